@@ -1,0 +1,48 @@
+"""How loops are compiled, and the message that says so the first time."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Sums may be reordered, which is what lets them vectorise. NaN and infinity keep their meaning.
+_REORDERED = {"reassoc", "contract", "arcp", "nsz"}
+_INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def entry(function: Function) -> Function:
+    """A function that Python calls. It is cached on disk, with everything that it calls."""
+    return cast(Function, njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+
+
+def compiled(function: Function) -> Function:
+    """A function that only other compiled functions call."""
+    return cast(Function, njit(fastmath=_REORDERED, **_INNER)(function))
+
+
+def vectorised(function: Function) -> Function:
+    """A loop over a block of training rows, which hold neither NaN nor infinity."""
+    return cast(Function, njit(fastmath=True, **_INNER)(function))
+
+
+class _Announcer(event.Listener):
+    """Speaks once, when numba finds one of our functions missing from its cache."""
+
+    spoken = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.spoken and started.data["dispatcher"].py_func.__module__.startswith("fuzzycore."):
+            self.spoken = True
+            logging.getLogger(__name__).warning(
+                "Compiling the kernels. This happens once for each installation and takes up to 30 s."
+            )
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

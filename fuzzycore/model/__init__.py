@@ -1,0 +1,1 @@
+"""The fuzzy model: variables, rules, inference, its text and its file."""
