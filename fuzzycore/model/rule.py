@@ -1,7 +1,8 @@
 """Conditions and rules, and the sentences that they print as."""
 
 from dataclasses import dataclass
-from math import ceil, inf
+from decimal import Decimal
+from math import ceil, floor, inf
 
 import numpy as np
 
@@ -18,6 +19,24 @@ def number_text(value: float, sign: bool = False) -> str:
         np.format_float_positional if value == 0 or 1e-6 <= abs(value) < 1e15 else np.format_float_scientific
     )
     return write(value + 0.0, trim="-", sign=sign)
+
+
+def value_text(variable: Variable, value: float) -> str:
+    """A value of the variable as its column would show it: a number, a level, a date or a time of day."""
+    if variable.reading == "ordered":
+        level = min(max(floor(value), 0), len(variable.categories) - 1)
+        rest, name = round(value - level, 12), variable.categories[level]
+        return f"{number_text(rest)} past {name}" if rest else name
+    if variable.reading not in ("date", "hour"):
+        return number_text(value)
+    microseconds = round(
+        Decimal(str(float(value))) * 3_600_000_000 * (24 if variable.reading == "date" else 1)
+    )
+    day, clock = str(np.datetime64(microseconds, "us")).split("T")
+    clock = clock.rstrip("0").removesuffix(".").removesuffix(":00")
+    if variable.reading == "hour":
+        return "24:00" if value == 24 else clock
+    return day if clock == "00:00" else f"{day} {clock}"
 
 
 @dataclass(frozen=True)
@@ -71,18 +90,16 @@ class Condition:
     def __str__(self) -> str:
         if self.variable.is_category or not self.members:
             return self.words
-        start, full, fading, end = self.corners
-        if start == -inf:
-            degrees = f"1 up to {number_text(fading)}, 0 from {number_text(end)}"
-        elif end == inf:
-            degrees = f"0 up to {number_text(start)}, 1 from {number_text(full)}"
+        start, full, fading, end = (
+            None if abs(corner) == inf else value_text(self.variable, corner) for corner in self.corners
+        )
+        if start is None:
+            degrees = f"1 up to {fading}, 0 from {end}"
+        elif end is None:
+            degrees = f"0 up to {start}, 1 from {full}"
         else:
-            top = (
-                f"at {number_text(full)}"
-                if full == fading
-                else f"from {number_text(full)} to {number_text(fading)}"
-            )
-            degrees = f"0 up to {number_text(start)}, 1 {top}, 0 from {number_text(end)}"
+            top = f"at {full}" if full == fading else f"from {full} to {fading}"
+            degrees = f"0 up to {start}, 1 {top}, 0 from {end}"
         return f"{self.words} ({degrees})"
 
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from fuzzycore.model.rule import number_text
+from fuzzycore.model.rule import number_text, value_text
 
 if TYPE_CHECKING:
     from fuzzycore.model.model import Model, Score
@@ -44,8 +44,12 @@ def model_text(model: "Model") -> str:
     if numbers := [variable for variable in model.variables if variable.terms]:
         lines += ["", "Terms peak at"]
         for variable in numbers:
-            peaks = ", ".join(f"{term.name} {number_text(term.peak)}" for term in variable.terms)
-            lines.append(f"    {variable.name}: {peaks}; a gap counts as {number_text(variable.fill)}")
+            peaks = ", ".join(f"{term.name} {value_text(variable, term.peak)}" for term in variable.terms)
+            lines.append(
+                f"    {variable.name}: {peaks}; a gap counts as {value_text(variable, variable.fill)}"
+            )
+            if variable.reading == "ordered":
+                lines.append(f"        its levels are 1 apart: {' < '.join(variable.categories)}")
     if model.rules:
         lines += ["", _FIRING + (_CLASSES if model.classes else _NUMBER)]
     return "\n".join(lines)

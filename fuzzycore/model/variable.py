@@ -8,7 +8,15 @@ from typing import Literal
 from fuzzycore.errors import InputError
 
 Shape = Literal["falling", "triangle", "rising"]
-Reading = Literal["number", "category"]
+Reading = Literal["number", "category", "ordered", "date", "hour", "weekday", "month"]
+
+CALENDAR_NAMES = {
+    "weekday": ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"),
+    "month": (
+        *("January", "February", "March", "April", "May", "June"),
+        *("July", "August", "September", "October", "November", "December"),
+    ),
+}
 
 TERM_NAMES = {
     2: ("low", "high"),
@@ -52,6 +60,10 @@ class Term:
 class Variable:
     """One way to read one column: as a number with terms, or as categories with no order.
 
+    An "ordered" variable is the position of a level in `categories`, from 0. From a date come "date",
+    the days since 1970-01-01, and "hour", the hours since midnight, both with their fraction, and the
+    categories "weekday" and "month".
+
     A gap in a number counts as `fill`, the training median, in every term. `span` is the range seen
     in training.
     """
@@ -66,7 +78,21 @@ class Variable:
 
     @property
     def is_category(self) -> bool:
-        return self.reading == "category"
+        return self.reading in ("category", "weekday", "month")
+
+    @property
+    def is_calendar(self) -> bool:
+        """Whether the column holds dates or times."""
+        return self.reading in ("date", "hour", "weekday", "month")
+
+    def term_names(self, count: int) -> tuple[str, ...]:
+        """The usual names for `count` terms. Times are early or late, where numbers are low or high."""
+        if not self.is_calendar:
+            return TERM_NAMES[count]
+        return tuple(
+            name.replace("low", "early").replace("medium", "midway").replace("high", "late")
+            for name in TERM_NAMES[count]
+        )
 
     @property
     def member_names(self) -> tuple[str, ...]:

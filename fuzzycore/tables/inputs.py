@@ -1,28 +1,183 @@
 """Which columns of a training table become variables."""
 
 import logging
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import replace
+from typing import cast
 
 import polars as pl
 
 from fuzzycore.errors import InputError
-from fuzzycore.model.variable import Variable
+from fuzzycore.model.variable import CALENDAR_NAMES, Reading, Variable
+from fuzzycore.tables.categories import natural_order, usual_spellings
+from fuzzycore.tables.cells import listed, sample, tidy
+from fuzzycore.tables.dates import as_dates
+from fuzzycore.tables.frames import check_width
+from fuzzycore.tables.identifiers import counts_rows, is_free_text, is_mostly_distinct, is_named_as_id
+from fuzzycore.tables.numbers import as_numbers, word_among_numbers
+from fuzzycore.tables.values import calendar_unit, is_text, unchecked_values
 
 log = logging.getLogger(__name__)
 
 MAX_CATEGORIES = 2000
+MAX_CATEGORIES_IN_ALL = 200_000
+_SAMPLE = 20_000
+
+# Why a column is set aside, in words that fit one column or several.
+_EMPTY = "with no values"
+_CONSTANT = "with one value only"
+_IDENTIFIER = "as identifying rows"
+_FREE_TEXT = "as free text"
+_NESTED = "as holding neither numbers, text nor dates"
 
 
-def choose_variables(frame: pl.DataFrame) -> list[Variable]:
-    """Variables, without terms yet, for the columns that a rule can use. The others are logged."""
-    variables = []
+def choose_variables(frame: pl.DataFrame, keep: Collection[str] = ()) -> list[Variable]:
+    """Variables, without terms yet, for the columns that a rule can use. The others are logged.
+
+    Columns in `keep` are never taken for identifiers or free text.
+    """
+    check_width(frame.width)
+    if frame.height < 2:
+        found = "1 sample (row)" if frame.height else "no rows"
+        raise InputError(f"The table has {found}, and a model needs at least 2 rows to learn from.")
+    variables: list[Variable] = []
+    aside, categories = defaultdict(list), 0
     for column in frame:
-        if column.n_unique() < 2:
-            log.warning("Setting aside %r: it has one value only.", column.name)
-        elif column.dtype.is_numeric():
-            variables.append(Variable(column.name, column.name))
-        else:
-            categories = column.cast(pl.String).drop_nulls().unique().sort()
-            variables.append(Variable(column.name, column.name, "category", categories=tuple(categories)))
+        chosen = _variables(column, column.name in keep, frame.width == 1)
+        if isinstance(chosen, str):
+            aside[chosen].append(column.name)
+            continue
+        variables += chosen
+        categories += len(chosen[0].categories)
+        if categories > MAX_CATEGORIES_IN_ALL:
+            raise InputError(
+                f"The table has more than {MAX_CATEGORIES_IN_ALL:,} categories in all, which is the limit. "
+                "Exclude some columns."
+            )
+    reasons = [f"{listed(names)} {reason}" for reason, names in aside.items()]
     if not variables:
-        raise InputError("The table has no usable column besides the target.")
+        why = f": set aside are {'; '.join(reasons)}" * bool(reasons)
+        raise InputError(f"The table has no usable column besides the target{why}.")
+    for reason in reasons:
+        log.warning("Setting aside %s.", reason)
+    ordered = [variable.column for variable in variables if variable.reading == "ordered"]
+    if inferred := [name for name in ordered if frame[name].dtype != pl.Enum]:
+        log.warning("Reading %s as ordered categories.", listed(inferred))
+    return _named_apart(variables, set(frame.columns))
+
+
+def _variables(column: pl.Series, keep: bool, alone: bool) -> list[Variable] | str:
+    """The column's variables, or why it has none."""
+    dtype = column.dtype
+    if dtype.is_nested() or dtype in (pl.Object, pl.Binary):
+        return _NESTED
+    if not column.count():
+        return _EMPTY
+    if dtype == pl.String:
+        some = tidy(sample(column.drop_nulls(), _SAMPLE))
+        # A sample is enough to tell the kind; whether day or month comes first is left to all rows.
+        if as_numbers(some, usual=".") is not None:
+            return _from_numbers(_as_floats(column), keep, alone)
+        if as_dates(some, usual="dmy") is not None and (dates := as_dates(tidy(column))) is not None:
+            return _from_dates(dates)
+    if is_text(column) or dtype == pl.Boolean:
+        return _from_text(column, keep)
+    if dtype == pl.Duration:
+        return _from_numbers(_as_floats(column), True, alone)
+    return _from_dates(column) if dtype.is_temporal() else _from_numbers(column, keep, alone)
+
+
+def _as_floats(column: pl.Series) -> pl.Series:
+    values = unchecked_values(Variable(column.name, column.name), column)
+    return pl.Series(column.name, values, nan_to_null=True)
+
+
+def _from_numbers(column: pl.Series, keep: bool, alone: bool) -> list[Variable] | str:
+    low, high = cast(float, column.min()), cast(float, column.max())
+    if low is None or low != low:
+        return _EMPTY
+    if low == high:
+        return _from_text(column.fill_nan(None) if column.dtype.is_float() else column, keep)
+    if not keep and low % 1 == 0 and high % 1 == 0:
+        if not alone and counts_rows(column, low, high):
+            return _IDENTIFIER
+        if is_named_as_id(column.name):
+            some = sample(column.drop_nulls(), _SAMPLE).cast(pl.Float64).drop_nans()
+            if (some % 1 == 0).all():
+                # An id that many rows share, such as a shop's, names a group and has no order.
+                is_shared = some.n_unique() <= min(len(some) / 4, MAX_CATEGORIES)
+                return _from_text(column.cast(pl.Int64, strict=False), True) if is_shared else _IDENTIFIER
+    return [Variable(column.name, column.name)]
+
+
+def _from_text(column: pl.Series, keep: bool) -> list[Variable] | str:
+    name, dtype = column.name, column.dtype
+    some = tidy(sample(column.drop_nulls(), _SAMPLE)).drop_nulls()
+    if not keep and dtype != pl.Enum and len(some):
+        if is_free_text(some):
+            return _FREE_TEXT
+        if is_mostly_distinct(some):
+            return _IDENTIFIER
+    text = column.cast(pl.String)
+    usual, counts = usual_spellings(text), Counter[str]()
+    for cell, count in text.alias("cell").value_counts().iter_rows():
+        if cell in usual:
+            counts[usual[cell]] += count
+    # One value and many gaps is a tick box, which tells rows apart.
+    if len(counts) < 2 and not 0 < counts.total() <= 0.95 * len(column):
+        return _CONSTANT if counts else _EMPTY
+    if dtype == pl.String and (word := word_among_numbers(some)):
+        log.warning(
+            "Reading %r as categories, since cells such as %r stand among its numbers. "
+            "If they are gaps, name them with --gaps.",
+            name,
+            word,
+        )
+    levels = tuple(dtype.categories) if isinstance(dtype, pl.Enum) else natural_order(list(counts))
+    if levels and len(counts) > 2:
+        return [Variable(name, name, "ordered", categories=levels)]
+    if len(counts) > MAX_CATEGORIES:
+        log.warning(
+            "%r has %d categories. Rules can name the %d commonest.", name, len(counts), MAX_CATEGORIES
+        )
+    commonest = sorted(counts, key=lambda category: (-counts[category], category))[:MAX_CATEGORIES]
+    return [Variable(name, name, "category", categories=tuple(sorted(commonest)))]
+
+
+def _from_dates(column: pl.Series) -> list[Variable] | str:
+    """The time line, and each calendar unit that the dates come round to again."""
+    name = column.name
+    if column.min() == column.max():
+        return _CONSTANT
+    if column.dtype == pl.Time:
+        return [Variable(name, name, "hour")]
+    variables = [Variable(name, name, "date")]
+    days = (cast(int, (ticks := column.dt.epoch("s")).max()) - cast(int, ticks.min())) / 86_400
+    some = sample(column.drop_nulls(), _SAMPLE)
+    units: list[Reading] = []
+    if days > 365:
+        units.append("month")
+    # The weekday of monthly figures is an accident of the calendar.
+    if days >= 13 and some.dt.day().n_unique() > 4:
+        units.append("weekday")
+    for unit in units:
+        seen = calendar_unit(column, unit).drop_nulls().unique().sort()
+        if len(seen) > 1:
+            names = tuple(CALENDAR_NAMES[unit][at] for at in seen)
+            variables.append(Variable(f"{name} ({unit})", name, unit, categories=names))
+    if days >= 1 and column.dtype == pl.Datetime and some.dt.time().n_unique() > 1:
+        variables.append(Variable(f"{name} (time of day)", name, "hour"))
+    return variables
+
+
+def _named_apart(variables: list[Variable], taken: set[str]) -> list[Variable]:
+    """A name made for a calendar unit gives way to a column that already has it."""
+    for at, variable in enumerate(variables):
+        if variable.name != variable.column:
+            name = variable.name
+            while name in taken:
+                name += "'"
+            taken.add(name)
+            variables[at] = replace(variable, name=name)
     return variables

@@ -1,0 +1,76 @@
+"""When two spellings are one category, and which words have an order."""
+
+import logging
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+
+import polars as pl
+
+from fuzzycore.tables.cells import GAPS
+
+log = logging.getLogger(__name__)
+
+_SCALES = (
+    "very low, low, medium, high, very high",
+    "very low, low, moderate, high, very high",
+    "very low, low, normal, high, very high",
+    "vlow, low, med, high, vhigh",
+    "very small, small, medium, large, very large",
+    "xxs, xs, s, m, l, xl, xxl",
+    "none, mild, moderate, severe, very severe",
+    "very poor, poor, fair, good, very good, excellent",
+    "very bad, bad, average, good, very good, excellent",
+    "never, rarely, sometimes, often, very often, always",
+    "strongly disagree, disagree, neutral, agree, strongly agree",
+    "strongly disagree, disagree, neither agree nor disagree, agree, strongly agree",
+    "very dissatisfied, dissatisfied, neutral, satisfied, very satisfied",
+)
+_BAND = re.compile(r"(\d+(?:\.\d+)?)(?: ?[-\N{EN DASH}] ?(\d+(?:\.\d+)?)|\+)")
+
+
+def category_key(text: str) -> str:
+    """What spellings of one category share: letter case, spacing, a full stop and 1 or 1.0 are left out."""
+    key = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    key = re.sub(r"^([-+]?\d+)[.,]0*$", r"\1", key)
+    return {"true": "1", "false": "0"}.get(key, key.removesuffix(".") or key)
+
+
+def usual_spellings(column: pl.Series, gaps: Sequence[str] = ()) -> dict[str, str]:
+    """For each text in the column that is not a gap, the commonest spelling of the same category."""
+    groups: dict[str, Counter[str]] = defaultdict(Counter)
+    cells = {}
+    for cell, count in sorted(column.alias("cell").drop_nulls().value_counts().iter_rows()):
+        if (text := unicodedata.normalize("NFC", cell.strip())) not in GAPS and text not in gaps:
+            cells[cell] = text
+            groups[category_key(text)][text] += count
+    usual = {}
+    for key, counts in groups.items():
+        commonest, most = counts.most_common(1)[0]
+        # Short codes may differ by case alone, as the genotypes AA, Aa and aa do.
+        is_code = len(key) <= 2 and key.isalpha() and key not in ("no", "ok")
+        usual |= {
+            text: text if is_code and count * 10 > most else commonest for text, count in counts.items()
+        }
+    if merged := [text for text in usual if usual[text] != text]:
+        more = f", and {len(merged) - 1:,} more spellings likewise" * (len(merged) > 1)
+        log.warning("In the column %r, reading %r as %r%s.", column.name, merged[0], usual[merged[0]], more)
+    return {cell: usual[text] for cell, text in cells.items()}
+
+
+def natural_order(names: Sequence[str]) -> tuple[str, ...] | None:
+    """The names in rising order, if they are three or more steps of a known scale, or bands like 10-19."""
+    by_key = {category_key(name.replace("_", " ")): name for name in names}
+    if len(by_key) < max(3, len(names)):
+        return None
+    for scale in _SCALES:
+        steps = scale.split(", ")
+        if by_key.keys() <= set(steps):
+            return tuple(by_key[step] for step in steps if step in by_key)
+    found = [band for name in names if (band := _BAND.fullmatch(name))]
+    bands = sorted((float(band[1]), float(band[2] or "inf"), band[0]) for band in found)
+    if len(bands) == len(names) and all(a[0] <= a[1] <= b[0] <= b[1] for a, b in pairwise(bands)):
+        return tuple(band[2] for band in bands)
+    return None

@@ -1,0 +1,58 @@
+"""What all text cells share: stray spaces, spellings of a gap, and notes about cells that cannot be read."""
+
+import logging
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+
+log = logging.getLogger(__name__)
+Rows = TypeVar("Rows", pl.Series, pl.DataFrame)
+
+GAPS = ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null")
+# These are gaps among numbers and dates, in any letter case, but may well be the names of categories.
+_BLANKS = (*(gap.lower() for gap in GAPS), "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "none", "missing")
+
+
+def sample(rows: Rows, size: int) -> Rows:
+    """At most `size` rows, the same ones each time. They are drawn, as a stride could follow a cycle."""
+    if len(rows) <= size:
+        return rows
+    return rows[np.sort(np.random.default_rng(0).choice(len(rows), size, replace=False))]
+
+
+def tidy(column: pl.Series, gaps: Sequence[str] = ()) -> pl.Series:
+    """The cells as text without spaces around it, and null for each spelling of a gap."""
+    text = column.cast(pl.String).str.strip_chars()
+    is_gap = text.is_in([*GAPS, *gaps])
+    return text.set(is_gap, None) if is_gap.any() else text
+
+
+def unread(text: pl.Series, values: pl.Series) -> pl.Series:
+    """The rows at which tidy `text` holds something, and `values` has no reading of it."""
+    rows = (values.is_null() & text.is_not_null()).arg_true()
+    return rows.filter(~text.gather(rows).str.to_lowercase().is_in(_BLANKS)) if len(rows) else rows
+
+
+def are_slips(unreadable: int, readable: int) -> bool:
+    """Whether unreadable cells are so few that they are slips in a column of the readable kind."""
+    return unreadable * 9 <= readable or (unreadable == 1 and readable >= 3)
+
+
+def unread_text(text: pl.Series, rows: pl.Series, kind: str) -> str:
+    more = f", like {len(rows) - 1:,} more of its cells" * (len(rows) > 1)
+    cell = text[rows[0]][:60]
+    return f"The column {text.name!r} holds {cell!r} in row {rows[0] + 1}, which is not {kind}{more}"
+
+
+def note_unread(text: pl.Series, rows: pl.Series, kind: str) -> None:
+    if len(rows):
+        log.warning(
+            "%s. Reading %s.", unread_text(text, rows, kind), "them as gaps" if len(rows) > 1 else "a gap"
+        )
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """Names for a note of one line."""
+    return ", ".join(map(repr, names[:most])) + f" and {len(names) - most:,} more" * (len(names) > most)

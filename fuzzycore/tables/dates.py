@@ -1,0 +1,119 @@
+"""Dates and times as people write them."""
+
+import re
+from collections.abc import Iterable
+
+import polars as pl
+
+from fuzzycore.errors import InputError
+from fuzzycore.tables.cells import are_slips, sample, unread
+
+_CLOCK = r"\d\d?:\d\d(?P<seconds>:\d\d(\.\d+)?)?(?P<half> ?[AaPp][Mm])?"
+_TIME = rf"((?P<joint>T|,? |:){_CLOCK}(?P<zone> ?(Z|UTC|GMT|[-+]\d\d(:?\d\d)?))?)?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*"
+# Each spelling, with its strptime format in terms of the marks that the cell itself uses.
+_SPELLINGS = {
+    r"\d{4}(?P<a>[-/.])\d\d?(?P=a)\d\d?": "%Y{a}%m{a}%d",
+    r"\d{4}年\d\d?月\d\d?日": "%Y年%m月%d日",
+    rf"\d\d?(?P<a>[-/])\d\d?(?P=a){_YEAR}": "{first}{a}{second}{a}{year}",
+    rf"(?=\d\d\.\d\d|.*\.\d{{4}})\d\d?\.\d\d?\.{_YEAR}": "{first}.{second}.{year}",
+    rf"\d\d?(?P<a>\.? |[-/]?){_MONTH}(?P<b>,? |[-/]?){_YEAR}": "%d{a}%B{b}{year}",
+    rf"{_MONTH}(?P<a>\.? |-)\d\d?(?P<b>,? |-){_YEAR}": "%B{a}%d{b}{year}",
+    r"(19|20)\d\d(?P<a>[-/])(0\d|1[012])": "%Y{a}%m",
+    rf"{_MONTH}(?P<a>[ -])\d{{4}}": "%B{a}%Y",
+}
+_DAY_AND_MONTH = r"^(\d\d?)[-/.](\d\d?)[-/.]\d\d"
+_MOST_SPELLINGS = 12
+
+
+def _clock_format(parts: dict[str, str | None]) -> str:
+    seconds = ":%S%.f" if parts["seconds"] else ""
+    return f"%I:%M{seconds}{parts['half'][:-2]}%p" if parts["half"] else f"%H:%M{seconds}"
+
+
+def _format(cell: str, order: str) -> str | None:
+    """The strptime format that `cell` is written in."""
+    if len(cell) > 50 or not re.search(r"\d\d", cell):
+        return None
+    if found := re.fullmatch(_CLOCK, cell):
+        return _clock_format(found.groupdict())
+    for pattern, form in _SPELLINGS.items():
+        if found := re.fullmatch(pattern + _TIME, cell):
+            parts = found.groupdict()
+            first, second = ("%d", "%m") if order == "dmy" else ("%m", "%d")
+            year = "%y" if len(parts.get("year", "")) == 2 else "%Y"
+            form = form.format_map(parts | {"first": first, "second": second, "year": year})
+            if parts["joint"]:
+                form += parts["joint"] + _clock_format(parts)
+            if zone := parts["zone"]:
+                form += zone if zone[-1].isalpha() else " " * zone.startswith(" ") + "%#z"
+            return form
+    return None
+
+
+def _may_be_dates(text: pl.Series) -> bool:
+    cells = sample(text.drop_nulls(), 20)
+    return sum(_format(cell, "dmy") is not None for cell in cells) * 2 > len(cells)
+
+
+def date_order(columns: Iterable[pl.Series]) -> str | None:
+    """The order of day and month that these columns show, if they show just one."""
+    shown = set()
+    for text in columns:
+        if text.drop_nulls().head(100).str.contains(_DAY_AND_MONTH).any() and _may_be_dates(text):
+            first, second = (
+                text.str.extract_groups(_DAY_AND_MONTH).struct.unnest().cast(pl.Int8, strict=False)
+            )
+            days_first, days_second = (first > 12).sum(), (second > 12).sum()
+            if days_first or days_second:
+                shown.add("dmy" if days_first >= days_second else "mdy")
+            elif text.str.contains(r"^\d\d?\.\d\d?\.").any():
+                shown.add("dmy")
+    return shown.pop() if len(shown) == 1 else None
+
+
+def _parse(text: pl.Series, form: str) -> pl.Series:
+    if form.startswith(("%H", "%I")):
+        return text.str.to_time(form, strict=False)
+    moments = text.str.to_datetime(form, time_unit="us", strict=False, cache=False).dt.replace_time_zone(None)
+    # %Y also takes the two digits that belong to another spelling.
+    early = moments.to_physical() < -970 * 365 * 86_400_000_000
+    return moments.set(early, None) if early.any() else moments
+
+
+def to_dates(text: pl.Series, order: str | None = None, usual: str | None = None) -> pl.Series:
+    """Datetimes, or times of day, from tidy text, with null where there is none. Offsets become UTC.
+
+    `order` is what the user gave. `usual` is that of the table's other columns, and counts only if
+    this one leaves it open.
+    """
+    order = order or date_order([text]) or usual
+    values, left, tried = None, text, set[str | None]([None])
+    while len(tried) <= _MOST_SPELLINGS:
+        forms = (_format(cell, order or "dmy") for cell in sample(left.drop_nulls(), 200))
+        if (form := next((form for form in forms if form not in tried), None)) is None:
+            break
+        tried.add(form)
+        read = _parse(left, form)
+        if order is None and re.match("%d.%m", form):
+            other = _parse(left, "%m" + form[2] + "%d" + form[5:])
+            if len(doubtful := left.filter(read != other)):
+                raise InputError(
+                    f"In the column {text.name!r}, {doubtful[0]!r} may have the day or the month first. "
+                    "Say which with --date-order dmy or --date-order mdy."
+                )
+        if values is None or values.dtype == read.dtype:
+            values = read if values is None else values.fill_null(read)
+            if values.count() == text.count():
+                break
+            left = text.set(values.is_not_null(), None)
+    return pl.Series(text.name, dtype=pl.Datetime("us")).clear(len(text)) if values is None else values
+
+
+def as_dates(text: pl.Series, order: str | None = None, usual: str | None = None) -> pl.Series | None:
+    """The dates or times in tidy text, or None if the column is not one of them."""
+    if not _may_be_dates(text):
+        return None
+    values = to_dates(text, order, usual)
+    return values if are_slips(len(unread(text, values)), values.count()) else None

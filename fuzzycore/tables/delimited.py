@@ -1,0 +1,246 @@
+"""CSV and its relatives.
+
+The csv module reads the first rows, and any file that is small or irregular. polars reads the rest
+much faster, but pads short rows in silence, so its result counts only when the separators add up.
+"""
+
+import csv
+import io
+import logging
+import mmap
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+from charset_normalizer import from_bytes
+
+from fuzzycore.errors import InputError
+from fuzzycore.tables.cells import GAPS, tidy
+from fuzzycore.tables.layout import HEAD_ROWS, Layout, Row, filled, find_layout
+from fuzzycore.tables.numbers import are_codes, decimal_mark, plain_numbers
+from fuzzycore.tables.options import ReadOptions
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+log = logging.getLogger(__name__)
+
+Content = bytes | mmap.mmap
+Schema = Mapping[str, type[pl.DataType]]
+_HEAD_BYTES = 1 << 19
+_BLOCK_BYTES = 1 << 20
+_BATCH_CELLS = 500_000
+_MOST_FOOTNOTES = 10
+_END = "\uffff"  # not a character, so no text holds it
+
+
+def decode(content: Content, encoding: str | None) -> str:
+    if encoding:
+        try:
+            return str(content, encoding).removeprefix("\ufeff")
+        except UnicodeError as error:
+            raise InputError(f"it is not {encoding} text ({error}). Name another with --encoding.") from None
+    found = from_bytes(content[:], cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if found is None:
+        raise InputError("it is not UTF-8, UTF-16 or cp1252 text. Name its encoding with --encoding.")
+    if found.encoding == "cp1252":
+        log.warning("The file is not UTF-8, so it is read as cp1252. If letters look wrong, pass --encoding.")
+    return str(found).removeprefix("\ufeff")
+
+
+def read_delimited(
+    content: Content, path: str | None, options: ReadOptions, stays_text: Callable[[str], bool]
+) -> tuple[list[str], pl.DataFrame]:
+    """The header and the cells. Columns are text, or numbers already if `stays_text` allows it.
+
+    `path` is a local file with the same `content`, if there is one.
+    """
+    head = _head(content)
+    is_utf8 = not options.encoding and head.decode(errors="ignore").encode() == head and b"\0" not in head[:4]
+    if len(head) == len(content) or not is_utf8:
+        content, path = decode(content, options.encoding).encode(), None
+        head = _head(content)
+    text = head.decode().removeprefix("\ufeff")
+    separator = options.separator or _separator(text)
+    reader = _reader(text, separator)
+    rows, lines = [], [0]
+    for row in islice(reader, HEAD_ROWS + (options.header_row or 0)):
+        rows.append(row)
+        lines.append(reader.line_num)
+    layout = find_layout(rows, options.header_row)
+    if len(head) < len(content):
+        above = "".join(islice(io.StringIO(head.decode(), newline=""), lines[layout.start])).encode()
+        # polars knows neither old Mac line ends nor a space before a quote.
+        if above.count(b"\n") == lines[layout.start] and separator != " " and f'{separator} "' not in text:
+            some = _frame(
+                [row for row in rows[layout.start : -1] if len(row) == len(layout.names)], len(layout.names)
+            )
+            schema, decimal = _schema(some, layout, options, stays_text, separator)
+            settled = options.model_copy(update={"separator": separator, "decimal": decimal})
+            if (frame := _read_fast(content, path, above, schema, settled)) is not None:
+                return layout.names, frame
+        text = decode(content, None if is_utf8 else "utf-8")
+    return layout.names, _read_rows(text, separator, layout)
+
+
+def _read_fast(
+    content: Content, path: str | None, above: bytes, schema: Schema, options: ReadOptions
+) -> pl.DataFrame | None:
+    """The rows after the lines `above`, as text if a cell does not fit `schema`. None if irregular."""
+    separator = options.separator or ","
+    for types in (schema, dict.fromkeys(schema, pl.String)):
+        try:
+            frame = pl.read_csv(
+                path or content[:],
+                has_header=False,
+                schema={name: pl.Float64 if dtype == pl.Int64 else dtype for name, dtype in types.items()},
+                separator=separator,
+                skip_lines=above.count(b"\n"),
+                null_values=[*GAPS, *options.gap_spellings],
+                decimal_comma=options.decimal == ",",
+                glob=False,
+            )
+        except pl.exceptions.PolarsError:
+            continue
+        regular = _regular(frame, content, len(above), separator)
+        return None if regular is None else _with_integers(regular, types)
+    return None
+
+
+def _head(content: Content) -> bytes:
+    """Whole lines from the start: enough of them to find the header, however wide they are."""
+    end = 0
+    for _ in range(HEAD_ROWS):
+        if not (end := content.find(b"\n", end) + 1):
+            return content[:]
+    return content[: content.find(b"\n", max(end, _HEAD_BYTES)) + 1 or len(content)]
+
+
+def _reader(text: str, separator: str) -> "Reader":
+    csv.field_size_limit(2**31 - 1)
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+
+
+def _separator(text: str) -> str:
+    """The mark that cuts the most rows into equally many cells. A comma loses a tie: it may be a decimal."""
+
+    def agreement(separator: str) -> tuple[int, bool]:
+        widths = [len(row) for row in islice(_reader(text, separator), HEAD_ROWS) if filled(row)]
+        tally = np.bincount(widths, minlength=3)
+        rows = int(tally[2:].max())
+        if widths[:1] == [1] and rows < tally[1]:
+            rows = 0
+        return rows, (separator != ",") == (rows > 0)
+
+    return max(",\t;|", key=agreement)
+
+
+def _frame(rows: list[Row], width: int) -> pl.DataFrame:
+    columns = zip(*rows, strict=True) if rows else [()] * width
+    return pl.DataFrame([pl.Series(str(at), cells, pl.String) for at, cells in enumerate(columns)])
+
+
+def _read_rows(text: str, separator: str, layout: Layout) -> pl.DataFrame:
+    width = len(layout.names)
+    rows = _data_rows(text, separator, layout)
+    batches = iter(lambda: list(islice(rows, _BATCH_CELLS // width)), [])
+    return pl.concat([_frame([], width), *(_frame(batch, width) for batch in batches)])
+
+
+def _data_rows(text: str, separator: str, layout: Layout) -> Iterator[Row]:
+    """Rows as wide as the header. Blank lines are none, unless they are the gaps of a single column."""
+    # A quote that is never closed would swallow the rest of the file, and with it this last line.
+    reader, width = _reader(f"{text}\n{_END}", separator), len(layout.names)
+    named = max(at for at, name in enumerate(layout.names) if name) + 1
+    footnotes: list[tuple[int, Row]] = []
+    blanks = line = 0
+    for number, row in enumerate(reader):
+        first, line = line + 1, reader.line_num
+        if row and row[-1].endswith(_END):
+            if row != [_END]:
+                raise InputError(f"a quote that opens in line {first} is never closed.")
+            break
+        if number < layout.start:
+            continue
+        if len(row) <= 1 and not filled(row):
+            blanks += width == 1
+        elif len(row) == 1 < width and len(footnotes) < _MOST_FOOTNOTES:
+            footnotes.append((first, row))
+        elif footnotes:
+            raise _ragged(*footnotes[0], width, separator)
+        elif len(row) == width or (len(row) >= named and not filled(row[width:])) or not filled(row):
+            yield from [[""]] * blanks
+            blanks = 0
+            yield row if len(row) == width else [*row, *[""] * width][:width]
+        else:
+            raise _ragged(first, row, width, separator)
+    if footnotes:
+        log.warning(
+            "Skipping the text below the table, from line %d: %r.", footnotes[0][0], footnotes[0][1][0][:60]
+        )
+
+
+def _ragged(line: int, row: Row, width: int, separator: str) -> InputError:
+    return InputError(
+        f"line {line} has {len(row)} cell{'s' * (len(row) != 1)}, but the header has {width}, "
+        f"with {separator!r} between cells. Mend the line, or pass --separator or --header-row."
+    )
+
+
+def _schema(
+    some: pl.DataFrame,
+    layout: Layout,
+    options: ReadOptions,
+    stays_text: Callable[[str], bool],
+    separator: str,
+) -> tuple[Schema, str | None]:
+    """Types for the columns whose first cells are plain numbers, and the decimal mark that they use."""
+    columns = [tidy(column, options.gap_spellings) for column in some]
+    decimal = options.decimal or decimal_mark(
+        text for text in columns if separator != "," or plain_numbers(text) is None
+    )
+    schema: dict[str, type[pl.DataType]] = dict.fromkeys(some.columns, pl.String)
+    if decimal == separator:
+        return schema, None
+    for name, text in zip(layout.names, columns, strict=True):
+        if stays_text(name) or not text.count() or are_codes(text) or text.str.contains(r"\d{16}$").all():
+            continue
+        if decimal == ",":
+            # polars would take the point in 1.500 for a decimal mark, so only fractions are left to it.
+            if text.str.contains(".", literal=True).any() or not text.str.contains(",").any():
+                continue
+            text = text.str.replace(",", ".")
+        if (numbers := plain_numbers(text)) is not None:
+            schema[text.name] = type(numbers.dtype)
+    return schema, decimal
+
+
+def _with_integers(frame: pl.DataFrame, schema: Schema) -> pl.DataFrame:
+    """Columns that began with integers are read as floats, in case a fraction follows. Most have none."""
+    names = [name for name, dtype in schema.items() if dtype == pl.Int64]
+    if not names:
+        return frame
+    whole = frame.select((pl.col(names).cast(pl.Int64, strict=False).eq_missing(pl.col(names))).all())
+    return frame.cast({column.name: pl.Int64 for column in whole if column.item()})
+
+
+def _regular(frame: pl.DataFrame, content: Content, start: int, separator: str) -> pl.DataFrame | None:
+    """The frame without the rows that blank lines became, or None if a line may have been short."""
+    if frame.width == 1 or not frame[:, -1].has_nulls():
+        return frame
+    data = np.frombuffer(content, np.uint8)[start:]
+    blocks = (data[at : at + _BLOCK_BYTES] for at in range(0, len(data), _BLOCK_BYTES))
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        found = sum(pool.map(lambda block: np.count_nonzero(block == ord(separator)), blocks))
+    if content.find(b'"', start) >= 0:
+        texts = frame.select(
+            pl.col(pl.String).str.count_matches(separator, literal=True).cast(pl.Int64).sum()
+        )
+        found -= sum(column.item() for column in texts)
+    if found == frame.height * (frame.width - 1):
+        return frame
+    frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
+    return frame if found == frame.height * (frame.width - 1) else None

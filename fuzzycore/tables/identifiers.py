@@ -1,0 +1,56 @@
+"""Signs that a column names or describes its rows, and so cannot carry over to new ones."""
+
+import re
+
+import polars as pl
+
+_RECORDS = (
+    "account|application|case|claim|client|contract|customer|employee|invoice|line|loan|member|order|"
+    "participant|patient|phone|policy|record|ref|reference|row|sample|serial|student|subject|ticket|transaction"
+)
+# "Reynolds number" and "body mass index" are measurements, so such words count only after a kind of record.
+_ID = re.compile(
+    rf"id( .*)?|(.* )?(id|uuid|guid)|(.* )?({_RECORDS}|user|passenger) ?(id|no|nr|num|number|code number|key)"
+    r"|unnamed \d+|index level \d+|rownames?|row names?"
+)
+# A dose or a day that rises by 1 with each row is a measurement all the same. So may an array's column be.
+_STEPS = re.compile(
+    r"(.* )?([xt] ?\d*|time|(second|minute|hour|day|week|month|year|step|cycle)s?|period|age|dose)( .*)?"
+)
+_REMARKS = re.compile(r"(.* )?(comment|note|remark)s?")
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
+def is_named_as_id(name: str) -> bool:
+    return bool(_ID.fullmatch(_words(name)))
+
+
+def counts_rows(column: pl.Series, low: float, high: float) -> bool:
+    """Whether the column holds each row's number: 0 or 1, then rising by 1. Its name may tell the same."""
+    words = _words(column.name)
+    if words in ("", "index", "idx", "row", "no", "nr", "number", "key", "obs"):
+        whole = column.head(20_000).cast(pl.Float64)
+        return bool((whole % 1 == 0).all()) and whole.n_unique() == len(whole)
+    if low not in (0, 1) or high - low + 1 != len(column) or len(column) < 20 or _STEPS.fullmatch(words):
+        return False
+    return bool((column.cast(pl.Float64).diff() == 1).all())
+
+
+def is_mostly_distinct(text: pl.Series) -> bool:
+    """Whether a new row would most likely bring a new value."""
+    distinct = text.n_unique()
+    return distinct * 2 > len(text) if distinct > 12 else distinct == len(text) >= 6
+
+
+def is_free_text(text: pl.Series) -> bool:
+    """Whether the cells are sentences. Long answers that many rows share, as in a survey, are categories."""
+    distinct = text.unique()
+    words = (
+        distinct.str.count_matches(r"\S+").sum() + distinct.str.count_matches(r"\p{Han}").sum() / 2
+    ) / len(distinct)
+    if _REMARKS.fullmatch(_words(text.name)):
+        return words >= 3
+    return words >= 5 and len(distinct) > max(12, len(text) / 5)

@@ -1,0 +1,51 @@
+"""Earlier values of the target as inputs, for forecasting a series whose rows are in time order."""
+
+import re
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from fuzzycore.errors import InputError, unknown
+from fuzzycore.tables.frames import check_width
+
+if TYPE_CHECKING:
+    from fuzzycore.model.model import Model
+
+
+def lag_name(target: str, lag: int) -> str:
+    return f"{target} (t-{lag})"
+
+
+def lag_of(column: str) -> tuple[str, int]:
+    """The series that a column's name points back to, and by how many rows. Others give themselves and 0."""
+    found = re.fullmatch(r"(.*) \(t-([1-9]\d*)\)", column, re.DOTALL)
+    return (found[1], int(found[2])) if found else (column, 0)
+
+
+def with_lags(frame: pl.DataFrame, target: str, lags: int) -> pl.DataFrame:
+    """The frame with the target's values 1 to `lags` rows earlier. The first rows have gaps there.
+
+    Call it before rows without a target are left out, so that a lag is always the same step in time.
+    """
+    if not 0 <= lags < max(frame.height, 1):
+        raise InputError(
+            f"The table has {frame.height} rows, so lags must be from 0 to {frame.height - 1}, not {lags}."
+        )
+    check_width(frame.width + lags)
+    if taken := [name for lag in range(1, lags + 1) if (name := lag_name(target, lag)) in frame.columns]:
+        raise InputError(f"The table already has a column {taken[0]!r}. Rename it, or leave out --lags.")
+    return _shifted(frame, target, list(range(1, lags + 1)))
+
+
+def with_model_lags(frame: pl.DataFrame, model: "Model") -> pl.DataFrame:
+    """The frame with those lags of the target that the model's rules test and the frame does not have."""
+    lacking = (lag_of(name) for name in {each.column for each in model.variables} - set(frame.columns))
+    return _shifted(
+        frame, model.target, sorted(lag for series, lag in lacking if series == model.target and lag)
+    )
+
+
+def _shifted(frame: pl.DataFrame, target: str, lags: list[int]) -> pl.DataFrame:
+    if lags and target not in frame.columns:
+        raise unknown("column", target, frame.columns)
+    return frame.hstack([frame[target].shift(lag).alias(lag_name(target, lag)) for lag in lags])

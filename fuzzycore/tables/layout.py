@@ -1,0 +1,134 @@
+"""Where the table stands among the rows of a file: below titles, above totals and footnotes."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import polars as pl
+
+from fuzzycore.errors import InputError
+from fuzzycore.tables.cells import GAPS
+from fuzzycore.tables.frames import check_width
+
+log = logging.getLogger(__name__)
+
+Row = Sequence[str]
+HEAD_ROWS = 200
+_MOST_TITLE_ROWS = 50
+_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|totaal|totale|итого|合计|合計):?", re.IGNORECASE)
+
+
+class Layout(NamedTuple):
+    names: list[str]  # as typed, but for spaces around them; some may be empty
+    start: int  # how many rows stand above the data
+
+
+def filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def find_layout(rows: Sequence[Row], header_row: int | None) -> Layout:
+    """The header among a file's first rows."""
+    if not any(map(filled, rows)):
+        raise InputError("it is empty.")
+    check_width(max(map(len, rows)))
+    if header_row == 0:
+        return Layout([f"x{at}" for at in range(len(next(filter(filled, rows))))], 0)
+    if header_row is not None:
+        if header_row > len(rows) or not filled(rows[header_row - 1]):
+            raise InputError(f"row {header_row}, which --header-row names, is empty.")
+        return Layout([cell.strip() for cell in rows[header_row - 1]], header_row)
+    at = _header(rows)
+    names = [cell.strip() for cell in rows[at]]
+    if _is_data(names):
+        raise InputError(
+            f"row {at + 1} holds numbers where column names belong. Pass --header-row 0 if the table has "
+            f"no names, or --header-row {at + 1} if these are its names."
+        )
+    if any(map(filled, rows[:at])):
+        log.warning(
+            "Taking row %d for the column names and skipping what is above; --header-row names another.",
+            at + 1,
+        )
+    if len(rows) > at + 2 and _is_units(rows[at + 1], rows[at + 2 :]):
+        log.warning("Skipping row %d, which holds units and no data.", at + 2)
+        at += 1
+    return Layout(names, at + 1)
+
+
+def _is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.strip()))
+
+
+def _is_words(row: Row) -> bool:
+    return not any(_is_number(cell) or cell.strip() in GAPS[1:] for cell in row)
+
+
+def _header(rows: Sequence[Row]) -> int:
+    counts = [filled(row) for row in rows]
+    tally = Counter(count for count in counts if count)
+    width = max(tally, key=lambda count: (tally[count] * count, count))
+    # A frame that was saved with its index has no name for the first column.
+    first = next(
+        at
+        for at, count in enumerate(counts)
+        if count * 2 > width or (count == 1 and width == len(rows[at]) == 2 and not rows[at][0].strip())
+    )
+    # Names of column groups, or pairs such as "Exported, Monday", may be wide enough to pass for a header.
+    for at in range(first + 1, min(first + _MOST_TITLE_ROWS, len(rows) - 1)):
+        is_fuller = counts[at] > max(counts[first:at]) or (
+            counts[at] == 2 and not counts[at - 1] and at > first + 2
+        )
+        if (
+            is_fuller
+            and _is_words(rows[at])
+            and not any(map(_is_words, filter(filled, rows[at + 1 : at + 9])))
+        ):
+            return at
+        if counts[at] > 2:
+            break
+    return first
+
+
+def _is_data(names: Row) -> bool:
+    """Whether a would-be header is mostly numbers. Years and wavelengths, which rise, are fine as names."""
+    numbers = [name for name in names if _is_number(name)]
+    values = (
+        pl.Series(numbers, dtype=pl.String).str.replace(",", ".").cast(pl.Float64, strict=False).drop_nulls()
+    )
+    rises = len(values) > 1 and all(a < b for a, b in pairwise(values))
+    return len(numbers) * 2 > filled(names) and not rises
+
+
+def _is_units(row: Row, below: Sequence[Row]) -> bool:
+    """Whether `row` has words, and no numbers, over the columns of numbers."""
+    below = [other for other in below[:20] if len(other) == len(row) and filled(other)]
+    if not below or not _is_words(row):
+        return False
+    over = [
+        cell.strip()
+        for at, cell in enumerate(row)
+        if sum(_is_number(other[at]) for other in below) * 2 > len(below)
+    ]
+    units = [cell for cell in over if cell and (len(cell) > 1 or cell not in "-.")]
+    return len(set(units)) > 1 or any(cell[0] in "([" for cell in units)
+
+
+def without_footer(frame: pl.DataFrame) -> pl.DataFrame:
+    """The frame without a last row of totals."""
+    last = frame.height - 1
+    while last > max(frame.height - _MOST_TITLE_ROWS, 0) and not any(frame.row(last)):
+        last -= 1
+    if last < 2:
+        return frame
+    for column, cell in zip(frame, frame.row(last), strict=True):
+        if isinstance(cell, str) and _TOTAL.fullmatch(cell.strip()) and (column == cell).sum() == 1:
+            log.warning("Skipping the last row, which is marked %r.", cell.strip())
+            return frame.head(last)
+        if cell not in (None, ""):
+            break
+    return frame
