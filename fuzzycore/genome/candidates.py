@@ -1,0 +1,290 @@
+"""A score test on the parent's residual says which condition a rule should get next.
+
+For a candidate column z, the cost falls by about (sum z g)^2 / (2 sum z^2 h), where g and h are the rows'
+slopes and curvatures and z is first made orthogonal to an anchor that the model already has. A run of
+terms is one ramp minus another, so four sums for each ramp score every run of a partition.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import float32
+
+from fuzzycore.compilation import compiled, vectorised
+from fuzzycore.genome.cost import precision, ridge, surcharge
+from fuzzycore.genome.layout import (
+    CATEGORIES,
+    DIGIT_BITS,
+    DIRECTION,
+    HOME,
+    MAX_TERMS,
+    OUTPUT,
+    Genes,
+    Space,
+    clear,
+    code_at,
+    feature_at,
+    rule_length,
+)
+from fuzzycore.genome.repair import NO_SIGN, joint_sign, nearest_granularity, weight_sign
+from fuzzycore.genome.wiring import describe, wire
+from fuzzycore.kernel.elementary import ONE, ZERO
+from fuzzycore.kernel.forward import forward, membership
+from fuzzycore.kernel.network import CURVATURE, END, MISS, SLOPE
+from fuzzycore.kernel.rows import BLOCK, Rows, scratch
+
+# What is summed against a candidate: the slope, the anchor, and the curvature against it and its square.
+_SLOPE, _ANCHOR, _CURVATURE, _SQUARE = range(4)
+# The entries of `Scan.best`.
+BEST_FEATURE, BEST_CODE, BEST_TERMS, BEST_WEIGHT, BEST_GAIN, _BEST_DRAW = range(6)
+# The entries of `Scan.test`: the anchor's slope and curvature, and the gain of the rule as it stands.
+_ANCHOR_SLOPE, _ANCHOR_CURVATURE, _BASELINE = range(3)
+
+
+class Scan(NamedTuple):
+    """A parent's residual, and room to test conditions against it."""
+
+    slopes: np.ndarray  # (outputs * blocks, BLOCK)
+    curvatures: np.ndarray
+    misfit: np.ndarray  # (outputs,): the sum of each output's absolute slopes
+    firing: np.ndarray  # (2 * blocks + 1, BLOCK): of the rule in hand, of the rule that it replaces, and a spare
+    terms: np.ndarray  # (3 * blocks, BLOCK): what the first three sums add up
+    sums: np.ndarray  # (ramps or categories + 1, 4); the first row is for the rule as it stands
+    condition: np.ndarray
+    test: np.ndarray
+    best: np.ndarray
+
+
+@compiled
+def make_scan(space: Space, rows: Rows) -> Scan:
+    blocks, members = len(rows.values), MAX_TERMS
+    for feature in range(len(space.features)):
+        members = max(members, space.features[feature, CATEGORIES])
+    return Scan(
+        scratch(space.outputs * blocks),
+        scratch(space.outputs * blocks),
+        np.empty(space.outputs),
+        scratch(2 * blocks + 1),
+        scratch(3 * blocks),
+        np.empty((members + 1, 4)),
+        np.empty(END + 1, np.int64),
+        np.empty(3),
+        np.empty(6),
+    )
+
+
+@compiled
+def take_residual(space: Space, genes: Genes, rows: Rows, scan: Scan) -> float:
+    """Store the slopes and curvatures of the cost by each score. Returns the kernel's total curvature."""
+    network, blocks, loss, total = wire(space, genes).network, len(rows.values), 0.0, 0.0
+    margin, by_score, slopes, curvatures = network.margin, network.by_score, scan.slopes, scan.curvatures
+    clear(scan.misfit)
+    for block in range(blocks):
+        loss += forward(network, rows, block)
+        for output in range(space.outputs):
+            at, misfit, curvature = output * blocks + block, ZERO, ZERO
+            for row in range(BLOCK):
+                slope = slopes[at, row] = margin[SLOPE, row] * by_score[output, row]
+                curvatures[at, row] = abs(slope) * (ONE - abs(by_score[output, row]) * margin[MISS, row])
+                misfit += abs(slope)
+                curvature += margin[CURVATURE, row]
+            scan.misfit[output] += misfit
+            total += curvature / space.outputs
+    if not space.classify:
+        scale = float32(precision(space, loss, rows.total))
+        for block in range(blocks):
+            for row in range(BLOCK):
+                slopes[block, row] *= scale
+                curvatures[block, row] = scale * rows.weight[block, row]
+    return total
+
+
+@vectorised
+def fire(space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, first: int) -> None:
+    """Put a rule's firing on every block into `scan.firing`, from row `first` on."""
+    firing, blocks, spare = scan.firing, len(rows.values), len(scan.firing) - 1
+    for block in range(blocks):
+        for row in range(BLOCK):
+            firing[first + block, row] = ONE
+    for slot in range(rule_length(rule)):
+        feature = feature_at(rule, slot)
+        describe(space, genes, feature, code_at(rule, slot), scan.condition)
+        for block in range(blocks):
+            membership(scan.condition, genes.partitions[feature, 1:], rows.values[block, feature], firing[spare])
+            for row in range(BLOCK):
+                firing[first + block, row] *= firing[spare, row]
+
+
+@vectorised
+def _prepare(scan: Scan, output: int, replaced: float, anchored: bool) -> None:
+    """Fill `scan.terms`, as if the rule that is being replaced, of weight `replaced`, were taken out."""
+    firing, terms, blocks = scan.firing, scan.terms, len(scan.terms) // 3
+    clear(scan.test)
+    clear(scan.sums[0])
+    for block in range(blocks):
+        slopes, curvatures = scan.slopes[output * blocks + block], scan.curvatures[output * blocks + block]
+        old = firing[blocks + block if replaced else block]
+        anchor_slope, anchor_curvature = ZERO, ZERO
+        for row in range(BLOCK):
+            strength, curvature = firing[block, row], curvatures[row]
+            slope, anchor = slopes[row] - float32(replaced) * old[row] * curvature, strength if anchored else ONE
+            terms[3 * block + _SLOPE, row] = strength * slope
+            terms[3 * block + _ANCHOR, row] = strength * anchor * curvature
+            terms[3 * block + _CURVATURE, row] = strength * strength * curvature
+            anchor_slope += anchor * slope
+            anchor_curvature += anchor * anchor * curvature
+        scan.test[_ANCHOR_SLOPE] += anchor_slope
+        scan.test[_ANCHOR_CURVATURE] += anchor_curvature + 1e-6
+        for term in range(3):
+            total = ZERO
+            for row in range(BLOCK):
+                total += terms[3 * block + term, row]
+            scan.sums[0, term] += total
+    scan.sums[0, _SQUARE] = scan.sums[0, _CURVATURE]
+
+
+@vectorised
+def _newton(space: Space, scan: Scan, slope: float, anchor: float, square: float) -> tuple[float, float]:
+    """The weight that a column with these sums would get, and what it would gain."""
+    share = anchor / scan.test[_ANCHOR_CURVATURE]
+    slope -= share * scan.test[_ANCHOR_SLOPE]
+    weight = -slope / (max(square - share * anchor, 0.0) + 1e-4 * square + ridge(space) + 0.05)
+    return weight, -0.5 * weight * slope
+
+
+@vectorised
+def _offer(space: Space, scan: Scan, candidate: tuple, sums: tuple, sign: int) -> None:
+    """Keep the candidate if it beats the best so far. Noise lets good rivals have their turn."""
+    feature, code, terms = candidate
+    weight, gain = _newton(space, scan, sums[0], sums[1], sums[2])
+    if sign == NO_SIGN or sign * weight < 0:
+        return
+    gain -= scan.test[_BASELINE]
+    if gain + space.tuning[11] * abs(gain) <= scan.best[_BEST_DRAW]:
+        return
+    gain -= surcharge(space, feature, code, terms)
+    draw = gain + space.tuning[11] * abs(gain) * np.random.random() ** 2  # noqa: NPY002
+    if draw > scan.best[_BEST_DRAW]:
+        best = scan.best
+        best[BEST_FEATURE], best[BEST_CODE], best[BEST_TERMS] = feature, code, terms
+        best[BEST_WEIGHT], best[BEST_GAIN], best[_BEST_DRAW] = weight, gain, draw
+
+
+@vectorised
+def _sum_ramp(rows: Rows, terms: np.ndarray, feature: int, foot: float, shoulder: float, sums: np.ndarray) -> None:
+    rise, at_zero = float32(1 / (shoulder - foot)), float32(-foot / (shoulder - foot))
+    clear(sums)
+    for block in range(len(rows.values)):
+        x, slope, anchor, curvature, square = rows.values[block, feature], ZERO, ZERO, ZERO, ZERO
+        for row in range(BLOCK):
+            ramp = max(min(rise * x[row] + at_zero, ONE), ZERO)
+            slope += ramp * terms[3 * block + _SLOPE, row]
+            anchor += ramp * terms[3 * block + _ANCHOR, row]
+            curved = ramp * terms[3 * block + _CURVATURE, row]
+            curvature += curved
+            square += curved * ramp
+        sums[_SLOPE] += slope
+        sums[_ANCHOR] += anchor
+        sums[_CURVATURE] += curvature
+        sums[_SQUARE] += square
+
+
+@vectorised
+def _test_runs(space: Space, genes: Genes, rows: Rows, scan: Scan, feature: int, sign: int, barred: int) -> None:
+    """A feature in use keeps its partition. Any other tries one of random granularity, at home."""
+    partition, sums = genes.partitions[feature], scan.sums
+    terms = int(partition[0])
+    if not terms:
+        draw = np.random.random() ** space.tuning[12]  # noqa: NPY002
+        terms = nearest_granularity(space, feature, 2 + int(draw * (MAX_TERMS - 1)))
+    box = space.boxes[feature, terms]
+    for term in range(1, terms):
+        foot, shoulder = (partition[term], partition[term + 1]) if partition[0] else (box[term - 1, HOME], box[term, HOME])
+        _sum_ramp(rows, scan.terms, feature, foot, shoulder, sums[term])
+    clear(sums[terms])
+    for first in range(terms):
+        for last in range(first, terms - (first == 0)):
+            up, down, code = sums[first], sums[last + 1], 8 * first + last
+            # Where the second ramp has left 0, the first is 1.
+            square = up[_SQUARE] + down[_SQUARE] - 2 * down[_CURVATURE]
+            if code != barred:
+                needed = joint_sign(sign, space.features[feature, DIRECTION], code, terms)
+                run = (up[_SLOPE] - down[_SLOPE], up[_ANCHOR] - down[_ANCHOR], square)
+                _offer(space, scan, (feature, code, terms), run, needed)
+
+
+@vectorised
+def _test_categories(space: Space, rows: Rows, scan: Scan, feature: int, sign: int, barred: int) -> None:
+    """Sets of the one to four categories that pull hardest each way, and their complements."""
+    categories, sums, terms = space.features[feature, CATEGORIES], scan.sums, scan.terms
+    for category in range(categories):
+        clear(sums[1 + category])
+    for block in range(len(rows.values)):
+        for row in range(BLOCK):
+            at = 1 + int(rows.values[block, feature, row])
+            for term in range(3):
+                sums[at, term] += terms[3 * block + term, row]
+    mean = sums[0, _SLOPE] / (sums[0, _CURVATURE] + 1e-9)
+    shrink = sums[0, _CURVATURE] / categories + 1e-9
+    for way in (1.0, -1.0):
+        code, slope, anchor, square, ceiling = 0, 0.0, 0.0, 0.0, 1e30
+        for place in range(min(4, categories // 2)):
+            chosen, strongest = 0, 0.0
+            for at in range(1, categories + 1):
+                pull = way * (sums[at, _SLOPE] - mean * sums[at, _CURVATURE]) / (sums[at, _CURVATURE] + shrink)
+                if strongest < pull < ceiling:
+                    chosen, strongest = at, pull
+            if not chosen:
+                break
+            code, ceiling = code | chosen << (1 + DIGIT_BITS * place), strongest * (1 - 1e-12)
+            slope, anchor = slope + sums[chosen, _SLOPE], anchor + sums[chosen, _ANCHOR]
+            square += sums[chosen, _CURVATURE]
+            rest = (sums[0, _SLOPE] - slope, sums[0, _ANCHOR] - anchor, sums[0, _SQUARE] - square)
+            if code != barred:
+                _offer(space, scan, (feature, code, np.int64(0)), (slope, anchor, square), sign)
+                _offer(space, scan, (feature, code | 1, np.int64(0)), rest, sign)
+
+
+class Question(NamedTuple):
+    """Which condition should this rule get?"""
+
+    replaced: float  # the weight of the rule that it stands in for, whose firing `scan` holds; or 0
+    anchored: bool  # whether the model keeps the rule as it stands now, too
+    only: int  # the one feature to try, or -1
+    barred_feature: int  # with `barred_code`, the condition that was just taken out
+    barred_code: int
+
+
+@vectorised
+def best_condition(space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, question: Question) -> bool:
+    """Leave the answer in `scan.best`. Returns whether there is one."""
+    fire(space, genes, rows, scan, rule, np.int64(0))
+    _prepare(scan, int(rule[OUTPUT]), question.replaced, question.anchored)
+    scan.test[_BASELINE] = _newton(space, scan, scan.sums[0, _SLOPE], scan.sums[0, _ANCHOR], scan.sums[0, _SQUARE])[1]
+    scan.best[BEST_FEATURE], scan.best[_BEST_DRAW] = -1, -1e30
+    sign, length = weight_sign(space, genes, rule), rule_length(rule)
+    for feature in range(len(space.features)):
+        taken = question.only >= 0 and feature != question.only
+        for slot in range(length):
+            taken |= feature_at(rule, slot) == feature
+        if taken:
+            continue
+        barred = question.barred_code if feature == question.barred_feature else -1
+        if space.features[feature, CATEGORIES]:
+            _test_categories(space, rows, scan, feature, sign, barred)
+        else:
+            _test_runs(space, genes, rows, scan, feature, sign, barred if genes.partitions[feature, 0] else -1)
+    return scan.best[BEST_FEATURE] >= 0
+
+
+@vectorised
+def importance(scan: Scan, output: int) -> float:
+    """The variance, weighted by curvature, of the firing in `scan`: times weight squared, what its rule is worth."""
+    blocks, total, mean, square = len(scan.terms) // 3, ZERO, ZERO, ZERO
+    for block in range(blocks):
+        curvatures, firing = scan.curvatures[output * blocks + block], scan.firing[block]
+        for row in range(BLOCK):
+            total += curvatures[row]
+            mean += curvatures[row] * firing[row]
+            square += curvatures[row] * firing[row] * firing[row]
+    return square - mean * mean / (total + 1e-9)

@@ -1,0 +1,69 @@
+"""From a genome to the model that users read, with every number rounded to the digits that are printed."""
+
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+import numpy as np
+
+from fuzzycore.genome.features import Feature
+from fuzzycore.genome.layout import CONDITIONS, DIGIT_BITS, OUTPUT, WEIGHT, Space, split
+from fuzzycore.model.model import Model
+from fuzzycore.model.rounding import round_to
+from fuzzycore.model.rule import Condition, Label, Rule
+from fuzzycore.model.variable import TERM_NAMES, Variable, partition
+
+
+@dataclass(frozen=True)
+class Decoder:
+    space: Space
+    features: tuple[Feature, ...]
+    target: str
+    classes: tuple[Label, ...]
+    columns: tuple[str, ...]
+    centre: float = 0.0  # of a numeric target
+    scale: float = 1.0
+    term_names: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def model(self, genome: np.ndarray, error: float) -> Model:
+        """`error` is the model's cost for each row. A closer fit to a number earns more digits."""
+        biases, slots, partitions = split(self.space, genome)
+        slots = slots[slots[:, CONDITIONS] > 0]
+        fineness = 0.05 if self.classes else min(0.05, error / 10)
+        step = 0.01 if self.classes else self.scale * error / 25
+        used = np.flatnonzero(partitions[:, 0]).tolist()
+        variables = {self.features[at].position: self._variable(at, partitions[at], fineness) for at in used}
+        rules = []
+        for slot in sorted(slots.tolist(), key=lambda slot: (self._class_of(slot), -abs(slot[WEIGHT]))):
+            tests = zip(slot[CONDITIONS::2], slot[CONDITIONS + 1 :: 2], strict=True)
+            conditions = tuple(self._condition(int(at) - 1, int(code), variables) for at, code in tests if at)
+            weight = round_to(slot[WEIGHT] * self.scale, step) or round_to(slot[WEIGHT] * self.scale, step / 1e4)
+            label = self.classes[self._class_of(slot)] if self.classes else None
+            rules.append(Rule(conditions, self.target, label, abs(weight) if self.classes else weight))
+        default = [round_to(self.centre + self.scale * bias, step) for bias in biases.tolist()]
+        default = [0.0] * (len(self.classes) == 2) + default
+        return Model(self.target, self.classes, tuple(default), tuple(rules), self.columns)
+
+    def _class_of(self, slot: list[float]) -> int:
+        """Two classes share one score, so the sign of a rule's weight says which one it speaks for."""
+        return int(slot[WEIGHT] > 0) if len(self.classes) == 2 else int(slot[OUTPUT])
+
+    def _variable(self, at: int, genes: np.ndarray, fineness: float) -> Variable:
+        feature, terms = self.features[at], int(genes[0])
+        variable = feature.variable
+        exact = (variable.fill + feature.scale * genes[1 : 1 + terms]).tolist()
+        distances = [np.inf, *(b - a for a, b in pairwise(exact)), np.inf]
+        steps = [fineness * min(pair) for pair in pairwise(distances)]
+        peaks = [round_to(peak, step, variable.span) for peak, step in zip(exact, steps, strict=True)]
+        return replace(variable, terms=partition(peaks, self.term_names.get(variable.name, TERM_NAMES[terms])))
+
+    def _condition(self, at: int, code: int, variables: dict[int, Variable]) -> Condition:
+        feature = self.features[at]
+        variable = variables.get(feature.position, feature.variable)
+        if not feature.members:
+            return Condition(variable, tuple(range(code // 8, code % 8 + 1)))
+        digits = [(code >> (1 + DIGIT_BITS * place)) % (1 << DIGIT_BITS) for place in range(4)]
+        named = [feature.members[digit - 1] for digit in digits if digit]
+        if not variable.is_category:
+            return Condition(variable, missing=True, negated=None not in named)
+        members = tuple(member for member in named if member is not None)
+        return Condition(variable, members, None in named, bool(code & 1))

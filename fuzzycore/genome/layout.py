@@ -1,0 +1,134 @@
+"""What each gene means.
+
+    fingerprint | a bias for each output | rule slots | a partition for each feature
+
+A rule slot is (output, weight) and then (feature + 1, code) for each condition slot; feature 0 switches
+the slot off. A partition is its number of terms and then their peaks. Unused genes are 0.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzycore.compilation import vectorised
+
+MAX_TERMS = 7
+MAX_WEIGHT = 60.0
+OUTPUT, WEIGHT, CONDITIONS = range(3)
+# The last axis of `Space.boxes`. A peak starts at HOME and stays from LOW to HIGH. Two peaks are at
+# least the difference of their SPACING apart.
+HOME, LOW, HIGH, SPACING = range(4)
+# The columns of `Space.features`. CATEGORIES is 0 for a number. Bit k of GRANULARITIES allows k terms.
+# DIRECTION is 1 or -1 where the output must rise or fall with the feature.
+CATEGORIES, GRANULARITIES, DIRECTION, REQUIRED = range(4)
+# The code of a run of terms is 8 * first + last. That of a set of categories has a bit for "not", and
+# above it up to four digits, each a category + 1.
+DIGIT_BITS = 11
+
+
+class Space(NamedTuple):
+    """The models that a genome can encode."""
+
+    classify: bool
+    outputs: int  # one for a number or two classes, otherwise one for each class
+    max_rules: int
+    max_conditions: int
+    longest_rule: int
+    features: np.ndarray  # (features, 4)
+    boxes: np.ndarray  # (features, MAX_TERMS + 1, MAX_TERMS, 4): by number of terms, then by term
+    tuning: np.ndarray
+
+
+def genome_length(space: Space) -> int:
+    rules = space.max_rules * (CONDITIONS + 2 * space.longest_rule)
+    return 1 + space.outputs + rules + len(space.features) * (1 + MAX_TERMS)
+
+
+def split(space: Space, genomes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Views of the biases, rule slots and partitions of one genome or of several."""
+    first, lead = 1 + space.outputs, genomes.shape[:-1]
+    last = genomes.shape[-1] - len(space.features) * (1 + MAX_TERMS)
+    rules = genomes[..., first:last].reshape(*lead, space.max_rules, -1)
+    return genomes[..., 1:first], rules, genomes[..., last:].reshape(*lead, len(space.features), -1)
+
+
+def bounds(space: Space) -> tuple[np.ndarray, np.ndarray]:
+    lower, upper = np.zeros(genome_length(space)), np.ones(genome_length(space))
+    (low_bias, low_rules, low_partitions), (bias, rules, partitions) = split(space, lower), split(space, upper)
+    low_bias[:], bias[:] = -MAX_WEIGHT, MAX_WEIGHT
+    low_rules[:, WEIGHT], rules[:, WEIGHT] = -MAX_WEIGHT, MAX_WEIGHT
+    rules[:, OUTPUT] = space.outputs
+    rules[:, CONDITIONS::2] = len(space.features) + 1
+    rules[:, CONDITIONS + 1 :: 2] = 2 ** (4 * DIGIT_BITS + 1) if space.features[:, CATEGORIES].any() else 64
+    partitions[:, 0] = MAX_TERMS + 1
+    low_partitions[:, 1:] = space.boxes[..., LOW].min(axis=(1, 2))[:, None] - 1e-6
+    partitions[:, 1:] = space.boxes[..., HIGH].max(axis=(1, 2))[:, None] + 1e-6
+    return lower, upper
+
+
+class Genes(NamedTuple):
+    """`split` for compiled code."""
+
+    genome: np.ndarray
+    biases: np.ndarray
+    rules: np.ndarray
+    partitions: np.ndarray
+
+
+@vectorised
+def genes_of(space: Space, genome: np.ndarray) -> Genes:
+    first, last = 1 + space.outputs, len(genome) - len(space.features) * (1 + MAX_TERMS)
+    rules = genome[first:last].reshape(space.max_rules, CONDITIONS + 2 * space.longest_rule)
+    return Genes(genome, genome[1:first], rules, genome[last:].reshape(len(space.features), 1 + MAX_TERMS))
+
+
+@vectorised
+def feature_at(rule: np.ndarray, slot: int) -> int:
+    """The feature that a condition slot tests, or -1."""
+    return int(rule[CONDITIONS + 2 * slot]) - 1
+
+
+@vectorised
+def code_at(rule: np.ndarray, slot: int) -> int:
+    return int(rule[CONDITIONS + 2 * slot + 1])
+
+
+@vectorised
+def set_condition(rule: np.ndarray, slot: int, feature: int, code: int) -> None:
+    rule[CONDITIONS + 2 * slot], rule[CONDITIONS + 2 * slot + 1] = feature + 1, code
+
+
+@vectorised
+def rule_length(rule: np.ndarray) -> int:
+    """In a repaired genome, the slots that are on come first."""
+    length = 0
+    while CONDITIONS + 2 * length < len(rule) and rule[CONDITIONS + 2 * length]:
+        length += 1
+    return length
+
+
+@vectorised
+def count_rules(rules: np.ndarray) -> int:
+    count = 0
+    while count < len(rules) and rules[count, CONDITIONS]:
+        count += 1
+    return count
+
+
+@vectorised
+def category_at(code: int, place: int) -> int:
+    """One of the four categories that a code can name, or -1."""
+    return (code >> (1 + DIGIT_BITS * place)) % (1 << DIGIT_BITS) - 1
+
+
+@vectorised
+def copy(source: np.ndarray, target: np.ndarray) -> None:
+    """Slice assignment, which would take seconds longer to compile."""
+    for at in range(len(source)):
+        target[at] = source[at]
+
+
+@vectorised
+def clear(genes: np.ndarray) -> None:
+    for at in range(len(genes)):
+        genes[at] = 0

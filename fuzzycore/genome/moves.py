@@ -1,0 +1,240 @@
+"""Changes to a model's structure. Each works in place on a repaired genome, which then needs repair again."""
+
+import numpy as np
+
+from fuzzycore.compilation import compiled, vectorised
+from fuzzycore.genome.candidates import (
+    BEST_CODE,
+    BEST_FEATURE,
+    BEST_GAIN,
+    BEST_TERMS,
+    BEST_WEIGHT,
+    Question,
+    Scan,
+    best_condition,
+    fire,
+    importance,
+)
+from fuzzycore.genome.layout import (
+    CATEGORIES,
+    HOME,
+    MAX_TERMS,
+    OUTPUT,
+    WEIGHT,
+    Genes,
+    Space,
+    clear,
+    code_at,
+    copy,
+    count_rules,
+    feature_at,
+    genes_of,
+    rule_length,
+    set_condition,
+)
+from fuzzycore.genome.repair import nearest_granularity
+from fuzzycore.kernel.rows import Rows
+
+NONE = np.int64(-1)
+
+
+@vectorised
+def chance() -> float:
+    return np.random.random()  # noqa: NPY002 (numba's own generator, seeded for each brood)
+
+
+@vectorised
+def below(count: int) -> int:
+    return int(chance() * count)
+
+
+@vectorised
+def uses(genes: Genes, feature: int) -> int:
+    count = 0
+    for rule in range(count_rules(genes.rules)):
+        for slot in range(rule_length(genes.rules[rule])):
+            count += feature_at(genes.rules[rule], slot) == feature
+    return count
+
+
+@vectorised
+def _start_partition(space: Space, feature: int, terms: int, partition: np.ndarray) -> None:
+    partition[0] = terms
+    for term in range(terms):
+        partition[1 + term] = space.boxes[feature, terms, term, HOME]
+
+
+@vectorised
+def _remove_condition(rule: np.ndarray, slot: int) -> None:
+    last = rule_length(rule) - 1
+    set_condition(rule, slot, feature_at(rule, last), code_at(rule, last))
+    set_condition(rule, last, NONE, np.int64(0))
+
+
+@vectorised
+def _lengthen(space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, question: Question) -> float:
+    """Give a rule its best next condition. Returns the gain expected, which is very low if there is none."""
+    if rule_length(rule) == space.longest_rule or not best_condition(space, genes, rows, scan, rule, question):
+        return -1e30
+    feature = int(scan.best[BEST_FEATURE])
+    set_condition(rule, rule_length(rule), feature, int(scan.best[BEST_CODE]))
+    if not genes.partitions[feature, 0]:
+        _start_partition(space, feature, int(scan.best[BEST_TERMS]), genes.partitions[feature])
+    # A Newton step overshoots where the model is nearly certain, so it starts no further than this.
+    stride = 4.0 + abs(question.replaced)
+    rule[WEIGHT] = min(max(scan.best[BEST_WEIGHT], -stride), stride)
+    return scan.best[BEST_GAIN]
+
+
+@vectorised
+def _needy_output(scan: Scan) -> int:
+    """An output drawn in proportion to its misfit."""
+    chosen, total = 0, 0.0
+    for output in range(len(scan.misfit)):
+        total += scan.misfit[output]
+        if chance() * total < scan.misfit[output]:
+            chosen = output
+    return chosen
+
+
+@vectorised
+def add_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, only: int) -> float:
+    """A new rule, from scratch or branching off some conditions of another. Returns its gain for each condition."""
+    count = count_rules(genes.rules)
+    if count == space.max_rules:
+        return -1e30
+    rule, steps, anchored = genes.rules[count], 1, False
+    if count and only < 0 and chance() < space.tuning[13]:
+        copy(genes.rules[below(count)], rule)
+        while rule_length(rule) == space.longest_rule or (rule_length(rule) > 1 and chance() < 0.5):
+            _remove_condition(rule, below(rule_length(rule)))
+        anchored = chance() < 0.5
+        if chance() < 0.3:
+            rule[OUTPUT] = _needy_output(scan)
+    else:
+        rule[OUTPUT] = _needy_output(scan)
+        while only < 0 and steps < space.longest_rule and chance() < space.tuning[14]:
+            steps += 1
+    gain = 0.0
+    for _ in range(steps):
+        gain += _lengthen(space, genes, rows, scan, rule, Question(0.0, anchored, only, NONE, NONE))
+    rule[WEIGHT] *= space.tuning[15]
+    return gain / max(rule_length(rule), 1)
+
+
+@vectorised
+def revise_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, replace: bool) -> float:
+    """Give a rule one more condition, or another in place of one. Returns the gain expected."""
+    count = count_rules(genes.rules)
+    rule = genes.rules[below(count)]
+    for _ in range(0 if replace else 4):
+        if rule_length(rule) == space.longest_rule:
+            rule = genes.rules[below(count)]
+    fire(space, genes, rows, scan, rule, len(rows.values))
+    feature, code = NONE, NONE
+    if replace:
+        slot = below(rule_length(rule))
+        feature, code = feature_at(rule, slot), code_at(rule, slot)
+        if uses(genes, feature) == 1:
+            clear(genes.partitions[feature])
+        _remove_condition(rule, slot)
+    return _lengthen(space, genes, rows, scan, rule, Question(rule[WEIGHT], False, NONE, feature, code))
+
+
+@compiled
+def extend(space: Space, genes: Genes, rows: Rows, scan: Scan, proposals: int) -> None:
+    """Make the most promising of several ways to grow."""
+    draft, best = genes_of(space, np.empty(len(genes.genome))), np.empty(len(genes.genome))
+    copy(genes.genome, best)
+    most = -1e20
+    for _ in range(proposals):
+        copy(genes.genome, draft.genome)
+        if count_rules(genes.rules) and chance() < space.tuning[16]:
+            gain = space.tuning[17] * revise_rule(space, draft, rows, scan, np.bool_(False))
+        else:
+            gain = add_rule(space, draft, rows, scan, NONE)
+        if gain > most:
+            most = gain
+            copy(draft.genome, best)
+    copy(best, genes.genome)
+
+
+@vectorised
+def shrink(space: Space, genes: Genes, rows: Rows, scan: Scan) -> None:
+    """Take out one condition or a whole rule, from the least important of a few rules."""
+    count = count_rules(genes.rules)
+    chosen, least = genes.rules[0], 1e30
+    for _ in range(1 + below(int(space.tuning[18]))):
+        rule = genes.rules[below(count)]
+        fire(space, genes, rows, scan, rule, np.int64(0))
+        worth = rule[WEIGHT] ** 2 * importance(scan, int(rule[OUTPUT])) / rule_length(rule)
+        if worth < least:
+            chosen, least = rule, worth
+    if chance() < 0.3:
+        clear(chosen)
+    else:
+        _remove_condition(chosen, below(rule_length(chosen)))
+        chosen[WEIGHT] *= 0.7
+
+
+@vectorised
+def _nearest_ramp(source: np.ndarray, ramp: int, target: np.ndarray) -> int:
+    """The ramp of one partition nearest to a ramp of another. Ramp k joins the peaks k - 1 and k."""
+    chosen, least = 1, 1e30
+    for other in range(1, int(target[0])):
+        distance = abs(target[other] - source[ramp]) + abs(target[other + 1] - source[ramp + 1])
+        if distance < least:
+            chosen, least = other, distance
+    return chosen
+
+
+@vectorised
+def _translate(code: int, source: np.ndarray, target: np.ndarray, carry_peaks: bool) -> int:
+    """The run in `target` that is most like a run in `source`."""
+    first, last = 0, int(target[0]) - 1
+    if code // 8:
+        first = _nearest_ramp(source, code // 8, target)
+        if carry_peaks:
+            target[first], target[first + 1] = source[code // 8], source[code // 8 + 1]
+    if code % 8 < source[0] - 1:
+        last = max(_nearest_ramp(source, code % 8 + 1, target) - 1, first)
+        if carry_peaks and last < target[0] - 1:
+            target[last + 1], target[last + 2] = source[code % 8 + 1], source[code % 8 + 2]
+    return 8 * first + last
+
+
+@compiled
+def regrain(space: Space, genes: Genes) -> None:
+    """Give a variable another number of terms, and keep its conditions as they are as far as that allows."""
+    rule = genes.rules[below(count_rules(genes.rules))]
+    feature = feature_at(rule, below(rule_length(rule)))
+    if space.features[feature, CATEGORIES]:
+        return
+    partition, old = genes.partitions[feature], np.empty(1 + MAX_TERMS)
+    copy(partition, old)
+    terms = 2 + below(np.int64(MAX_TERMS - 2))
+    _start_partition(space, feature, nearest_granularity(space, feature, terms + (terms >= old[0])), partition)
+    for number in range(count_rules(genes.rules)):
+        rule = genes.rules[number]
+        for slot in range(rule_length(rule)):
+            if feature_at(rule, slot) == feature:
+                set_condition(rule, slot, feature, _translate(code_at(rule, slot), old, partition, np.bool_(True)))
+
+
+@vectorised
+def cross(space: Space, genes: Genes, mate: Genes) -> None:
+    """Take one of the mate's rules, in this model's own terms, beside the others or in place of one."""
+    count, offered = count_rules(genes.rules), count_rules(mate.rules)
+    if not offered:
+        return
+    beside = count < space.max_rules and (not count or chance() < 0.7)
+    rule = genes.rules[count if beside else below(count)]
+    copy(mate.rules[below(offered)], rule)
+    rule[WEIGHT] *= 0.3
+    for slot in range(rule_length(rule)):
+        feature = feature_at(rule, slot)
+        theirs, ours = mate.partitions[feature], genes.partitions[feature]
+        if not ours[0]:
+            copy(theirs, ours)
+        elif ours[0] != theirs[0]:
+            set_condition(rule, slot, feature, _translate(code_at(rule, slot), theirs, ours, np.bool_(False)))

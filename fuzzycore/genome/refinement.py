@@ -1,0 +1,161 @@
+"""Fit a genome's biases, weights and peaks together.
+
+The descent moves each peak as a share, from 0 to 1, of the room between its floor and the top of its
+box. The floor follows the peak below, so plain bounds keep the peaks in order and apart, and two peaks
+that press against each other can still move as a pair.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzycore.compilation import compiled, vectorised
+from fuzzycore.genome.cost import penalise
+from fuzzycore.genome.layout import (
+    HIGH,
+    HOME,
+    LOW,
+    MAX_WEIGHT,
+    SPACING,
+    WEIGHT,
+    Genes,
+    Space,
+)
+from fuzzycore.genome.repair import settle_peaks, weight_sign
+from fuzzycore.genome.wiring import Wired, wire
+from fuzzycore.kernel.backward import accumulate
+from fuzzycore.kernel.descent import LOWER, POINT, STRIDE, TRIAL, UPPER, VALUE, Descent, advance, make_descent
+from fuzzycore.kernel.rows import Rows
+
+HESSIAN_EVERY = 5
+_BY_SHARE, _BY_PEAK_BELOW = range(2)
+
+
+class Refinement(NamedTuple):
+    wired: Wired
+    descent: Descent
+    chain: np.ndarray  # (2, parameters): each parameter's derivatives, in the rows named above
+
+
+@vectorised
+def _room(space: Space, genes: Genes, wired: Wired, peak: int) -> tuple[float, float, bool]:
+    """A peak's floor, the room above it, and whether the peak below sets that floor."""
+    peaks, parameters = wired.peaks, wired.network.parameters
+    feature, term = peaks[peak, 0], peaks[peak, 1]
+    box = space.boxes[feature, int(genes.partitions[feature, 0])]
+    floor = box[term, LOW]
+    if peak and peaks[peak - 1, 0] == feature:
+        below = parameters[len(parameters) - len(peaks) + peak - 1]
+        floor = max(floor, below + box[term, SPACING] - box[peaks[peak - 1, 1], SPACING])
+    return floor, max(box[term, HIGH] - floor, 0.0), floor > box[term, LOW]
+
+
+@vectorised
+def _place(space: Space, genes: Genes, refinement: Refinement, point: np.ndarray) -> None:
+    """Set the network's parameters from a point of the descent."""
+    parameters, chain = refinement.wired.network.parameters, refinement.chain
+    first = len(parameters) - len(refinement.wired.peaks)
+    for at in range(len(parameters)):
+        parameters[at], chain[_BY_SHARE, at], chain[_BY_PEAK_BELOW, at] = point[at], 1.0, 0.0
+        if at >= first:
+            floor, room, pushed = _room(space, genes, refinement.wired, at - first)
+            parameters[at] = floor + point[at] * room
+            chain[_BY_SHARE, at], chain[_BY_PEAK_BELOW, at] = room, (1 - point[at]) * pushed
+
+
+@vectorised
+def _by_shares(chain: np.ndarray, derivatives: np.ndarray) -> None:
+    """The chain rule, from derivatives by the parameters to derivatives by the descent's point."""
+    carried = 0.0
+    for at in range(len(derivatives) - 1, -1, -1):
+        total = derivatives[at] + carried
+        derivatives[at], carried = total * chain[_BY_SHARE, at], total * chain[_BY_PEAK_BELOW, at]
+
+
+@vectorised
+def _hessian_by_shares(chain: np.ndarray, hessian: np.ndarray) -> None:
+    for row in range(len(hessian) - 1, -1, -1):
+        carry, scale = chain[_BY_PEAK_BELOW, row], chain[_BY_SHARE, row]
+        if carry:
+            for column in range(len(hessian)):
+                hessian[row - 1, column] += carry * hessian[row, column]
+        for column in range(len(hessian)):
+            hessian[row, column] *= scale
+        _by_shares(chain, hessian[row])
+
+
+@compiled
+def begin(space: Space, genes: Genes) -> Refinement:
+    wired = wire(space, genes)
+    parameters = wired.network.parameters
+    descent, first = make_descent(len(parameters)), len(parameters) - len(wired.peaks)
+    vectors = descent.vectors
+    for at in range(len(parameters)):
+        if at < first:
+            sign = weight_sign(space, genes, genes.rules[at - space.outputs]) if at >= space.outputs else 0
+            vectors[LOWER, at], vectors[UPPER, at] = -MAX_WEIGHT * (sign <= 0), MAX_WEIGHT * (sign >= 0)
+            vectors[TRIAL, at], vectors[STRIDE, at] = parameters[at], 6.0
+        else:
+            floor, room, _ = _room(space, genes, wired, at - first)
+            vectors[LOWER, at], vectors[UPPER, at], vectors[STRIDE, at] = 0.0, 1.0, space.tuning[0]
+            vectors[TRIAL, at] = min(max((parameters[at] - floor) / (room + 1e-12), 0.0), 1.0)
+    refinement = Refinement(wired, descent, np.empty((2, len(parameters))))
+    _place(space, genes, refinement, vectors[TRIAL])
+    return refinement
+
+
+@compiled
+def step(space: Space, genes: Genes, refinement: Refinement, loss: float, total: float, fresh: bool) -> float:
+    """Move on from the sums that the network holds, for rows of weight `total`. Returns the gain still expected."""
+    network = refinement.wired.network
+    cost = penalise(space, genes, refinement.wired, loss, total, fresh)
+    _by_shares(refinement.chain, network.gradient)
+    if fresh:
+        _hessian_by_shares(refinement.chain, network.hessian)
+    expected = advance(refinement.descent, cost, network.gradient, network.hessian, fresh)
+    _place(space, genes, refinement, refinement.descent.vectors[TRIAL])
+    return expected
+
+
+@vectorised
+def finish(space: Space, genes: Genes, refinement: Refinement) -> float:
+    """Write the best point back and return its cost. Peaks that no rule uses go as near home as they can."""
+    _place(space, genes, refinement, refinement.descent.vectors[POINT])
+    peaks, parameters = refinement.wired.peaks, refinement.wired.network.parameters
+    first, peak = len(parameters) - len(peaks), len(peaks) - 1
+    for output in range(space.outputs):
+        genes.biases[output] = parameters[output]
+    for rule in range(first - space.outputs):
+        genes.rules[rule, WEIGHT] = parameters[space.outputs + rule]
+    while peak >= 0:
+        feature = peaks[peak, 0]
+        partition, terms = genes.partitions[feature], int(genes.partitions[feature, 0])
+        box, ceiling = space.boxes[feature, terms], 1e30
+        for term in range(terms - 1, -1, -1):
+            if peak >= 0 and peaks[peak, 0] == feature and peaks[peak, 1] == term:
+                partition[1 + term] = parameters[first + peak]
+                peak -= 1
+            else:
+                partition[1 + term] = min(box[term, HOME], ceiling + box[term, SPACING])
+            ceiling = partition[1 + term] - box[term, SPACING]
+        settle_peaks(space, feature, partition)
+    return refinement.descent.state[VALUE]
+
+
+@compiled
+def refine(space: Space, genes: Genes, rows: Rows, passes: int, curvature: float, bar: float) -> float:
+    """Refine in place for up to `passes` passes over the rows, and return the cost.
+
+    It gives up as soon as the cost cannot be expected to get under `bar`, which is the fate of most
+    children. `curvature` is a guess at the rows' total.
+    """
+    refinement = begin(space, genes)
+    for number in range(passes):
+        fresh = number % HESSIAN_EVERY == 0
+        loss, curvature = accumulate(refinement.wired.network, rows, (curvature + 1e-3) * fresh)
+        expected = step(space, genes, refinement, loss, rows.total, fresh)
+        space.tuning[31] += 1
+        cost = refinement.descent.state[VALUE]
+        if expected < space.tuning[1] * (1 + 1e-3 * rows.total) / passes or cost - space.tuning[2] * expected > bar:
+            break
+    return finish(space, genes, refinement)

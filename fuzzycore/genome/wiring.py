@@ -1,0 +1,103 @@
+"""From a repaired genome to the kernel's network."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzycore.compilation import compiled, vectorised
+from fuzzycore.genome.layout import (
+    CATEGORIES,
+    MAX_TERMS,
+    OUTPUT,
+    WEIGHT,
+    Genes,
+    Space,
+    category_at,
+    code_at,
+    count_rules,
+    feature_at,
+    rule_length,
+)
+from fuzzycore.kernel.network import AMONG, END, FADING, FEATURE, FULL, KIND, RUN, START, Network, make_network
+
+
+class Wired(NamedTuple):
+    network: Network
+    peaks: np.ndarray  # (peaks, 2): the feature and term of each peak among the parameters, in rising order
+
+
+@vectorised
+def describe(space: Space, genes: Genes, feature: int, code: int, condition: np.ndarray) -> None:
+    """Fill in one of the kernel's conditions, with corners as positions among the feature's own peaks."""
+    condition[FEATURE] = feature
+    if space.features[feature, CATEGORIES]:
+        condition[KIND] = AMONG + (code & 1)
+        for place in range(4):
+            condition[START + place] = category_at(code, np.int64(place))
+        return
+    first, last = code // 8, code % 8
+    rises, falls = first > 0, last < genes.partitions[feature, 0] - 1
+    condition[KIND] = RUN
+    condition[START], condition[FULL] = (first - 1, first) if rises else (-1, -1)
+    condition[FADING], condition[END] = (last, last + 1) if falls else (-1, -1)
+
+
+@vectorised
+def _list_conditions(space: Space, genes: Genes, conditions: np.ndarray, premises: np.ndarray) -> int:
+    """A condition that several rules share is listed once. Returns the length of the list."""
+    count = 1
+    for rule in range(len(premises)):
+        for slot in range(premises.shape[1]):
+            premises[rule, slot] = 0
+        for slot in range(rule_length(genes.rules[rule])):
+            feature = feature_at(genes.rules[rule], slot)
+            describe(space, genes, feature, code_at(genes.rules[rule], slot), conditions[count])
+            found, column = 1, 0
+            while column <= END:
+                same = conditions[found, column] == conditions[count, column]
+                found, column = (found, column + 1) if same else (found + 1, 0)
+            premises[rule, slot] = found
+            count += found == count
+    return count
+
+
+@vectorised
+def _list_peaks(conditions: np.ndarray, first: int, places: np.ndarray, peaks: np.ndarray) -> int:
+    """Make parameters of the peaks that some condition has as a corner, and point the conditions at them."""
+    for feature in range(len(places)):
+        for term in range(MAX_TERMS):
+            places[feature, term] = 0
+    for condition in range(1, len(conditions)):
+        for corner in range(START, END + 1):
+            if conditions[condition, KIND] == RUN and conditions[condition, corner] >= 0:
+                places[conditions[condition, FEATURE], conditions[condition, corner]] = 1
+    count = 0
+    for feature in range(len(places)):
+        for term in range(MAX_TERMS):
+            if places[feature, term]:
+                places[feature, term], peaks[count, 0], peaks[count, 1] = first + count, feature, term
+                count += 1
+    for condition in range(1, len(conditions)):
+        for corner in range(START, END + 1):
+            if conditions[condition, KIND] == RUN and conditions[condition, corner] >= 0:
+                conditions[condition, corner] = places[conditions[condition, FEATURE], conditions[condition, corner]]
+    return count
+
+
+@compiled
+def wire(space: Space, genes: Genes) -> Wired:
+    rules = count_rules(genes.rules)
+    conditions = np.empty((rules * space.longest_rule + 2, END + 1), np.int64)
+    premises, outputs = np.empty((rules, space.longest_rule), np.int64), np.empty(rules, np.int64)
+    conditions = conditions[: _list_conditions(space, genes, conditions, premises)]
+    first, peaks = space.outputs + rules, np.empty((4 * len(conditions), 2), np.int64)
+    peaks = peaks[: _list_peaks(conditions, first, np.empty((len(space.features), MAX_TERMS), np.int64), peaks)]
+    network = make_network(space.classify, space.outputs, conditions, premises, outputs, first + len(peaks))
+    for output in range(space.outputs):
+        network.parameters[output] = genes.biases[output]
+    for rule in range(rules):
+        outputs[rule] = genes.rules[rule, OUTPUT]
+        network.parameters[space.outputs + rule] = genes.rules[rule, WEIGHT]
+    for peak in range(len(peaks)):
+        network.parameters[first + peak] = genes.partitions[peaks[peak, 0], 1 + peaks[peak, 1]]
+    return Wired(network, peaks)

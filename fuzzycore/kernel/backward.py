@@ -1,0 +1,140 @@
+"""Loss, gradient and curvature, summed over the blocks in a fixed order."""
+
+import numpy as np
+from numpy import float32
+
+from fuzzycore.compilation import compiled, vectorised
+from fuzzycore.kernel.elementary import ONE, ZERO
+from fuzzycore.kernel.forward import forward, others, side
+from fuzzycore.kernel.network import CURVATURE, END, FADING, FEATURE, FULL, KIND, RUN, SLOPE, START, Network
+from fuzzycore.kernel.rows import BLOCK, Rows, scratch
+
+
+@vectorised
+def _through_side(network: Network, condition: int, x: np.ndarray, foot: int, shoulder: int) -> None:
+    slope, at_zero = side(network.parameters, foot, shoulder)
+    by_degree, by_parameter = network.by_degree, network.by_parameter
+    for row in range(BLOCK):
+        degree = slope * x[row] + at_zero
+        pull = by_degree[condition, row] * slope * float32((degree > ZERO) & (degree < ONE))
+        by_parameter[foot, row] += pull * (degree - ONE)
+        by_parameter[shoulder, row] -= pull * degree
+
+
+@vectorised
+def _backward(network: Network, rows: Rows, block: int) -> None:
+    """The derivative of each row's margin by each parameter."""
+    conditions, premises, degrees = network.conditions, network.premises, network.degrees
+    by_score, by_degree, by_parameter = network.by_score, network.by_degree, network.by_parameter
+    biases, firing = len(by_score), network.firing
+    for output in range(biases):
+        for row in range(BLOCK):
+            by_parameter[output, row] = by_score[output, row]
+    for peak in range(biases + len(premises), len(by_parameter)):
+        for row in range(BLOCK):
+            by_parameter[peak, row] = ZERO
+    for condition in range(len(conditions)):
+        for row in range(BLOCK):
+            by_degree[condition, row] = ZERO
+    for rule in range(len(premises)):
+        output, weight = network.outputs[rule], float32(network.parameters[biases + rule])
+        for row in range(BLOCK):
+            by_parameter[biases + rule, row] = by_score[output, row] * firing[rule, row]
+        for slot in range(premises.shape[1]):
+            condition = premises[rule, slot]
+            if condition and conditions[condition, KIND] == RUN:
+                first, second = others(premises, degrees, rule, slot)
+                for row in range(BLOCK):
+                    rest = degrees[first, row] * degrees[second, row]
+                    by_degree[condition, row] += weight * by_score[output, row] * rest
+    for condition in range(1, len(conditions)):
+        about = conditions[condition]
+        for foot, shoulder in ((about[START], about[FULL]), (about[END], about[FADING])):
+            if about[KIND] == RUN and foot >= 0:
+                _through_side(network, condition, rows.values[block, about[FEATURE]], foot, shoulder)
+
+
+@vectorised
+def _add_sums(network: Network, diagonal: np.ndarray) -> float32:
+    """Add the block to the gradient and to the Hessian's diagonal. Returns its total curvature."""
+    margin, by_parameter, total = network.margin, network.by_parameter, ZERO
+    for parameter in range(len(by_parameter)):
+        slope, curvature = ZERO, ZERO
+        for row in range(BLOCK):
+            derivative = by_parameter[parameter, row]
+            slope += margin[SLOPE, row] * derivative
+            curvature += margin[CURVATURE, row] * derivative * derivative
+        network.gradient[parameter] += slope
+        diagonal[parameter] += curvature
+    for row in range(BLOCK):
+        total += margin[CURVATURE, row]
+    return total
+
+
+@vectorised
+def _sample(network: Network, rate: float, sketch: np.ndarray, taken: int, chosen: np.ndarray, due: float) -> tuple:
+    """Copy rows' derivatives into `sketch`, each with a chance of `rate` times its curvature."""
+    margin, count = network.margin, 0
+    for row in range(BLOCK):
+        due += min(rate * margin[CURVATURE, row], 1.0)
+        chosen[count] = row
+        count += due >= 1
+        due -= due >= 1
+    for at in range(count):
+        margin[SLOPE, at] = np.sqrt(max(margin[CURVATURE, chosen[at]], 1 / rate))
+    for parameter in range(len(network.parameters)):
+        source, copy = network.by_parameter[parameter], sketch[parameter, taken:]
+        for at in range(count):
+            copy[at] = source[chosen[at]] * margin[SLOPE, at]
+    return taken + count, due
+
+
+@vectorised
+def _gram(sketch: np.ndarray, taken: int, scale: float, hessian: np.ndarray) -> None:
+    """The products of the sketch's rows with each other, four at a time to share loads."""
+    for first in range(len(hessian)):
+        for second in range(0, first + 1, 4):
+            a, b, c, d = ZERO, ZERO, ZERO, ZERO
+            for at in range(taken):
+                value = sketch[first, at]
+                a += value * sketch[second, at]
+                b += value * sketch[second + 1, at]
+                c += value * sketch[second + 2, at]
+                d += value * sketch[second + 3, at]
+            sums = (a, b, c, d)
+            for step in range(min(4, first + 1 - second)):
+                hessian[first, second + step] = hessian[second + step, first] = scale * sums[step]
+
+
+@compiled
+def accumulate(network: Network, rows: Rows, curvature: float) -> tuple[float, float]:
+    """Fill in the gradient. Returns the loss and the rows' total curvature.
+
+    Given a guess at that total, it fills in the Gauss-Newton Hessian too. That only steers the steps, so
+    a few rows for each parameter are enough, drawn where the curvature is.
+    """
+    size, blocks = len(network.parameters), len(rows.values)
+    wanted = 96 + 6 * size
+    room = (2 * wanted // BLOCK + 2) * (curvature > 0)
+    sketch = scratch((size + 3) * room).reshape(size + 3, room * BLOCK)
+    diagonal, chosen = np.empty(size), np.empty(BLOCK + 1, np.uint16)
+    for parameter in range(size):
+        network.gradient[parameter] = diagonal[parameter] = 0.0
+    loss, total, taken, sampled, due = 0.0, 0.0, np.int64(0), 0, np.float64(0.5)
+    for block in range(blocks):
+        loss += forward(network, rows, block)
+        _backward(network, rows, block)
+        total += _add_sums(network, diagonal)
+        if curvature > 0 and taken <= 2 * wanted:
+            taken, due = _sample(network, wanted / curvature, sketch, taken, chosen, due)
+            sampled += 1
+    if curvature > 0:
+        padded = min(-(-taken // 64) * 64, sketch.shape[1])
+        for parameter in range(size + 3):
+            for at in range(taken if parameter < size else 0, padded):
+                sketch[parameter, at] = 0
+        _gram(sketch, padded, blocks / sampled, network.hessian)
+        for parameter in range(size):
+            # The sample can miss the few rows that a narrow rule covers.
+            network.hessian[parameter, parameter] = max(network.hessian[parameter, parameter], 0.7 * diagonal[parameter])
+    return loss, total

@@ -1,0 +1,1 @@
+"""Tasks: everything that the search knows about a problem."""

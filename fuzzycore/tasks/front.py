@@ -1,0 +1,27 @@
+"""What a search gives: results from small to accurate, and the one that it picks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, overload
+
+
+@dataclass(frozen=True, repr=False)
+class Front(Sequence[Any]):
+    """A sequence of results. `rows` has the figures of each, under the column names of `front.csv`."""
+
+    results: tuple[Any, ...]
+    rows: tuple[dict[str, Any], ...]
+    pick: int
+
+    @overload
+    def __getitem__(self, at: int) -> Any: ...
+    @overload
+    def __getitem__(self, at: slice) -> Sequence[Any]: ...
+    def __getitem__(self, at: int | slice) -> Any:
+        return self.results[at]
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def __repr__(self) -> str:
+        return f"<Front of {len(self)} results; the pick is number {self.pick}>"

@@ -1,0 +1,86 @@
+"""The one seam between a problem and the search."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzycore.tasks.front import Front
+
+
+class Stage(NamedTuple):
+    """What a score was measured on. Scores of different stages cannot be compared.
+
+    Search 0 gives the results. Any other repeats it without one fold of the rows, to validate it.
+    `sample` counts up as the search gets more rows.
+    """
+
+    search: int = 0
+    sample: int = 0
+
+
+class Members(NamedTuple):
+    """Genomes and their objectives, all minimised. An infinite objective marks a genome that breaks a limit."""
+
+    genomes: np.ndarray  # (members, genes)
+    objectives: np.ndarray  # (members, objectives)
+
+    @property
+    def size(self) -> int:
+        return len(self.genomes)
+
+    def take(self, chosen: np.ndarray | slice) -> "Members":
+        return Members(self.genomes[chosen], self.objectives[chosen])
+
+    @staticmethod
+    def join(groups: Sequence["Members"]) -> "Members":
+        return Members(*(np.concatenate(parts) for parts in zip(*groups, strict=True)))
+
+
+class Parents(NamedTuple):
+    """One row for each child that is wanted."""
+
+    genomes: np.ndarray
+    mates: np.ndarray
+    strengths: np.ndarray  # from 0 to 1: how far the child should stray
+
+
+class Task(ABC):
+    """A task's methods are functions of their arguments: all their randomness comes from `rng`."""
+
+    objectives: tuple[str, ...]
+    searches = 1
+    samples = 1
+    # The line-up's sizes, unless the job sets them.
+    population = 20
+    brood = 8
+    generations = 4
+
+    @abstractmethod
+    def bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        """The least and the greatest value of each gene."""
+
+    @abstractmethod
+    def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
+        """First members. An island keeps `count` of them, and repeats some if there are fewer."""
+
+    @abstractmethod
+    def vary(self, parents: Parents, rivals: np.ndarray, stage: Stage, rng: np.random.Generator) -> Members:
+        """A refined child of each parent. `rivals` are the objectives that the children will compete with."""
+
+    @abstractmethod
+    def score(self, genomes: np.ndarray, stage: Stage) -> Members:
+        """Any vectors within the bounds, repaired, refined and scored."""
+
+    @abstractmethod
+    def conclude(self, archives: Sequence[Members], sample: int) -> Front:
+        """The results, from each search's archive. The archives are left as they are."""
+
+    def identify(self, genomes: np.ndarray) -> np.ndarray:
+        """A number for each genome. Those with the same number count as duplicates."""
+        return (genomes * np.cos(np.arange(genomes.shape[1]))).sum(axis=1)
+
+    def spread(self, objectives: np.ndarray) -> np.ndarray:
+        """The objectives on the scales that the front should be evenly spread on. Each keeps its order."""
+        return objectives
