@@ -38,15 +38,20 @@ def category_key(text: str) -> str:
     return {"true": "1", "false": "0"}.get(key, key.removesuffix(".") or key)
 
 
-def usual_spellings(column: pl.Series, gaps: Sequence[str] = ()) -> dict[str, str]:
-    """For each text in the column that is not a gap, the commonest spelling of the same category."""
+def cell_counts(text: pl.Series) -> dict[str, int]:
+    """How often each cell occurs, in the order of their text."""
+    return dict(text.alias("cell").drop_nulls().to_frame().group_by("cell").len().sort("cell").iter_rows())
+
+
+def usual_spellings(counted: dict[str, int], column: str) -> dict[str, str]:
+    """For each counted cell that is not a gap, the commonest spelling of the same category."""
     groups: dict[str, Counter[str]] = defaultdict(Counter)
     cells = {}
-    for cell, count in sorted(column.alias("cell").drop_nulls().value_counts().iter_rows()):
-        if (text := unicodedata.normalize("NFC", cell.strip())) not in GAPS and text not in gaps:
+    for cell, count in counted.items():
+        if (text := unicodedata.normalize("NFC", cell.strip())) not in GAPS:
             cells[cell] = text
             groups[category_key(text)][text] += count
-    usual = {}
+    usual: dict[str, str] = {}
     for key, counts in groups.items():
         commonest, most = counts.most_common(1)[0]
         # Short codes may differ by case alone, as the genotypes AA, Aa and aa do.
@@ -56,7 +61,7 @@ def usual_spellings(column: pl.Series, gaps: Sequence[str] = ()) -> dict[str, st
         }
     if merged := [text for text in usual if usual[text] != text]:
         more = f", and {len(merged) - 1:,} more spellings likewise" * (len(merged) > 1)
-        log.warning("In the column %r, reading %r as %r%s.", column.name, merged[0], usual[merged[0]], more)
+        log.warning("In the column %r, reading %r as %r%s.", column, merged[0], usual[merged[0]], more)
     return {cell: usual[text] for cell, text in cells.items()}
 
 

@@ -22,9 +22,20 @@ def sample(rows: Rows, size: int) -> Rows:
     return rows[np.sort(np.random.default_rng(0).choice(len(rows), size, replace=False))]
 
 
+def shielded(column: pl.Series) -> pl.Series:
+    """The column under a name that is safe to work with: polars takes ^...$ for a pattern, even on a series."""
+    name = column.name
+    return column.alias(name + "\0") if name.startswith("^") and name.endswith("$") else column
+
+
+def name_of(column: pl.Series) -> str:
+    """The name as it was typed, whether or not the column is `shielded`."""
+    return column.name.removesuffix("\0")
+
+
 def tidy(column: pl.Series, gaps: Sequence[str] = ()) -> pl.Series:
     """The cells as text without spaces around it, and null for each spelling of a gap."""
-    text = column.cast(pl.String).str.strip_chars()
+    text = shielded(column).cast(pl.String).str.strip_chars()
     is_gap = text.is_in([*GAPS, *gaps])
     return text.set(is_gap, None) if is_gap.any() else text
 
@@ -43,7 +54,7 @@ def are_slips(unreadable: int, readable: int) -> bool:
 def unread_text(text: pl.Series, rows: pl.Series, kind: str) -> str:
     more = f", like {len(rows) - 1:,} more of its cells" * (len(rows) > 1)
     cell = text[rows[0]][:60]
-    return f"The column {text.name!r} holds {cell!r} in row {rows[0] + 1}, which is not {kind}{more}"
+    return f"The column {name_of(text)!r} holds {cell!r} in row {rows[0] + 1}, which is not {kind}{more}"
 
 
 def note_unread(text: pl.Series, rows: pl.Series, kind: str) -> None:

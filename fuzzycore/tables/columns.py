@@ -9,8 +9,8 @@ import polars as pl
 
 from fuzzycore.errors import InputError
 from fuzzycore.model.variable import Variable
-from fuzzycore.tables.categories import usual_spellings
-from fuzzycore.tables.cells import note_unread, sample, tidy, unread
+from fuzzycore.tables.categories import cell_counts, usual_spellings
+from fuzzycore.tables.cells import name_of, note_unread, sample, shielded, tidy, unread
 from fuzzycore.tables.dates import as_dates, date_order, to_dates
 from fuzzycore.tables.lags import lag_of
 from fuzzycore.tables.numbers import as_numbers, decimal_mark, to_numbers
@@ -63,7 +63,7 @@ def without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
 def typed(frame: pl.DataFrame, options: ReadOptions, used: dict[str, Variable] | None) -> pl.DataFrame:
     """Each text column in the type that its cells show, or in the one that the model's variable needs."""
     gaps = options.gap_spellings
-    columns = [_with_gaps(column, gaps) for column in frame]
+    columns = [_with_gaps(shielded(column), gaps) for column in frame]
     if used is None:
         columns = without_empty_rows(pl.DataFrame(columns)).get_columns()
     texts = [column for column in columns if column.dtype == pl.String]
@@ -90,8 +90,8 @@ def typed(frame: pl.DataFrame, options: ReadOptions, used: dict[str, Variable] |
 
     for at, column in enumerate(columns):
         if column.dtype == pl.String:
-            columns[at] = by_cells(column) if used is None else by_variable(column, used.get(column.name))
-    return pl.DataFrame(columns)
+            columns[at] = by_cells(column) if used is None else by_variable(column, used.get(name_of(column)))
+    return pl.DataFrame([column.alias(name_of(column)) for column in columns])
 
 
 def _with_gaps(column: pl.Series, gaps: list[str]) -> pl.Series:
@@ -107,7 +107,8 @@ def _with_gaps(column: pl.Series, gaps: list[str]) -> pl.Series:
 
 def _spelled_alike(text: pl.Series) -> pl.Series:
     """One spelling for each category, which matters most if the column turns out to be the target."""
-    if sample(text, 5000).n_unique() > min(2000, len(text) * 0.9):
+    if sample(text, 5000).n_unique() > 2000:
         return text
-    changes = {cell: usual for cell, usual in usual_spellings(text).items() if cell != usual}
+    usual = usual_spellings(cell_counts(text), name_of(text))
+    changes = {cell: spelling for cell, spelling in usual.items() if cell != spelling}
     return text.replace(changes) if changes else text

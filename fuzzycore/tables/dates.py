@@ -6,9 +6,9 @@ from collections.abc import Iterable
 import polars as pl
 
 from fuzzycore.errors import InputError
-from fuzzycore.tables.cells import are_slips, sample, unread
+from fuzzycore.tables.cells import are_slips, name_of, sample, unread
 
-_CLOCK = r"\d\d?:\d\d(?P<seconds>:\d\d(\.\d+)?)?(?P<half> ?[AaPp][Mm])?"
+_CLOCK = r"\d\d?:\d\d(?P<seconds>:\d\d(?P<fraction>\.\d+)?)?(?P<half> ?[AaPp][Mm])?"
 _TIME = rf"((?P<joint>T|,? |:){_CLOCK}(?P<zone> ?(Z|UTC|GMT|[-+]\d\d(:?\d\d)?))?)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*"
@@ -25,10 +25,12 @@ _SPELLINGS = {
 }
 _DAY_AND_MONTH = r"^(\d\d?)[-/.](\d\d?)[-/.]\d\d"
 _MOST_SPELLINGS = 12
+_YEAR_1000 = -970 * 365 * 86_400_000_000  # in microseconds since 1970
 
 
 def _clock_format(parts: dict[str, str | None]) -> str:
-    seconds = ":%S%.f" if parts["seconds"] else ""
+    # polars is several times faster on a format without a fraction.
+    seconds = ":%S" * bool(parts["seconds"]) + "%.f" * bool(parts["fraction"])
     return f"%I:%M{seconds}{parts['half'][:-2]}%p" if parts["half"] else f"%H:%M{seconds}"
 
 
@@ -78,7 +80,7 @@ def _parse(text: pl.Series, form: str) -> pl.Series:
         return text.str.to_time(form, strict=False)
     moments = text.str.to_datetime(form, time_unit="us", strict=False, cache=False).dt.replace_time_zone(None)
     # %Y also takes the two digits that belong to another spelling.
-    early = moments.to_physical() < -970 * 365 * 86_400_000_000
+    early = moments.to_physical() < _YEAR_1000
     return moments.set(early, None) if early.any() else moments
 
 
@@ -100,7 +102,7 @@ def to_dates(text: pl.Series, order: str | None = None, usual: str | None = None
             other = _parse(left, "%m" + form[2] + "%d" + form[5:])
             if len(doubtful := left.filter(read != other)):
                 raise InputError(
-                    f"In the column {text.name!r}, {doubtful[0]!r} may have the day or the month first. "
+                    f"In the column {name_of(text)!r}, {doubtful[0]!r} may have the day or the month first. "
                     "Say which with --date-order dmy or --date-order mdy."
                 )
         if values is None or values.dtype == read.dtype:

@@ -11,6 +11,7 @@ import mmap
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
+from math import inf
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -30,6 +31,7 @@ log = logging.getLogger(__name__)
 
 Content = bytes | mmap.mmap
 Schema = Mapping[str, type[pl.DataType]]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEAD_BYTES = 1 << 19
 _BLOCK_BYTES = 1 << 20
 _BATCH_CELLS = 500_000
@@ -43,8 +45,10 @@ def decode(content: Content, encoding: str | None) -> str:
             return str(content, encoding).removeprefix("\ufeff")
         except UnicodeError as error:
             raise InputError(f"it is not {encoding} text ({error}). Name another with --encoding.") from None
-    found = from_bytes(content[:], cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if found is None:
+    # Text that is valid UTF-8 is UTF-8, however odd its letters look to the library.
+    matches = from_bytes(content[:], cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    found = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
+    if found is None or "\0" in str(found)[:4]:
         raise InputError("it is not UTF-8, UTF-16 or cp1252 text. Name its encoding with --encoding.")
     if found.encoding == "cp1252":
         log.warning("The file is not UTF-8, so it is read as cp1252. If letters look wrong, pass --encoding.")
@@ -91,7 +95,10 @@ def _read_fast(
 ) -> pl.DataFrame | None:
     """The rows after the lines `above`, as text if a cell does not fit `schema`. None if irregular."""
     separator = options.separator or ","
-    for types in (schema, dict.fromkeys(schema, pl.String)):
+    # Each spelling of a gap slows polars down, so the first try has only those that the file starts with.
+    gaps, head = [*GAPS[1:], *options.gap_spellings], _head(content)
+    seen = [gap for gap in gaps if gap.encode() in head]
+    for types, spellings in ((schema, seen), (schema, gaps), (dict.fromkeys(schema, pl.String), [])):
         try:
             frame = pl.read_csv(
                 path or content[:],
@@ -99,7 +106,7 @@ def _read_fast(
                 schema={name: pl.Float64 if dtype == pl.Int64 else dtype for name, dtype in types.items()},
                 separator=separator,
                 skip_lines=above.count(b"\n"),
-                null_values=[*GAPS, *options.gap_spellings],
+                null_values=spellings or None,
                 decimal_comma=options.decimal == ",",
                 glob=False,
             )
@@ -234,7 +241,7 @@ def _regular(frame: pl.DataFrame, content: Content, start: int, separator: str) 
     data = np.frombuffer(content, np.uint8)[start:]
     blocks = (data[at : at + _BLOCK_BYTES] for at in range(0, len(data), _BLOCK_BYTES))
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        found = sum(pool.map(lambda block: np.count_nonzero(block == ord(separator)), blocks))
+        found = sum(pool.map(lambda block: int(np.count_nonzero(block == ord(separator))), blocks))
     if content.find(b'"', start) >= 0:
         texts = frame.select(
             pl.col(pl.String).str.count_matches(separator, literal=True).cast(pl.Int64).sum()

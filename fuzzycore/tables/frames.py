@@ -52,12 +52,15 @@ def as_frame(X: Any, names: Sequence[str] | None = None) -> pl.DataFrame:
 def as_series(values: Any, name: str) -> pl.Series:
     """One column, with null for every kind of gap. Labels keep their type, in a pandas categorical too."""
     if isinstance(values, pl.Series):
-        series = values.alias(name)
+        series = values
     elif hasattr(values, "isna") and values.ndim == 1:
         series = _from_pandas(values, name)
     else:
         series = _from_array(_array(values), name)
-    return series.fill_nan(None) if series.dtype.is_float() and series.is_nan().any() else series
+    series = series.alias("")
+    return (series.fill_nan(None) if series.dtype.is_float() and series.is_nan().any() else series).alias(
+        name
+    )
 
 
 def _array(values: Any) -> np.ndarray:
@@ -93,13 +96,13 @@ def _input(column: Any, name: str) -> pl.Series:
     """A pandas column as an input: a categorical stays one, and is an Enum if it is ordered."""
     if column.dtype.name != "category":
         return as_series(column, name)
-    levels = pl.Series(name, [str(level) for level in column.cat.categories], pl.String)
+    levels = pl.Series("", [str(level) for level in column.cat.categories], pl.String)
     dtype = pl.Enum(levels.unique(maintain_order=True)) if column.cat.ordered else pl.Categorical()
-    return _decode(levels.cast(dtype), column.cat.codes.to_numpy())
+    return _decode(levels.cast(dtype), column.cat.codes.to_numpy()).alias(name)
 
 
 def _decode(levels: pl.Series, codes: np.ndarray) -> pl.Series:
-    return levels.gather(pl.Series(codes).cast(pl.UInt32, strict=False))
+    return levels.alias("").gather(pl.Series(codes).cast(pl.UInt32, strict=False))
 
 
 def _from_pandas(values: Any, name: str) -> pl.Series:

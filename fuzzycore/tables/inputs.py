@@ -10,8 +10,8 @@ import polars as pl
 
 from fuzzycore.errors import InputError
 from fuzzycore.model.variable import CALENDAR_NAMES, Reading, Variable
-from fuzzycore.tables.categories import natural_order, usual_spellings
-from fuzzycore.tables.cells import listed, sample, tidy
+from fuzzycore.tables.categories import cell_counts, natural_order, usual_spellings
+from fuzzycore.tables.cells import listed, name_of, sample, shielded, tidy
 from fuzzycore.tables.dates import as_dates
 from fuzzycore.tables.frames import check_width
 from fuzzycore.tables.identifiers import counts_rows, is_free_text, is_mostly_distinct, is_named_as_id
@@ -44,7 +44,7 @@ def choose_variables(frame: pl.DataFrame, keep: Collection[str] = ()) -> list[Va
     variables: list[Variable] = []
     aside, categories = defaultdict(list), 0
     for column in frame:
-        chosen = _variables(column, column.name in keep, frame.width == 1)
+        chosen = _variables(shielded(column), column.name in keep, frame.width == 1)
         if isinstance(chosen, str):
             aside[chosen].append(column.name)
             continue
@@ -108,22 +108,20 @@ def _from_numbers(column: pl.Series, keep: bool, alone: bool) -> list[Variable] 
                 # An id that many rows share, such as a shop's, names a group and has no order.
                 is_shared = some.n_unique() <= min(len(some) / 4, MAX_CATEGORIES)
                 return _from_text(column.cast(pl.Int64, strict=False), True) if is_shared else _IDENTIFIER
-    return [Variable(column.name, column.name)]
+    return [Variable(name_of(column), name_of(column))]
 
 
 def _from_text(column: pl.Series, keep: bool) -> list[Variable] | str:
-    name, dtype = column.name, column.dtype
+    name, dtype = name_of(column), column.dtype
     some = tidy(sample(column.drop_nulls(), _SAMPLE)).drop_nulls()
     if not keep and dtype != pl.Enum and len(some):
         if is_free_text(some):
             return _FREE_TEXT
         if is_mostly_distinct(some):
             return _IDENTIFIER
-    text = column.cast(pl.String)
-    usual, counts = usual_spellings(text), Counter[str]()
-    for cell, count in text.alias("cell").value_counts().iter_rows():
-        if cell in usual:
-            counts[usual[cell]] += count
+    counted, counts = cell_counts(column.cast(pl.String)), Counter[str]()
+    for cell, usual in usual_spellings(counted, name).items():
+        counts[usual] += counted[cell]
     # One value and many gaps is a tick box, which tells rows apart.
     if len(counts) < 2 and not 0 < counts.total() <= 0.95 * len(column):
         return _CONSTANT if counts else _EMPTY
@@ -147,7 +145,7 @@ def _from_text(column: pl.Series, keep: bool) -> list[Variable] | str:
 
 def _from_dates(column: pl.Series) -> list[Variable] | str:
     """The time line, and each calendar unit that the dates come round to again."""
-    name = column.name
+    name = name_of(column)
     if column.min() == column.max():
         return _CONSTANT
     if column.dtype == pl.Time:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from fuzzycore.errors import InputError, unknown
+from fuzzycore.tables.cells import shielded
 from fuzzycore.tables.frames import check_width
 
 if TYPE_CHECKING:
@@ -48,4 +49,4 @@ def with_model_lags(frame: pl.DataFrame, model: "Model") -> pl.DataFrame:
 def _shifted(frame: pl.DataFrame, target: str, lags: list[int]) -> pl.DataFrame:
     if lags and target not in frame.columns:
         raise unknown("column", target, frame.columns)
-    return frame.hstack([frame[target].shift(lag).alias(lag_name(target, lag)) for lag in lags])
+    return frame.hstack([shielded(frame[target]).shift(lag).alias(lag_name(target, lag)) for lag in lags])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 from fuzzycore.errors import InputError
-from fuzzycore.tables.cells import GAPS
+from fuzzycore.tables.cells import GAPS, shielded
 from fuzzycore.tables.frames import check_width
 
 log = logging.getLogger(__name__)
@@ -114,8 +114,10 @@ def _is_units(row: Row, below: Sequence[Row]) -> bool:
         for at, cell in enumerate(row)
         if sum(_is_number(other[at]) for other in below) * 2 > len(below)
     ]
-    units = [cell for cell in over if cell and (len(cell) > 1 or cell not in "-.")]
-    return len(set(units)) > 1 or any(cell[0] in "([" for cell in units)
+    units = [cell for cell in over if cell]
+    if filled(row) == len(units) > 1:
+        return True
+    return len(set(units) - {"-", "."}) > 1 or any(cell[0] in "([" for cell in units)
 
 
 def without_footer(frame: pl.DataFrame) -> pl.DataFrame:
@@ -126,7 +128,7 @@ def without_footer(frame: pl.DataFrame) -> pl.DataFrame:
     if last < 2:
         return frame
     for column, cell in zip(frame, frame.row(last), strict=True):
-        if isinstance(cell, str) and _TOTAL.fullmatch(cell.strip()) and (column == cell).sum() == 1:
+        if isinstance(cell, str) and _TOTAL.fullmatch(cell.strip()) and (shielded(column) == cell).sum() == 1:
             log.warning("Skipping the last row, which is marked %r.", cell.strip())
             return frame.head(last)
         if cell not in (None, ""):

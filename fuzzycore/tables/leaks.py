@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from fuzzycore.model.variable import Variable
-from fuzzycore.tables.cells import listed
+from fuzzycore.tables.cells import listed, shielded
 from fuzzycore.tables.lags import lag_of
 from fuzzycore.tables.values import unchecked_values
 
@@ -31,7 +31,7 @@ def point_out_leaks(
     """Log the columns from which the target can be read off. `target` has a value for each row."""
     # The random order also keeps a table that is sorted by its target from looking like a leak.
     rows = np.random.default_rng(0).choice(len(target), min(len(target), _SAMPLE), replace=False)
-    some = target.gather(rows)
+    some = shielded(target).gather(rows)
     known = (some.fill_nan(None) if some.dtype.is_float() else some).is_not_null()
     rows, some = rows[known.to_numpy()], some.filter(known)
     if len(rows) < 2 * _EVIDENCE:
@@ -42,7 +42,7 @@ def point_out_leaks(
     for variable in variables:
         if lag_of(variable.column)[1]:
             continue
-        values = np.nan_to_num(unchecked_values(variable, sampled[variable.column]), nan=np.inf)
+        values = np.nan_to_num(unchecked_values(variable, shielded(sampled[variable.column])), nan=np.inf)
         follows = _labels_follow if classify else _numbers_follow
         # The other way round, bands cut from the target follow from it.
         if follows(ranks, values, variable.is_category) or (is_number and _is_banded(values, ranks)):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from fuzzycore.errors import InputError
-from fuzzycore.tables.cells import are_slips, sample, unread
+from fuzzycore.tables.cells import are_slips, name_of, sample, unread
 
 _GROUPING = {".": ",", ",": "."}
 _CURRENCY = r"\p{Sc}"
@@ -70,7 +70,7 @@ def to_numbers(text: pl.Series, decimal: str | None = None, usual: str | None = 
         doubtful = text.filter(bare.str.contains(r"^[-+]?[1-9]\d{0,2},\d{3}$"))
         if len(doubtful):
             raise InputError(
-                f"In the column {text.name!r}, the comma of {doubtful[0]!r} may mark decimals or thousands. "
+                f"In the column {name_of(text)!r}, the comma of {doubtful[0]!r} may mark decimals or thousands. "
                 "Say which with --decimal ',' or --decimal '.'."
             )
         decimal = "."

@@ -8,7 +8,7 @@ import polars as pl
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.variable import CALENDAR_NAMES, Variable
 from fuzzycore.tables.categories import category_key
-from fuzzycore.tables.cells import GAPS, are_slips, note_unread, tidy, unread, unread_text
+from fuzzycore.tables.cells import GAPS, are_slips, note_unread, shielded, tidy, unread, unread_text
 from fuzzycore.tables.dates import to_dates
 from fuzzycore.tables.numbers import are_words_for_gaps, to_numbers
 
@@ -65,7 +65,7 @@ def _column(variable: Variable, frame: pl.DataFrame) -> pl.Series:
     column = frame.get_column(variable.column, default=None)
     if column is None:
         raise unknown("column", variable.column, frame.columns)
-    dtype = column.dtype
+    column, dtype = shielded(column), column.dtype
     if variable.is_calendar:
         if is_text(column) or not column.count():
             text = tidy(column)
@@ -81,7 +81,7 @@ def _column(variable: Variable, frame: pl.DataFrame) -> pl.Series:
         kind, fits = "numbers", dtype.is_numeric() or dtype in (pl.Boolean, pl.Duration, pl.Null)
     if not fits:
         raise InputError(
-            f"The column {column.name!r} holds {column.dtype} values, but the model needs {kind}."
+            f"The column {variable.column!r} holds {column.dtype} values, but the model needs {kind}."
         )
     return column
 

@@ -1,0 +1,15 @@
+import pytest
+
+from fuzzycore.tables.reading import ReadOptions, read_table
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Write text or bytes to a file, and read it as a table."""
+
+    def write_and_read(content, name="table.csv", variables=None, **options):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(str(path), ReadOptions(**options), variables)
+
+    return write_and_read
