@@ -43,7 +43,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gigabytes", type=float, default=1.0)
     size = parser.parse_args().gigabytes * 1e9
-    print("| columns | GB | polars alone, s | read_table, s | ratio |\n|---|---|---|---|---|")
+    print(
+        "| columns | GB | read_table, s | polars, dates as text, s | ratio | polars with dates, s | ratio |"
+    )
+    print("|---" * 7 + "|")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
         for name, block in blocks().items():
@@ -51,12 +54,14 @@ def main() -> None:
             with path.open("wb") as file:
                 file.write(block.clear().write_csv().encode())
                 file.writelines([rows] * max(round(size / len(rows)), 1))
-            # polars alone gets its defaults, and so leaves the dates as text.
-            reads = partial(pl.read_csv, path), partial(read_table, str(path), ReadOptions())
-            alone, ours = np.min([[seconds(read) for read in reads] for _ in range(2)], axis=0)
-            print(
-                f"| {name} | {path.stat().st_size / 1e9:.2f} | {alone:.2f} | {ours:.2f} | {ours / alone:.2f} |"
+            reads = (
+                partial(pl.read_csv, path),
+                partial(pl.read_csv, path, try_parse_dates=True),
+                partial(read_table, str(path), ReadOptions()),
             )
+            plain, dated, ours = np.min([[seconds(read) for read in reads] for _ in range(2)], axis=0)
+            figures = (path.stat().st_size / 1e9, ours, plain, ours / plain, dated, ours / dated)
+            print(f"| {name} |", *(f"{figure:.2f} |" for figure in figures))
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ def sample(rows: Rows, size: int) -> Rows:
 
 
 def shielded(column: pl.Series) -> pl.Series:
-    """The column under a name that is safe to work with: polars takes ^...$ for a pattern, even on a series."""
+    """The column under a name that is safe to work with: polars takes ^...$ for a pattern."""
     name = column.name
     return column.alias(name + "\0") if name.startswith("^") and name.endswith("$") else column
 

@@ -9,13 +9,15 @@ import polars as pl
 
 from fuzzycore.errors import InputError
 from fuzzycore.model.variable import Variable
-from fuzzycore.tables.categories import cell_counts, usual_spellings
-from fuzzycore.tables.cells import name_of, note_unread, sample, shielded, tidy, unread
-from fuzzycore.tables.dates import as_dates, date_order, to_dates
+from fuzzycore.tables.categories import category_key, cell_counts, usual_spellings
+from fuzzycore.tables.cells import GAPS, name_of, note_unread, sample, shielded, tidy, unread
+from fuzzycore.tables.dates import as_dates, date_order, may_be_date, to_dates
 from fuzzycore.tables.lags import lag_of
 from fuzzycore.tables.numbers import as_numbers, decimal_mark, to_numbers
 from fuzzycore.tables.options import ReadOptions
 from fuzzycore.tables.values import accept
+
+_MOST_CATEGORIES = 2000
 
 
 def name_key(name: str) -> str:
@@ -63,10 +65,11 @@ def without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
 def typed(frame: pl.DataFrame, options: ReadOptions, used: dict[str, Variable] | None) -> pl.DataFrame:
     """Each text column in the type that its cells show, or in the one that the model's variable needs."""
     gaps = options.gap_spellings
-    columns = [_with_gaps(shielded(column), gaps) for column in frame]
+    settled = {column.name for column in frame if _is_plain_category(column, gaps)}
+    columns = [column if column.name in settled else _with_gaps(shielded(column), gaps) for column in frame]
     if used is None:
         columns = without_empty_rows(pl.DataFrame(columns)).get_columns()
-    texts = [column for column in columns if column.dtype == pl.String]
+    texts = [column for column in columns if column.dtype == pl.String and column.name not in settled]
     decimal = options.decimal or decimal_mark(sample(text, 1000) for text in texts)
     if decimal is None and any(column.dtype.is_float() for column in columns):
         decimal = "."
@@ -89,9 +92,27 @@ def typed(frame: pl.DataFrame, options: ReadOptions, used: dict[str, Variable] |
         return text
 
     for at, column in enumerate(columns):
-        if column.dtype == pl.String:
-            columns[at] = by_cells(column) if used is None else by_variable(column, used.get(name_of(column)))
+        if column.dtype == pl.String and (used is not None or column.name not in settled):
+            text = shielded(column)
+            columns[at] = by_cells(text) if used is None else by_variable(text, used.get(name_of(text)))
     return pl.DataFrame([column.alias(name_of(column)) for column in columns])
+
+
+def _is_plain_category(column: pl.Series, gaps: list[str]) -> bool:
+    """Whether the column has a few words with one tidy spelling each, so that no cell needs a second look."""
+    if column.dtype != pl.String or shielded(column).head(5000).n_unique() > _MOST_CATEGORIES:
+        return False
+    distinct = shielded(column).unique().drop_nulls()
+    if len(distinct) > _MOST_CATEGORIES:
+        return False
+    words, unwanted = distinct.to_list(), {*GAPS, *gaps}
+    return len(set(map(category_key, words))) == len(words) and all(
+        word[:1].isalpha()
+        and word == unicodedata.normalize("NFC", word.strip())
+        and word not in unwanted
+        and not may_be_date(word)
+        for word in words
+    )
 
 
 def _with_gaps(column: pl.Series, gaps: list[str]) -> pl.Series:
@@ -107,7 +128,7 @@ def _with_gaps(column: pl.Series, gaps: list[str]) -> pl.Series:
 
 def _spelled_alike(text: pl.Series) -> pl.Series:
     """One spelling for each category, which matters most if the column turns out to be the target."""
-    if sample(text, 5000).n_unique() > 2000:
+    if sample(text, 5000).n_unique() > _MOST_CATEGORIES:
         return text
     usual = usual_spellings(cell_counts(text), name_of(text))
     changes = {cell: spelling for cell, spelling in usual.items() if cell != spelling}

@@ -54,9 +54,13 @@ def _format(cell: str, order: str) -> str | None:
     return None
 
 
+def may_be_date(cell: str) -> bool:
+    return _format(cell, "dmy") is not None
+
+
 def _may_be_dates(text: pl.Series) -> bool:
     cells = sample(text.drop_nulls(), 20)
-    return sum(_format(cell, "dmy") is not None for cell in cells) * 2 > len(cells)
+    return sum(map(may_be_date, cells)) * 2 > len(cells)
 
 
 def date_order(columns: Iterable[pl.Series]) -> str | None:

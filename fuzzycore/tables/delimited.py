@@ -33,6 +33,7 @@ Content = bytes | mmap.mmap
 Schema = Mapping[str, type[pl.DataType]]
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEAD_BYTES = 1 << 19
+_HEAD_LINES = 30
 _BLOCK_BYTES = 1 << 20
 _BATCH_CELLS = 500_000
 _MOST_FOOTNOTES = 10
@@ -120,7 +121,7 @@ def _read_fast(
 def _head(content: Content) -> bytes:
     """Whole lines from the start: enough of them to find the header, however wide they are."""
     end = 0
-    for _ in range(HEAD_ROWS):
+    for _ in range(_HEAD_LINES):
         if not (end := content.find(b"\n", end) + 1):
             return content[:]
     return content[: content.find(b"\n", max(end, _HEAD_BYTES)) + 1 or len(content)]
@@ -227,11 +228,13 @@ def _schema(
 
 def _with_integers(frame: pl.DataFrame, schema: Schema) -> pl.DataFrame:
     """Columns that began with integers are read as floats, in case a fraction follows. Most have none."""
-    names = [name for name, dtype in schema.items() if dtype == pl.Int64]
-    if not names:
-        return frame
-    whole = frame.select((pl.col(names).cast(pl.Int64, strict=False).eq_missing(pl.col(names))).all())
-    return frame.cast({column.name: pl.Int64 for column in whole if column.item()})
+    for at, dtype in enumerate(schema.values()):
+        if dtype == pl.Int64:
+            floats = frame.to_series(at)
+            whole = floats.cast(pl.Int64, strict=False)
+            if whole.null_count() == floats.null_count() and (whole == floats).all():
+                frame.replace_column(at, whole)
+    return frame
 
 
 def _regular(frame: pl.DataFrame, content: Content, start: int, separator: str) -> pl.DataFrame | None:

@@ -70,8 +70,8 @@ def to_numbers(text: pl.Series, decimal: str | None = None, usual: str | None = 
         doubtful = text.filter(bare.str.contains(r"^[-+]?[1-9]\d{0,2},\d{3}$"))
         if len(doubtful):
             raise InputError(
-                f"In the column {name_of(text)!r}, the comma of {doubtful[0]!r} may mark decimals or thousands. "
-                "Say which with --decimal ',' or --decimal '.'."
+                f"In the column {name_of(text)!r}, the comma of {doubtful[0]!r} may mark decimals "
+                "or thousands. Say which with --decimal ',' or --decimal '.'."
             )
         decimal = "."
     digits = bare.str.replace_all(f"[{_GROUPING[decimal]}' ]", "").str.replace(",", ".", literal=True)

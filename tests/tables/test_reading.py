@@ -163,8 +163,8 @@ def test_options_settle_what_is_ambiguous(read):
     }
     assert read("p,q\na,b\n1,2\n", header_row=2).rows(named=True) == [{"a": 1, "b": 2}]
     assert read("a  b\n1  2\n", separator="space").rows(named=True) == [{"a": 1, "b": 2}]
-    assert read("имя,b\nда,1\n".encode("cp1251"), encoding="cp1251").rows(named=True) == [
-        {"имя": "да", "b": 1}
+    assert read("имя,b\nль,1\n".encode("cp1251"), encoding="cp1251").rows(named=True) == [
+        {"имя": "ль", "b": 1}
     ]
     assert read("a,b\n-999,x\n2,unknown\n", gaps="-999, unknown").rows() == [(None, "x"), (2, None)]
 
@@ -254,7 +254,7 @@ def test_workbooks(read):
     table = [["Survey"], [], CLEAN.columns, *CLEAN.rows()]
     assert_frame_equal(read(workbook(notes=[["Hello"]], data=table), "t.xlsx"), CLEAN)
     other = [["a", "b", "c"], [0.123456789012345, datetime(2024, 2, 1), 1.23456789e-12], [2, "NA", "NA"]]
-    with pytest.raises(InputError, match="'one', 'two'. Choose one with --sheet"):
+    with pytest.raises(InputError, match=r"'one', 'two'\. Choose one with --sheet"):
         read(workbook(one=table, two=other), "t.xlsx")
     assert read(workbook(one=table, two=other), "t.xlsx", sheet="two").rows() == [
         (0.123456789012345, datetime(2024, 2, 1), 1.23456789e-12),
@@ -277,7 +277,8 @@ def test_arff_and_keel(read):
     assert frame.rows() == [(1.5, "it's, ok", 1), (None, "2", 0), (0, "1", 1)]
     assert frame.dtypes == [pl.Float64, pl.Categorical, pl.Int64]
     assert frame.columns == ["a b", "kind", "class"]
-    keel = "@relation r\n@attribute c{p,q}\n@attribute x real[0.0, 2]\n@inputs x\n@outputs c\n@data\np, 1.5\nq, <null>\n"
+    keel = "@relation r\n@attribute c{p,q}\n@attribute x real[0.0, 2]\n"
+    keel += "@inputs x\n@outputs c\n@data\np, 1.5\nq, <null>\n"
     assert read(keel, "t.dat").rows(named=True) == [{"c": "p", "x": 1.5}, {"c": "q", "x": None}]
     with pytest.raises(InputError, match="line 9 has 1 cells"):
         read(keel + "p\n", "t.dat")
