@@ -56,23 +56,28 @@ def named(names: Sequence[str], frame: pl.DataFrame, used: dict[str, Variable] |
     return pl.DataFrame(columns)
 
 
-def without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
-    if frame.width == 1 or not all(column.has_nulls() for column in frame):
+def _without_empty_end(frame: pl.DataFrame) -> pl.DataFrame:
+    """Empty rows among the data stay as rows without a target, since they may be steps of a series."""
+    if not frame.height or any(cell is not None for cell in frame.row(-1)):
         return frame
-    return frame.filter(pl.any_horizontal(pl.all().is_not_null()))
+    filled = frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series().arg_true()
+    return frame.head(filled[-1] + 1 if len(filled) else 0)
 
 
-def typed(frame: pl.DataFrame, options: ReadOptions, used: dict[str, Variable] | None) -> pl.DataFrame:
-    """Each text column in the type that its cells show, or in the one that the model's variable needs."""
+def typed(
+    frame: pl.DataFrame, options: ReadOptions, used: dict[str, Variable] | None, decimal: str | None = None
+) -> pl.DataFrame:
+    """Each text column in the type that its cells show, or in the one that the model's variable needs.
+
+    `decimal` is the mark that the file has already shown.
+    """
     gaps = options.gap_spellings
     settled = {column.name for column in frame if _is_plain_category(column, gaps)}
     columns = [column if column.name in settled else _with_gaps(shielded(column), gaps) for column in frame]
     if used is None:
-        columns = without_empty_rows(pl.DataFrame(columns)).get_columns()
+        columns = _without_empty_end(pl.DataFrame(columns)).get_columns()
     texts = [column for column in columns if column.dtype == pl.String and column.name not in settled]
-    decimal = options.decimal or decimal_mark(sample(text, 1000) for text in texts)
-    if decimal is None and any(column.dtype.is_float() for column in columns):
-        decimal = "."
+    decimal = options.decimal or decimal or decimal_mark(sample(text, 1000) for text in texts)
     order = options.date_order or date_order(texts)
 
     def by_cells(text: pl.Series) -> pl.Series:

@@ -58,7 +58,7 @@ def may_be_date(cell: str) -> bool:
     return _format(cell, "dmy") is not None
 
 
-def _may_be_dates(text: pl.Series) -> bool:
+def may_be_dates(text: pl.Series) -> bool:
     cells = sample(text.drop_nulls(), 20)
     return sum(map(may_be_date, cells)) * 2 > len(cells)
 
@@ -67,7 +67,7 @@ def date_order(columns: Iterable[pl.Series]) -> str | None:
     """The order of day and month that these columns show, if they show just one."""
     shown = set()
     for text in columns:
-        if text.drop_nulls().head(100).str.contains(_DAY_AND_MONTH).any() and _may_be_dates(text):
+        if text.drop_nulls().head(100).str.contains(_DAY_AND_MONTH).any() and may_be_dates(text):
             first, second = (
                 text.str.extract_groups(_DAY_AND_MONTH).struct.unnest().cast(pl.Int8, strict=False)
             )
@@ -119,7 +119,7 @@ def to_dates(text: pl.Series, order: str | None = None, usual: str | None = None
 
 def as_dates(text: pl.Series, order: str | None = None, usual: str | None = None) -> pl.Series | None:
     """The dates or times in tidy text, or None if the column is not one of them."""
-    if not _may_be_dates(text):
+    if not may_be_dates(text):
         return None
     values = to_dates(text, order, usual)
     return values if are_slips(len(unread(text, values)), values.count()) else None

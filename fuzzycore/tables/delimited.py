@@ -8,6 +8,7 @@ import csv
 import io
 import logging
 import mmap
+import re
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
@@ -30,13 +31,17 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 Content = bytes | mmap.mmap
-Schema = Mapping[str, type[pl.DataType]]
+Schema = Mapping[str, pl.DataType]
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEAD_BYTES = 1 << 19
 _HEAD_LINES = 30
 _BLOCK_BYTES = 1 << 20
 _BATCH_CELLS = 500_000
 _MOST_FOOTNOTES = 10
+# One name over numbers with decimal commas, which would pass for a title over two columns.
+_ONE_SERIES = re.compile(r"[^,;\t|\r\n]+([\r\n]++(-?\d[\d.]*+(,\d++)?|NA))++\s*")
+# Several words or a leading mark. A lone number or word is more likely a row that was cut short.
+_FOOTNOTE = re.compile(r"[^\w+.-]|--|\S*[^\W\d]\S* +\S")
 _END = "\uffff"  # not a character, so no text holds it
 
 
@@ -58,10 +63,11 @@ def decode(content: Content, encoding: str | None) -> str:
 
 def read_delimited(
     content: Content, path: str | None, options: ReadOptions, stays_text: Callable[[str], bool]
-) -> tuple[list[str], pl.DataFrame]:
-    """The header and the cells. Columns are text, or numbers already if `stays_text` allows it.
+) -> tuple[list[str], pl.DataFrame, str | None]:
+    """The header, the cells, and the decimal mark if the first rows show it.
 
-    `path` is a local file with the same `content`, if there is one.
+    Columns are text, or numbers already if `stays_text` allows it. `path` is a local file with the same
+    `content`, if there is one.
     """
     head = _head(content)
     is_utf8 = not options.encoding and head.decode(errors="ignore").encode() == head and b"\0" not in head[:4]
@@ -76,19 +82,38 @@ def read_delimited(
         rows.append(row)
         lines.append(reader.line_num)
     layout = find_layout(rows, options.header_row)
+    width = len(layout.names)
+    some = _frame([row for row in rows[layout.start :] if len(row) == width], width)
+    firsts = [
+        tidy(cells, options.gap_spellings)
+        for name, cells in zip(layout.names, some, strict=True)
+        if not stays_text(name)
+    ]
+    decimal = options.decimal or _decimal(firsts, separator)
     if len(head) < len(content):
         above = "".join(islice(io.StringIO(head.decode(), newline=""), lines[layout.start])).encode()
         # polars knows neither old Mac line ends nor a space before a quote.
         if above.count(b"\n") == lines[layout.start] and separator != " " and f'{separator} "' not in text:
-            some = _frame(
-                [row for row in rows[layout.start : -1] if len(row) == len(layout.names)], len(layout.names)
-            )
-            schema, decimal = _schema(some, layout, options, stays_text, separator)
+            schema = {**some.schema, **({} if decimal == separator else _number_types(firsts, decimal))}
             settled = options.model_copy(update={"separator": separator, "decimal": decimal})
             if (frame := _read_fast(content, path, above, schema, settled)) is not None:
-                return layout.names, frame
+                return layout.names, frame, decimal
         text = decode(content, None if is_utf8 else "utf-8")
-    return layout.names, _read_rows(text, separator, layout)
+    return layout.names, _read_rows(text, separator, layout), decimal
+
+
+def _decimal(columns: list[pl.Series], separator: str) -> str | None:
+    """The decimal mark. Semicolons go with either, so beside them even 1.500 is in doubt."""
+    decimal = decimal_mark(columns)
+    if decimal is None and separator == ";":
+        for text in columns:
+            doubtful = text.filter(text.str.contains(r"^[-+]?[1-9]\d{0,2}\.\d{3}$"))
+            if len(doubtful) and decimal_mark([text]) is None:
+                raise InputError(
+                    f"the point of {doubtful[0]!r} may mark decimals or thousands. "
+                    "Say which with --decimal '.' or --decimal ','."
+                )
+    return decimal
 
 
 def _read_fast(
@@ -96,10 +121,11 @@ def _read_fast(
 ) -> pl.DataFrame | None:
     """The rows after the lines `above`, as text if a cell does not fit `schema`. None if irregular."""
     separator = options.separator or ","
+    has_commas = options.decimal == "," != separator
     # Each spelling of a gap slows polars down, so the first try has only those that the file starts with.
     gaps, head = [*GAPS[1:], *options.gap_spellings], _head(content)
     seen = [gap for gap in gaps if gap.encode() in head]
-    for types, spellings in ((schema, seen), (schema, gaps), (dict.fromkeys(schema, pl.String), [])):
+    for types, spellings in ((schema, seen), (schema, gaps), (dict.fromkeys(schema, pl.String()), [])):
         try:
             frame = pl.read_csv(
                 path or content[:],
@@ -108,10 +134,13 @@ def _read_fast(
                 separator=separator,
                 skip_lines=above.count(b"\n"),
                 null_values=spellings or None,
-                decimal_comma=options.decimal == ",",
+                decimal_comma=has_commas,
                 glob=False,
             )
         except pl.exceptions.PolarsError:
+            continue
+        # Even with decimal commas, polars takes the point in 1.500 for a decimal mark.
+        if has_commas and types is schema and _count_outside_text(".", frame, content, len(above)):
             continue
         regular = _regular(frame, content, len(above), separator)
         return None if regular is None else _with_integers(regular, types)
@@ -135,15 +164,23 @@ def _reader(text: str, separator: str) -> "Reader":
 def _separator(text: str) -> str:
     """The mark that cuts the most rows into equally many cells. A comma loses a tie: it may be a decimal."""
 
-    def agreement(separator: str) -> tuple[int, bool]:
-        widths = [len(row) for row in islice(_reader(text, separator), HEAD_ROWS) if filled(row)]
-        tally = np.bincount(widths, minlength=3)
-        rows = int(tally[2:].max())
-        if widths[:1] == [1] and rows < tally[1]:
-            rows = 0
-        return rows, (separator != ",") == (rows > 0)
+    def rows(separator: str) -> list[Row]:
+        return [row for row in islice(_reader(text, separator), HEAD_ROWS) if filled(row)]
 
-    return max(",\t;|", key=agreement)
+    def agreement(separator: str) -> tuple[int, bool]:
+        widths = [len(row) for row in rows(separator)]
+        tally = np.bincount(widths, minlength=3)
+        agreeing = int(tally[2:].max())
+        return 0 if widths[:1] == [1] and agreeing < tally[1] else agreeing, separator != ","
+
+    if _ONE_SERIES.fullmatch(text):
+        return ";"
+    scores = {separator: agreement(separator) for separator in ",\t;|"}
+    best = max(scores, key=scores.__getitem__)
+    if scores[best][0]:
+        return best
+    spaced = rows(" ")
+    return " " if len(spaced) > 2 and len({filled(row) for row in spaced}) == 1 < filled(spaced[0]) else ","
 
 
 def _frame(rows: list[Row], width: int) -> pl.DataFrame:
@@ -175,7 +212,7 @@ def _data_rows(text: str, separator: str, layout: Layout) -> Iterator[Row]:
             continue
         if len(row) <= 1 and not filled(row):
             blanks += width == 1
-        elif len(row) == 1 < width and len(footnotes) < _MOST_FOOTNOTES:
+        elif len(row) == 1 < width and len(footnotes) < _MOST_FOOTNOTES and _FOOTNOTE.match(row[0]):
             footnotes.append((first, row))
         elif footnotes:
             raise _ragged(*footnotes[0], width, separator)
@@ -198,32 +235,17 @@ def _ragged(line: int, row: Row, width: int, separator: str) -> InputError:
     )
 
 
-def _schema(
-    some: pl.DataFrame,
-    layout: Layout,
-    options: ReadOptions,
-    stays_text: Callable[[str], bool],
-    separator: str,
-) -> tuple[Schema, str | None]:
-    """Types for the columns whose first cells are plain numbers, and the decimal mark that they use."""
-    columns = [tidy(column, options.gap_spellings) for column in some]
-    decimal = options.decimal or decimal_mark(
-        text for text in columns if separator != "," or plain_numbers(text) is None
-    )
-    schema: dict[str, type[pl.DataType]] = dict.fromkeys(some.columns, pl.String)
-    if decimal == separator:
-        return schema, None
-    for name, text in zip(layout.names, columns, strict=True):
-        if stays_text(name) or not text.count() or are_codes(text) or text.str.contains(r"\d{16}$").all():
+def _number_types(columns: list[pl.Series], decimal: str | None) -> Schema:
+    """Types for the columns whose first cells are plain numbers that a float can hold."""
+    types = {}
+    for text in columns:
+        if not text.count() or are_codes(text) or text.str.contains(r"^-?\d{16}").any():
             continue
-        if decimal == ",":
-            # polars would take the point in 1.500 for a decimal mark, so only fractions are left to it.
-            if text.str.contains(".", literal=True).any() or not text.str.contains(",").any():
-                continue
-            text = text.str.replace(",", ".")
-        if (numbers := plain_numbers(text)) is not None:
-            schema[text.name] = type(numbers.dtype)
-    return schema, decimal
+        if decimal == "," and text.str.contains(".", literal=True).any():
+            continue
+        if (numbers := plain_numbers(text.str.replace(",", ".") if decimal == "," else text)) is not None:
+            types[text.name] = numbers.dtype
+    return types
 
 
 def _with_integers(frame: pl.DataFrame, schema: Schema) -> pl.DataFrame:
@@ -241,16 +263,20 @@ def _regular(frame: pl.DataFrame, content: Content, start: int, separator: str) 
     """The frame without the rows that blank lines became, or None if a line may have been short."""
     if frame.width == 1 or not frame[:, -1].has_nulls():
         return frame
-    data = np.frombuffer(content, np.uint8)[start:]
-    blocks = (data[at : at + _BLOCK_BYTES] for at in range(0, len(data), _BLOCK_BYTES))
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        found = sum(pool.map(lambda block: int(np.count_nonzero(block == ord(separator))), blocks))
-    if content.find(b'"', start) >= 0:
-        texts = frame.select(
-            pl.col(pl.String).str.count_matches(separator, literal=True).cast(pl.Int64).sum()
-        )
-        found -= sum(column.item() for column in texts)
+    found = _count_outside_text(separator, frame, content, start)
     if found == frame.height * (frame.width - 1):
         return frame
     frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
     return frame if found == frame.height * (frame.width - 1) else None
+
+
+def _count_outside_text(mark: str, frame: pl.DataFrame, content: Content, start: int) -> int:
+    """How often the file has `mark` from `start` on, other than in the frame's text cells."""
+    data = np.frombuffer(content, np.uint8)[start:]
+    blocks = (data[at : at + _BLOCK_BYTES] for at in range(0, len(data), _BLOCK_BYTES))
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        found = sum(pool.map(lambda block: int(np.count_nonzero(block == ord(mark))), blocks))
+    if mark != "." and content.find(b'"', start) < 0:
+        return found  # A cell holds a separator only between quotes.
+    texts = frame.select(pl.col(pl.String).str.count_matches(mark, literal=True).cast(pl.Int64).sum())
+    return found - sum(column.item() for column in texts)

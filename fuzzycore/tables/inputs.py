@@ -12,7 +12,7 @@ from fuzzycore.errors import InputError
 from fuzzycore.model.variable import CALENDAR_NAMES, Reading, Variable
 from fuzzycore.tables.categories import cell_counts, natural_order, usual_spellings
 from fuzzycore.tables.cells import listed, name_of, sample, shielded, tidy
-from fuzzycore.tables.dates import as_dates
+from fuzzycore.tables.dates import as_dates, may_be_dates
 from fuzzycore.tables.frames import check_width
 from fuzzycore.tables.identifiers import counts_rows, is_free_text, is_mostly_distinct, is_named_as_id
 from fuzzycore.tables.numbers import as_numbers, word_among_numbers
@@ -81,6 +81,11 @@ def _variables(column: pl.Series, keep: bool, alone: bool) -> list[Variable] | s
             return _from_numbers(_as_floats(column), keep, alone)
         if as_dates(some, usual="dmy") is not None and (dates := as_dates(tidy(column))) is not None:
             return _from_dates(dates)
+        if may_be_dates(some):
+            log.warning(
+                "%r looks like dates, but many cells fit no one calendar. Reading it as text.",
+                name_of(column),
+            )
     if is_text(column) or dtype == pl.Boolean:
         return _from_text(column, keep)
     if dtype == pl.Duration:

@@ -49,11 +49,8 @@ def find_layout(rows: Sequence[Row], header_row: int | None) -> Layout:
             f"row {at + 1} holds numbers where column names belong. Pass --header-row 0 if the table has "
             f"no names, or --header-row {at + 1} if these are its names."
         )
-    if any(map(filled, rows[:at])):
-        log.warning(
-            "Taking row %d for the column names and skipping what is above; --header-row names another.",
-            at + 1,
-        )
+    if any(map(filled, rows[:at])) or all(map(_is_number, names)):
+        log.warning("Reading from row %d, as the column names. If they are not, pass --header-row.", at + 1)
     if len(rows) > at + 2 and _is_units(rows[at + 1], rows[at + 2 :]):
         log.warning("Skipping row %d, which holds units and no data.", at + 2)
         at += 1
@@ -81,7 +78,7 @@ def _header(rows: Sequence[Row]) -> int:
     # Names of column groups, or pairs such as "Exported, Monday", may be wide enough to pass for a header.
     for at in range(first + 1, min(first + _MOST_TITLE_ROWS, len(rows) - 1)):
         is_fuller = counts[at] > max(counts[first:at]) or (
-            counts[at] == 2 and not counts[at - 1] and at > first + 2
+            counts[at] == width <= 2 and not counts[at - 1] and at > first + width
         )
         if (
             is_fuller

@@ -58,6 +58,7 @@ def _read(path: str, options: ReadOptions, used: dict[str, Variable] | None) -> 
     content, local = _content(path)
     if content[:4] == b"PAR1" and (content[-4:] == b"PAR1" or path.lower().endswith(".parquet")):
         return _read_parquet(local or content[:], options, used)
+    decimal = None
     if content[:4] in _WORKBOOK_STARTS:
         from fuzzycore.tables.workbook import read_workbook
 
@@ -66,10 +67,10 @@ def _read(path: str, options: ReadOptions, used: dict[str, Variable] | None) -> 
         names, cells = read_arff(decode(content, options.encoding))
     else:
         numbers = {name_key(name) for name, variable in (used or {}).items() if variable.reading == "number"}
-        names, cells = read_delimited(
+        names, cells, decimal = read_delimited(
             content, local, options, lambda name: used is not None and name_key(name) not in numbers
         )
-    return typed(without_footer(named(names, cells, used)), options, used)
+    return typed(without_footer(named(names, cells, used)), options, used, decimal)
 
 
 def _read_parquet(

@@ -134,6 +134,8 @@ def test_a_path_is_no_pattern_and_may_be_a_url(read, tmp_path):
         ("a,b,a\n1,2,3\n", "columns 1 and 3 are both named 'a'"),
         ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "line 3 has 2 cells"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "line 3 has 3 cells"),
+        ("a,b\n1,2\n3", "line 3 has 1 cell,"),
+        ("a;b\n1.500;x\n950;y\n", "--decimal"),
         ("a,b\n1,2,3\n", "line 2 has 3 cells"),
         ('a,b\n1,x\n2,"y\n3,z\n', "quote that opens in line 3"),
         ("5.1,3.5,rose\n4.9,3.0,iris\n", "--header-row 0"),
@@ -163,6 +165,7 @@ def test_options_settle_what_is_ambiguous(read):
     }
     assert read("p,q\na,b\n1,2\n", header_row=2).rows(named=True) == [{"a": 1, "b": 2}]
     assert read("a  b\n1  2\n", separator="space").rows(named=True) == [{"a": 1, "b": 2}]
+    assert read("a b\n1 2\n3 4\n").rows() == [(1, 2), (3, 4)]
     assert read("имя,b\nль,1\n".encode("cp1251"), encoding="cp1251").rows(named=True) == [
         {"имя": "ль", "b": 1}
     ]
@@ -211,6 +214,17 @@ def test_cells(read, cells, expected):
 def test_spellings_of_a_date_even_in_one_column(read, cell):
     frame = read(f"a;b\n{cell};x\n2023-05-06;y\n")
     assert frame["a"].to_list() == [datetime(2024, 1, 31, 15, 4), datetime(2023, 5, 6)]
+
+
+@pytest.mark.parametrize("text", ["y\n1,5\n\n2\n3,25\n", "Our series\n\ny\n1.5\n\n2\n3.25\n\n"])
+def test_a_single_column(read, text):
+    assert read(text).to_dict(as_series=False) == {"y": [1.5, None, 2, 3.25]}
+
+
+def test_grouped_thousands_beside_decimal_commas_in_a_large_file(read, monkeypatch):
+    monkeypatch.setattr(delimited, "_HEAD_BYTES", 100)
+    assert read("a;b\n" + "0,5;1.500\n" * 300).row(-1) == (0.5, 1500)
+    assert read("a;b\n" + "0,5;7\n" * 300 + "2.000;1.500\n").row(-1) == (2000, 1500)
 
 
 def test_other_columns_settle_dates_and_decimals(read):
