@@ -2,6 +2,7 @@
 
 The csv module reads the first rows, and any file that is small or irregular. polars reads the rest
 much faster, but pads short rows in silence, so its result counts only when the separators add up.
+DuckDB's sniffer is not used: one footnote or line of spaces makes it choose the wrong separator.
 """
 
 import csv
@@ -22,7 +23,7 @@ from charset_normalizer import from_bytes
 from fuzzycore.errors import InputError
 from fuzzycore.tables.cells import GAPS, tidy
 from fuzzycore.tables.layout import HEAD_ROWS, Layout, Row, filled, find_layout
-from fuzzycore.tables.numbers import are_codes, decimal_mark, plain_numbers
+from fuzzycore.tables.numbers import decimal_mark, plain_numbers
 from fuzzycore.tables.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ def read_delimited(
     width = len(layout.names)
     some = _frame([row for row in rows[layout.start :] if len(row) == width], width)
     firsts = [
-        tidy(cells, options.gap_spellings)
+        cells if plain_numbers(cells) is not None else tidy(cells, options.gap_spellings)
         for name, cells in zip(layout.names, some, strict=True)
         if not stays_text(name)
     ]
@@ -236,10 +237,10 @@ def _ragged(line: int, row: Row, width: int, separator: str) -> InputError:
 
 
 def _number_types(columns: list[pl.Series], decimal: str | None) -> Schema:
-    """Types for the columns whose first cells are plain numbers that a float can hold."""
+    """Types for the columns that start with plain numbers: no code like 007, none too long for a float."""
     types = {}
     for text in columns:
-        if not text.count() or are_codes(text) or text.str.contains(r"^-?\d{16}").any():
+        if not text.count() or text.str.contains(r"^0\d+$|^-?\d{16}").any():
             continue
         if decimal == "," and text.str.contains(".", literal=True).any():
             continue

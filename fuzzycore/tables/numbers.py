@@ -37,7 +37,11 @@ def decimal_mark(columns: Iterable[pl.Series]) -> str | None:
     """The mark that these columns show, if they show just one. 1,5 shows it, and 1,500 does not."""
     shown = set()
     for text in columns:
-        if text.str.contains(r"\d[.,]\d").any():
+        if text.cast(pl.Float64, strict=False).count() == text.count():
+            # Wide tables have thousands of these, and one of them with a point is enough.
+            if "." not in shown and text.str.contains(r"^[-+]?(0?|\d{4,})\.|\.(\d\d?|\d{4,})$").any():
+                shown.add(".")
+        elif text.str.contains(r"\d[.,]\d").any():
             bare = _bare(text)
             point, comma = bare.str.contains(_form(".")), bare.str.contains(_form(","))
             if (point | comma).sum() * 2 > text.count():
