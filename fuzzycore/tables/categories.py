@@ -1,6 +1,5 @@
 """When two spellings are one category, and which words have an order."""
 
-import logging
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -10,8 +9,7 @@ from itertools import pairwise
 import polars as pl
 
 from fuzzycore.tables.cells import GAPS
-
-log = logging.getLogger(__name__)
+from fuzzycore.tables.notes import note
 
 _SCALES = (
     "very low, low, medium, high, very high",
@@ -61,7 +59,10 @@ def usual_spellings(counted: dict[str, int], column: str) -> dict[str, str]:
         }
     if merged := [text for text in usual if usual[text] != text]:
         more = f", and {len(merged) - 1:,} more spellings likewise" * (len(merged) > 1)
-        log.warning("In the column %r, reading %r as %r%s.", column, merged[0], usual[merged[0]], more)
+        note(
+            "spellings that are read as one",
+            f"In the column {column!r}, reading {merged[0]!r} as {usual[merged[0]]!r}{more}.",
+        )
     return {cell: usual[text] for cell, text in cells.items()}
 
 

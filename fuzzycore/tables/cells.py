@@ -1,13 +1,13 @@
 """What all text cells share: stray spaces, spellings of a gap, and notes about cells that cannot be read."""
 
-import logging
 from collections.abc import Sequence
 from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
-log = logging.getLogger(__name__)
+from fuzzycore.tables.notes import note
+
 Rows = TypeVar("Rows", pl.Series, pl.DataFrame)
 
 GAPS = ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null")
@@ -59,9 +59,8 @@ def unread_text(text: pl.Series, rows: pl.Series, kind: str) -> str:
 
 def note_unread(text: pl.Series, rows: pl.Series, kind: str) -> None:
     if len(rows):
-        log.warning(
-            "%s. Reading %s.", unread_text(text, rows, kind), "them as gaps" if len(rows) > 1 else "a gap"
-        )
+        gaps = "them as gaps" if len(rows) > 1 else "it as a gap"
+        note("unreadable cells that are read as gaps", f"{unread_text(text, rows, kind)}. Reading {gaps}.")
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:

@@ -47,9 +47,9 @@ def is_mostly_distinct(text: pl.Series) -> bool:
 
 def is_free_text(text: pl.Series) -> bool:
     """Whether the cells are sentences. Long answers that many rows share, as in a survey, are categories."""
-    distinct = text.unique()
+    distinct, is_remark = text.unique(), _REMARKS.fullmatch(_words(text.name))
+    if not is_remark and len(distinct) <= max(12, len(text) / 5):
+        return False
     # Chinese and Japanese have no spaces, so two characters count as a word.
     words = distinct.str.count_matches(r"\p{Han}{1,2}|[^\s\p{Han}]+").to_numpy().mean()
-    if _REMARKS.fullmatch(_words(text.name)):
-        return words >= 3
-    return words >= 5 and len(distinct) > max(12, len(text) / 5)
+    return bool(words >= (3 if is_remark else 5))

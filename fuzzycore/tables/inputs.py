@@ -15,6 +15,7 @@ from fuzzycore.tables.cells import listed, name_of, sample, shielded, tidy
 from fuzzycore.tables.dates import as_dates, may_be_dates
 from fuzzycore.tables.frames import check_width
 from fuzzycore.tables.identifiers import counts_rows, is_free_text, is_mostly_distinct, is_named_as_id
+from fuzzycore.tables.notes import grouped_notes, note
 from fuzzycore.tables.numbers import as_numbers, word_among_numbers
 from fuzzycore.tables.values import calendar_unit, is_text, unchecked_values
 
@@ -32,6 +33,7 @@ _FREE_TEXT = "as free text"
 _NESTED = "as holding neither numbers, text nor dates"
 
 
+@grouped_notes()
 def choose_variables(frame: pl.DataFrame, keep: Collection[str] = ()) -> list[Variable]:
     """Variables, without terms yet, for the columns that a rule can use. The others are logged.
 
@@ -74,18 +76,27 @@ def _variables(column: pl.Series, keep: bool, alone: bool) -> list[Variable] | s
         return _NESTED
     if not column.count():
         return _EMPTY
-    if dtype == pl.String:
-        some = tidy(sample(column.drop_nulls(), _SAMPLE))
+    if dtype == pl.String and (some := sample(column.drop_nulls(), _SAMPLE)).str.contains(r"\d").any():
+        some = tidy(some)
         # A sample is enough to tell the kind; whether day or month comes first is left to all rows.
         if as_numbers(some, usual=".") is not None:
             return _from_numbers(_as_floats(column), keep, alone)
-        if as_dates(some, usual="dmy") is not None and (dates := as_dates(tidy(column))) is not None:
-            return _from_dates(dates)
         if may_be_dates(some):
-            log.warning(
-                "%r looks like dates, but many cells fit no one calendar. Reading it as text.",
-                name_of(column),
+            if (dates := as_dates(tidy(column))) is not None:
+                return _from_dates(dates)
+            note(
+                "dates that are read as text",
+                f"{name_of(column)!r} looks like dates, but many cells cannot be read so. It is text.",
             )
+        elif word := word_among_numbers(some):
+            chosen = _from_text(column, keep)
+            if not isinstance(chosen, str):
+                note(
+                    "words among numbers that are read as categories",
+                    f"Reading {name_of(column)!r} as categories, since cells such as {word!r} stand among "
+                    "its numbers. If they are gaps, name them with --gaps.",
+                )
+            return chosen
     if is_text(column) or dtype == pl.Boolean:
         return _from_text(column, keep)
     if dtype == pl.Duration:
@@ -118,9 +129,9 @@ def _from_numbers(column: pl.Series, keep: bool, alone: bool) -> list[Variable] 
 
 def _from_text(column: pl.Series, keep: bool) -> list[Variable] | str:
     name, dtype = name_of(column), column.dtype
-    some = tidy(sample(column.drop_nulls(), _SAMPLE)).drop_nulls()
-    if not keep and dtype != pl.Enum and len(some):
-        if is_free_text(some):
+    if not keep and dtype != pl.Enum:
+        some = tidy(sample(column.drop_nulls(), _SAMPLE)).drop_nulls()
+        if len(some) and is_free_text(some):
             return _FREE_TEXT
         if is_mostly_distinct(some):
             return _IDENTIFIER
@@ -130,19 +141,13 @@ def _from_text(column: pl.Series, keep: bool) -> list[Variable] | str:
     # One value and many gaps is a tick box, which tells rows apart.
     if len(counts) < 2 and not 0 < counts.total() <= 0.95 * len(column):
         return _CONSTANT if counts else _EMPTY
-    if dtype == pl.String and (word := word_among_numbers(some)):
-        log.warning(
-            "Reading %r as categories, since cells such as %r stand among its numbers. "
-            "If they are gaps, name them with --gaps.",
-            name,
-            word,
-        )
     levels = tuple(dtype.categories) if isinstance(dtype, pl.Enum) else natural_order(list(counts))
     if levels and len(counts) > 2:
         return [Variable(name, name, "ordered", categories=levels)]
     if len(counts) > MAX_CATEGORIES:
-        log.warning(
-            "%r has %d categories. Rules can name the %d commonest.", name, len(counts), MAX_CATEGORIES
+        note(
+            "too many categories",
+            f"{name!r} has {len(counts):,} categories. Rules can name the {MAX_CATEGORIES:,} commonest.",
         )
     commonest = sorted(counts, key=lambda category: (-counts[category], category))[:MAX_CATEGORIES]
     return [Variable(name, name, "category", categories=tuple(sorted(commonest)))]

@@ -17,6 +17,7 @@ from fuzzycore.tables.columns import name_key, named, typed, variables_by_column
 from fuzzycore.tables.delimited import Content, decode, read_delimited
 from fuzzycore.tables.frames import check_width
 from fuzzycore.tables.layout import without_footer
+from fuzzycore.tables.notes import grouped_notes
 from fuzzycore.tables.options import ReadOptions
 
 __all__ = ["ReadOptions", "read_table"]
@@ -25,6 +26,7 @@ _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zip": "zip", ".zst
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
+@grouped_notes()
 def read_table(path: str, options: ReadOptions, variables: Sequence[Variable] | None = None) -> pl.DataFrame:
     """The table at `path`, a file or an fsspec URL.
 

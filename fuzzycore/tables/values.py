@@ -10,6 +10,7 @@ from fuzzycore.model.variable import CALENDAR_NAMES, Variable
 from fuzzycore.tables.categories import category_key
 from fuzzycore.tables.cells import GAPS, are_slips, note_unread, shielded, tidy, unread, unread_text
 from fuzzycore.tables.dates import to_dates
+from fuzzycore.tables.notes import grouped_notes
 from fuzzycore.tables.numbers import are_words_for_gaps, to_numbers
 
 UNSEEN = -1.0
@@ -21,6 +22,7 @@ def variable_values(variable: Variable, frame: pl.DataFrame) -> np.ndarray:
     return _checked(variable, _column(variable, frame))
 
 
+@grouped_notes()
 def variable_matrix(variables: Sequence[Variable], frame: pl.DataFrame) -> np.ndarray:
     """The values of several variables, as (rows, variables)."""
     matrix = np.empty((frame.height, len(variables)), order="F")

@@ -227,6 +227,13 @@ def test_grouped_thousands_beside_decimal_commas_in_a_large_file(read, monkeypat
     assert read("a;b\n" + "0,5;7\n" * 300 + "2.000;1.500\n").row(-1) == (2000, 1500)
 
 
+def test_many_columns_with_one_fault_get_few_lines(read, caplog):
+    header = ",".join(f"c{at}" for at in range(10)) + "\n"
+    read(header + ("1," * 9 + "1\n") * 5 + header)
+    assert len(caplog.records) == 4
+    assert "10 columns with unreadable cells" in caplog.messages[-1]
+
+
 def test_other_columns_settle_dates_and_decimals(read):
     frame = read("a;b;c;d\n01/02/2024;13/02/2024;1.500;0,5\n")
     assert frame.row(0) == (datetime(2024, 2, 1), datetime(2024, 2, 13), 1500, 0.5)
