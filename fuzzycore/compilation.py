@@ -9,24 +9,32 @@ from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Training's loops allocate nothing: they work in room that Python made for them. That lets them do
+# without numba's reference counts, which would double the time that they take to compile.
+_TRAINING = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 # Sums may be reordered, which is what lets them vectorise. NaN and infinity keep their meaning.
 _REORDERED = {"reassoc", "contract", "arcp", "nsz"}
-_INNER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def entry(function: Function) -> Function:
-    """A function that Python calls. It is cached on disk, with everything that it calls."""
-    return cast(Function, njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+    """A training function that Python calls. It is cached on disk, with everything that it calls."""
+    return cast(Function, njit(cache=True, nogil=True, fastmath=_REORDERED, **_TRAINING)(function))
 
 
 def compiled(function: Function) -> Function:
-    """A function that only other compiled functions call."""
-    return cast(Function, njit(fastmath=_REORDERED, **_INNER)(function))
+    """A training function that only other compiled functions call."""
+    return cast(Function, njit(fastmath=_REORDERED, no_cpython_wrapper=True, **_TRAINING)(function))
+
+
+def inlined(function: Function) -> Function:
+    """The same, for a function with one caller. numba compiles a function's callees again with it, so
+    each level of calls that is saved shortens the first run."""
+    return cast(Function, njit(inline="always")(function))
 
 
 def vectorised(function: Function) -> Function:
     """A loop over a block of training rows, which hold neither NaN nor infinity."""
-    return cast(Function, njit(fastmath=True, **_INNER)(function))
+    return cast(Function, njit(fastmath=True, no_cpython_wrapper=True, **_TRAINING)(function))
 
 
 class _Announcer(event.Listener):

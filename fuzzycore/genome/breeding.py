@@ -1,120 +1,89 @@
-"""From parents to refined children. This is the search's one entry into compiled code."""
+"""From a parent to a refined child."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from fuzzycore.compilation import compiled, entry, vectorised
-from fuzzycore.genome.candidates import Scan, make_scan, take_residual
-from fuzzycore.genome.layout import REQUIRED, WEIGHT, Genes, Space, clear, copy, count_rules, genes_of
-from fuzzycore.genome.moves import add_rule, chance, cross, extend, regrain, revise_rule, shrink, uses
+from fuzzycore.genome.candidates import make_scan
+from fuzzycore.genome.layout import CONDITIONS, REQUIRED, Space, split
+from fuzzycore.genome.moves import Move, make_move
 from fuzzycore.genome.refinement import refine
-from fuzzycore.genome.repair import repair
+from fuzzycore.genome.residual import make_residual, take_residual
+from fuzzycore.genome.wiring import room_for
 from fuzzycore.kernel.rows import Rows
 
-_EXTEND, _SHRINK, _SWAP, _REPLACE, _REGRAIN, _CROSS = range(6)
-_NEGLIGIBLE_WEIGHT = 1e-5
+
+class Child(NamedTuple):
+    genome: np.ndarray
+    size: int  # its number of conditions
+    cost: float  # infinite if it lacks a required feature
 
 
-class Brood(NamedTuple):
-    genomes: np.ndarray  # the parents, which become the children
-    mates: np.ndarray
-    strengths: np.ndarray  # from 0 to 1: the chance of each further move before a child is judged
-    costs: np.ndarray  # filled in
-    sizes: np.ndarray  # filled in
+class Breeder:
+    """Varies and refines genomes on one set of rows. It holds the memory for that, and no other state."""
 
+    def __init__(self, space: Space, rows: Rows) -> None:
+        self.space, self.rows, self.room = space, rows, room_for(space)
+        self.scan = make_scan(space, rows, make_residual(space, rows))
+        self.required = np.flatnonzero(space.features[:, REQUIRED])
+        t = space.tuning
+        self.moves = [[Move.EXTEND], [Move.SHRINK], [Move.SHRINK, Move.EXTEND], [Move.REPLACE], [Move.REGRAIN], [Move.CROSS]]
+        self.cum = np.cumsum(t[20:25])
 
-class Effort(NamedTuple):
-    tries: int  # moves from each parent, each from the best model so far; with none it is only refined
-    passes: int  # over the rows, at most, in one refinement
-    grow: bool  # whether every move must add conditions
+    def refined(self, genome: np.ndarray, passes: int) -> Child:
+        """Any vector within the bounds, repaired and refined."""
+        genome = genome.copy()
+        self._move(genome, genome, Move.NONE, 0)
+        return self._refine(genome, passes, self._residual(genome), np.inf)
 
+    def grown(self, parent: Child, rng: np.random.Generator) -> Child:
+        """The parent with the conditions added that promise most."""
+        genome, curvature = parent.genome.copy(), self._residual(parent.genome)
+        self._move(genome, genome, Move.EXTEND, int(rng.integers(2**31)), int(self.space.tuning[26]))
+        return self._refine(genome, int(self.space.tuning[32]), curvature, parent.cost)
 
-@vectorised
-def _draw_move(space: Space, genes: Genes, effort: Effort) -> int:
-    move, draw = _EXTEND, chance()
-    if count_rules(genes.rules) and not effort.grow:
-        while move < _CROSS and draw > space.tuning[20 + move]:
-            move, draw = move + 1, draw - space.tuning[20 + move]
-    return move
+    def child(
+        self, parent: np.ndarray, mate: np.ndarray, strength: float, bars: list[float], rng: np.random.Generator
+    ) -> Child:
+        """The best of a few tries, each from the last one that beat `bars`, the cost to beat at each size.
 
+        `strength` is the chance of each further move before a try is judged.
+        """
+        t = self.space.tuning
+        tries, curvature = [], None
+        for _ in range(int(t[29])):
+            genome = parent.copy()
+            moves = list(self.moves[self.cum.searchsorted(rng.random())])
+            while rng.random() < 0.6 * strength:
+                moves += self.moves[self.cum.searchsorted(rng.random())]
+            curvature = self._residual(genome) if curvature is None else curvature
+            for number, move in enumerate(moves):
+                if number:
+                    self._refine(genome, int(t[19]), curvature, np.inf)
+                    curvature = self._residual(genome)
+                size = self._move(genome, mate, move, int(rng.random() * 2**31), int(t[27]))
+            tries.append(child := self._refine(genome, int(t[33]), curvature, bars[size] + t[28]))
+            if child.cost < bars[child.size] and child is min(tries, key=lambda each: each.cost - bars[each.size]):
+                parent, curvature = genome, None
+            elif len(moves) > 1:
+                curvature = None
+        return min(tries, key=lambda each: each.cost - bars[each.size])
 
-@compiled
-def _vary(space: Space, genes: Genes, mate: Genes, rows: Rows, scan: Scan, effort: Effort, move: int) -> None:
-    """Make one move from a model whose residual `scan` holds."""
-    if move == _EXTEND:
-        extend(space, genes, rows, scan, int(space.tuning[26] if effort.grow else space.tuning[27]))
-    elif move in (_SHRINK, _SWAP):
-        shrink(space, genes, rows, scan)
-    elif move == _REPLACE:
-        revise_rule(space, genes, rows, scan, np.bool_(True))
-    elif move == _REGRAIN:
-        regrain(space, genes)
-    else:
-        cross(space, genes, mate)
+    def _residual(self, genome: np.ndarray) -> float:
+        return take_residual(self.space, genome, self.rows, self.scan.residual, self.room)
 
+    def _move(self, genome: np.ndarray, mate: np.ndarray, move: Move, seed: int, proposals: int = 1) -> int:
+        return make_move(self.space, genome, mate, self.rows, self.scan, self.room, move.value, proposals, seed)
 
-@vectorised
-def _lacking(space: Space, genes: Genes) -> int:
-    """A required feature that no rule tests, or -1. The model with no rules is excused."""
-    for feature in range(len(space.features)):
-        if space.features[feature, REQUIRED] and count_rules(genes.rules) and not uses(genes, feature):
-            return feature
-    return -1
-
-
-@vectorised
-def _drop_idle_rules(genes: Genes) -> bool:
-    dropped = False
-    for rule in range(count_rules(genes.rules)):
-        if abs(genes.rules[rule, WEIGHT]) < _NEGLIGIBLE_WEIGHT:
-            clear(genes.rules[rule])
-            dropped = True
-    return dropped
-
-
-@entry
-def breed(space: Space, rows: Rows, brood: Brood, effort: Effort, bars: np.ndarray, seed: int) -> None:
-    """Vary and refine each genome in place. `bars` holds, for each size, the cost that a child has to beat.
-
-    A child that lacks a required feature costs infinity.
-    """
-    np.random.seed(seed)  # noqa: NPY002
-    kept, changed = make_scan(space, rows), make_scan(space, rows)
-    base, child = genes_of(space, np.empty(brood.genomes.shape[1])), genes_of(space, np.empty(brood.genomes.shape[1]))
-    for member in range(len(brood.genomes)):
-        copy(brood.genomes[member], base.genome)
-        repair(space, base)
-        mate, least, stale, curvature = genes_of(space, brood.mates[member]), np.inf, True, 0.0
-        for _ in range(max(effort.tries, 1)):
-            if stale:
-                curvature, stale = take_residual(space, base, rows, kept), False
-            copy(base.genome, child.genome)
-            scan, more, move = kept, effort.tries > 0, _draw_move(space, child, effort)
-            size = repair(space, child) if not more else 0
-            while more:
-                _vary(space, child, mate, rows, scan, effort, move)
-                size = repair(space, child)
-                more = move == _SWAP or chance() < 0.6 * brood.strengths[member]
-                if more:
-                    refine(space, child, rows, int(space.tuning[19]), curvature, np.inf)
-                    take_residual(space, child, rows, changed)
-                    scan, move = changed, _EXTEND if move == _SWAP else _draw_move(space, child, effort)
-            for _ in range(space.max_rules * (effort.tries > 0)):
-                if _lacking(space, child) < 0:
-                    break
-                add_rule(space, child, rows, scan, _lacking(space, child))
-                size = repair(space, child)
-            space.tuning[30] += 1
-            cost = refine(space, child, rows, effort.passes, curvature, bars[size] + space.tuning[28])
-            if _drop_idle_rules(child):
-                size = repair(space, child)
-                cost = refine(space, child, rows, effort.passes, curvature, bars[size] + space.tuning[28])
-            if _lacking(space, child) >= 0:
-                cost = np.inf
-            if least == np.inf or cost - bars[size] < least:
-                least, brood.costs[member], brood.sizes[member] = cost - bars[size], cost, size
-                copy(child.genome, brood.genomes[member])
-                if least < 0:
-                    copy(child.genome, base.genome)
-                    stale = True
+    def _refine(self, genome: np.ndarray, passes: int, curvature: float, bar: float) -> Child:
+        """Rules that end with no weight are dropped, and the rest refined again."""
+        self.space.tuning[30] += 1
+        while True:
+            cost, size, idle = refine(self.space, genome, self.rows, self.room, passes, curvature, bar)
+            if not idle:
+                break
+            self._move(genome, genome, Move.NONE, 0)
+        if size and len(self.required):
+            used = split(self.space, genome)[1][:, CONDITIONS::2] - 1
+            cost = cost if np.isin(self.required, used).all() else np.inf
+        return Child(genome, size, cost)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32
 
-from fuzzycore.compilation import compiled, vectorised
+from fuzzycore.compilation import compiled, inlined, vectorised
 from fuzzycore.genome.cost import precision, ridge, surcharge
 from fuzzycore.genome.layout import (
     CATEGORIES,
@@ -27,11 +27,12 @@ from fuzzycore.genome.layout import (
     rule_length,
 )
 from fuzzycore.genome.repair import NO_SIGN, joint_sign, nearest_granularity, weight_sign
+from fuzzycore.genome.residual import Residual
 from fuzzycore.genome.wiring import describe, wire
 from fuzzycore.kernel.elementary import ONE, ZERO
 from fuzzycore.kernel.forward import forward, membership
 from fuzzycore.kernel.network import CURVATURE, END, MISS, SLOPE
-from fuzzycore.kernel.rows import BLOCK, Rows, scratch
+from fuzzycore.kernel.rows import BLOCK, Rows, empty_blocks
 
 # What is summed against a candidate: the slope, the anchor, and the curvature against it and its square.
 _SLOPE, _ANCHOR, _CURVATURE, _SQUARE = range(4)
@@ -44,9 +45,7 @@ _ANCHOR_SLOPE, _ANCHOR_CURVATURE, _BASELINE = range(3)
 class Scan(NamedTuple):
     """A parent's residual, and room to test conditions against it."""
 
-    slopes: np.ndarray  # (outputs * blocks, BLOCK)
-    curvatures: np.ndarray
-    misfit: np.ndarray  # (outputs,): the sum of each output's absolute slopes
+    residual: Residual
     firing: np.ndarray  # (2 * blocks + 1, BLOCK): of the rule in hand, of the rule that it replaces, and a spare
     terms: np.ndarray  # (3 * blocks, BLOCK): what the first three sums add up
     sums: np.ndarray  # (ramps or categories + 1, 4); the first row is for the rule as it stands
@@ -55,48 +54,17 @@ class Scan(NamedTuple):
     best: np.ndarray
 
 
-@compiled
-def make_scan(space: Space, rows: Rows) -> Scan:
-    blocks, members = len(rows.values), MAX_TERMS
-    for feature in range(len(space.features)):
-        members = max(members, space.features[feature, CATEGORIES])
+def make_scan(space: Space, rows: Rows, residual: Residual) -> Scan:
+    blocks, members = len(rows.values), max(MAX_TERMS, space.features[:, CATEGORIES].max())
     return Scan(
-        scratch(space.outputs * blocks),
-        scratch(space.outputs * blocks),
-        np.empty(space.outputs),
-        scratch(2 * blocks + 1),
-        scratch(3 * blocks),
+        residual,
+        empty_blocks(2 * blocks + 1),
+        empty_blocks(3 * blocks),
         np.empty((members + 1, 4)),
         np.empty(END + 1, np.int64),
         np.empty(3),
         np.empty(6),
     )
-
-
-@compiled
-def take_residual(space: Space, genes: Genes, rows: Rows, scan: Scan) -> float:
-    """Store the slopes and curvatures of the cost by each score. Returns the kernel's total curvature."""
-    network, blocks, loss, total = wire(space, genes).network, len(rows.values), 0.0, 0.0
-    margin, by_score, slopes, curvatures = network.margin, network.by_score, scan.slopes, scan.curvatures
-    clear(scan.misfit)
-    for block in range(blocks):
-        loss += forward(network, rows, block)
-        for output in range(space.outputs):
-            at, misfit, curvature = output * blocks + block, ZERO, ZERO
-            for row in range(BLOCK):
-                slope = slopes[at, row] = margin[SLOPE, row] * by_score[output, row]
-                curvatures[at, row] = abs(slope) * (ONE - abs(by_score[output, row]) * margin[MISS, row])
-                misfit += abs(slope)
-                curvature += margin[CURVATURE, row]
-            scan.misfit[output] += misfit
-            total += curvature / space.outputs
-    if not space.classify:
-        scale = float32(precision(space, loss, rows.total))
-        for block in range(blocks):
-            for row in range(BLOCK):
-                slopes[block, row] *= scale
-                curvatures[block, row] = scale * rows.weight[block, row]
-    return total
 
 
 @vectorised
@@ -122,7 +90,7 @@ def _prepare(scan: Scan, output: int, replaced: float, anchored: bool) -> None:
     clear(scan.test)
     clear(scan.sums[0])
     for block in range(blocks):
-        slopes, curvatures = scan.slopes[output * blocks + block], scan.curvatures[output * blocks + block]
+        slopes, curvatures = scan.residual.slopes[output * blocks + block], scan.residual.curvatures[output * blocks + block]
         old = firing[blocks + block if replaced else block]
         anchor_slope, anchor_curvature = ZERO, ZERO
         for row in range(BLOCK):
@@ -255,7 +223,7 @@ class Question(NamedTuple):
     barred_code: int
 
 
-@vectorised
+@inlined
 def best_condition(space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, question: Question) -> bool:
     """Leave the answer in `scan.best`. Returns whether there is one."""
     fire(space, genes, rows, scan, rule, np.int64(0))
@@ -282,7 +250,7 @@ def importance(scan: Scan, output: int) -> float:
     """The variance, weighted by curvature, of the firing in `scan`: times weight squared, what its rule is worth."""
     blocks, total, mean, square = len(scan.terms) // 3, ZERO, ZERO, ZERO
     for block in range(blocks):
-        curvatures, firing = scan.curvatures[output * blocks + block], scan.firing[block]
+        curvatures, firing = scan.residual.curvatures[output * blocks + block], scan.firing[block]
         for row in range(BLOCK):
             total += curvatures[row]
             mean += curvatures[row] * firing[row]

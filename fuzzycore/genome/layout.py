@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzycore.compilation import vectorised
+from fuzzycore.compilation import compiled, vectorised
 
 MAX_TERMS = 7
 MAX_WEIGHT = 60.0
@@ -75,7 +75,7 @@ class Genes(NamedTuple):
     partitions: np.ndarray
 
 
-@vectorised
+@compiled
 def genes_of(space: Space, genome: np.ndarray) -> Genes:
     first, last = 1 + space.outputs, len(genome) - len(space.features) * (1 + MAX_TERMS)
     rules = genome[first:last].reshape(space.max_rules, CONDITIONS + 2 * space.longest_rule)

@@ -1,8 +1,10 @@
-"""Changes to a model's structure. Each works in place on a repaired genome, which then needs repair again."""
+"""Changes to a model's structure."""
+
+from enum import IntEnum
 
 import numpy as np
 
-from fuzzycore.compilation import compiled, vectorised
+from fuzzycore.compilation import compiled, entry, inlined, vectorised
 from fuzzycore.genome.candidates import (
     BEST_CODE,
     BEST_FEATURE,
@@ -20,6 +22,7 @@ from fuzzycore.genome.layout import (
     HOME,
     MAX_TERMS,
     OUTPUT,
+    REQUIRED,
     WEIGHT,
     Genes,
     Space,
@@ -32,10 +35,20 @@ from fuzzycore.genome.layout import (
     rule_length,
     set_condition,
 )
-from fuzzycore.genome.repair import nearest_granularity
+from fuzzycore.genome.repair import nearest_granularity, repair
+from fuzzycore.kernel.room import reals, vacate
 from fuzzycore.kernel.rows import Rows
 
 NONE = np.int64(-1)
+
+
+class Move(IntEnum):
+    NONE = 0
+    EXTEND = 1
+    SHRINK = 2
+    REPLACE = 3
+    REGRAIN = 4
+    CROSS = 5
 
 
 @vectorised
@@ -90,9 +103,9 @@ def _lengthen(space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarr
 def _needy_output(scan: Scan) -> int:
     """An output drawn in proportion to its misfit."""
     chosen, total = 0, 0.0
-    for output in range(len(scan.misfit)):
-        total += scan.misfit[output]
-        if chance() * total < scan.misfit[output]:
+    for output in range(len(scan.residual.misfit)):
+        total += scan.residual.misfit[output]
+        if chance() * total < scan.residual.misfit[output]:
             chosen = output
     return chosen
 
@@ -141,10 +154,11 @@ def revise_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, replace: boo
     return _lengthen(space, genes, rows, scan, rule, Question(rule[WEIGHT], False, NONE, feature, code))
 
 
-@compiled
-def extend(space: Space, genes: Genes, rows: Rows, scan: Scan, proposals: int) -> None:
+@inlined
+def extend(space: Space, genes: Genes, rows: Rows, scan: Scan, room: np.ndarray, proposals: int) -> None:
     """Make the most promising of several ways to grow."""
-    draft, best = genes_of(space, np.empty(len(genes.genome))), np.empty(len(genes.genome))
+    vacate(room)
+    draft, best = genes_of(space, reals(room, len(genes.genome))), reals(room, len(genes.genome))
     copy(genes.genome, best)
     most = -1e20
     for _ in range(proposals):
@@ -203,14 +217,14 @@ def _translate(code: int, source: np.ndarray, target: np.ndarray, carry_peaks: b
     return 8 * first + last
 
 
-@compiled
-def regrain(space: Space, genes: Genes) -> None:
+@vectorised
+def regrain(space: Space, genes: Genes, room: np.ndarray) -> None:
     """Give a variable another number of terms, and keep its conditions as they are as far as that allows."""
     rule = genes.rules[below(count_rules(genes.rules))]
     feature = feature_at(rule, below(rule_length(rule)))
     if space.features[feature, CATEGORIES]:
         return
-    partition, old = genes.partitions[feature], np.empty(1 + MAX_TERMS)
+    partition, old = genes.partitions[feature], reals(room, 1 + MAX_TERMS)
     copy(partition, old)
     terms = 2 + below(np.int64(MAX_TERMS - 2))
     _start_partition(space, feature, nearest_granularity(space, feature, terms + (terms >= old[0])), partition)
@@ -238,3 +252,41 @@ def cross(space: Space, genes: Genes, mate: Genes) -> None:
             copy(theirs, ours)
         elif ours[0] != theirs[0]:
             set_condition(rule, slot, feature, _translate(code_at(rule, slot), theirs, ours, np.bool_(False)))
+
+
+@entry
+def make_move(
+    space: Space,
+    genome: np.ndarray,
+    mate: np.ndarray,
+    rows: Rows,
+    scan: Scan,
+    room: np.ndarray,
+    move: int,
+    proposals: int,
+    seed: int,
+) -> int:
+    """Change a repaired genome, whose residual `scan` holds, and repair it. Returns its number of conditions.
+
+    With Move.NONE it only repairs, and takes any genome.
+    """
+    np.random.seed(seed)  # noqa: NPY002
+    genes = genes_of(space, genome)
+    if move == Move.NONE:
+        pass
+    elif move == Move.EXTEND or not count_rules(genes.rules):
+        extend(space, genes, rows, scan, room, proposals)
+    elif move == Move.SHRINK:
+        shrink(space, genes, rows, scan)
+    elif move == Move.REPLACE:
+        revise_rule(space, genes, rows, scan, np.bool_(True))
+    elif move == Move.REGRAIN:
+        regrain(space, genes, room)
+    else:
+        cross(space, genes, genes_of(space, mate))
+    size = repair(space, genes, room)
+    for feature in range(len(space.features) * (move != Move.NONE)):
+        if space.features[feature, REQUIRED] and not uses(genes, feature):
+            add_rule(space, genes, rows, scan, feature)
+            size = repair(space, genes, room)
+    return size

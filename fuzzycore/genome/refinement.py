@@ -1,6 +1,6 @@
 """Fit a genome's biases, weights and peaks together.
 
-The descent moves each peak as a share, from 0 to 1, of the room between its floor and the top of its
+The descent moves each peak as a share, from 0 to 1, of the play between its floor and the top of its
 box. The floor follows the peak below, so plain bounds keep the peaks in order and apart, and two peaks
 that press against each other can still move as a pair.
 """
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzycore.compilation import compiled, vectorised
+from fuzzycore.compilation import compiled, entry, inlined, vectorised
 from fuzzycore.genome.cost import penalise
 from fuzzycore.genome.layout import (
     HIGH,
@@ -20,14 +20,20 @@ from fuzzycore.genome.layout import (
     WEIGHT,
     Genes,
     Space,
+    clear,
+    count_rules,
+    genes_of,
+    rule_length,
 )
 from fuzzycore.genome.repair import settle_peaks, weight_sign
 from fuzzycore.genome.wiring import Wired, wire
 from fuzzycore.kernel.backward import accumulate
 from fuzzycore.kernel.descent import LOWER, POINT, STRIDE, TRIAL, UPPER, VALUE, Descent, advance, make_descent
+from fuzzycore.kernel.room import reals
 from fuzzycore.kernel.rows import Rows
 
 HESSIAN_EVERY = 5
+_NEGLIGIBLE_WEIGHT = 1e-5
 _BY_SHARE, _BY_PEAK_BELOW = range(2)
 
 
@@ -38,8 +44,8 @@ class Refinement(NamedTuple):
 
 
 @vectorised
-def _room(space: Space, genes: Genes, wired: Wired, peak: int) -> tuple[float, float, bool]:
-    """A peak's floor, the room above it, and whether the peak below sets that floor."""
+def _play(space: Space, genes: Genes, wired: Wired, peak: int) -> tuple[float, float, bool]:
+    """A peak's floor, the play above it, and whether the peak below sets that floor."""
     peaks, parameters = wired.peaks, wired.network.parameters
     feature, term = peaks[peak, 0], peaks[peak, 1]
     box = space.boxes[feature, int(genes.partitions[feature, 0])]
@@ -58,9 +64,9 @@ def _place(space: Space, genes: Genes, refinement: Refinement, point: np.ndarray
     for at in range(len(parameters)):
         parameters[at], chain[_BY_SHARE, at], chain[_BY_PEAK_BELOW, at] = point[at], 1.0, 0.0
         if at >= first:
-            floor, room, pushed = _room(space, genes, refinement.wired, at - first)
-            parameters[at] = floor + point[at] * room
-            chain[_BY_SHARE, at], chain[_BY_PEAK_BELOW, at] = room, (1 - point[at]) * pushed
+            floor, width, pushed = _play(space, genes, refinement.wired, at - first)
+            parameters[at] = floor + point[at] * width
+            chain[_BY_SHARE, at], chain[_BY_PEAK_BELOW, at] = width, (1 - point[at]) * pushed
 
 
 @vectorised
@@ -84,11 +90,11 @@ def _hessian_by_shares(chain: np.ndarray, hessian: np.ndarray) -> None:
         _by_shares(chain, hessian[row])
 
 
-@compiled
-def begin(space: Space, genes: Genes) -> Refinement:
-    wired = wire(space, genes)
+@inlined
+def begin(space: Space, genes: Genes, room: np.ndarray) -> Refinement:
+    wired = wire(space, genes, room)
     parameters = wired.network.parameters
-    descent, first = make_descent(len(parameters)), len(parameters) - len(wired.peaks)
+    descent, first = make_descent(room, len(parameters)), len(parameters) - len(wired.peaks)
     vectors = descent.vectors
     for at in range(len(parameters)):
         if at < first:
@@ -96,15 +102,15 @@ def begin(space: Space, genes: Genes) -> Refinement:
             vectors[LOWER, at], vectors[UPPER, at] = -MAX_WEIGHT * (sign <= 0), MAX_WEIGHT * (sign >= 0)
             vectors[TRIAL, at], vectors[STRIDE, at] = parameters[at], 6.0
         else:
-            floor, room, _ = _room(space, genes, wired, at - first)
+            floor, width, _ = _play(space, genes, wired, at - first)
             vectors[LOWER, at], vectors[UPPER, at], vectors[STRIDE, at] = 0.0, 1.0, space.tuning[0]
-            vectors[TRIAL, at] = min(max((parameters[at] - floor) / (room + 1e-12), 0.0), 1.0)
-    refinement = Refinement(wired, descent, np.empty((2, len(parameters))))
+            vectors[TRIAL, at] = min(max((parameters[at] - floor) / (width + 1e-12), 0.0), 1.0)
+    refinement = Refinement(wired, descent, reals(room, 2 * len(parameters)).reshape(2, len(parameters)))
     _place(space, genes, refinement, vectors[TRIAL])
     return refinement
 
 
-@compiled
+@inlined
 def step(space: Space, genes: Genes, refinement: Refinement, loss: float, total: float, fresh: bool) -> float:
     """Move on from the sums that the network holds, for rows of weight `total`. Returns the gain still expected."""
     network = refinement.wired.network
@@ -142,14 +148,29 @@ def finish(space: Space, genes: Genes, refinement: Refinement) -> float:
     return refinement.descent.state[VALUE]
 
 
-@compiled
-def refine(space: Space, genes: Genes, rows: Rows, passes: int, curvature: float, bar: float) -> float:
-    """Refine in place for up to `passes` passes over the rows, and return the cost.
+@vectorised
+def _switch_off_idle_rules(genes: Genes) -> tuple[int, bool]:
+    size, idle = 0, False
+    for rule in range(count_rules(genes.rules)):
+        size += rule_length(genes.rules[rule])
+        if abs(genes.rules[rule, WEIGHT]) < _NEGLIGIBLE_WEIGHT:
+            clear(genes.rules[rule])
+            idle = True
+    return size, idle
+
+
+@entry
+def refine(
+    space: Space, genome: np.ndarray, rows: Rows, room: np.ndarray, passes: int, curvature: float, bar: float
+) -> tuple[float, int, bool]:
+    """Refine a repaired genome in place, with up to `passes` passes over the rows.
 
     It gives up as soon as the cost cannot be expected to get under `bar`, which is the fate of most
-    children. `curvature` is a guess at the rows' total.
+    children. `curvature` is a guess at the rows' total. Returns the cost, the number of conditions, and
+    whether rules were left with no weight: those are switched off, and the genome needs repair again.
     """
-    refinement = begin(space, genes)
+    genes = genes_of(space, genome)
+    refinement = begin(space, genes, room)
     for number in range(passes):
         fresh = number % HESSIAN_EVERY == 0
         loss, curvature = accumulate(refinement.wired.network, rows, (curvature + 1e-3) * fresh)
@@ -158,4 +179,6 @@ def refine(space: Space, genes: Genes, rows: Rows, passes: int, curvature: float
         cost = refinement.descent.state[VALUE]
         if expected < space.tuning[1] * (1 + 1e-3 * rows.total) / passes or cost - space.tuning[2] * expected > bar:
             break
-    return finish(space, genes, refinement)
+    cost = finish(space, genes, refinement)
+    size, idle = _switch_off_idle_rules(genes)
+    return cost, size, idle

@@ -25,17 +25,19 @@ from fuzzycore.genome.layout import (
     rule_length,
     set_condition,
 )
+from fuzzycore.kernel.room import reals, vacate
 
 NO_SIGN = 2
 
 
 @vectorised
 def nearest_granularity(space: Space, feature: int, terms: int) -> int:
-    """The most terms up to `terms` that a feature's values allow. Two are always allowed."""
-    terms = min(max(terms, 2), MAX_TERMS)
-    while terms > 2 and not space.features[feature, GRANULARITIES] >> terms & 1:
-        terms -= 1
-    return terms
+    """The most terms up to `terms` that a feature allows, or else the fewest that it does."""
+    allowed, nearest = space.features[feature, GRANULARITIES], 0
+    for count in range(2, MAX_TERMS + 1):
+        if allowed >> count & 1 and (count <= terms or not nearest):
+            nearest = count
+    return nearest
 
 
 @vectorised
@@ -86,13 +88,13 @@ def _valid_run(code: int, terms: int) -> int:
 
 
 @vectorised
-def _repair_rule(space: Space, genes: Genes, rule: np.ndarray, room: int) -> int:
-    """Keep up to `room` valid conditions on different features, in order of feature. Returns how many."""
+def _repair_rule(space: Space, genes: Genes, rule: np.ndarray, most: int) -> int:
+    """Keep up to `most` valid conditions on different features, in order of feature. Returns how many."""
     length, sign = 0, np.int64(space.outputs > 1)
     for slot in range(space.longest_rule):
         feature, code = min(feature_at(rule, slot), len(space.features) - 1), code_at(rule, slot)
         set_condition(rule, slot, np.int64(-1), np.int64(0))
-        if feature < 0 or length == room:
+        if feature < 0 or length == most:
             continue
         needed = sign
         if space.features[feature, CATEGORIES]:
@@ -140,11 +142,11 @@ def _fingerprint(genes: Genes, rule: np.ndarray) -> int:
 
 
 @compiled
-def repair(space: Space, genes: Genes) -> int:
+def repair(space: Space, genes: Genes, room: np.ndarray) -> int:
     """Bring a genome to the one form that its model has. Returns its number of conditions."""
-    rules, marks, used = genes.rules, np.empty(space.max_rules, np.int64), np.empty(len(space.features), np.int64)
-    for feature in range(len(used)):
-        used[feature] = 0
+    vacate(room)
+    rules, marks, used = genes.rules, reals(room, space.max_rules), reals(room, len(space.features))
+    clear(used)
     kept, size, fingerprint = 0, 0, 0
     for rule in range(len(rules)):
         length = _repair_rule(space, genes, rules[rule], space.max_conditions - size)
@@ -158,7 +160,7 @@ def repair(space: Space, genes: Genes) -> int:
                 for slot in range(length):
                     used[feature_at(rules[rule], slot)] = 1
                 copy(rules[rule], rules[kept])
-                kept, size, fingerprint = kept + 1, size + length, fingerprint + marks[kept]
+                kept, size, fingerprint = kept + 1, size + length, fingerprint + int(marks[kept])
         if kept <= rule:
             clear(rules[rule])
     for feature in range(len(used)):

@@ -19,11 +19,21 @@ from fuzzycore.genome.layout import (
     rule_length,
 )
 from fuzzycore.kernel.network import AMONG, END, FADING, FEATURE, FULL, KIND, RUN, START, Network, make_network
+from fuzzycore.kernel.room import make_room, vacate, wholes
+from fuzzycore.kernel.rows import BLOCK
 
 
 class Wired(NamedTuple):
     network: Network
     peaks: np.ndarray  # (peaks, 2): the feature and term of each peak among the parameters, in rising order
+
+
+def room_for(space: Space) -> np.ndarray:
+    """Enough room to wire and refine the largest model."""
+    peaks = min(4 * space.max_conditions, MAX_TERMS * len(space.features))
+    size = space.outputs + space.max_rules + peaks + 8
+    squares, vectors = 64 * size * size, 32 * BLOCK * (size + space.longest_rule * space.max_rules)
+    return make_room(squares + vectors + 256 * len(space.features))
 
 
 @vectorised
@@ -85,18 +95,20 @@ def _list_peaks(conditions: np.ndarray, first: int, places: np.ndarray, peaks: n
 
 
 @compiled
-def wire(space: Space, genes: Genes) -> Wired:
+def wire(space: Space, genes: Genes, room: np.ndarray) -> Wired:
+    """The network takes over the room, so only one lives at a time."""
+    vacate(room)
     rules = count_rules(genes.rules)
-    conditions = np.empty((rules * space.longest_rule + 2, END + 1), np.int64)
-    premises, outputs = np.empty((rules, space.longest_rule), np.int64), np.empty(rules, np.int64)
+    conditions = wholes(room, rules * space.longest_rule + 2, END + 1)
+    premises, places = wholes(room, rules, space.longest_rule), wholes(room, len(space.features), MAX_TERMS)
     conditions = conditions[: _list_conditions(space, genes, conditions, premises)]
-    first, peaks = space.outputs + rules, np.empty((4 * len(conditions), 2), np.int64)
-    peaks = peaks[: _list_peaks(conditions, first, np.empty((len(space.features), MAX_TERMS), np.int64), peaks)]
-    network = make_network(space.classify, space.outputs, conditions, premises, outputs, first + len(peaks))
+    first, peaks = space.outputs + rules, wholes(room, 4 * len(conditions), 2)
+    peaks = peaks[: _list_peaks(conditions, first, places, peaks)]
+    network = make_network(room, space.classify, space.outputs, conditions, premises, first + len(peaks))
     for output in range(space.outputs):
         network.parameters[output] = genes.biases[output]
     for rule in range(rules):
-        outputs[rule] = genes.rules[rule, OUTPUT]
+        network.outputs[rule] = genes.rules[rule, OUTPUT]
         network.parameters[space.outputs + rule] = genes.rules[rule, WEIGHT]
     for peak in range(len(peaks)):
         network.parameters[first + peak] = genes.partitions[peaks[peak, 0], 1 + peaks[peak, 1]]

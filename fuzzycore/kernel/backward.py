@@ -3,11 +3,11 @@
 import numpy as np
 from numpy import float32
 
-from fuzzycore.compilation import compiled, vectorised
+from fuzzycore.compilation import inlined, vectorised
 from fuzzycore.kernel.elementary import ONE, ZERO
 from fuzzycore.kernel.forward import forward, others, side
-from fuzzycore.kernel.network import CURVATURE, END, FADING, FEATURE, FULL, KIND, RUN, SLOPE, START, Network
-from fuzzycore.kernel.rows import BLOCK, Rows, scratch
+from fuzzycore.kernel.network import CURVATURE, END, FADING, FEATURE, FULL, KIND, RUN, SLOPE, START, TOP, Network, sketch_rows
+from fuzzycore.kernel.rows import BLOCK, Rows
 
 
 @vectorised
@@ -55,7 +55,7 @@ def _backward(network: Network, rows: Rows, block: int) -> None:
 
 
 @vectorised
-def _add_sums(network: Network, diagonal: np.ndarray) -> float32:
+def _add_sums(network: Network) -> float32:
     """Add the block to the gradient and to the Hessian's diagonal. Returns its total curvature."""
     margin, by_parameter, total = network.margin, network.by_parameter, ZERO
     for parameter in range(len(by_parameter)):
@@ -65,16 +65,17 @@ def _add_sums(network: Network, diagonal: np.ndarray) -> float32:
             slope += margin[SLOPE, row] * derivative
             curvature += margin[CURVATURE, row] * derivative * derivative
         network.gradient[parameter] += slope
-        diagonal[parameter] += curvature
+        network.diagonal[parameter] += curvature
     for row in range(BLOCK):
         total += margin[CURVATURE, row]
     return total
 
 
 @vectorised
-def _sample(network: Network, rate: float, sketch: np.ndarray, taken: int, chosen: np.ndarray, due: float) -> tuple:
-    """Copy rows' derivatives into `sketch`, each with a chance of `rate` times its curvature."""
+def _sample(network: Network, rate: float, taken: int, due: float) -> tuple:
+    """Copy rows' derivatives into the sketch, each with a chance of `rate` times its curvature."""
     margin, count = network.margin, 0
+    chosen = margin[TOP].view(np.uint32)
     for row in range(BLOCK):
         due += min(rate * margin[CURVATURE, row], 1.0)
         chosen[count] = row
@@ -83,7 +84,7 @@ def _sample(network: Network, rate: float, sketch: np.ndarray, taken: int, chose
     for at in range(count):
         margin[SLOPE, at] = np.sqrt(max(margin[CURVATURE, chosen[at]], 1 / rate))
     for parameter in range(len(network.parameters)):
-        source, copy = network.by_parameter[parameter], sketch[parameter, taken:]
+        source, copy = network.by_parameter[parameter], network.sketch[parameter, taken:]
         for at in range(count):
             copy[at] = source[chosen[at]] * margin[SLOPE, at]
     return taken + count, due
@@ -106,7 +107,7 @@ def _gram(sketch: np.ndarray, taken: int, scale: float, hessian: np.ndarray) -> 
                 hessian[first, second + step] = hessian[second + step, first] = scale * sums[step]
 
 
-@compiled
+@inlined
 def accumulate(network: Network, rows: Rows, curvature: float) -> tuple[float, float]:
     """Fill in the gradient. Returns the loss and the rows' total curvature.
 
@@ -114,19 +115,16 @@ def accumulate(network: Network, rows: Rows, curvature: float) -> tuple[float, f
     a few rows for each parameter are enough, drawn where the curvature is.
     """
     size, blocks = len(network.parameters), len(rows.values)
-    wanted = 96 + 6 * size
-    room = (2 * wanted // BLOCK + 2) * (curvature > 0)
-    sketch = scratch((size + 3) * room).reshape(size + 3, room * BLOCK)
-    diagonal, chosen = np.empty(size), np.empty(BLOCK + 1, np.uint16)
+    wanted, sketch, diagonal = sketch_rows(size), network.sketch, network.diagonal
     for parameter in range(size):
         network.gradient[parameter] = diagonal[parameter] = 0.0
     loss, total, taken, sampled, due = 0.0, 0.0, np.int64(0), 0, np.float64(0.5)
     for block in range(blocks):
         loss += forward(network, rows, block)
         _backward(network, rows, block)
-        total += _add_sums(network, diagonal)
+        total += _add_sums(network)
         if curvature > 0 and taken <= 2 * wanted:
-            taken, due = _sample(network, wanted / curvature, sketch, taken, chosen, due)
+            taken, due = _sample(network, wanted / curvature, taken, due)
             sampled += 1
     if curvature > 0:
         padded = min(-(-taken // 64) * 64, sketch.shape[1])

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzycore.compilation import compiled, vectorised
+from fuzzycore.kernel.room import reals
 
 _MEMORY = 8
 # Rows of `Descent.vectors`. STRIDE is the most that a parameter may move in one step.
@@ -26,12 +27,13 @@ class Descent(NamedTuple):
 
 
 @compiled
-def make_descent(size: int) -> Descent:
+def make_descent(room: np.ndarray, size: int) -> Descent:
     """The caller fills in TRIAL, LOWER, UPPER and STRIDE."""
-    state = np.empty(4)
+    state = reals(room, 4)
     state[VALUE], state[_LENGTH], state[_PAIRS], state[_EXPECTED] = np.inf, 1.0, 0.0, 0.0
-    history = np.empty((_MEMORY, 2, size))
-    return Descent(np.empty((8, size)), state, np.empty((size, size)), history, np.empty(_MEMORY))
+    vectors, factor = reals(room, 8 * size).reshape(8, size), reals(room, size * size).reshape(size, size)
+    history = reals(room, _MEMORY * 2 * size).reshape(_MEMORY, 2, size)
+    return Descent(vectors, state, factor, history, reals(room, _MEMORY))
 
 
 @vectorised

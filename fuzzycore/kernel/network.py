@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzycore.compilation import compiled
-from fuzzycore.kernel.rows import scratch
+from fuzzycore.kernel.room import blocks_in, reals
+from fuzzycore.kernel.rows import BLOCK
 
 # Columns of `Network.conditions`. A run of terms has its corners' positions among the parameters, or
 # -1 on an open side. A set of categories has their codes there, or -1.
@@ -21,13 +22,15 @@ class Network(NamedTuple):
 
     classify: bool
     conditions: np.ndarray  # (conditions, 6); the first is a placeholder that always holds
-    premises: np.ndarray  # (rules, at least 3): positions in `conditions`, then 0
+    premises: np.ndarray  # (rules, longest rule): positions in `conditions`, then 0
     outputs: np.ndarray  # (rules,)
     parameters: np.ndarray
 
     # Sums over the rows.
     gradient: np.ndarray
     hessian: np.ndarray
+    diagonal: np.ndarray  # of the Hessian, from all rows
+    sketch: np.ndarray  # (parameters + 3, rows): the derivatives of the rows that stand in for the rest of it
 
     # Values for the current block.
     degrees: np.ndarray  # (conditions + 1, BLOCK); the last is for products of long rules
@@ -40,22 +43,32 @@ class Network(NamedTuple):
 
 
 @compiled
+def sketch_rows(parameters: int) -> int:
+    """How many rows the Hessian is estimated from."""
+    return 96 + 6 * parameters
+
+
+@compiled
 def make_network(
-    classify: bool, scores: int, conditions: np.ndarray, premises: np.ndarray, outputs: np.ndarray, parameters: int
+    room: np.ndarray, classify: bool, scores: int, conditions: np.ndarray, premises: np.ndarray, size: int
 ) -> Network:
+    """A network of `size` parameters. The caller fills in those and the outputs."""
+    length = 2 * sketch_rows(size) // BLOCK + 2
     return Network(
         classify,
         conditions,
         premises,
-        outputs,
-        np.empty(parameters),
-        np.empty(parameters),
-        np.empty((parameters, parameters)),
-        scratch(len(conditions) + 1),
-        scratch(len(outputs)),
-        scratch(scores),
-        scratch(5),
-        scratch(scores),
-        scratch(len(conditions)),
-        scratch(parameters),
+        reals(room, len(premises)).view(np.int64),
+        reals(room, size),
+        reals(room, size),
+        reals(room, size * size).reshape(size, size),
+        reals(room, size),
+        blocks_in(room, (size + 3) * length).reshape(size + 3, length * BLOCK),
+        blocks_in(room, len(conditions) + 1),
+        blocks_in(room, len(premises)),
+        blocks_in(room, scores),
+        blocks_in(room, 5),
+        blocks_in(room, scores),
+        blocks_in(room, len(conditions)),
+        blocks_in(room, size),
     )

@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzycore.compilation import compiled
-
 BLOCK = 256
 _LINE = 16  # float32 values in a cache line
 
@@ -29,15 +27,14 @@ def make_rows(features: Iterable[np.ndarray], count: int, target: np.ndarray, we
         padded[: len(column)] = column
         return padded.reshape(blocks, BLOCK)
 
-    values = scratch.py_func(blocks * count).reshape(blocks, count, BLOCK)  # type: ignore[attr-defined]
+    values = empty_blocks(blocks * count).reshape(blocks, count, BLOCK)
     for at, feature in enumerate(features):
         values[:, at] = blocked(feature)
     return Rows(values, blocked(target).copy(), blocked(weight).copy(), float(weight.sum()))
 
 
-@compiled
-def scratch(count: int) -> np.ndarray:
+def empty_blocks(count: int) -> np.ndarray:
     """Room for `count` blocks, starting on a cache line: a wide load that straddles two takes twice as long."""
     room = np.empty(count * BLOCK + _LINE, np.float32)
-    skip = -(np.int64(room.ctypes.data) // 4) % _LINE
+    skip = -(room.ctypes.data // room.itemsize) % _LINE
     return room[skip : skip + count * BLOCK].reshape(count, BLOCK)

@@ -6,9 +6,9 @@ from math import inf
 from typing import Any, NamedTuple, cast
 
 import numpy as np
-from numba import float64, int64, types
+from numba import float64, int64, njit, types
 
-from fuzzycore.compilation import compiled, entry
+from fuzzycore import compilation  # noqa: F401 (announces the first compilation)
 from fuzzycore.model.rule import Label, Rule
 from fuzzycore.model.variable import Variable
 
@@ -57,7 +57,7 @@ def make_plan(
     )
 
 
-@compiled
+@njit(error_model="numpy", inline="always")
 def _membership(plan: Plan, condition: int, values: np.ndarray, degrees: np.ndarray, rows: int) -> None:
     about, corners = plan.conditions, plan.corners
     variable = about[condition, _VARIABLE]
@@ -84,7 +84,7 @@ def _membership(plan: Plan, condition: int, values: np.ndarray, degrees: np.ndar
             degrees[condition, row] = 1.0 - degrees[condition, row]
 
 
-@entry
+@njit(cache=True, nogil=True, error_model="numpy")
 def _infer(
     arrays: tuple,
     table: np.ndarray,

@@ -54,7 +54,6 @@ class Task(ABC):
     samples = 1
     # The line-up's sizes, unless the job sets them.
     population = 20
-    brood = 8
     generations = 4
 
     @abstractmethod
@@ -76,6 +75,10 @@ class Task(ABC):
     @abstractmethod
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
         """The results, from each search's archive. The archives are left as they are."""
+
+    def brood(self, population: int) -> int:
+        """How many children a generation has."""
+        return population
 
     def identify(self, genomes: np.ndarray) -> np.ndarray:
         """A number for each genome. Those with the same number count as duplicates."""

@@ -1,0 +1,65 @@
+"""What a model leaves unexplained, which is what guides its next move."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import float32
+
+from fuzzycore.compilation import entry
+from fuzzycore.genome.cost import precision
+from fuzzycore.genome.layout import Space, clear, genes_of
+from fuzzycore.genome.wiring import wire
+from fuzzycore.kernel.elementary import ONE, ZERO
+from fuzzycore.kernel.forward import forward
+from fuzzycore.kernel.network import CURVATURE, MISS, SLOPE
+from fuzzycore.kernel.rows import BLOCK, Rows, empty_blocks
+
+
+class Residual(NamedTuple):
+    """Each output's scores, and the cost's derivatives by them. All are (outputs * blocks, BLOCK)."""
+
+    scores: np.ndarray
+    slopes: np.ndarray
+    curvatures: np.ndarray
+    misfit: np.ndarray  # (outputs,): the sum of each output's absolute slopes
+
+
+def make_residual(space: Space, rows: Rows) -> Residual:
+    scores, slopes, curvatures = (empty_blocks(space.outputs * len(rows.values)) for _ in range(3))
+    return Residual(scores, slopes, curvatures, np.empty(space.outputs))
+
+
+@entry
+def take_residual(space: Space, genome: np.ndarray, rows: Rows, residual: Residual, room: np.ndarray) -> float:
+    """Fill in the residual of a repaired genome. Returns the kernel's total curvature."""
+    network, blocks, loss, total = wire(space, genes_of(space, genome), room).network, len(rows.values), 0.0, 0.0
+    margin, by_score, slopes, curvatures = network.margin, network.by_score, residual.slopes, residual.curvatures
+    clear(residual.misfit)
+    for block in range(blocks):
+        loss += forward(network, rows, block)
+        for output in range(space.outputs):
+            at, misfit, curvature = output * blocks + block, ZERO, ZERO
+            for row in range(BLOCK):
+                residual.scores[at, row] = network.scores[output, row]
+            for row in range(BLOCK):
+                slope = slopes[at, row] = margin[SLOPE, row] * by_score[output, row]
+                curvatures[at, row] = abs(slope) * (ONE - abs(by_score[output, row]) * margin[MISS, row])
+                misfit += abs(slope)
+                curvature += margin[CURVATURE, row]
+            residual.misfit[output] += misfit
+            total += curvature / space.outputs
+    if not space.classify:
+        scale = float32(precision(space, loss, rows.total))
+        for block in range(blocks):
+            for row in range(BLOCK):
+                slopes[block, row] *= scale
+                curvatures[block, row] = scale * rows.weight[block, row]
+    return total
+
+
+def scores_of(space: Space, genome: np.ndarray, rows: Rows, room: np.ndarray) -> np.ndarray:
+    """(outputs, rows) with the padding, as a model gives them: of two classes, the first scores 0."""
+    residual = make_residual(space, rows)
+    take_residual(space, genome, rows, residual, room)
+    scores = residual.scores.reshape(space.outputs, -1)
+    return np.concatenate([np.zeros_like(scores), scores]) if space.classify and space.outputs == 1 else scores

@@ -1,0 +1,23 @@
+"""Users' own functions and classes travel as names, `module:name`, and never as pickles."""
+
+import pkgutil
+from typing import Any
+
+from fuzzycore.errors import InputError
+
+
+def resolve(name: str) -> Any:
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"{name!r} cannot be imported ({error}). Put its module on PYTHONPATH.") from None
+
+
+def name_of(thing: Any) -> str:
+    """The name by which another process finds a function or a class. Text is taken to be such a name."""
+    if isinstance(thing, str):
+        return thing
+    name = f"{getattr(thing, '__module__', '')}:{getattr(thing, '__qualname__', '<object>')}"
+    if "<" in name:
+        raise InputError(f"Give a class or function from the top level of a module, or its name, not {thing!r}.")
+    return name

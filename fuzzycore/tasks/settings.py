@@ -1,0 +1,47 @@
+"""What a user can ask of a classifier or a regressor."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from fuzzycore.model.rule import Label
+
+Scoring = Literal["accuracy", "balanced_accuracy", "g_mean", "f1", "auc", "log_loss", "rmse"]
+Amount = Annotated[float, Field(ge=0)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    target: str | None = Field(None, description="The column to predict.")
+    task: Literal["classification", "regression"] | None = Field(None, description="Unset, the target decides.")
+    seed: int = Field(0, ge=0, description="The same seed and epochs give the same front.")
+
+    max_conditions: int = Field(160, ge=1, le=500, description="The most conditions in any model.")
+    max_rules: int | None = Field(None, ge=1, description="The most rules in any model.")
+    longest_rule: int = Field(3, ge=1, le=8, description="The most conditions in one rule.")
+
+    weights: str | None = Field(None, description="A column of row weights.")
+    class_weight: Literal["balanced"] | dict[Label, Amount] | None = Field(
+        None, description='"balanced", or a weight for each class.'
+    )
+    scoring: Scoring | None = Field(None, description="The measure to pick by and to report.")
+    costs: dict[Label, dict[Label, Amount]] | None = Field(
+        None, description="For each true class, the cost of predicting each other class. Unnamed errors cost 1."
+    )
+
+    monotone: dict[str, Literal["increasing", "decreasing"]] = Field(
+        {}, description="Columns with which the prediction may only rise, or only fall."
+    )
+    require: tuple[str, ...] = Field((), description="Columns that every model with rules must use.")
+    exclude: tuple[str, ...] = Field((), description="Columns that no model may use.")
+    terms: dict[str, Annotated[tuple[str, ...], Field(min_length=2, max_length=7)]] = Field(
+        {}, description="A column's own names for its terms, from low to high."
+    )
+
+    folds: int | None = Field(
+        None, ge=1, le=20, description="Folds of validation; 1 holds rows out. Unset, the table's size decides."
+    )
+    groups: str | None = Field(None, description="A column whose equal values validation keeps together.")
+    ordered_by: str | None = Field(None, description="A column of times. Validation uses the latest rows.")
+    lags: int = Field(0, ge=0, le=200, description="Add this many earlier values of the target as columns.")

@@ -1,0 +1,62 @@
+"""The loop that all our algorithms share."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+import pygmo
+
+from fuzzycore.tasks.task import Members, Parents
+from islands.algorithms.problem import Problem, members_of
+
+
+class Mating(NamedTuple):
+    """For each child, the positions of its parent and of that one's mate."""
+
+    parents: np.ndarray
+    mates: np.ndarray
+    strengths: np.ndarray | float = 0.0
+
+
+class Strategy(ABC):
+    """What sets one algorithm apart. `points` are objectives scaled from 0 to 1, as (members, objectives)."""
+
+    @abstractmethod
+    def survive(self, points: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+        """The positions of at most `size` survivors. `mate` gets them in this order."""
+
+    def mate(self, points: np.ndarray, count: int, rng: np.random.Generator) -> Mating:
+        """By default binary tournaments, for survivors that stand best first."""
+        parents, mates = rng.integers(len(points), size=(2, 2, count)).min(axis=0)
+        return Mating(parents, mates)
+
+
+class Evolution:
+    """A pygmo user-defined algorithm that takes selection from a strategy and variation from the task."""
+
+    def __init__(self, strategy: Strategy, generations: int) -> None:
+        self.strategy, self.generations = strategy, generations
+
+    def evolve(self, population: pygmo.population) -> pygmo.population:
+        problem, size = population.problem.extract(Problem), len(population)
+        members = survivors(self.strategy, problem, members_of(population), size)
+        for _ in range(self.generations):
+            count = problem.task.brood(size)
+            parents, mates, strengths = self.strategy.mate(problem.view(members), count, problem.rng)
+            chosen = Parents(members.genomes[parents], members.genomes[mates], np.broadcast_to(strengths, count))
+            pool = Members.join([members, problem.breed(chosen, members.objectives)])
+            members = survivors(self.strategy, problem, pool, size)
+        # A population cannot shrink, so if fewer are alive, some stand in it twice.
+        for at in range(size):
+            population.set_xf(at, members.genomes[at % members.size], members.objectives[at % members.size])
+        return population
+
+
+def survivors(strategy: Strategy, problem: Problem, pool: Members, size: int) -> Members:
+    pool = problem.distinct(pool)
+    return pool if pool.size == 1 else pool.take(strategy.survive(problem.view(pool), size, problem.rng))
+
+
+def distances(points: np.ndarray) -> np.ndarray:
+    """Between every two points."""
+    return np.sqrt(np.square(points[:, None] - points).sum(axis=2))

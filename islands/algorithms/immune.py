@@ -1,0 +1,35 @@
+"""The population-adaptive immune algorithm of IMOFM (Chen and Mahfouf)."""
+
+import moocore
+import numpy as np
+
+from islands.algorithms.evolution import Mating, Strategy, distances
+
+
+class Immune(Strategy):
+    """Clones go to members by affinity, and suppression lets the number alive adapt.
+
+    Distances are taken between objectives, which any task has, where the paper takes them between rule bases.
+    """
+
+    def survive(self, points: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+        """Reselection rank by rank, and suppression of any member too near one that is already in."""
+        ranks, apart = moocore.pareto_rank(points), distances(points)
+        threshold = 0.2 / size ** (1 / (points.shape[1] - 1))
+        nearest, chosen = np.full(len(points), 2.0 * points.shape[1]), list[int]()
+        nearest[points[:, 0].argmin()] += 1
+        while len(chosen) < size and nearest.max() >= threshold:
+            chosen.append(int(np.where(nearest >= threshold, nearest - 100 * ranks, -np.inf).argmax()))
+            nearest = np.minimum(nearest, apart[chosen[-1]])
+        return np.array(chosen)
+
+    def mate(self, points: np.ndarray, count: int, rng: np.random.Generator) -> Mating:
+        best = moocore.is_nondominated(points, keep_weakly=True)
+        active = rng.choice(np.flatnonzero(best))
+        away = distances(points)[active]
+        away /= max(away.max(), 1e-300)
+        # The front is explored away from the active member, and dominated members are exploited near it.
+        affinity = np.where(best, 0.5 + away / 2, (1 - away) / 2)
+        affinity[active] = 1
+        clones = rng.choice(len(points), count, p=affinity / affinity.sum())
+        return Mating(clones, np.full(count, active), 1 - affinity[clones])

@@ -1,0 +1,16 @@
+"""The names that a job can choose algorithms by, and what makes each."""
+
+ALGORITHMS = {
+    "nsga2": "islands.algorithms.nsga2:Nsga2",
+    "moead": "islands.algorithms.moead:Moead",
+    "spea2": "islands.algorithms.spea2:Spea2",
+    "mpaes": "islands.algorithms.mpaes:Mpaes",
+    "immune": "islands.algorithms.immune:Immune",
+    "pygmo.nsga2": "islands.algorithms.stock:nsga2",
+    "pygmo.nsga3": "islands.algorithms.stock:nsga3",
+    "pygmo.moead": "islands.algorithms.stock:moead",
+    "pygmo.nspso": "islands.algorithms.stock:nspso",
+    "pygmo.maco": "islands.algorithms.stock:maco",
+}
+
+LINE_UP = ("nsga2", "moead", "spea2", "mpaes", "immune")

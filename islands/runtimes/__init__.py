@@ -1,0 +1,1 @@
+"""Where islands run: in the calling process, or in Ray actors."""

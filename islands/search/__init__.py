@@ -1,0 +1,1 @@
+"""Islands, and the coordinator that merges what they find."""
