@@ -34,9 +34,11 @@ def counts_rows(column: pl.Series, low: float, high: float) -> bool:
     if words in ("", "index", "idx", "row", "no", "nr", "number", "key", "obs"):
         whole = column.head(20_000).cast(pl.Float64)
         return bool((whole % 1 == 0).all()) and whole.n_unique() == len(whole)
-    if low not in (0, 1) or high - low + 1 != len(column) or len(column) < 20 or _STEPS.fullmatch(words):
+    # Rows without a target have been left out by now, so some numbers may be missing.
+    if low < 0 or high > 1.1 * len(column) or len(column) < 20 or _STEPS.fullmatch(words):
         return False
-    return bool((column.cast(pl.Float64).diff() == 1).all())
+    steps = column.cast(pl.Float64).diff().tail(-1).fill_null(0)
+    return bool(((steps >= 1) & (steps % 1 == 0)).all())
 
 
 def is_mostly_distinct(text: pl.Series) -> bool:

@@ -29,7 +29,7 @@ def readings(**columns):
 
 def test_what_cannot_carry_over_is_set_aside_with_a_note(caplog):
     aside = {
-        "instant": ROWS + 1,
+        "instant": ROWS + 1 + (ROWS > 50),
         "CustomerID": SHUFFLED * 7 + 1000,
         "Sample Number": ROWS % 90,
         "name": [f"person {row}" for row in ROWS],
