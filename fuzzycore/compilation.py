@@ -7,34 +7,36 @@ from typing import Any, TypeVar, cast
 from numba import njit
 from numba.core import event
 
+from fuzzycore.linking import Part, Whole
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Training's loops allocate nothing: they work in room that Python made for them. That lets them do
 # without numba's reference counts, which would double the time that they take to compile.
 _TRAINING = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_INNER = _TRAINING | {"no_cpython_wrapper": True, "pipeline_class": Part}
 # Sums may be reordered, which is what lets them vectorise. NaN and infinity keep their meaning.
 _REORDERED = {"reassoc", "contract", "arcp", "nsz"}
 
 
 def entry(function: Function) -> Function:
     """A training function that Python calls. It is cached on disk, with everything that it calls."""
-    return cast(Function, njit(cache=True, nogil=True, fastmath=_REORDERED, **_TRAINING)(function))
+    return cast(Function, njit(cache=True, nogil=True, pipeline_class=Whole, fastmath=_REORDERED, **_TRAINING)(function))
 
 
 def compiled(function: Function) -> Function:
     """A training function that only other compiled functions call."""
-    return cast(Function, njit(fastmath=_REORDERED, no_cpython_wrapper=True, **_TRAINING)(function))
+    return cast(Function, njit(fastmath=_REORDERED, **_INNER)(function))
 
 
 def inlined(function: Function) -> Function:
-    """The same, for a function with one caller. numba compiles a function's callees again with it, so
-    each level of calls that is saved shortens the first run."""
+    """A function that returns an array, which without reference counts only works if numba inlines it."""
     return cast(Function, njit(inline="always")(function))
 
 
 def vectorised(function: Function) -> Function:
     """A loop over a block of training rows, which hold neither NaN nor infinity."""
-    return cast(Function, njit(fastmath=True, no_cpython_wrapper=True, **_TRAINING)(function))
+    return cast(Function, njit(fastmath=True, **_INNER)(function))
 
 
 class _Announcer(event.Listener):

@@ -1,11 +1,13 @@
 """The error that users can mend, and the wording that its messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
-    from pydantic import ValidationError
+    from pydantic import BaseModel, ValidationError
+
+Checked = TypeVar("Checked", bound="BaseModel")
 
 
 class InputError(ValueError):
@@ -29,3 +31,20 @@ def problems(error: "ValidationError") -> list[str]:
         )
         for found in error.errors()
     ]
+
+
+def checked(kind: type[Checked], options: Mapping[str, Any]) -> Checked:
+    """Validated options. Those that are None count as unset. One error lists every problem."""
+    from pydantic import ValidationError
+
+    given, known = {name: value for name, value in options.items() if value is not None}, kind.model_fields
+    found = [str(unknown("option", name, known)) for name in given if name not in known]
+    try:
+        valid = kind(**{name: value for name, value in given.items() if name in known})
+    except ValidationError as error:
+        found += problems(error)
+    if found:
+        raise InputError(
+            found[0] if len(found) == 1 else f"There are {len(found)} problems:\n- " + "\n- ".join(found)
+        )
+    return valid

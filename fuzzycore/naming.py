@@ -19,5 +19,7 @@ def name_of(thing: Any) -> str:
         return thing
     name = f"{getattr(thing, '__module__', '')}:{getattr(thing, '__qualname__', '<object>')}"
     if "<" in name:
-        raise InputError(f"Give a class or function from the top level of a module, or its name, not {thing!r}.")
+        raise InputError(
+            f"Give a class or function from the top level of a module, or its name, not {thing!r}."
+        )
     return name

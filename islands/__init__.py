@@ -10,7 +10,11 @@ if TYPE_CHECKING:
 __all__ = ["FuzzyClassifier", "FuzzyRegressor", "Job"]
 
 # Imported on first use, so that the command does not wait for scikit-learn.
-_HOMES = {"FuzzyClassifier": "islands.estimators", "FuzzyRegressor": "islands.estimators", "Job": "islands.job"}
+_HOMES = {
+    "FuzzyClassifier": "islands.estimators",
+    "FuzzyRegressor": "islands.estimators",
+    "Job": "islands.job",
+}
 
 
 def __getattr__(name: str) -> Any:

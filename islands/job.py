@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from fuzzycore.errors import InputError, problems, unknown
-from fuzzycore.tables.reading import ReadOptions
+from fuzzycore.errors import InputError, checked, unknown
+from fuzzycore.tables.options import ReadOptions
 from fuzzycore.tasks.settings import Settings
 from islands.algorithms.names import ALGORITHMS
 
@@ -21,9 +21,11 @@ class Job(Settings):
     read: ReadOptions = Field(ReadOptions(), description="How to read it, where the file leaves a doubt.")
 
     epochs: int | None = Field(None, ge=1, description="Run exactly this many epochs.")
-    time: float | None = Field(None, gt=0, description="Search for at most this long: seconds, or such as 5m.")
+    time: float | None = Field(None, gt=0, description="Search for this long: seconds, or such as 5m.")
 
-    algorithms: tuple[str, ...] | None = Field(None, min_length=1, description="The line-up, dealt out to the islands.")
+    algorithms: tuple[str, ...] | None = Field(
+        None, min_length=1, description="The line-up, dealt out to the islands."
+    )
     islands: int | None = Field(None, ge=1, le=1024, description="How many. Unset, one for each algorithm.")
     topology: Literal["full", "ring", "none"] = Field("full", description="Where migrants go.")
     population: int | None = Field(None, ge=8, le=2000, description="The members of each island.")
@@ -38,7 +40,9 @@ class Job(Settings):
     def _in_seconds(cls, time: Any) -> Any:
         if not isinstance(time, str):
             return time
-        if not (match := re.fullmatch(r"\s*(\d+(?:\.\d*)?)\s*(?:([smhd])(?:ec|in|our|ay)?s?)?\s*", time.lower())):
+        if not (
+            match := re.fullmatch(r"\s*(\d+(?:\.\d*)?)\s*(?:([smhd])(?:ec|in|our|ay)?s?)?\s*", time.lower())
+        ):
             raise ValueError(f"{time!r} is no length of time. Write it like 90s, 5m or 2h.")
         return float(match[1]) * _SECONDS[match[2] or "s"]
 
@@ -59,15 +63,7 @@ class Job(Settings):
 
 def make_job(options: Mapping[str, Any]) -> Job:
     """A checked job. Options that are None count as unset. One error lists every problem."""
-    given = {name: value for name, value in options.items() if value is not None}
-    found = [str(unknown("option", name, Job.model_fields)) for name in given if name not in Job.model_fields]
-    try:
-        job = Job(**{name: value for name, value in given.items() if name in Job.model_fields})
-    except ValidationError as error:
-        found += problems(error)
-    if found:
-        raise InputError(found[0] if len(found) == 1 else f"The job has {len(found)} problems:\n- " + "\n- ".join(found))
-    return job
+    return checked(Job, options)
 
 
 def read_job_file(path: Path) -> dict[str, Any]:

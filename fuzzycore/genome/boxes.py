@@ -40,7 +40,9 @@ def make_boxes(found: np.ndarray, distinct: np.ndarray) -> tuple[np.ndarray, np.
     spacing[..., 1:] = np.cumsum(LEAST_DISTANCE * distance, axis=2)
     # Narrow the boxes until every peak has room beside its neighbours wherever they stand.
     boxes[..., LOW] = np.maximum.accumulate(boxes[..., LOW] - spacing, axis=2) + spacing
-    boxes[..., HIGH] = np.minimum.accumulate((boxes[..., HIGH] - spacing)[..., ::-1], axis=2)[..., ::-1] + spacing
+    boxes[..., HIGH] = (
+        np.minimum.accumulate((boxes[..., HIGH] - spacing)[..., ::-1], axis=2)[..., ::-1] + spacing
+    )
     terms = np.arange(MAX_TERMS + 1)
     # float32 could not tell closer peaks apart.
     allowed = ((distance > 1e-4).sum(axis=2) == terms - 1) & (terms <= distinct[:, None])

@@ -27,7 +27,14 @@ class Breeder:
         self.scan = make_scan(space, rows, make_residual(space, rows))
         self.required = np.flatnonzero(space.features[:, REQUIRED])
         t = space.tuning
-        self.moves = [[Move.EXTEND], [Move.SHRINK], [Move.SHRINK, Move.EXTEND], [Move.REPLACE], [Move.REGRAIN], [Move.CROSS]]
+        self.moves = [
+            [Move.EXTEND],
+            [Move.SHRINK],
+            [Move.SHRINK, Move.EXTEND],
+            [Move.REPLACE],
+            [Move.REGRAIN],
+            [Move.CROSS],
+        ]
         self.cum = np.cumsum(t[20:25])
 
     def refined(self, genome: np.ndarray, passes: int) -> Child:
@@ -43,7 +50,12 @@ class Breeder:
         return self._refine(genome, int(self.space.tuning[32]), curvature, parent.cost)
 
     def child(
-        self, parent: np.ndarray, mate: np.ndarray, strength: float, bars: list[float], rng: np.random.Generator
+        self,
+        parent: np.ndarray,
+        mate: np.ndarray,
+        strength: float,
+        bars: list[float],
+        rng: np.random.Generator,
     ) -> Child:
         """The best of a few tries, each from the last one that beat `bars`, the cost to beat at each size.
 
@@ -63,7 +75,9 @@ class Breeder:
                     curvature = self._residual(genome)
                 size = self._move(genome, mate, move, int(rng.random() * 2**31), int(t[27]))
             tries.append(child := self._refine(genome, int(t[33]), curvature, bars[size] + t[28]))
-            if child.cost < bars[child.size] and child is min(tries, key=lambda each: each.cost - bars[each.size]):
+            if child.cost < bars[child.size] and child is min(
+                tries, key=lambda each: each.cost - bars[each.size]
+            ):
                 parent, curvature = genome, None
             elif len(moves) > 1:
                 curvature = None
@@ -73,7 +87,9 @@ class Breeder:
         return take_residual(self.space, genome, self.rows, self.scan.residual, self.room)
 
     def _move(self, genome: np.ndarray, mate: np.ndarray, move: Move, seed: int, proposals: int = 1) -> int:
-        return make_move(self.space, genome, mate, self.rows, self.scan, self.room, move.value, proposals, seed)
+        return make_move(
+            self.space, genome, mate, self.rows, self.scan, self.room, move.value, proposals, seed
+        )
 
     def _refine(self, genome: np.ndarray, passes: int, curvature: float, bar: float) -> Child:
         """Rules that end with no weight are dropped, and the rest refined again."""

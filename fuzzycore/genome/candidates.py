@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32
 
-from fuzzycore.compilation import compiled, inlined, vectorised
-from fuzzycore.genome.cost import precision, ridge, surcharge
+from fuzzycore.compilation import compiled, vectorised
+from fuzzycore.genome.cost import ridge, surcharge
 from fuzzycore.genome.layout import (
     CATEGORIES,
     DIGIT_BITS,
@@ -28,10 +28,10 @@ from fuzzycore.genome.layout import (
 )
 from fuzzycore.genome.repair import NO_SIGN, joint_sign, nearest_granularity, weight_sign
 from fuzzycore.genome.residual import Residual
-from fuzzycore.genome.wiring import describe, wire
+from fuzzycore.genome.wiring import describe
 from fuzzycore.kernel.elementary import ONE, ZERO
-from fuzzycore.kernel.forward import forward, membership
-from fuzzycore.kernel.network import CURVATURE, END, MISS, SLOPE
+from fuzzycore.kernel.forward import membership
+from fuzzycore.kernel.network import END
 from fuzzycore.kernel.rows import BLOCK, Rows, empty_blocks
 
 # What is summed against a candidate: the slope, the anchor, and the curvature against it and its square.
@@ -46,7 +46,9 @@ class Scan(NamedTuple):
     """A parent's residual, and room to test conditions against it."""
 
     residual: Residual
-    firing: np.ndarray  # (2 * blocks + 1, BLOCK): of the rule in hand, of the rule that it replaces, and a spare
+    firing: (
+        np.ndarray
+    )  # (2 * blocks + 1, BLOCK): of the rule in hand, of the rule that it replaces, and a spare
     terms: np.ndarray  # (3 * blocks, BLOCK): what the first three sums add up
     sums: np.ndarray  # (ramps or categories + 1, 4); the first row is for the rule as it stands
     condition: np.ndarray
@@ -78,7 +80,9 @@ def fire(space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, f
         feature = feature_at(rule, slot)
         describe(space, genes, feature, code_at(rule, slot), scan.condition)
         for block in range(blocks):
-            membership(scan.condition, genes.partitions[feature, 1:], rows.values[block, feature], firing[spare])
+            membership(
+                scan.condition, genes.partitions[feature, 1:], rows.values[block, feature], firing[spare]
+            )
             for row in range(BLOCK):
                 firing[first + block, row] *= firing[spare, row]
 
@@ -90,12 +94,18 @@ def _prepare(scan: Scan, output: int, replaced: float, anchored: bool) -> None:
     clear(scan.test)
     clear(scan.sums[0])
     for block in range(blocks):
-        slopes, curvatures = scan.residual.slopes[output * blocks + block], scan.residual.curvatures[output * blocks + block]
+        slopes, curvatures = (
+            scan.residual.slopes[output * blocks + block],
+            scan.residual.curvatures[output * blocks + block],
+        )
         old = firing[blocks + block if replaced else block]
         anchor_slope, anchor_curvature = ZERO, ZERO
         for row in range(BLOCK):
             strength, curvature = firing[block, row], curvatures[row]
-            slope, anchor = slopes[row] - float32(replaced) * old[row] * curvature, strength if anchored else ONE
+            slope, anchor = (
+                slopes[row] - float32(replaced) * old[row] * curvature,
+                strength if anchored else ONE,
+            )
             terms[3 * block + _SLOPE, row] = strength * slope
             terms[3 * block + _ANCHOR, row] = strength * anchor * curvature
             terms[3 * block + _CURVATURE, row] = strength * strength * curvature
@@ -139,7 +149,9 @@ def _offer(space: Space, scan: Scan, candidate: tuple, sums: tuple, sign: int) -
 
 
 @vectorised
-def _sum_ramp(rows: Rows, terms: np.ndarray, feature: int, foot: float, shoulder: float, sums: np.ndarray) -> None:
+def _sum_ramp(
+    rows: Rows, terms: np.ndarray, feature: int, foot: float, shoulder: float, sums: np.ndarray
+) -> None:
     rise, at_zero = float32(1 / (shoulder - foot)), float32(-foot / (shoulder - foot))
     clear(sums)
     for block in range(len(rows.values)):
@@ -158,7 +170,9 @@ def _sum_ramp(rows: Rows, terms: np.ndarray, feature: int, foot: float, shoulder
 
 
 @vectorised
-def _test_runs(space: Space, genes: Genes, rows: Rows, scan: Scan, feature: int, sign: int, barred: int) -> None:
+def _test_runs(
+    space: Space, genes: Genes, rows: Rows, scan: Scan, feature: int, sign: int, barred: int
+) -> None:
     """A feature in use keeps its partition. Any other tries one of random granularity, at home."""
     partition, sums = genes.partitions[feature], scan.sums
     terms = int(partition[0])
@@ -167,7 +181,9 @@ def _test_runs(space: Space, genes: Genes, rows: Rows, scan: Scan, feature: int,
         terms = nearest_granularity(space, feature, 2 + int(draw * (MAX_TERMS - 1)))
     box = space.boxes[feature, terms]
     for term in range(1, terms):
-        foot, shoulder = (partition[term], partition[term + 1]) if partition[0] else (box[term - 1, HOME], box[term, HOME])
+        foot, shoulder = (
+            (partition[term], partition[term + 1]) if partition[0] else (box[term - 1, HOME], box[term, HOME])
+        )
         _sum_ramp(rows, scan.terms, feature, foot, shoulder, sums[term])
     clear(sums[terms])
     for first in range(terms):
@@ -199,7 +215,9 @@ def _test_categories(space: Space, rows: Rows, scan: Scan, feature: int, sign: i
         for place in range(min(4, categories // 2)):
             chosen, strongest = 0, 0.0
             for at in range(1, categories + 1):
-                pull = way * (sums[at, _SLOPE] - mean * sums[at, _CURVATURE]) / (sums[at, _CURVATURE] + shrink)
+                pull = (
+                    way * (sums[at, _SLOPE] - mean * sums[at, _CURVATURE]) / (sums[at, _CURVATURE] + shrink)
+                )
                 if strongest < pull < ceiling:
                     chosen, strongest = at, pull
             if not chosen:
@@ -223,12 +241,16 @@ class Question(NamedTuple):
     barred_code: int
 
 
-@inlined
-def best_condition(space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, question: Question) -> bool:
+@compiled
+def best_condition(
+    space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, question: Question
+) -> bool:
     """Leave the answer in `scan.best`. Returns whether there is one."""
     fire(space, genes, rows, scan, rule, np.int64(0))
     _prepare(scan, int(rule[OUTPUT]), question.replaced, question.anchored)
-    scan.test[_BASELINE] = _newton(space, scan, scan.sums[0, _SLOPE], scan.sums[0, _ANCHOR], scan.sums[0, _SQUARE])[1]
+    scan.test[_BASELINE] = _newton(
+        space, scan, scan.sums[0, _SLOPE], scan.sums[0, _ANCHOR], scan.sums[0, _SQUARE]
+    )[1]
     scan.best[BEST_FEATURE], scan.best[_BEST_DRAW] = -1, -1e30
     sign, length = weight_sign(space, genes, rule), rule_length(rule)
     for feature in range(len(space.features)):
@@ -241,7 +263,9 @@ def best_condition(space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.
         if space.features[feature, CATEGORIES]:
             _test_categories(space, rows, scan, feature, sign, barred)
         else:
-            _test_runs(space, genes, rows, scan, feature, sign, barred if genes.partitions[feature, 0] else -1)
+            _test_runs(
+                space, genes, rows, scan, feature, sign, barred if genes.partitions[feature, 0] else -1
+            )
     return scan.best[BEST_FEATURE] >= 0
 
 

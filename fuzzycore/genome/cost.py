@@ -55,13 +55,17 @@ def _structure(space: Space, genes: Genes) -> float:
         rule = genes.rules[number]
         for slot in range(rule_length(rule)):
             feature = feature_at(rule, slot)
-            cost += space.tuning[9] + surcharge(space, feature, code_at(rule, slot), int(genes.partitions[feature, 0]))
+            cost += space.tuning[9] + surcharge(
+                space, feature, code_at(rule, slot), int(genes.partitions[feature, 0])
+            )
             cost += space.tuning[10] * (slot > 0)
     return cost
 
 
 @vectorised
-def penalise(space: Space, genes: Genes, wired: Wired, loss: float, total: float, with_hessian: bool) -> float:
+def penalise(
+    space: Space, genes: Genes, wired: Wired, loss: float, total: float, with_hessian: bool
+) -> float:
     """Turn the kernel's sums into the cost and its derivatives, in place."""
     parameters, gradient, hessian = wired.network.parameters, wired.network.gradient, wired.network.hessian
     scale, first = precision(space, loss, total), len(parameters) - len(wired.peaks)

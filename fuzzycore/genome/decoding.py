@@ -10,7 +10,7 @@ from fuzzycore.genome.layout import CONDITIONS, DIGIT_BITS, OUTPUT, WEIGHT, Spac
 from fuzzycore.model.model import Model
 from fuzzycore.model.rounding import round_to
 from fuzzycore.model.rule import Condition, Label, Rule
-from fuzzycore.model.variable import TERM_NAMES, Variable, partition
+from fuzzycore.model.variable import Variable, partition
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,9 @@ class Decoder:
         for slot in sorted(slots.tolist(), key=lambda slot: (self._class_of(slot), -abs(slot[WEIGHT]))):
             tests = zip(slot[CONDITIONS::2], slot[CONDITIONS + 1 :: 2], strict=True)
             conditions = tuple(self._condition(int(at) - 1, int(code), variables) for at, code in tests if at)
-            weight = round_to(slot[WEIGHT] * self.scale, step) or round_to(slot[WEIGHT] * self.scale, step / 1e4)
+            weight = round_to(slot[WEIGHT] * self.scale, step) or round_to(
+                slot[WEIGHT] * self.scale, step / 1e4
+            )
             label = self.classes[self._class_of(slot)] if self.classes else None
             rules.append(Rule(conditions, self.target, label, abs(weight) if self.classes else weight))
         default = [round_to(self.centre + self.scale * bias, step) for bias in biases.tolist()]
@@ -54,7 +56,9 @@ class Decoder:
         distances = [np.inf, *(b - a for a, b in pairwise(exact)), np.inf]
         steps = [fineness * min(pair) for pair in pairwise(distances)]
         peaks = [round_to(peak, step, variable.span) for peak, step in zip(exact, steps, strict=True)]
-        return replace(variable, terms=partition(peaks, self.term_names.get(variable.name, TERM_NAMES[terms])))
+        return replace(
+            variable, terms=partition(peaks, self.term_names.get(variable.name, variable.term_names(terms)))
+        )
 
     def _condition(self, at: int, code: int, variables: dict[int, Variable]) -> Condition:
         feature = self.features[at]

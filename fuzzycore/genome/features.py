@@ -29,7 +29,9 @@ class Feature:
     def encode(self, values: np.ndarray) -> np.ndarray:
         gaps = np.isnan(values)
         if not self.members:
-            return np.where(gaps, 0, np.clip((values - self.variable.fill) / self.scale, -_FARTHEST, _FARTHEST))
+            return np.where(
+                gaps, 0, np.clip((values - self.variable.fill) / self.scale, -_FARTHEST, _FARTHEST)
+            )
         if not self.variable.is_category:
             return gaps
         return np.where(gaps | (values < 0), len(self.members) - 1, values)
@@ -70,7 +72,11 @@ def make_features(variables: Sequence[Variable], values: np.ndarray, weight: np.
             scale = float(peaks[2, 1, HOME] - peaks[2, 0, HOME])
             fill = round_to(_median(known, known_weight), scale / 200, span)
             variable = replace(variable, fill=fill, span=span)
-            add(Feature(variable, position, (), scale), np.clip((peaks - fill) / scale, -_FARTHEST, _FARTHEST), count)
+            add(
+                Feature(variable, position, (), scale),
+                np.clip((peaks - fill) / scale, -_FARTHEST, _FARTHEST),
+                count,
+            )
         if has_gaps and len(known):
             add(Feature(variable, position, (0, None)))
     table = np.zeros((len(features), 4), np.int64)

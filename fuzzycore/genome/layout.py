@@ -54,7 +54,10 @@ def split(space: Space, genomes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np
 
 def bounds(space: Space) -> tuple[np.ndarray, np.ndarray]:
     lower, upper = np.zeros(genome_length(space)), np.ones(genome_length(space))
-    (low_bias, low_rules, low_partitions), (bias, rules, partitions) = split(space, lower), split(space, upper)
+    (low_bias, low_rules, low_partitions), (bias, rules, partitions) = (
+        split(space, lower),
+        split(space, upper),
+    )
     low_bias[:], bias[:] = -MAX_WEIGHT, MAX_WEIGHT
     low_rules[:, WEIGHT], rules[:, WEIGHT] = -MAX_WEIGHT, MAX_WEIGHT
     rules[:, OUTPUT] = space.outputs

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from fuzzycore.compilation import compiled, entry, inlined, vectorised
+from fuzzycore.compilation import compiled, entry, vectorised
 from fuzzycore.genome.candidates import (
     BEST_CODE,
     BEST_FEATURE,
@@ -85,9 +85,13 @@ def _remove_condition(rule: np.ndarray, slot: int) -> None:
 
 
 @vectorised
-def _lengthen(space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, question: Question) -> float:
+def _lengthen(
+    space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, question: Question
+) -> float:
     """Give a rule its best next condition. Returns the gain expected, which is very low if there is none."""
-    if rule_length(rule) == space.longest_rule or not best_condition(space, genes, rows, scan, rule, question):
+    if rule_length(rule) == space.longest_rule or not best_condition(
+        space, genes, rows, scan, rule, question
+    ):
         return -1e30
     feature = int(scan.best[BEST_FEATURE])
     set_condition(rule, rule_length(rule), feature, int(scan.best[BEST_CODE]))
@@ -154,7 +158,7 @@ def revise_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, replace: boo
     return _lengthen(space, genes, rows, scan, rule, Question(rule[WEIGHT], False, NONE, feature, code))
 
 
-@inlined
+@compiled
 def extend(space: Space, genes: Genes, rows: Rows, scan: Scan, room: np.ndarray, proposals: int) -> None:
     """Make the most promising of several ways to grow."""
     vacate(room)
@@ -227,12 +231,16 @@ def regrain(space: Space, genes: Genes, room: np.ndarray) -> None:
     partition, old = genes.partitions[feature], reals(room, 1 + MAX_TERMS)
     copy(partition, old)
     terms = 2 + below(np.int64(MAX_TERMS - 2))
-    _start_partition(space, feature, nearest_granularity(space, feature, terms + (terms >= old[0])), partition)
+    _start_partition(
+        space, feature, nearest_granularity(space, feature, terms + (terms >= old[0])), partition
+    )
     for number in range(count_rules(genes.rules)):
         rule = genes.rules[number]
         for slot in range(rule_length(rule)):
             if feature_at(rule, slot) == feature:
-                set_condition(rule, slot, feature, _translate(code_at(rule, slot), old, partition, np.bool_(True)))
+                set_condition(
+                    rule, slot, feature, _translate(code_at(rule, slot), old, partition, np.bool_(True))
+                )
 
 
 @vectorised

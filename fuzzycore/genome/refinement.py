@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzycore.compilation import compiled, entry, inlined, vectorised
+from fuzzycore.compilation import compiled, entry, vectorised
 from fuzzycore.genome.cost import penalise
 from fuzzycore.genome.layout import (
     HIGH,
@@ -90,7 +90,7 @@ def _hessian_by_shares(chain: np.ndarray, hessian: np.ndarray) -> None:
         _by_shares(chain, hessian[row])
 
 
-@inlined
+@compiled
 def begin(space: Space, genes: Genes, room: np.ndarray) -> Refinement:
     wired = wire(space, genes, room)
     parameters = wired.network.parameters
@@ -110,7 +110,7 @@ def begin(space: Space, genes: Genes, room: np.ndarray) -> Refinement:
     return refinement
 
 
-@inlined
+@compiled
 def step(space: Space, genes: Genes, refinement: Refinement, loss: float, total: float, fresh: bool) -> float:
     """Move on from the sums that the network holds, for rows of weight `total`. Returns the gain still expected."""
     network = refinement.wired.network
@@ -177,7 +177,10 @@ def refine(
         expected = step(space, genes, refinement, loss, rows.total, fresh)
         space.tuning[31] += 1
         cost = refinement.descent.state[VALUE]
-        if expected < space.tuning[1] * (1 + 1e-3 * rows.total) / passes or cost - space.tuning[2] * expected > bar:
+        if (
+            expected < space.tuning[1] * (1 + 1e-3 * rows.total) / passes
+            or cost - space.tuning[2] * expected > bar
+        ):
             break
     cost = finish(space, genes, refinement)
     size, idle = _switch_off_idle_rules(genes)

@@ -155,7 +155,9 @@ def repair(space: Space, genes: Genes, room: np.ndarray) -> int:
             while marks[twin] != marks[kept]:
                 twin += 1
             if twin < kept:
-                rules[twin, WEIGHT] = min(max(rules[twin, WEIGHT] + rules[rule, WEIGHT], -MAX_WEIGHT), MAX_WEIGHT)
+                rules[twin, WEIGHT] = min(
+                    max(rules[twin, WEIGHT] + rules[rule, WEIGHT], -MAX_WEIGHT), MAX_WEIGHT
+                )
             else:
                 for slot in range(length):
                     used[feature_at(rules[rule], slot)] = 1

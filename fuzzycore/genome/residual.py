@@ -30,10 +30,22 @@ def make_residual(space: Space, rows: Rows) -> Residual:
 
 
 @entry
-def take_residual(space: Space, genome: np.ndarray, rows: Rows, residual: Residual, room: np.ndarray) -> float:
+def take_residual(
+    space: Space, genome: np.ndarray, rows: Rows, residual: Residual, room: np.ndarray
+) -> float:
     """Fill in the residual of a repaired genome. Returns the kernel's total curvature."""
-    network, blocks, loss, total = wire(space, genes_of(space, genome), room).network, len(rows.values), 0.0, 0.0
-    margin, by_score, slopes, curvatures = network.margin, network.by_score, residual.slopes, residual.curvatures
+    network, blocks, loss, total = (
+        wire(space, genes_of(space, genome), room).network,
+        len(rows.values),
+        0.0,
+        0.0,
+    )
+    margin, by_score, slopes, curvatures = (
+        network.margin,
+        network.by_score,
+        residual.slopes,
+        residual.curvatures,
+    )
     clear(residual.misfit)
     for block in range(blocks):
         loss += forward(network, rows, block)
@@ -62,4 +74,6 @@ def scores_of(space: Space, genome: np.ndarray, rows: Rows, room: np.ndarray) ->
     residual = make_residual(space, rows)
     take_residual(space, genome, rows, residual, room)
     scores = residual.scores.reshape(space.outputs, -1)
-    return np.concatenate([np.zeros_like(scores), scores]) if space.classify and space.outputs == 1 else scores
+    return (
+        np.concatenate([np.zeros_like(scores), scores]) if space.classify and space.outputs == 1 else scores
+    )

@@ -18,7 +18,18 @@ from fuzzycore.genome.layout import (
     feature_at,
     rule_length,
 )
-from fuzzycore.kernel.network import AMONG, END, FADING, FEATURE, FULL, KIND, RUN, START, Network, make_network
+from fuzzycore.kernel.network import (
+    AMONG,
+    END,
+    FADING,
+    FEATURE,
+    FULL,
+    KIND,
+    RUN,
+    START,
+    Network,
+    make_network,
+)
 from fuzzycore.kernel.room import make_room, vacate, wholes
 from fuzzycore.kernel.rows import BLOCK
 
@@ -90,7 +101,9 @@ def _list_peaks(conditions: np.ndarray, first: int, places: np.ndarray, peaks: n
     for condition in range(1, len(conditions)):
         for corner in range(START, END + 1):
             if conditions[condition, KIND] == RUN and conditions[condition, corner] >= 0:
-                conditions[condition, corner] = places[conditions[condition, FEATURE], conditions[condition, corner]]
+                conditions[condition, corner] = places[
+                    conditions[condition, FEATURE], conditions[condition, corner]
+                ]
     return count
 
 

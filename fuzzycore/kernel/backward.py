@@ -3,10 +3,23 @@
 import numpy as np
 from numpy import float32
 
-from fuzzycore.compilation import inlined, vectorised
+from fuzzycore.compilation import compiled, vectorised
 from fuzzycore.kernel.elementary import ONE, ZERO
 from fuzzycore.kernel.forward import forward, others, side
-from fuzzycore.kernel.network import CURVATURE, END, FADING, FEATURE, FULL, KIND, RUN, SLOPE, START, TOP, Network, sketch_rows
+from fuzzycore.kernel.network import (
+    CURVATURE,
+    END,
+    FADING,
+    FEATURE,
+    FULL,
+    KIND,
+    RUN,
+    SLOPE,
+    START,
+    TOP,
+    Network,
+    sketch_rows,
+)
 from fuzzycore.kernel.rows import BLOCK, Rows
 
 
@@ -107,7 +120,7 @@ def _gram(sketch: np.ndarray, taken: int, scale: float, hessian: np.ndarray) -> 
                 hessian[first, second + step] = hessian[second + step, first] = scale * sums[step]
 
 
-@inlined
+@compiled
 def accumulate(network: Network, rows: Rows, curvature: float) -> tuple[float, float]:
     """Fill in the gradient. Returns the loss and the rows' total curvature.
 
@@ -134,5 +147,7 @@ def accumulate(network: Network, rows: Rows, curvature: float) -> tuple[float, f
         _gram(sketch, padded, blocks / sampled, network.hessian)
         for parameter in range(size):
             # The sample can miss the few rows that a narrow rule covers.
-            network.hessian[parameter, parameter] = max(network.hessian[parameter, parameter], 0.7 * diagonal[parameter])
+            network.hessian[parameter, parameter] = max(
+                network.hessian[parameter, parameter], 0.7 * diagonal[parameter]
+            )
     return loss, total

@@ -59,7 +59,9 @@ def _factorise(hessian: np.ndarray, vectors: np.ndarray, factor: np.ndarray) -> 
             entry = hessian[row, column] * free[row] * free[column]
             factor[row, column] = (entry - _dot(factor[row], factor[column], column)) / factor[column, column]
         damping = 5e-4 * hessian[row, row] + 0.5 / vectors[STRIDE, row] ** 2
-        factor[row, row] = np.sqrt(max(hessian[row, row] - _dot(factor[row], factor[row], row), 0.0) + damping)
+        factor[row, row] = np.sqrt(
+            max(hessian[row, row] - _dot(factor[row], factor[row], row), 0.0) + damping
+        )
 
 
 @vectorised
@@ -97,7 +99,9 @@ def _accept(descent: Descent, gradient: np.ndarray, remember: bool) -> None:
     for at in range(size):
         point = vectors[POINT, at] = vectors[TRIAL, at]
         vectors[_GRADIENT, at] = gradient[at]
-        blocked = point <= vectors[LOWER, at] + 1e-6 if gradient[at] > 0 else point >= vectors[UPPER, at] - 1e-6
+        blocked = (
+            point <= vectors[LOWER, at] + 1e-6 if gradient[at] > 0 else point >= vectors[UPPER, at] - 1e-6
+        )
         vectors[_FREE, at] = not blocked
 
 

@@ -122,7 +122,9 @@ def _odds_of_many(network: Network, target: np.ndarray) -> None:
             margin[TOP, row] = max(margin[TOP, row], _NEVER if target[row] == float32(output) else score)
     for output in range(len(scores)):
         for row in range(BLOCK):
-            share = exp(min(scores[output, row] - margin[TOP, row], ZERO)) * float32(target[row] != float32(output))
+            share = exp(min(scores[output, row] - margin[TOP, row], ZERO)) * float32(
+                target[row] != float32(output)
+            )
             by_score[output, row] = share
             margin[SUM, row] += share
     for row in range(BLOCK):
@@ -156,7 +158,9 @@ def forward(network: Network, rows: Rows, block: int) -> float32:
     for row in range(BLOCK):
         degrees[0, row] = ONE
     for at in range(1, len(conditions)):
-        membership(conditions[at], network.parameters, rows.values[block, conditions[at, FEATURE]], degrees[at])
+        membership(
+            conditions[at], network.parameters, rows.values[block, conditions[at, FEATURE]], degrees[at]
+        )
     _add_rules(network)
     if not network.classify:
         return _squared_loss(network, rows.target[block], rows.weight[block])

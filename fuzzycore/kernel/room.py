@@ -29,7 +29,6 @@ def _claim(room: np.ndarray, count: int) -> int:
     return start
 
 
-# Without reference counts, only an inlined function can return an array.
 @inlined
 def reals(room: np.ndarray, count: int) -> np.ndarray:
     return room[_claim(room, np.int64(count)) :][:count]

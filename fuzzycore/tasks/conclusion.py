@@ -30,19 +30,30 @@ def choose_measure(target: Target, settings: Settings) -> Measure:
         return cost_measure(cost_matrix(target, settings))
     name = settings.scoring or ("accuracy" if target.classes else "rmse")
     if (name == "rmse") == bool(target.classes):
-        raise InputError(f"{name} cannot score {target.name!r}, which holds {'classes' if target.classes else 'numbers'}.")
+        raise InputError(
+            f"{name} cannot score {target.name!r}, which holds {'classes' if target.classes else 'numbers'}."
+        )
     return MEASURES[name]
 
 
-def conclude(learner: Learner, archives: Sequence[Members], measure: Measure, picks_by_measure: bool) -> Front:
+def conclude(
+    learner: Learner, archives: Sequence[Members], measure: Measure, picks_by_measure: bool
+) -> Front:
     examples, front = learner.examples, _thinned(archives[0])
     loss = MEASURES["log_loss" if examples.target.classes else "rmse"]
     validated = examples.fold >= 0
-    truth, weight, emphasis = examples.truth[validated], examples.weight[validated], examples.emphasis[validated]
+    truth, weight, emphasis = (
+        examples.truth[validated],
+        examples.weight[validated],
+        examples.emphasis[validated],
+    )
     held = list(held_out_scores(learner, front, archives))
     expected = [measure(scores, truth, weight) for scores in held]
     losses = np.array([loss(scores, truth, emphasis) for scores in held])
-    models = [_final_model(learner, genome, error, measure, estimate) for genome, error, estimate in zip(front.genomes, front.objectives[:, 0], expected, strict=True)]
+    models = [
+        _final_model(learner, genome, error, measure, estimate)
+        for genome, error, estimate in zip(front.genomes, front.objectives[:, 0], expected, strict=True)
+    ]
     rows = [
         {
             "rules": model.n_rules,
@@ -66,11 +77,19 @@ def _thinned(archive: Members) -> Members:
     return archive.take(np.array(kept[::-1]))
 
 
-def _final_model(learner: Learner, genome: np.ndarray, error: float, measure: Measure, expected: float) -> Model:
+def _final_model(
+    learner: Learner, genome: np.ndarray, error: float, measure: Measure, expected: float
+) -> Model:
     examples = learner.examples
     model = learner.decoder.model(learner.breeder(None).refined(genome, 12).genome, error)
     position = {variable.name: at for at, variable in enumerate(examples.variables)}
     positions = np.array([position[variable.name] for variable in model.variables], np.int64)
     scores, _, covers = model.infer_values(examples.values, positions)
-    rules = tuple(replace(rule, covers=count) for rule, count in zip(model.rules, covers.tolist(), strict=True))
-    return replace(model, rules=rules, score=Score(measure.name, expected, measure(scores, examples.truth, examples.weight)))
+    rules = tuple(
+        replace(rule, covers=count) for rule, count in zip(model.rules, covers.tolist(), strict=True)
+    )
+    return replace(
+        model,
+        rules=rules,
+        score=Score(measure.name, expected, measure(scores, examples.truth, examples.weight)),
+    )

@@ -23,5 +23,20 @@ class Front(Sequence[Any]):
     def __len__(self) -> int:
         return len(self.results)
 
+    def __str__(self) -> str:
+        """A table with a line for each result."""
+        lines = [["model", *self.rows[0]]]
+        for number, row in enumerate(self.rows):
+            lines.append(
+                [
+                    str(number),
+                    *(f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row.values()),
+                ]
+            )
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        text = ["  ".join(map(str.rjust, line, widths)) for line in lines]
+        text[1 + self.pick] += "  <- pick"
+        return "\n".join(text)
+
     def __repr__(self) -> str:
         return f"<Front of {len(self)} results; the pick is number {self.pick}>"

@@ -27,7 +27,14 @@ class Learner:
             scale = float(np.sqrt(np.average((truth - centre) ** 2, weights=examples.weight)))
             scale = scale if scale > 1e-12 * abs(centre) else 1e-3 * abs(centre) or 1.0
         self.decoder = Decoder(
-            self.space, self.features.each, target.name, target.classes, examples.columns, centre, scale, settings.terms
+            self.space,
+            self.features.each,
+            target.name,
+            target.classes,
+            examples.columns,
+            centre,
+            scale,
+            settings.terms,
         )
         self.folds = int(examples.fold.max()) + 1
         self._breeders: dict[Stage | None, Breeder] = {}
@@ -62,7 +69,9 @@ class Learner:
         target = (examples.truth[chosen] - self.decoder.centre) / self.decoder.scale
         weight = weight / examples.emphasis.max() + 1e-12
         weight *= weight.sum() / (weight * weight).sum()
-        return make_rows(self.features.encode(examples.values, chosen), len(self.features.each), target, weight)
+        return make_rows(
+            self.features.encode(examples.values, chosen), len(self.features.each), target, weight
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_breeders": {}}
@@ -70,4 +79,8 @@ class Learner:
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Arrays reach a Ray worker read-only, which numba would compile everything again for."""
         vars(self).update(state)
-        self.space = self.space._replace(features=self.space.features.copy(), boxes=self.space.boxes.copy(), tuning=self.space.tuning.copy())
+        self.space = self.space._replace(
+            features=self.space.features.copy(),
+            boxes=self.space.boxes.copy(),
+            tuning=self.space.tuning.copy(),
+        )

@@ -14,7 +14,9 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     target: str | None = Field(None, description="The column to predict.")
-    task: Literal["classification", "regression"] | None = Field(None, description="Unset, the target decides.")
+    task: Literal["classification", "regression"] | None = Field(
+        None, description="Unset, the target decides."
+    )
     seed: int = Field(0, ge=0, description="The same seed and epochs give the same front.")
 
     max_conditions: int = Field(160, ge=1, le=500, description="The most conditions in any model.")
@@ -27,7 +29,8 @@ class Settings(BaseModel):
     )
     scoring: Scoring | None = Field(None, description="The measure to pick by and to report.")
     costs: dict[Label, dict[Label, Amount]] | None = Field(
-        None, description="For each true class, the cost of predicting each other class. Unnamed errors cost 1."
+        None,
+        description="For each true class, the cost of predicting each other class. Unnamed errors cost 1.",
     )
 
     monotone: dict[str, Literal["increasing", "decreasing"]] = Field(
@@ -40,7 +43,10 @@ class Settings(BaseModel):
     )
 
     folds: int | None = Field(
-        None, ge=1, le=20, description="Folds of validation; 1 holds rows out. Unset, the table's size decides."
+        None,
+        ge=1,
+        le=20,
+        description="Folds of validation; 1 holds rows out. Unset, the table's size decides.",
     )
     groups: str | None = Field(None, description="A column whose equal values validation keeps together.")
     ordered_by: str | None = Field(None, description="A column of times. Validation uses the latest rows.")

@@ -10,7 +10,40 @@ from fuzzycore.genome.layout import DIRECTION, GRANULARITIES, REQUIRED, Space
 from fuzzycore.tasks.settings import Settings
 from fuzzycore.tasks.target import Target
 
-TUNING = {0:.5,1:.3,2:2.5,3:.15,4:.3,5:8,6:.5,7:.1,8:.5,9:1,10:0,11:.3,12:1.3,13:.45,14:.35,15:1,16:.35,17:1,18:4,19:2,20:.25,21:.12,22:.25,23:.22,24:.08,26:4,27:2,28:.5,29:3,32:8,33:8,34:.001}
+TUNING = {
+    0: 0.5,
+    1: 0.3,
+    2: 2.5,
+    3: 0.15,
+    4: 0.3,
+    5: 8,
+    6: 0.5,
+    7: 0.1,
+    8: 0.5,
+    9: 1,
+    10: 0,
+    11: 0.3,
+    12: 1.3,
+    13: 0.45,
+    14: 0.35,
+    15: 1,
+    16: 0.35,
+    17: 1,
+    18: 4,
+    19: 2,
+    20: 0.25,
+    21: 0.12,
+    22: 0.25,
+    23: 0.22,
+    24: 0.08,
+    26: 4,
+    27: 2,
+    28: 0.5,
+    29: 3,
+    32: 8,
+    33: 8,
+    34: 0.001,
+}
 
 
 def make_space(features: Features, target: Target, settings: Settings) -> Space:
@@ -20,11 +53,15 @@ def make_space(features: Features, target: Target, settings: Settings) -> Space:
     table = features.table.copy()
     numbers = {feature.variable.name: at for at, feature in enumerate(features.each) if not feature.members}
     if settings.monotone and outputs > 1:
-        raise InputError(f"Monotone constraints need a number or two classes, and {target.name!r} has {outputs}.")
+        raise InputError(
+            f"Monotone constraints need a number or two classes, and {target.name!r} has {outputs}."
+        )
     for column, direction in settings.monotone.items():
         found = [at for at in numbers.values() if features.each[at].variable.column == column]
         if len(found) != 1:
-            raise InputError(f"A monotone column must be a usable number or ordered category, and {column!r} is not.")
+            raise InputError(
+                f"A monotone column must be a usable number or ordered category, and {column!r} is not."
+            )
         table[found, DIRECTION] = 1 if direction == "increasing" else -1
     for name, words in settings.terms.items():
         if name not in numbers:
@@ -42,8 +79,19 @@ def make_space(features: Features, target: Target, settings: Settings) -> Space:
     max_rules = min(settings.max_rules or settings.max_conditions, settings.max_conditions)
     max_conditions = min(settings.max_conditions, max_rules * settings.longest_rule)
     if (required := table[:, REQUIRED].sum()) > max_rules:
-        raise InputError(f"The limits allow {max_rules} rules, which is too few for {required} required columns.")
+        raise InputError(
+            f"The limits allow {max_rules} rules, which is too few for {required} required columns."
+        )
     tuning = np.zeros(48)
     for at, value in (TUNING | eval(os.environ.get("TUNE", "{}"))).items():
         tuning[at] = value
-    return Space(bool(target.classes), outputs, max_rules, max_conditions, settings.longest_rule, table, features.boxes, tuning)
+    return Space(
+        bool(target.classes),
+        outputs,
+        max_rules,
+        max_conditions,
+        settings.longest_rule,
+        table,
+        features.boxes,
+        tuning,
+    )

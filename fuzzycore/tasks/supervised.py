@@ -1,6 +1,7 @@
 """Classification and regression: trade the cost of a model's errors against its number of conditions."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import moocore
 import numpy as np
@@ -21,8 +22,9 @@ class Supervised(Task):
 
     objectives = ("error", "conditions")
 
-    def __init__(self, frame: pl.DataFrame, settings: Settings) -> None:
-        self.learner = Learner(make_examples(frame, settings), settings)
+    def __init__(self, frame: pl.DataFrame, settings: Settings, inputs: Sequence[str] | None = None) -> None:
+        """`inputs` are the columns that an array to predict from will have, if not all but target and weights."""
+        self.learner = Learner(make_examples(frame, settings, inputs), settings)
         self.measure = choose_measure(self.learner.examples.target, settings)
         self.picks_by_measure = bool(settings.scoring or settings.costs)
         self.searches = self.learner.searches
@@ -46,7 +48,9 @@ class Supervised(Task):
 
     def vary(self, parents: Parents, rivals: np.ndarray, stage: Stage, rng: np.random.Generator) -> Members:
         breeder, bars = self.learner.breeder(stage), self._bars(rivals, stage)
-        return self._members([breeder.child(*parent, bars, rng) for parent in zip(*parents, strict=True)], stage)
+        return self._members(
+            [breeder.child(*parent, bars, rng) for parent in zip(*parents, strict=True)], stage
+        )
 
     def score(self, genomes: np.ndarray, stage: Stage) -> Members:
         breeder = self.learner.breeder(stage)
@@ -54,6 +58,15 @@ class Supervised(Task):
 
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
         return conclude(self.learner, archives, self.measure, self.picks_by_measure)
+
+    def prepare(self) -> None:
+        self.learner.breeder(Stage()).refined(np.zeros(genome_length(self.learner.space)), 1)
+
+    def resolved(self) -> dict[str, Any]:
+        return {
+            "task": "classification" if self.learner.space.classify else "regression",
+            "folds": self.learner.folds,
+        }
 
     def brood(self, population: int) -> int:
         """A child takes long to refine, so small generations that build on each other get further."""
@@ -78,6 +91,10 @@ class Supervised(Task):
     def _bars(self, rivals: np.ndarray, stage: Stage) -> list[float]:
         """The cost that would put a child of each size on the rivals' front."""
         errors, sizes = rivals[moocore.is_nondominated(rivals)].T
-        costs = (errors if self.learner.space.classify else np.log(errors)) * self.learner.breeder(stage).rows.total
+        costs = (errors if self.learner.space.classify else np.log(errors)) * self.learner.breeder(
+            stage
+        ).rows.total
         order = sizes.argsort()
-        return np.interp(np.arange(self.learner.space.max_conditions + 1), sizes[order], costs[order]).tolist()
+        return np.interp(
+            np.arange(self.learner.space.max_conditions + 1), sizes[order], costs[order]
+        ).tolist()

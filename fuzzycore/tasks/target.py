@@ -58,7 +58,9 @@ def make_target(column: pl.Series, task: str | None) -> Target:
     if task == "regression":
         return Target(name, ())
     if len(values) == 1:
-        raise InputError(f"The target {name!r} has one class only, {values[0]!r}. A classifier needs two or more.")
+        raise InputError(
+            f"The target {name!r} has one class only, {values[0]!r}. A classifier needs two or more."
+        )
     if len(values) > MAX_CLASSES:
         raise InputError(f"The target {name!r} has {len(values)} classes, and the limit is {MAX_CLASSES}.")
     return Target(name, tuple(values))

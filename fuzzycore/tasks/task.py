@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -75,6 +75,13 @@ class Task(ABC):
     @abstractmethod
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
         """The results, from each search's archive. The archives are left as they are."""
+
+    def prepare(self) -> None:  # noqa: B027 (most tasks have nothing to do)
+        """Compile what the islands will need, so that workers on this machine find it done."""
+
+    def resolved(self) -> dict[str, Any]:
+        """The options that the user left unset and the task has settled."""
+        return {}
 
     def brood(self, population: int) -> int:
         """How many children a generation has."""

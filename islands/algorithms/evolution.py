@@ -43,7 +43,9 @@ class Evolution:
         for _ in range(self.generations):
             count = problem.task.brood(size)
             parents, mates, strengths = self.strategy.mate(problem.view(members), count, problem.rng)
-            chosen = Parents(members.genomes[parents], members.genomes[mates], np.broadcast_to(strengths, count))
+            chosen = Parents(
+                members.genomes[parents], members.genomes[mates], np.broadcast_to(strengths, count)
+            )
             pool = Members.join([members, problem.breed(chosen, members.objectives)])
             members = survivors(self.strategy, problem, pool, size)
         # A population cannot shrink, so if fewer are alive, some stand in it twice.

@@ -25,6 +25,8 @@ def _truncate(apart: np.ndarray, size: int) -> np.ndarray:
     alive = np.ones(len(apart), bool)
     np.fill_diagonal(apart, np.inf)
     for _ in range(len(apart) - size):
-        dropped = min(divmod(int(apart.argmin()), len(apart)), key=lambda member: np.sort(apart[member]).tolist())
+        dropped = min(
+            divmod(int(apart.argmin()), len(apart)), key=lambda member: np.sort(apart[member]).tolist()
+        )
         alive[dropped], apart[dropped], apart[:, dropped] = False, np.inf, np.inf
     return alive

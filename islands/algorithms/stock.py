@@ -21,7 +21,9 @@ def nsga2(setting: Setting) -> Any:
 
 def nsga3(setting: Setting) -> Any:
     """With as many divisions as the population has members for."""
-    fitting = [d for d in range(1, setting.population) if comb(setting.objectives + d - 1, d) < setting.population]
+    fitting = [
+        d for d in range(1, setting.population) if comb(setting.objectives + d - 1, d) < setting.population
+    ]
     if not fitting:
         raise InputError(f"pygmo's nsga3 needs a population above its {setting.objectives} objectives.")
     return pygmo.nsga3(gen=setting.generations, divisions=fitting[-1], seed=setting.seed)

@@ -85,8 +85,8 @@ class Coordinator:
 
     @property
     def finished(self) -> bool:
-        if self.job.epochs is not None:
-            return self.epoch >= self.job.epochs
+        if self.job.epochs or self.job.time:
+            return self.epoch >= (self.job.epochs or np.inf)
         fronts = self.state.fronts
         return len(fronts) > _PATIENCE and gain(fronts[0], fronts[-1]) < _LEAST_GAIN
 

@@ -13,6 +13,7 @@ from islands.algorithms.evolution import survivors
 from islands.algorithms.making import make_algorithm
 from islands.algorithms.problem import Problem, members_of
 from islands.algorithms.stock import Setting
+from islands.errors import SearchError
 from islands.search.messages import Order, Outcome, decode, encode, pack, unpack
 
 
@@ -23,7 +24,14 @@ class Islands:
         self.task = task
 
     def run(self, packed: bytes) -> bytes:
-        return encode(self._epoch(Order(*decode(packed))))
+        order = Order(*decode(packed))
+        try:
+            return encode(self._epoch(order))
+        except InputError:
+            raise
+        except Exception as error:
+            cause = f"{type(error).__name__}: {' '.join(str(error).split())}"
+            raise SearchError(f"Island {order.island} ({order.algorithm}) failed with {cause}") from error
 
     def _epoch(self, order: Order) -> Outcome:
         began, task, stage = time.perf_counter(), self.task, Stage(*order.stage)
@@ -50,7 +58,13 @@ class Islands:
         found = _newcomers(before, migrants + problem.scored)
         seconds = time.perf_counter() - began
         return Outcome(
-            order.island, order.epoch, pack(members, stage), pack(found, stage), problem.evaluations, accepted, seconds
+            order.island,
+            order.epoch,
+            pack(members, stage),
+            pack(found, stage),
+            problem.evaluations,
+            accepted,
+            seconds,
         )
 
 

@@ -1,6 +1,6 @@
 """What the coordinator and the islands tell each other. It crosses processes and reaches disk as msgpack."""
 
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgpack
 import numpy as np
@@ -35,9 +35,6 @@ class Outcome(NamedTuple):
     seconds: float
 
 
-Message = TypeVar("Message", Order, Outcome)
-
-
 def encode(fields: Any) -> bytes:
     return msgpack.packb([VERSION, fields])
 
@@ -60,6 +57,10 @@ def pack(members: Members, stage: Stage) -> bytes:
 def unpack(packed: bytes) -> tuple[Members, Stage]:
     stage, (count, length, objectives), bits, genes, scores = decode(packed)
     genomes = np.zeros(count * length)
-    genomes[np.unpackbits(np.frombuffer(bits, np.uint8), count=len(genomes)).view(bool)] = np.frombuffer(genes, "<f8")
-    members = Members(genomes.reshape(count, length), np.frombuffer(scores, "<f8").reshape(count, objectives).copy())
+    genomes[np.unpackbits(np.frombuffer(bits, np.uint8), count=len(genomes)).view(bool)] = np.frombuffer(
+        genes, "<f8"
+    )
+    members = Members(
+        genomes.reshape(count, length), np.frombuffer(scores, "<f8").reshape(count, objectives).copy()
+    )
     return members, Stage(*stage)

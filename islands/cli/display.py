@@ -1,0 +1,43 @@
+"""Results go to stdout, progress to stderr."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+
+from fuzzycore.tasks.front import Front
+
+if TYPE_CHECKING:
+    from islands.search.coordinator import Coordinator
+
+_SECONDS_BETWEEN_LINES = 2
+
+
+def print_front(front: Front) -> None:
+    print(front)
+    print()
+    print(front[front.pick])
+
+
+@contextmanager
+def progress() -> Iterator[Callable[["Coordinator"], None]]:
+    """A watcher that keeps one line up to date on a terminal, and elsewhere writes a line now and then."""
+    console, began, written = Console(stderr=True), time.monotonic(), -float("inf")
+
+    def watch(coordinator: "Coordinator") -> None:
+        nonlocal written
+        now, latest = time.monotonic(), coordinator.state.history[-1]
+        line = (
+            f"epoch {coordinator.epoch}: {latest.size} on the front, {latest.evaluations:,} evaluations, "
+            f"hypervolume {latest.hypervolume:.4f}, {now - began:.1f} s"
+        )
+        status.update(line)
+        if not console.is_terminal and now - written > _SECONDS_BETWEEN_LINES:
+            print(line, file=sys.stderr, flush=True)
+            written = now
+
+    with console.status("starting") as status:
+        yield watch

@@ -1,0 +1,101 @@
+"""The commands that search."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from islands.cli import options as o
+
+Names = list[str] | None
+
+
+def fit(
+    table: o.Table,
+    target: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")],
+    out: o.Out,
+    overwrite: o.Overwrite = False,
+    task: Annotated[str | None, Option(help="classification or regression. [default: by the target]")] = None,
+    seed: o.Seed = None,
+    epochs: o.Epochs = None,
+    time: o.Time = None,
+    workers: o.Workers = None,
+    address: o.Address = None,
+    max_conditions: Annotated[int | None, Option(help="The most conditions in any model.")] = None,
+    max_rules: Annotated[int | None, Option(help="The most rules in any model.")] = None,
+    longest_rule: Annotated[int | None, Option(help="The most conditions in one rule. [default: 3]")] = None,
+    weights: Annotated[str | None, Option(metavar="COLUMN", help="A column of row weights.")] = None,
+    class_weight: Annotated[Names, Option(help="balanced, or CLASS=WEIGHT for each class.")] = None,
+    scoring: Annotated[
+        str | None, Option(help="Pick by accuracy, balanced_accuracy, g_mean, f1 or auc.")
+    ] = None,
+    monotone: Annotated[Names, Option(help="COLUMN=increasing or COLUMN=decreasing.")] = None,
+    require: Annotated[Names, Option(metavar="COLUMN", help="A column that every model must use.")] = None,
+    exclude: Annotated[Names, Option(metavar="COLUMN", help="A column that no model may use.")] = None,
+    terms: Annotated[Names, Option(help="Your own words for a column, such as age=young,old.")] = None,
+    folds: Annotated[int | None, Option(help="Folds of validation; 1 holds rows out.")] = None,
+    groups: Annotated[str | None, Option(metavar="COLUMN", help="Validate on whole groups of rows.")] = None,
+    ordered_by: Annotated[str | None, Option(metavar="COLUMN", help="Validate on the latest rows.")] = None,
+    lags: Annotated[int | None, Option(help="Forecast from this many earlier values of the target.")] = None,
+    algorithms: Annotated[Names, Option("--algorithm", help="An algorithm for the line-up.")] = None,
+    islands: Annotated[int | None, Option(help="How many islands. [default: one for each algorithm]")] = None,
+    topology: Annotated[str | None, Option(help="Where migrants go: full, ring or none.")] = None,
+    encoding: o.Encoding = None,
+    separator: o.Separator = None,
+    decimal: o.Decimal = None,
+    date_order: o.DateOrder = None,
+    header_row: o.HeaderRow = None,
+    sheet: o.Sheet = None,
+    gaps: o.Gaps = None,
+) -> None:
+    """Learn a front of models from a table, and pick one."""
+    given = dict(locals())
+    del given["out"], given["overwrite"]
+    given["read"] = o.reading_options(given)
+    given["class_weight"] = (
+        "balanced" if class_weight == ["balanced"] else o.pairs("--class-weight", class_weight)
+    )
+    given["monotone"] = o.pairs("--monotone", monotone)
+    named = o.pairs("--terms", terms) or {}
+    given["terms"] = {column: [word.strip() for word in words.split(",")] for column, words in named.items()}
+    _run(given, out, overwrite)
+
+
+def run(
+    job: Annotated[Path, Argument(metavar="JOB.toml", help="A job file.")],
+    out: o.Out,
+    overwrite: o.Overwrite = False,
+    seed: o.Seed = None,
+    epochs: o.Epochs = None,
+    time: o.Time = None,
+    workers: o.Workers = None,
+    address: o.Address = None,
+) -> None:
+    """Run the search that a job file describes. Flags take the place of its values."""
+    from islands.job import read_job_file
+
+    flags = {"seed": seed, "epochs": epochs, "time": time, "workers": workers, "address": address}
+    _run(
+        read_job_file(job) | {name: value for name, value in flags.items() if value is not None},
+        out,
+        overwrite,
+    )
+
+
+def _run(options: dict[str, Any], out: str, overwrite: bool) -> None:
+    from islands.cli.display import print_front, progress
+    from islands.job import make_job
+
+    job = make_job(options)
+    from islands.runs.running import run_job
+
+    # Users' own algorithms and objectives may be in the current folder, as they may for `python -m`.
+    sys.path.append(str(Path.cwd()))
+    with progress() as watch:
+        front, complete = run_job(job, out, overwrite, watch)
+    print_front(front)
+    print(f"{'Wrote' if complete else 'Stopped early, and wrote the front so far to'} {out}", file=sys.stderr)
+    if not complete:
+        raise typer.Exit(130)

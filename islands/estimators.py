@@ -1,0 +1,154 @@
+"""The search as scikit-learn estimators."""
+
+from collections.abc import Callable, Mapping, Sequence
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import polars as pl
+from joblib import effective_n_jobs
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from fuzzycore.errors import InputError
+from fuzzycore.naming import name_of
+from fuzzycore.tables.frames import as_frame, as_series
+from fuzzycore.tasks.supervised import Supervised
+from islands.job import make_job
+from islands.search.coordinator import Coordinator
+from islands.search.driver import search
+
+
+class _FuzzyEstimator(BaseEstimator):
+    _task: ClassVar[str]
+
+    def __init__(
+        self,
+        *,
+        max_conditions: int | None = None,
+        max_rules: int | None = None,
+        longest_rule: int = 3,
+        class_weight: str | Mapping[Any, float] | None = None,
+        scoring: str | None = None,
+        costs: Any = None,
+        monotone: Mapping[str, str] | None = None,
+        require: Sequence[str] | None = None,
+        exclude: Sequence[str] | None = None,
+        terms: Mapping[str, Sequence[str]] | None = None,
+        folds: int | None = None,
+        ordered_by: str | None = None,
+        epochs: int | None = None,
+        time: float | str | None = None,
+        algorithms: Sequence[str | Callable] | None = None,
+        islands: int | None = None,
+        topology: str = "full",
+        population: int | None = None,
+        generations: int | None = None,
+        n_jobs: int | None = None,
+        address: str | None = None,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        vars(self).update((name, value) for name, value in locals().items() if name != "self")
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Search for a front and pick a model. Validation keeps rows with the same value in `groups` together."""
+        if y is None:
+            raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        frame = as_frame(X)
+        validate_data(self, X if hasattr(X, "columns") else np.empty((0, frame.width)), skip_check_array=True)
+        inputs, name = frame.columns, getattr(y, "name", None)
+        roles = {"target": (name if isinstance(name, str) and name else "y", self._target(y))}
+        roles |= {"weights": ("row weight", sample_weight), "groups": ("row group", groups)}
+        options = self._options()
+        for role, (name, values) in roles.items():
+            if values is not None:
+                while name in frame.columns:
+                    name += "'"
+                column = as_series(values, name)
+                if len(column) != frame.height:
+                    raise InputError(f"X has {frame.height} rows, but {name} has {len(column)}.")
+                frame, options[role] = frame.hstack([column]), name
+        job = make_job(options)
+        coordinator = Coordinator(job, Supervised(frame, job, inputs))
+        complete = search(coordinator)
+        self.front_ = coordinator.front()
+        self.model_ = self.front_[self.front_.pick]
+        self.expected_score_ = self.model_.score.expected
+        self.n_epochs_ = coordinator.epoch
+        if not complete:
+            # The front so far is kept, but a loop around fit, such as a grid search, has to stop too.
+            raise KeyboardInterrupt
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The pick's predictions. A frame's columns are matched by name, an array's by position."""
+        table = self._table(X)
+        return self.model_.predict(table)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _target(self, y: Any) -> Any:
+        return y if isinstance(y, pl.Series) or getattr(y, "ndim", 0) == 1 else column_or_1d(y, warn=True)
+
+    def _options(self) -> dict[str, Any]:
+        options = self.get_params(deep=False)
+        seed, algorithms = options.pop("random_state"), options["algorithms"]
+        return options | {
+            "task": self._task,
+            "seed": int(seed) if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1),
+            "workers": effective_n_jobs(jobs)
+            if (jobs := options["n_jobs"])
+            else None
+            if options["address"]
+            else 1,
+            "algorithms": algorithms and [name_of(algorithm) for algorithm in algorithms],
+            "n_jobs": None,
+        }
+
+    def _table(self, X: Any) -> Any:
+        if "model_" not in vars(self):
+            check_is_fitted(self)
+        if isinstance(X, np.ndarray) and X.ndim == 2 and X.shape[1] != self.n_features_in_:
+            expected = f"{type(self).__name__} is expecting {self.n_features_in_} features as input"
+            raise InputError(f"X has {X.shape[1]} features, but {expected}.")
+        return X
+
+
+class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
+    """Rules that vote for classes. Its parameters are the job's options of the same names.
+
+    After `fit`, `front_` holds the models from smallest to largest, `model_` is the pick, and
+    `expected_score_` is the pick's estimated accuracy on new rows, or its estimate by `scoring`.
+    """
+
+    _task = "classification"
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return np.array(self.model_.classes)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The probability of each of `classes_`."""
+        table = self._table(X)
+        return self.model_.predict_proba(table)
+
+    def _target(self, y: Any) -> Any:
+        labels = as_series(super()._target(y), "y")
+        if labels.dtype.is_float():
+            check_classification_targets(labels.drop_nulls().to_numpy())
+        return labels
+
+
+class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
+    """Rules that add amounts to a default. Its parameters are the job's options of the same names.
+
+    After `fit`, `front_` holds the models from smallest to largest, `model_` is the pick, and
+    `expected_score_` is the pick's estimated RMSE on new rows.
+    """
+
+    _task = "regression"

@@ -1,0 +1,1 @@
+"""Islands in Ray actors."""

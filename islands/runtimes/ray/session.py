@@ -1,0 +1,67 @@
+"""Starting a private Ray on this machine, or joining a cluster."""
+
+import logging
+import os
+import secrets
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from ipaddress import ip_address
+from unittest.mock import patch
+from urllib.parse import urlsplit
+
+from fuzzycore.errors import InputError
+
+# Ray keeps the first token that it reads, so every local session of a process has the same one.
+_LOCAL_TOKEN = secrets.token_hex(32)
+_QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
+_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "POLARS_MAX_THREADS": "1"}
+
+
+@contextmanager
+def session(address: str | None, workers: int) -> Iterator[None]:
+    """Ray for as long as the block lasts. A Ray that the caller has started is used as it is."""
+    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+        yield
+        return
+    on_loopback = address is None or _reach(address)
+    environment = _QUIET | (_LOOPBACK if on_loopback else {})
+    if address is None:
+        path = os.pathsep.join(map(os.path.abspath, sys.path))
+        environment |= _ONE_THREAD | {"RAY_AUTH_TOKEN": _LOCAL_TOKEN, "PYTHONPATH": path}
+    with ExitStack() as stack:
+        stack.enter_context(patch.dict(os.environ, environment))
+        import ray
+
+        if on_loopback:
+            # Ray reads the variable when it is first imported, which may have been before.
+            stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
+        stack.callback(ray.shutdown)
+        if address is None:
+            # The API server asks the cloud's metadata addresses who it is, and no option stops that.
+            with patch("ray._private.node.Node.start_api_server"):
+                ray.init("local", num_cpus=workers, include_dashboard=False, logging_level=logging.ERROR)
+        else:
+            try:
+                ray.init(address, logging_level=logging.ERROR)
+            except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+                raise InputError(f"Cannot join Ray at {address}: {str(error).splitlines()[0]}") from None
+        yield
+
+
+def _reach(address: str) -> bool:
+    """Whether the address is on loopback. Ray itself would retry a dead one for minutes."""
+    if address == "auto":
+        return False
+    try:
+        where = urlsplit(f"//{address}")
+        if "://" in address or not where.port:
+            raise ValueError("write it as HOST:PORT, with the port of the head's GCS (usually 6379)")
+        with socket.create_connection((where.hostname, where.port), timeout=5) as connection:
+            return ip_address(connection.getpeername()[0]).is_loopback
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot reach Ray at {address}: {getattr(error, 'strerror', None) or error}."
+        ) from None
