@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fuzzycore.errors import InputError
+from fuzzycore.explain import Explanation, explain
+from fuzzycore.exports import export
 from fuzzycore.model.inference import Plan, inference_kernel, make_plan, softmax
 from fuzzycore.model.rule import Label, Rule
 from fuzzycore.model.text import model_text
@@ -91,6 +93,14 @@ class Model:
         if infinite >= 0:
             raise InputError(f"The column {self.variables[infinite].column!r} holds an infinite value.")
         return result
+
+    def explain(self, X: Any) -> Explanation:
+        """For each row, the rules that fired, what each added, and anything odd about the row."""
+        return explain(self, X)
+
+    def export(self, format: str, **options: Any) -> str:
+        """The model as "sql", "python", "c" or "markdown"."""
+        return export(self, format, **options)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as JSON, which `fuzzycore.load` reads."""

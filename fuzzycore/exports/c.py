@@ -1,0 +1,156 @@
+"""One C99 file that allocates nothing and keeps no state."""
+
+import re
+import unicodedata
+
+from fuzzycore.errors import InputError
+from fuzzycore.exports.formula import Input, formula
+from fuzzycore.exports.syntax import Syntax, loose_spellings, model_lines
+from fuzzycore.model.model import Model
+from fuzzycore.quoting import printable
+from fuzzycore.tables.cells import GAPS
+
+_SYNTAX = Syntax(
+    infix={"and": "&&", "or": "||"},
+    calls={"gap": "isnan({})", "floor": "floor({})", "exp": "exp({})"},
+    case=lambda branches, last: "".join(f"{test} ? {value} : " for test, value in branches) + last,
+)
+_OPENING = [
+    "A fuzzy rule model, exported by fuzzy-islands. It is C99; link it with -lm.",
+    "A gap is NAN in a number, and NULL or empty in text. Text is UTF-8, and dates and times are ISO 8601.",
+    "Do not compile it with -ffast-math, which takes away the test for NAN.",
+    "",
+]
+# In these pieces, $ stands for the name that leads each symbol.
+_CATEGORY = """struct $_spelling { const char *text; int any_case; double code; };
+
+/* The code of the first spelling that fits, or -1 for a category that training did not see. */
+static double $_category(const char *cell, const struct $_spelling *spelling) {
+    size_t length, at;
+    if (!cell) return NAN;
+    cell += strspn(cell, " \\t\\r\\n");
+    for (length = strlen(cell); length && strchr(" \\t\\r\\n", cell[length - 1]);) length--;
+    for (; spelling->text; spelling++) {
+        for (at = 0; at < length; at++) {
+            int lowers = spelling->any_case && cell[at] >= 'A' && cell[at] <= 'Z';
+            if (cell[at] + (lowers ? 'a' - 'A' : 0) != spelling->text[at]) break;
+        }
+        if (at == length && !spelling->text[at]) return spelling->code;
+    }
+    return -1;
+}
+"""
+_MOMENT = """/* Microseconds since 1970 in UTC, or since midnight for a time of day. Other text is a gap. */
+static double $_moment(const char *cell) {
+    int year = 1970, month = 1, day = 1, hour = 0, minute = 0, second = 0, hours = 0, minutes = 0, used = 0;
+    double fraction = 0, unit = 1e6, days;
+    if (!cell) return NAN;
+    cell += strspn(cell, " ");
+    if (strlen(cell) < 3 || cell[2] != ':') {
+        if (sscanf(cell, "%4d-%2d-%2d%n", &year, &month, &day, &used) < 3 || used != 10) return NAN;
+        cell += used + (cell[used] == 'T');
+    }
+    if (sscanf(cell, "%2d:%2d%n", &hour, &minute, &used) == 2) cell += used;
+    if (sscanf(cell, ":%2d%n", &second, &used) == 1) cell += used;
+    if (*cell == '.')
+        for (cell++; *cell >= '0' && *cell <= '9'; cell++) fraction += (*cell - '0') * (unit /= 10);
+    cell += strspn(cell, " ");
+    if ((*cell == '+' || *cell == '-') && sscanf(cell + 1, "%2d%n", &hours, &used) == 1) {
+        sscanf(cell + 1 + used + (cell[1 + used] == ':'), "%2d", &minutes);
+        minute -= (*cell == '+' ? 1 : -1) * (hours * 60 + minutes);
+    }
+    year -= month < 3; /* Years start in March here, so that the leap day comes last. */
+    days = 365.0 * year + year / 4 - year / 100 + year / 400 + (153 * ((month + 9) % 12) + 2) / 5;
+    return (((days + day - 719469) * 24 + hour) * 3600 + minute * 60.0 + second) * 1e6 + floor(fraction);
+}
+"""
+_CLASSIFIER = """/* The predicted class, as a position in $_classes. Fills probabilities unless it is NULL. */
+int $_predict(const struct $_row *row, double *probabilities) {
+    double scores[$_n_scores], total = 0;
+    int at, best = 0;
+    $_scores(row, scores);
+    for (at = 1; at < $_n_scores; at++)
+        if (scores[at] > scores[best]) best = at;
+    if (probabilities) {
+        for (at = 0; at < $_n_scores; at++) total += probabilities[at] = exp(scores[at] - scores[best]);
+        for (at = 0; at < $_n_scores; at++) probabilities[at] /= total;
+    }
+    return best;
+}
+"""
+_REGRESSOR = """double $_predict(const struct $_row *row) {
+    double scores[$_n_scores];
+    $_scores(row, scores);
+    return scores[0];
+}
+"""
+
+
+def write(model: Model, name: str = "model") -> str:
+    """`name` leads each symbol, so that several models can share a program."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
+        raise InputError(f"{name!r} is not a name in C. Use ASCII letters, digits and underscores.")
+    made = formula(model)
+    kinds, fields = {cell.kind for cell in made.inputs}, field_names(made.inputs)
+    lines = ["/*", *(f" * {_comment(line)}".rstrip() for line in _OPENING + model_lines(model)), " */", ""]
+    lines += ["#include <math.h>", *["#include <stdio.h>"] * ("moment" in kinds), "#include <string.h>", ""]
+    members = [
+        f"    {'double ' if cell.kind == 'number' else 'const char *'}{field}; /* {_comment(cell.column)} */"
+        for cell, field in zip(made.inputs, fields, strict=True)
+    ]
+    lines += [f"struct {name}_row {{", *(members or ["    char unused;"]), "};", ""]
+    lines += [f"enum {{ {name}_n_scores = {len(made.scores)} }};"]
+    if model.classes:
+        labels = ", ".join(_string(str(label)) for label in model.classes)
+        lines += [f"const char *const {name}_classes[] = {{{labels}}};"]
+    lines += [""]
+    for kind, reader in (("category", _CATEGORY), ("moment", _MOMENT)):
+        lines += [reader.replace("$", name)] * (kind in kinds)
+    body = [] if made.inputs else ["    (void)row;"]
+    for cell, field in zip(made.inputs, fields, strict=True):
+        value = f"row->{field}"
+        if cell.kind == "category":
+            lines += _spellings(cell, name)
+            value = f"{name}_category({value}, {name}_{cell.name})"
+        elif cell.kind == "moment":
+            value = f"{name}_moment({value})"
+        body.append(f"    const double {cell.name} = {value};")
+    for step in made.steps:
+        body.append(f"    /* {_comment(step.note)} */")
+        body.append(f"    const double {step.name} = {_SYNTAX.text(step.expression)};")
+    body += [f"    scores[{at}] = {score};" for at, score in enumerate(made.scores)]
+    lines += [f"void {name}_scores(const struct {name}_row *row, double *scores) {{", *body, "}", ""]
+    return "\n".join([*lines, (_CLASSIFIER if model.classes else _REGRESSOR).replace("$", name)])
+
+
+def field_names(inputs: list[Input]) -> list[str]:
+    """A member of the row for each input. Its prefix keeps it clear of keywords and macros."""
+    names: list[str] = []
+    for cell in inputs:
+        letters = unicodedata.normalize("NFKD", cell.column).encode("ascii", "ignore").decode().lower()
+        name = "in_" + ("_".join(re.findall("[a-z0-9]+", letters))[:40] or cell.name)
+        while name in names:
+            name += f"_{cell.name}"
+        names.append(name)
+    return names
+
+
+def _spellings(cell: Input, name: str) -> list[str]:
+    rows = [(text, 0, str(code)) for code, text in enumerate(cell.categories)]
+    rows += [(gap, 0, "NAN") for gap in GAPS]
+    rows += [(text, 1, str(code)) for text, code in loose_spellings(cell).items()]
+    entries = [f"    {{{_string(text)}, {any_case}, {code}}}," for text, any_case, code in rows]
+    opening = f"static const struct {name}_spelling {name}_{cell.name}[] = {{"
+    return [f"/* {_comment(cell.column)} */", opening, *entries, "    {NULL, 0, 0}", "};", ""]
+
+
+def _comment(text: str) -> str:
+    """Text that neither ends a comment, nor opens one, nor holds a trigraph."""
+    return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", printable(text))
+
+
+def _string(text: str) -> str:
+    if "\0" in text:
+        raise InputError(f"C text cannot hold the null character in {text!r}. Rename it and fit again.")
+    escaped = re.sub(rb'[^ -~]|["?\\]', lambda byte: b"\\%03o" % byte[0][0], text.encode())
+    return f'"{escaped.decode()}"'

@@ -1,0 +1,29 @@
+"""The command that turns a model into code or a document."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from fuzzycore.exports import FORMATS
+from islands.cli import options as o
+
+
+def export(
+    source: o.Source,
+    format: Annotated[str, Option(help=f"One of {', '.join(FORMATS)}.")],
+    model: o.ModelNumber = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write here, and not to stdout.")] = None,
+    table: Annotated[str | None, Option(help="SQL: the table to read. [default: data]")] = None,
+    keep: Annotated[list[str] | None, Option(help="SQL: a column to pass on, such as a key.")] = None,
+    name: Annotated[str | None, Option(help="C: what leads each symbol. [default: model]")] = None,
+) -> None:
+    """Print a model as code that needs nothing of this package, or as a document."""
+    from islands.runs.opening import open_model
+
+    text = open_model(source, model).export(format, table=table, keep=keep or None, name=name)
+    if out:
+        out.write_bytes(text.encode())
+    else:
+        sys.stdout.buffer.write(text.encode())

@@ -1,0 +1,52 @@
+"""Rows in and CSV out, a batch at a time."""
+
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import polars as pl
+
+from fuzzycore.errors import checked
+from fuzzycore.model.model import Model
+from fuzzycore.quoting import printable, spreadsheet_text
+from fuzzycore.tables.lags import with_model_lags
+from fuzzycore.tables.reading import ReadOptions, read_table
+
+
+def model_batches(model: Model, table: str, reading: dict[str, Any]) -> Iterator[pl.DataFrame]:
+    yield with_model_lags(read_table(table, checked(ReadOptions, reading), model.variables), model)
+
+
+def cell_text(text: str) -> str:
+    """Text for CSV on stdout. A program gets control characters as typed; a terminal does not."""
+    return spreadsheet_text(printable(text) if sys.stdout.isatty() else text)
+
+
+def csv_printer() -> Callable[..., None]:
+    """A function that prints frames as one CSV, under the first frame's names or the `header` given."""
+    is_first = True
+
+    def print_frame(frame: pl.DataFrame, header: list[str] | None = None) -> None:
+        nonlocal is_first
+        if is_first:
+            names = pl.DataFrame([[cell_text(name)] for name in header or frame.columns])
+            _write(names)
+            is_first = False
+        _write(pl.DataFrame([_as_cells(column) for column in frame]))
+
+    return print_frame
+
+
+def _as_cells(column: pl.Series) -> pl.Series:
+    if column.dtype == pl.Boolean:
+        return column.cast(pl.String).str.to_titlecase()
+    if column.dtype != pl.String:
+        return column
+    changes = {text: safe for text in column.unique().drop_nulls() if (safe := cell_text(text)) != text}
+    return column.replace(changes) if changes else column
+
+
+def _write(frame: pl.DataFrame) -> None:
+    # Through Python's own stream, so that a closed pipe raises the error that the command ends quietly on.
+    sys.stdout.buffer.write(frame.write_csv(include_header=False).encode())
+    sys.stdout.buffer.flush()
