@@ -57,7 +57,7 @@ class Explanation:
     @cached_property
     def uncovered(self) -> np.ndarray:
         """The rows on which no rule fires, so that the default alone answers."""
-        return ~self.firing.any(axis=1)
+        return np.count_nonzero(self.firing, axis=1) == 0
 
     def flags(self, row: int) -> list[str]:
         """What a reader should know before trusting the answer for this row."""
@@ -105,7 +105,12 @@ class Explanation:
             about["flags"] = "; ".join(record["flags"]) or None
             lines += [about | part for part in parts + record["rules"]]
         label = pl.Series(self.predictions[:1]).dtype
-        schema = {"row": pl.Int64, "prediction": label, "rule": pl.Int64, "firing": pl.Float64}
+        schema: dict[str, Any] = {
+            "row": pl.Int64,
+            "prediction": label,
+            "rule": pl.Int64,
+            "firing": pl.Float64,
+        }
         if self.model.classes:
             schema["class"] = pl.String
             lines = [line | {"class": str(line["class"])} for line in lines]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fuzzycore.batching import batched
 from fuzzycore.errors import InputError
 from fuzzycore.explain import Explanation, explain
 from fuzzycore.exports import export
@@ -62,11 +63,13 @@ class Model:
         used = {each.variable.name: each.variable for rule in self.rules for each in rule.conditions}
         return tuple(used.values())
 
+    @batched
     def predict(self, X: Any) -> np.ndarray:
         """A label or a number for each row of an array, or of a pandas or polars frame."""
         scores = self.infer(X).scores
         return self._labels[scores.argmax(axis=0)] if self.classes else scores[0]
 
+    @batched
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each of `classes`, for each row."""
         if not self.classes:

@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from fuzzycore.tables.notes import note
+from fuzzycore.tables.notes import note, row_number
 
 Rows = TypeVar("Rows", pl.Series, pl.DataFrame)
 
@@ -53,8 +53,8 @@ def are_slips(unreadable: int, readable: int) -> bool:
 
 def unread_text(text: pl.Series, rows: pl.Series, kind: str) -> str:
     more = f", like {len(rows) - 1:,} more of its cells" * (len(rows) > 1)
-    cell = text[rows[0]][:60]
-    return f"The column {name_of(text)!r} holds {cell!r} in row {rows[0] + 1}, which is not {kind}{more}"
+    cell, row = text[rows[0]][:60], row_number(rows[0])
+    return f"The column {name_of(text)!r} holds {cell!r} in row {row}, which is not {kind}{more}"
 
 
 def note_unread(text: pl.Series, rows: pl.Series, kind: str) -> None:

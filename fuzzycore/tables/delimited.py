@@ -23,6 +23,7 @@ from charset_normalizer import from_bytes
 from fuzzycore.errors import InputError
 from fuzzycore.tables.cells import GAPS, tidy
 from fuzzycore.tables.layout import HEAD_ROWS, Layout, Row, filled, find_layout
+from fuzzycore.tables.notes import line_number
 from fuzzycore.tables.numbers import decimal_mark, plain_numbers
 from fuzzycore.tables.options import ReadOptions
 
@@ -76,7 +77,7 @@ def read_delimited(
         content, path = decode(content, options.encoding).encode(), None
         head = _head(content)
     text = head.decode().removeprefix("\ufeff")
-    separator = options.separator or _separator(text)
+    separator = options.separator or find_separator(text)
     reader = _reader(text, separator)
     rows, lines = [], [0]
     for row in islice(reader, HEAD_ROWS + (options.header_row or 0)):
@@ -162,7 +163,7 @@ def _reader(text: str, separator: str) -> "Reader":
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
-def _separator(text: str) -> str:
+def find_separator(text: str) -> str:
     """The mark that cuts the most rows into equally many cells. A comma loses a tie: it may be a decimal."""
 
     def rows(separator: str) -> list[Row]:
@@ -204,7 +205,7 @@ def _data_rows(text: str, separator: str, layout: Layout) -> Iterator[Row]:
     footnotes: list[tuple[int, Row]] = []
     blanks = line = 0
     for number, row in enumerate(reader):
-        first, line = line + 1, reader.line_num
+        first, line = line_number(line + 1), reader.line_num
         if row and row[-1].endswith(_END):
             if row != [_END]:
                 raise InputError(f"a quote that opens in line {first} is never closed.")

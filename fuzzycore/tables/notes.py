@@ -10,6 +10,26 @@ log = logging.getLogger(__name__)
 
 _IN_FULL = 3
 _counts: ContextVar[Counter[str] | None] = ContextVar("counts", default=None)
+_passed = ContextVar("passed", default=(0, 0))
+
+
+@contextmanager
+def further_on(rows: int, lines: int = 0) -> Iterator[None]:
+    """Messages about a batch count its rows and lines from the start of the whole table."""
+    before = _passed.get()
+    token = _passed.set((before[0] + rows, before[1] + lines))
+    try:
+        yield
+    finally:
+        _passed.reset(token)
+
+
+def row_number(position: int) -> int:
+    return _passed.get()[0] + int(position) + 1
+
+
+def line_number(line: int) -> int:
+    return _passed.get()[1] + line
 
 
 def note(cause: str, message: str) -> None:

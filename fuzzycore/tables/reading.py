@@ -5,7 +5,8 @@ import lzma
 import mmap
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path, PurePath
 
 import polars as pl
@@ -22,8 +23,8 @@ from fuzzycore.tables.options import ReadOptions
 
 __all__ = ["ReadOptions", "read_table"]
 
-_COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zip": "zip", ".zst": "zstd"}
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zip": "zip", ".zst": "zstd"}
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @grouped_notes()
@@ -33,8 +34,18 @@ def read_table(path: str, options: ReadOptions, variables: Sequence[Variable] | 
     With a model's `variables`, their columns get the types that the model expects, the others are not
     interpreted, and every data row is kept.
     """
-    try:
+    with reading_errors(path):
         frame = _read(str(path), options, None if variables is None else variables_by_column(variables))
+    if variables is None and not frame.height:
+        raise InputError(f"{path} has column names but no rows.")
+    return frame
+
+
+@contextmanager
+def reading_errors(path: str) -> Iterator[None]:
+    """Whatever goes wrong with the file becomes one line that names it."""
+    try:
+        yield
     except FileNotFoundError:
         raise InputError(f"There is no file {path}.") from None
     except IsADirectoryError:
@@ -51,9 +62,6 @@ def read_table(path: str, options: ReadOptions, variables: Sequence[Variable] | 
     ) as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
         raise InputError(f"Cannot read {path}: {cause.rstrip('.')}.") from None
-    if variables is None and not frame.height:
-        raise InputError(f"{path} has column names but no rows.")
-    return frame
 
 
 def _read(path: str, options: ReadOptions, used: dict[str, Variable] | None) -> pl.DataFrame:
@@ -61,7 +69,7 @@ def _read(path: str, options: ReadOptions, used: dict[str, Variable] | None) -> 
     if content[:4] == b"PAR1" and (content[-4:] == b"PAR1" or path.lower().endswith(".parquet")):
         return _read_parquet(local or content[:], options, used)
     decimal = None
-    if content[:4] in _WORKBOOK_STARTS:
+    if content[:4] in WORKBOOK_STARTS:
         from fuzzycore.tables.workbook import read_workbook
 
         names, cells = read_workbook(content[:], options)
@@ -97,7 +105,7 @@ def _content(path: str) -> tuple[Content, str | None]:
         local = str(file) if file.is_file() and file.stat().st_size else None
         with file.open("rb") as stream:
             content = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) if local else stream.read()
-    if compression := _COMPRESSIONS.get(PurePath(path).suffix.lower()):
+    if compression := COMPRESSIONS.get(PurePath(path).suffix.lower()):
         return _unpacked(content[:], compression), None
     return content, local
 

@@ -10,7 +10,7 @@ from fuzzycore.model.variable import CALENDAR_NAMES, Variable
 from fuzzycore.tables.categories import category_key
 from fuzzycore.tables.cells import GAPS, are_slips, note_unread, shielded, tidy, unread, unread_text
 from fuzzycore.tables.dates import to_dates
-from fuzzycore.tables.notes import grouped_notes
+from fuzzycore.tables.notes import grouped_notes, row_number
 from fuzzycore.tables.numbers import are_words_for_gaps, to_numbers
 
 UNSEEN = -1.0
@@ -94,8 +94,9 @@ def _checked(variable: Variable, column: pl.Series) -> np.ndarray:
         text = tidy(column)
         note_unread(text, unread(text, pl.Series(values, nan_to_null=True)), "one of its levels")
     if variable.reading == "number" and (infinite := np.isinf(values)).any():
+        row = row_number(int(infinite.argmax()))
         raise InputError(
-            f"The column {variable.column!r} holds an infinite value in row {infinite.argmax() + 1}. "
+            f"The column {variable.column!r} holds an infinite value in row {row}. "
             "Put a number there, or leave the cell empty."
         )
     return values

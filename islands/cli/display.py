@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from rich.console import Console
 
+from fuzzycore.quoting import printable
 from fuzzycore.tasks.front import Front
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ _SECONDS_BETWEEN_LINES = 2
 def print_front(front: Front) -> None:
     print(front)
     print()
-    print(front[front.pick])
+    print(printable(front[front.pick]))
 
 
 @contextmanager

@@ -31,12 +31,14 @@ def explain(
 ) -> None:
     """Print the rules that fired on each row, what each added, and anything odd about the row."""
     reading = o.reading_options(dict(locals()))
+    from fuzzycore.tables.notes import further_on
     from islands.cli.streams import csv_printer, model_batches
     from islands.runs.opening import open_model
 
     chosen, print_csv = open_model(source, model), csv_printer()
     for first, frame in _wanted(model_batches(chosen, table, reading), row):
-        explanation = chosen.explain(frame)
+        with further_on(first - 1):
+            explanation = chosen.explain(frame)
         if format == "csv":
             print_csv(explanation.to_frame(first))
         elif format == "json":
@@ -48,13 +50,13 @@ def explain(
 
 
 def _wanted(
-    batches: Iterable["pl.DataFrame"], rows: list[int] | None
+    batches: Iterable[tuple[int, "pl.DataFrame"]], rows: list[int] | None
 ) -> Iterator[tuple[int, "pl.DataFrame"]]:
     """Runs of rows, each with the number of its first."""
     if rows and min(rows) < 1:
         raise InputError(f"Rows count from 1, so there is no row {min(rows)}.")
     done = 0
-    for frame in batches:
+    for done, frame in batches:
         if rows:
             starts = sorted({row - done - 1 for row in rows if done < row <= done + frame.height})
         else:

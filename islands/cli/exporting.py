@@ -6,7 +6,9 @@ from typing import Annotated
 
 from typer import Option
 
+from fuzzycore.errors import InputError
 from fuzzycore.exports import FORMATS
+from fuzzycore.quoting import printable
 from islands.cli import options as o
 
 
@@ -25,5 +27,7 @@ def export(
     text = open_model(source, model).export(format, table=table, keep=keep or None, name=name)
     if out:
         out.write_bytes(text.encode())
+    elif sys.stdout.isatty() and any(printable(line) != line for line in text.split("\n")):
+        raise InputError("The code holds a name with a control character. Write it to a file with --out.")
     else:
         sys.stdout.buffer.write(text.encode())

@@ -1,5 +1,6 @@
 """Rows in and CSV out, a batch at a time."""
 
+import io
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -9,12 +10,20 @@ import polars as pl
 from fuzzycore.errors import checked
 from fuzzycore.model.model import Model
 from fuzzycore.quoting import printable, spreadsheet_text
-from fuzzycore.tables.lags import with_model_lags
-from fuzzycore.tables.reading import ReadOptions, read_table
+from fuzzycore.tables.batches import read_batches
+from fuzzycore.tables.lags import lag_of, with_model_lags
+from fuzzycore.tables.options import ReadOptions
 
 
-def model_batches(model: Model, table: str, reading: dict[str, Any]) -> Iterator[pl.DataFrame]:
-    yield with_model_lags(read_table(table, checked(ReadOptions, reading), model.variables), model)
+def model_batches(model: Model, table: str, reading: dict[str, Any]) -> Iterator[tuple[int, pl.DataFrame]]:
+    """Batches of the table, each after the count of earlier rows, which its lags reach back into."""
+    reach = max((lag_of(variable.column)[1] for variable in model.variables), default=0)
+    earlier, done = list[pl.DataFrame](), 0
+    for frame in read_batches(table, checked(ReadOptions, reading), model.variables):
+        joined = pl.concat([*earlier, frame], how="vertical_relaxed") if earlier else frame
+        earlier = [joined.tail(reach)] if reach else []
+        yield done, with_model_lags(joined, model).tail(frame.height)
+        done += frame.height
 
 
 def cell_text(text: str) -> str:
@@ -48,5 +57,7 @@ def _as_cells(column: pl.Series) -> pl.Series:
 
 def _write(frame: pl.DataFrame) -> None:
     # Through Python's own stream, so that a closed pipe raises the error that the command ends quietly on.
-    sys.stdout.buffer.write(frame.write_csv(include_header=False).encode())
+    text = io.BytesIO()
+    frame.write_csv(text, include_header=False)
+    sys.stdout.buffer.write(text.getbuffer())
     sys.stdout.buffer.flush()

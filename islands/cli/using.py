@@ -1,12 +1,11 @@
 """The commands that use a finished model."""
 
-import sys
-
 from islands.cli import options as o
 
 
 def show(source: o.Source, model: o.ModelNumber = None) -> None:
     """Print a run's front and its pick, or one model."""
+    from fuzzycore.quoting import printable
     from islands.cli.display import print_front
     from islands.runs.folder import RunFolder
     from islands.runs.opening import is_model_file, open_model
@@ -14,7 +13,7 @@ def show(source: o.Source, model: o.ModelNumber = None) -> None:
     if model is None and not is_model_file(source):
         print_front(RunFolder(source).front())
     else:
-        print(open_model(source, model))
+        print(printable(open_model(source, model)))
 
 
 def predict(
@@ -33,17 +32,15 @@ def predict(
     reading = o.reading_options(dict(locals()))
     import polars as pl
 
-    from fuzzycore.errors import checked
-    from fuzzycore.tables.lags import with_model_lags
-    from fuzzycore.tables.reading import ReadOptions, read_table
+    from fuzzycore.model.inference import softmax
+    from fuzzycore.tables.notes import further_on
+    from islands.cli.streams import csv_printer, model_batches
     from islands.runs.opening import open_model
 
-    chosen = open_model(source, model)
-    frame = with_model_lags(read_table(table, checked(ReadOptions, reading), chosen.variables), chosen)
-    columns = [pl.Series(chosen.target, chosen.predict(frame))]
-    if chosen.classes:
-        shares = chosen.predict_proba(frame).T
-        columns += [
-            pl.Series(f"p({label})", share) for label, share in zip(chosen.classes, shares, strict=True)
-        ]
-    pl.DataFrame(columns).write_csv(sys.stdout.buffer)
+    chosen, print_csv = open_model(source, model), csv_printer()
+    header, labels = [chosen.target, *(f"p({label})" for label in chosen.classes)], pl.Series(chosen.classes)
+    for done, frame in model_batches(chosen, table, reading):
+        with further_on(done):
+            scores = chosen.infer(frame).scores
+        columns = [labels.gather(scores.argmax(axis=0)), *softmax(scores)] if chosen.classes else [*scores]
+        print_csv(pl.DataFrame({str(at): column for at, column in enumerate(columns)}), header)
