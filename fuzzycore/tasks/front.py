@@ -1,7 +1,7 @@
 """What a search gives: results from small to accurate, and the one that it picks."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, overload
 
 
@@ -12,6 +12,12 @@ class Front(Sequence[Any]):
     results: tuple[Any, ...]
     rows: tuple[dict[str, Any], ...]
     pick: int
+    columns: tuple[str, ...] = ()  # the names in `rows`, which a front that may be empty has to give
+    files: Mapping[str, str] = field(default_factory=dict)  # more text files for the run folder, by name
+
+    @property
+    def header(self) -> tuple[str, ...]:
+        return tuple(self.rows[0]) if self.rows else self.columns
 
     @overload
     def __getitem__(self, at: int) -> Any: ...
@@ -25,7 +31,7 @@ class Front(Sequence[Any]):
 
     def __str__(self) -> str:
         """A table with a line for each result."""
-        lines = [["model", *self.rows[0]]]
+        lines = [["model", *self.header]]
         for number, row in enumerate(self.rows):
             lines.append(
                 [
@@ -35,7 +41,8 @@ class Front(Sequence[Any]):
             )
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         text = ["  ".join(map(str.rjust, line, widths)) for line in lines]
-        text[1 + self.pick] += "  <- pick"
+        if self.rows:
+            text[1 + self.pick] += "  <- pick"
         return "\n".join(text)
 
     def __repr__(self) -> str:

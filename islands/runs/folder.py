@@ -1,67 +1,143 @@
-"""The files of a run."""
+"""The files of a run. Reading them runs no code, whatever the job names."""
 
 import csv
 import io
 import json
-import shutil
-from pathlib import Path
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from fuzzycore.errors import InputError
-from fuzzycore.model.storage import from_json, to_json
 from fuzzycore.tasks.front import Front
-from islands.job import Job
+from islands.job import Job, make_job
+from islands.runs.storage import Store
+
+if TYPE_CHECKING:
+    from fuzzycore.model.model import Model
 
 VERSION = 1
-_OWN = ("front.csv", "model.json", "metrics.json", "models", "job.json")
 
 
 class RunFolder:
-    def __init__(self, path: str) -> None:
-        self.path = Path(path)
+    """A run at a local path or at a URL such as s3://bucket/run."""
 
-    def claim(self, overwrite: bool) -> None:
-        """Make sure, before the search, that writing here loses nothing."""
-        if self.path.exists() and any(self.path.iterdir()):
-            if not (self.path / "job.json").exists():
-                raise InputError(f"{self.path} holds other files. Choose a new or empty folder.")
-            if not overwrite:
-                raise InputError(f"{self.path} holds another run. Choose a new folder, or add --overwrite.")
+    def __init__(self, location: str) -> None:
+        self.store = Store(location)
+        self.location = self.store.location
 
-    def write(self, job: Job, front: Front, metrics: dict[str, Any]) -> None:
-        shutil.rmtree(self.path / "models", ignore_errors=True)
-        (self.path / "models").mkdir(parents=True)
-        self._write_json(
-            "job.json",
-            {"format": "fuzzy-islands job", "version": VERSION, "job": job.model_dump(mode="json")},
-        )
-        for number, model in enumerate(front):
-            self._write(f"models/{number}.json", to_json(model))
-        self._write("model.json", to_json(front[front.pick]))
-        self._write_json("metrics.json", {"format": "fuzzy-islands metrics", "version": VERSION, **metrics})
-        text = io.StringIO()
-        table = csv.DictWriter(text, ["model", *front.rows[0], "pick"], lineterminator="\n")
-        table.writeheader()
-        table.writerows(
-            {"model": at, **row, "pick": int(at == front.pick)} for at, row in enumerate(front.rows)
-        )
-        self._write("front.csv", text.getvalue())
+    @property
+    def has_front(self) -> bool:
+        return self.store.exists("front.csv")
+
+    def job(self) -> Job:
+        """The job, with what the task settled filled in."""
+        return self._job("job")
+
+    def given_job(self) -> Job:
+        """The job as the user gave it, which is what a resumed run goes on with."""
+        return self._job("given")
+
+    def metrics(self) -> dict[str, Any]:
+        """The final counts: `state`, `objectives`, and a record for each of `epochs` and `islands`."""
+        return self._read_json("metrics")
 
     def front(self) -> Front:
-        if not (self.path / "front.csv").exists():
-            raise InputError(f"{self.path} holds no front.csv, so it is not a finished run.")
+        """Results that are not models are read as their rows."""
+        if not self.has_front:
+            advice = " Finish it with `islands resume`." * self.store.exists("job.json")
+            raise InputError(f"{self.location} holds no front.csv, so it is not a finished run.{advice}")
         try:
-            lines = csv.DictReader(io.StringIO((self.path / "front.csv").read_text(encoding="utf-8")))
-            rows = [{name: json.loads(cell) for name, cell in line.items()} for line in lines]
-            pick = [row.pop("pick") for row in rows].index(1)
-            names = [f"models/{int(row.pop('model'))}.json" for row in rows]
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{self.path / 'front.csv'} is damaged: {error}") from None
-        models = (from_json((self.path / name).read_bytes(), str(self.path / name)) for name in names)
-        return Front(tuple(models), tuple(rows), pick)
+            lines = csv.DictReader(io.StringIO(self.store.read("front.csv").decode("utf-8-sig"), newline=""))
+            rows = [{name: _value(cell) for name, cell in line.items()} for line in lines]
+            picks = [row.pop("pick") for row in rows]
+            numbers, pick = [int(row.pop("model")) for row in rows], picks.index(1) if rows else 0
+        except (ValueError, KeyError, TypeError, csv.Error) as error:
+            raise InputError(f"{self.store.shown('front.csv')} is damaged: {error}") from None
+        has_models = self.store.exists("model.json") or self.store.exists("models/0.json")
+        results = [self.model(f"models/{number}.json") for number in numbers] if has_models else rows
+        columns = tuple(name for name in lines.fieldnames or () if name not in ("model", "pick"))
+        return Front(tuple(results), tuple(rows), pick, columns)
 
-    def _write_json(self, name: str, content: dict[str, Any]) -> None:
-        self._write(name, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
+    def model(self, name: str = "model.json") -> "Model":
+        from fuzzycore.model.storage import from_json
 
-    def _write(self, name: str, text: str) -> None:
-        (self.path / name).write_text(text, encoding="utf-8")
+        return from_json(self.store.read(name), self.store.shown(name))
+
+    def write_job(self, job: Job, resolved: Mapping[str, Any]) -> None:
+        settled = job.model_copy(update=resolved).model_dump(mode="json")
+        given = job.model_dump(mode="json", exclude_unset=True)
+        self.store.write({"job.json": _json("job", {"job": settled, "given": given})})
+
+    def write_results(self, front: Front, metrics: Mapping[str, Any]) -> None:
+        models = {f"models/{number}.json": text for number, text in enumerate(_stored_models(front))}
+        extra = {name: text.encode() for name, text in front.files.items()}
+        self.store.write(models | extra | {"metrics.json": _json("metrics", metrics)} | _pick_files(front))
+        self.store.remove(set(self.store.names("models")) - set(models))
+
+    def write_pick(self, number: int) -> Front:
+        """Make another result the pick."""
+        from islands.runs.lock import locked
+
+        self.job()
+        with locked(self.store):
+            front = self.front()
+            if not 0 <= number < len(front):
+                raise InputError(f"{self.location} has the models 0 to {len(front) - 1}, not {number}.")
+            front = replace(front, pick=number)
+            for name, content in _pick_files(front).items():
+                self.store.write({name: content})
+        return front
+
+    def _job(self, part: str) -> Job:
+        options = self._read_json("job").get(part)
+        try:
+            if not isinstance(options, dict):
+                raise InputError(f"it has no {part!r}.")
+            return make_job(options)
+        except InputError as error:
+            raise InputError(f"{self.store.shown('job.json')} is damaged: {error}") from None
+
+    def _read_json(self, kind: str) -> dict[str, Any]:
+        name = f"{kind}.json"
+        try:
+            content = json.loads(self.store.read(name))
+            stated, version = content["format"], content["version"]
+        except (FileNotFoundError, NotADirectoryError):
+            raise InputError(f"There is no run with a {name} at {self.location}.") from None
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise InputError(f"{self.store.shown(name)} is damaged: {error}") from None
+        if (stated, version) != (f"fuzzy-islands {kind}", VERSION):
+            found = f"{self.store.shown(name)} is {stated!r} version {version}"
+            raise InputError(f"{found}, and this release reads 'fuzzy-islands {kind}' version {VERSION}.")
+        return content
+
+
+def _json(kind: str, content: Mapping[str, Any]) -> bytes:
+    whole = {"format": f"fuzzy-islands {kind}", "version": VERSION, **content}
+    return (json.dumps(whole, indent=1, ensure_ascii=False) + "\n").encode()
+
+
+def _stored_models(results: Any) -> list[bytes]:
+    """Nothing for results of other kinds, such as mined rules: their rows say all there is to say."""
+    from fuzzycore.model.model import Model
+    from fuzzycore.model.storage import to_json
+
+    return [to_json(result).encode() for result in results if isinstance(result, Model)]
+
+
+def _pick_files(front: Front) -> dict[str, bytes]:
+    text = io.StringIO()
+    table = csv.DictWriter(text, ["model", *front.header, "pick"], lineterminator="\n")
+    table.writeheader()
+    table.writerows({"model": at, **row, "pick": int(at == front.pick)} for at, row in enumerate(front.rows))
+    picked = _stored_models(front[front.pick : front.pick + 1])
+    return ({"model.json": picked[0]} if picked else {}) | {"front.csv": text.getvalue().encode()}
+
+
+def _value(cell: str) -> int | float | str:
+    for kind in (int, float):
+        try:
+            return kind(cell)
+        except ValueError:
+            continue
+    return cell

@@ -1,17 +1,17 @@
 """The model that a command's argument stands for."""
 
-from pathlib import Path
-
 from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
-from fuzzycore.model.storage import load
+from fuzzycore.model.storage import from_json, load
 from islands.runs.folder import RunFolder
+from islands.runs.storage import Store
 
 
 def is_model_file(source: str) -> bool:
-    if not Path(source).exists():
+    store = Store(source)
+    if not store.exists():
         raise InputError(f"There is no run folder or model file {source}.")
-    return not Path(source).is_dir()
+    return store.is_file()
 
 
 def open_model(source: str, number: int | None) -> Model:
@@ -19,10 +19,13 @@ def open_model(source: str, number: int | None) -> Model:
     if is_model_file(source):
         if number is not None:
             raise InputError(f"--model chooses among the models of a run folder, but {source} is one model.")
-        return load(source)
-    if number is None and (Path(source) / "model.json").exists():
-        return load(Path(source) / "model.json")
-    front = RunFolder(source).front()
+        return from_json(Store(source).read(), source) if "://" in source else load(source)
+    folder = RunFolder(source)
+    if number is None and folder.store.exists("model.json"):
+        return folder.model()
+    front = folder.front()
+    if not front or not isinstance(front[0], Model):
+        raise InputError(f"{source} holds no models. Its results are the rows of its front.csv.")
     if number is not None and not 0 <= number < len(front):
         raise InputError(f"{source} has the models 0 to {len(front) - 1}, not {number}.")
     return front[front.pick if number is None else number]

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fuzzycore.errors import InputError
 from fuzzycore.tasks.front import Front
 from islands.job import Job
 from islands.runs.folder import RunFolder
@@ -16,11 +17,13 @@ from islands.tasks import load_task
 def run_job(job: Job, out: str, overwrite: bool = False, watch: Watcher | None = None) -> tuple[Front, bool]:
     """The front, and whether the search ran to its end."""
     folder = RunFolder(out)
-    folder.claim(overwrite)
+    if folder.store.names(depth=1) and not (overwrite and folder.store.exists("job.json")):
+        raise InputError(f"{out} holds another run. Choose a new folder, or add --overwrite.")
     coordinator = Coordinator(job, load_task(job))
     complete = search(coordinator, watch)
     front = coordinator.front()
-    folder.write(job.model_copy(update=coordinator.task.resolved()), front, final_metrics(coordinator))
+    folder.write_job(job, coordinator.task.resolved())
+    folder.write_results(front, final_metrics(coordinator))
     return front, complete
 
 

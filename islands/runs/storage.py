@@ -1,0 +1,128 @@
+"""A folder on a disk or in object storage, in which a file appears whole or not at all."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+from fsspec.core import url_to_fs
+from fsspec.implementations.local import LocalFileSystem
+
+from fuzzycore.errors import InputError
+
+_PARTIAL = ".partial"
+_SECRET_WORDS = ("key", "sig", "token", "secret", "password", "credential")
+
+
+def without_keys(location: str) -> str:
+    """Locations are written to logs and run folders, so one that holds a key is refused, and not repeated."""
+    if "://" in location:
+        url = urlsplit(location)
+        asked = " ".join(parse_qs(url.query)).lower()
+        userinfo = "@" in location and ":" in location.split("://", 1)[1].partition("@")[0].split("/")[0]
+        if userinfo or any(word in asked for word in _SECRET_WORDS):
+            raise InputError(f"The {url.scheme}:// address holds a key. Give keys in environment variables.")
+    return location
+
+
+class Store:
+    """Every failure is an OSError that names the file."""
+
+    def __init__(self, location: str) -> None:
+        self.location = without_keys(os.fspath(location))
+        try:
+            # Another process may be writing here, so listings are never cached.
+            self.files, self.root = url_to_fs(self.location, use_listings_cache=False)
+        except (ValueError, ImportError) as error:
+            raise InputError(f"Cannot use {location}: {error}") from None
+        self.is_local = isinstance(self.files, LocalFileSystem)
+
+    def path(self, name: str) -> str:
+        return f"{self.root}/{name}".rstrip("/") or "/"
+
+    def shown(self, name: str) -> str:
+        """A file's name in messages."""
+        return f"{self.location.rstrip('/')}/{name}" if name else self.location
+
+    def exists(self, name: str = "") -> bool:
+        with self._naming(name):
+            return self.files.exists(self.path(name))
+
+    def is_file(self) -> bool:
+        with self._naming(""):
+            return self.files.isfile(self.root)
+
+    def names(self, folder: str = "", depth: int | None = None) -> list[str]:
+        """The files in a folder and below it, in order."""
+        with self._naming(folder):
+            found = self.files.find(self.path(folder), maxdepth=depth)
+        return sorted(path[len(self.root) + 1 :] for path in found if not path.endswith((_PARTIAL, "/")))
+
+    def read(self, name: str = "") -> bytes:
+        with self._naming(name):
+            return self.files.cat_file(self.path(name))
+
+    def blocks(self, name: str = "") -> Iterator[bytes]:
+        with self._naming(name), self.files.open(self.path(name), "rb") as stream:
+            yield from iter(lambda: stream.read(1 << 22), b"")
+
+    def create(self, name: str, content: bytes) -> None:
+        """Write a file in object storage, or raise FileExistsError."""
+        with self._naming(name):
+            self.files.pipe_file(self.path(name), content, mode="create")
+
+    def write(self, contents: Mapping[str, bytes]) -> None:
+        """The last of several files vouches for the others: it is absent for as long as they may be a mixture."""
+        *others, last = contents
+        if not self.is_local:
+            if others:
+                self.remove([last])
+                with self._naming(""):
+                    self.files.pipe({self.path(name): contents[name] for name in others})
+            with self._naming(last):
+                self.files.pipe_file(self.path(last), contents[last])
+            return
+        # Nothing is replaced until everything is on the disk, so a full disk loses nothing.
+        staged = {name: Path(self.path(name) + _PARTIAL) for name in contents}
+        try:
+            for name, partial in staged.items():
+                with self._naming(name):
+                    _write_through(partial, contents[name])
+            if others:
+                self.remove([last])
+            for name, partial in staged.items():
+                with self._naming(name):
+                    partial.replace(self.path(name))
+        finally:
+            for partial in staged.values():
+                with suppress(OSError):
+                    partial.unlink()
+
+    def remove(self, names: Iterable[str]) -> None:
+        for name in names:
+            with self._naming(name), suppress(FileNotFoundError):
+                self.files.rm_file(self.path(name))
+
+    @contextmanager
+    def _naming(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # Each kind of store has errors of its own.
+            kind = (
+                type(error)
+                if type(error).__module__ == "builtins" and isinstance(error, OSError)
+                else OSError
+            )
+            cause = getattr(error, "strerror", None) or str(error).partition("\n")[0] or type(error).__name__
+            if kind is FileNotFoundError and cause in self.path(name):
+                cause = "No such file"
+            raise kind(getattr(error, "errno", None), cause.rstrip("."), self.shown(name)) from None
+
+
+def _write_through(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as stream:
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
