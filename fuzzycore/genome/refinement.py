@@ -100,7 +100,7 @@ def begin(space: Space, genes: Genes, room: np.ndarray) -> Refinement:
         if at < first:
             sign = weight_sign(space, genes, genes.rules[at - space.outputs]) if at >= space.outputs else 0
             vectors[LOWER, at], vectors[UPPER, at] = -MAX_WEIGHT * (sign <= 0), MAX_WEIGHT * (sign >= 0)
-            vectors[TRIAL, at], vectors[STRIDE, at] = parameters[at], 6.0
+            vectors[TRIAL, at], vectors[STRIDE, at] = parameters[at], space.tuning[37]
         else:
             floor, width, _ = _play(space, genes, wired, at - first)
             vectors[LOWER, at], vectors[UPPER, at], vectors[STRIDE, at] = 0.0, 1.0, space.tuning[0]
@@ -118,7 +118,7 @@ def step(space: Space, genes: Genes, refinement: Refinement, loss: float, total:
     _by_shares(refinement.chain, network.gradient)
     if fresh:
         _hessian_by_shares(refinement.chain, network.hessian)
-    expected = advance(refinement.descent, cost, network.gradient, network.hessian, fresh)
+    expected = advance(refinement.descent, cost, network.gradient, network.hessian, fresh, space.tuning[35])
     _place(space, genes, refinement, refinement.descent.vectors[TRIAL])
     return expected
 
@@ -172,7 +172,7 @@ def refine(
     genes = genes_of(space, genome)
     refinement = begin(space, genes, room)
     for number in range(passes):
-        fresh = number % HESSIAN_EVERY == 0
+        fresh = number % int(space.tuning[36]) == 0
         loss, curvature = accumulate(refinement.wired.network, rows, (curvature + 1e-3) * fresh)
         expected = step(space, genes, refinement, loss, rows.total, fresh)
         space.tuning[31] += 1

@@ -1,6 +1,6 @@
-"""Quasi-Newton descent within bounds: L-BFGS on top of an occasional Hessian.
+"""Quasi-Newton descent within bounds: BFGS on top of an occasional Hessian.
 
-The caller evaluates `trial` and hands the sums to `advance`, so they may come from anywhere, shards
+The caller evaluates TRIAL and hands the sums to `advance`, so they may come from anywhere, shards
 included. Equal bounds freeze a parameter.
 """
 
@@ -11,125 +11,143 @@ import numpy as np
 from fuzzycore.compilation import compiled, vectorised
 from fuzzycore.kernel.room import reals
 
-_MEMORY = 8
 # Rows of `Descent.vectors`. STRIDE is the most that a parameter may move in one step.
-POINT, TRIAL, LOWER, UPPER, STRIDE, _GRADIENT, _DIRECTION, _FREE = range(8)
+POINT, TRIAL, LOWER, UPPER, STRIDE, _GRADIENT, _STEP, _AIM, _FREE, _CHANGE = range(10)
 # Entries of `Descent.state`.
-VALUE, _LENGTH, _PAIRS, _EXPECTED = range(4)
+VALUE, _LENGTH = range(2)
 
 
 class Descent(NamedTuple):
-    vectors: np.ndarray  # (8, parameters)
+    vectors: np.ndarray  # (10, parameters)
     state: np.ndarray
-    factor: np.ndarray  # the Hessian's lower Cholesky factor
-    history: np.ndarray  # (_MEMORY, 2, parameters): steps, and the changes of gradient that they caused
-    shares: np.ndarray  # (_MEMORY,): room for the two-loop recursion
+    inverse: np.ndarray  # of the Hessian
+    held: np.ndarray  # (parameters, parameters): room for the inverse's rows of parameters that meet a bound
 
 
 @compiled
 def make_descent(room: np.ndarray, size: int) -> Descent:
     """The caller fills in TRIAL, LOWER, UPPER and STRIDE."""
-    state = reals(room, 4)
-    state[VALUE], state[_LENGTH], state[_PAIRS], state[_EXPECTED] = np.inf, 1.0, 0.0, 0.0
-    vectors, factor = reals(room, 8 * size).reshape(8, size), reals(room, size * size).reshape(size, size)
-    history = reals(room, _MEMORY * 2 * size).reshape(_MEMORY, 2, size)
-    return Descent(vectors, state, factor, history, reals(room, _MEMORY))
+    state, squares = reals(room, 2), reals(room, 2 * size * size).reshape(2, size, size)
+    state[VALUE], state[_LENGTH] = np.inf, 1.0
+    return Descent(reals(room, 10 * size).reshape(10, size), state, squares[0], squares[1])
 
 
 @vectorised
-def _dot(first: np.ndarray, second: np.ndarray, count: int) -> float:
+def _dot(first: np.ndarray, second: np.ndarray) -> float:
     total = 0.0
-    for at in range(count):
+    for at in range(len(first)):
         total += first[at] * second[at]
     return total
 
 
 @vectorised
-def _add(vector: np.ndarray, scale: float, other: np.ndarray, count: int) -> None:
-    for at in range(count):
+def _add(vector: np.ndarray, scale: float, other: np.ndarray) -> None:
+    for at in range(len(vector)):
         vector[at] += scale * other[at]
 
 
 @vectorised
-def _factorise(hessian: np.ndarray, vectors: np.ndarray, factor: np.ndarray) -> None:
-    """Cholesky over the free parameters, damped so that directions the data leave open get short steps."""
-    free = vectors[_FREE]
-    for row in range(len(factor)):
-        for column in range(row):
-            entry = hessian[row, column] * free[row] * free[column]
-            factor[row, column] = (entry - _dot(factor[row], factor[column], column)) / factor[column, column]
-        damping = 5e-4 * hessian[row, row] + 0.5 / vectors[STRIDE, row] ** 2
-        factor[row, row] = np.sqrt(
-            max(hessian[row, row] - _dot(factor[row], factor[row], row), 0.0) + damping
-        )
+def _invert(hessian: np.ndarray, descent: Descent, damping: float) -> None:
+    """Row by row, by bordering. Damping gives short steps in directions that the data leave open."""
+    inverse, border = descent.inverse, descent.vectors[_CHANGE]
+    for new in range(len(inverse)):
+        for old in range(new):
+            border[old] = _dot(inverse[old, :new], hessian[new])
+        pivot = max(hessian[new, new] - _dot(border[:new], hessian[new]), 0.0)
+        pivot += damping * hessian[new, new] + 0.5 / descent.vectors[STRIDE, new] ** 2
+        for old in range(new):
+            _add(inverse[old, :new], border[old] / pivot, border)
+            inverse[old, new] = inverse[new, old] = -border[old] / pivot
+        inverse[new, new] = 1 / pivot
 
 
 @vectorised
-def _aim(descent: Descent) -> None:
-    """The inverse Hessian times the gradient, by the two-loop recursion."""
-    vectors, factor, history, shares = descent.vectors, descent.factor, descent.history, descent.shares
-    direction, size, pairs = vectors[_DIRECTION], len(factor), int(descent.state[_PAIRS])
-    for at in range(size):
-        direction[at] = vectors[_GRADIENT, at] * vectors[_FREE, at]
-    for pair in range(pairs - 1, -1, -1):
-        step, change = history[pair, 0], history[pair, 1]
-        shares[pair] = _dot(step, direction, size) / _dot(step, change, size)
-        _add(direction, -shares[pair], change, size)
-    for row in range(size):
-        direction[row] = (direction[row] - _dot(factor[row], direction, row)) / factor[row, row]
-    for row in range(size - 1, -1, -1):
-        direction[row] /= factor[row, row]
-        _add(direction, -direction[row], factor[row], row)
-    for pair in range(pairs):
-        step, change = history[pair, 0], history[pair, 1]
-        _add(direction, shares[pair] - _dot(change, direction, size) / _dot(step, change, size), step, size)
-    for at in range(size):
-        direction[at] *= vectors[_FREE, at]
+def _learn(descent: Descent, gradient: np.ndarray) -> None:
+    """The BFGS update. A trial that failed tells as much about the curvature as one that succeeded."""
+    vectors, inverse = descent.vectors, descent.inverse
+    step, change, image = vectors[_STEP], vectors[_CHANGE], vectors[_AIM]
+    for at in range(len(step)):
+        step[at], change[at] = vectors[TRIAL, at] - vectors[POINT, at], gradient[at] - vectors[_GRADIENT, at]
+    curvature = _dot(step, change)
+    if curvature > 1e-6:
+        for at in range(len(step)):
+            image[at] = _dot(inverse[at], change) / curvature
+        stretch = (1 + _dot(change, image)) / curvature
+        for at in range(len(step)):
+            along, across = stretch * step[at] - image[at], step[at]
+            for other in range(len(step)):
+                inverse[at, other] += along * step[other] - across * image[other]
 
 
 @vectorised
-def _accept(descent: Descent, gradient: np.ndarray, remember: bool) -> None:
-    vectors, size, pairs = descent.vectors, len(gradient), int(descent.state[_PAIRS])
-    if remember and pairs < _MEMORY:
-        step, change = descent.history[pairs, 0], descent.history[pairs, 1]
-        for at in range(size):
-            step[at] = vectors[TRIAL, at] - vectors[POINT, at]
-            change[at] = (gradient[at] - vectors[_GRADIENT, at]) * vectors[_FREE, at]
-        descent.state[_PAIRS] += _dot(step, change, size) > 1e-6
-    for at in range(size):
-        point = vectors[POINT, at] = vectors[TRIAL, at]
-        vectors[_GRADIENT, at] = gradient[at]
-        blocked = (
-            point <= vectors[LOWER, at] + 1e-6 if gradient[at] > 0 else point >= vectors[UPPER, at] - 1e-6
-        )
-        vectors[_FREE, at] = not blocked
+def _first_to_meet_a_bound(vectors: np.ndarray) -> tuple[int, float, float]:
+    """On the way from STEP to AIM: which parameter, after what share of the way, and at what step.
+
+    Of those that stand at a bound already, the ones that the gradient presses against it come first.
+    """
+    first, earliest, limit = -1, 1.0, 0.0
+    for at in range(vectors.shape[1]):
+        step, aim, point, stride = vectors[_STEP, at], vectors[_AIM, at], vectors[POINT, at], vectors[STRIDE, at]
+        low, high = max(vectors[LOWER, at] - point, -stride), min(vectors[UPPER, at] - point, stride)
+        if vectors[_FREE, at] and not low <= aim <= high:
+            bound = low if aim < low else high
+            share = (bound - step) / (aim - step) - 1e-6 * (vectors[_GRADIENT, at] * (aim - step) < 0)
+            if share < earliest:
+                first, earliest, limit = at, share, bound
+    return first, max(earliest, 0.0), limit
+
+
+@vectorised
+def _plan(descent: Descent) -> float:
+    """Walk towards the quadratic model's least point, holding each parameter that meets a bound on the way.
+
+    Peaks often rest on their bounds, and merely clipping a Newton step there spoils it for the others.
+    Returns what the model says the step will gain.
+    """
+    vectors, inverse, held = descent.vectors, descent.inverse, descent.held
+    step, aim = vectors[_STEP], vectors[_AIM]
+    for at in range(len(step)):
+        step[at], aim[at], vectors[_FREE, at] = 0.0, -_dot(inverse[at], vectors[_GRADIENT]), 1.0
+    gain = -0.5 * _dot(aim, vectors[_GRADIENT])
+    for count in range(len(step) + 1):
+        first, share, limit = _first_to_meet_a_bound(vectors)
+        for at in range(len(step)):
+            step[at] += share * (aim[at] - step[at])
+        if first < 0:
+            break
+        row = held[count]
+        for at in range(len(step)):
+            row[at] = inverse[first, at]
+        for earlier in range(count):
+            _add(row, -held[earlier, first], held[earlier])
+        root = np.sqrt(max(row[first], 1e-30))
+        for at in range(len(step)):
+            row[at] /= root
+        excess = (limit - aim[first]) / root
+        _add(aim, excess, row)
+        gain, vectors[_FREE, first] = gain - 0.5 * excess * excess, 0.0
+    return gain
 
 
 @compiled
-def advance(descent: Descent, value: float, gradient: np.ndarray, hessian: np.ndarray, fresh: bool) -> float:
+def advance(descent: Descent, value: float, gradient: np.ndarray, hessian: np.ndarray, fresh: bool, damping: float) -> float:
     """Take in the value at TRIAL and set the next one. Returns how much more the value is expected to fall.
 
     `hessian` is read only if it is `fresh`, as it must be the first time.
     """
-    vectors, state, size = descent.vectors, descent.state, len(gradient)
-    better = value < state[VALUE]
-    if better:
-        state[VALUE] = value
-        _accept(descent, gradient, not fresh)
+    vectors, state = descent.vectors, descent.state
     if fresh:
-        state[_PAIRS] = 0
-        _factorise(hessian, vectors, descent.factor)
-    if better or fresh:
-        _aim(descent)
-        state[_EXPECTED] = 0.5 * _dot(vectors[_GRADIENT], vectors[_DIRECTION], size)
-    if better:
-        state[_LENGTH] = min(1.0, 3 * state[_LENGTH])
-        for at in range(size):
-            state[_LENGTH] = min(state[_LENGTH], vectors[STRIDE, at] / (abs(vectors[_DIRECTION, at]) + 1e-12))
+        _invert(hessian, descent, damping)
+    if state[VALUE] < np.inf:
+        _learn(descent, gradient)
+    if value < state[VALUE]:
+        state[VALUE], state[_LENGTH] = value, min(1.0, 2 * state[_LENGTH])
+        for at in range(len(gradient)):
+            vectors[POINT, at], vectors[_GRADIENT, at] = vectors[TRIAL, at], gradient[at]
     else:
-        state[_LENGTH] *= 0.3
-        state[_EXPECTED] *= 0.5
-    for at in range(size):
-        moved = vectors[POINT, at] - state[_LENGTH] * vectors[_DIRECTION, at]
+        state[_LENGTH] *= 0.5
+    gain = _plan(descent)
+    for at in range(len(gradient)):
+        moved = vectors[POINT, at] + state[_LENGTH] * vectors[_STEP, at]
         vectors[TRIAL, at] = min(max(moved, vectors[LOWER, at]), vectors[UPPER, at])
-    return state[_EXPECTED]
+    return gain * state[_LENGTH]
