@@ -39,6 +39,21 @@ def vectorised(function: Function) -> Function:
     return cast(Function, njit(fastmath=True, **_INNER)(function))
 
 
+def exact(function: Function) -> Function:
+    """A function of inference that only compiled functions call. It rounds as its formulas are written."""
+    return cast(Function, njit(**_INNER)(function))
+
+
+def summing(function: Function) -> Function:
+    """The same for a long sum, which may be reordered."""
+    return cast(Function, njit(fastmath={"reassoc"}, **_INNER)(function))
+
+
+def exact_entry(function: Function) -> Function:
+    """A function of inference that Python calls. It is cached on disk, with everything that it calls."""
+    return cast(Function, njit(cache=True, nogil=True, pipeline_class=Whole, **_TRAINING)(function))
+
+
 class _Announcer(event.Listener):
     """Speaks once, when numba finds one of our functions missing from its cache."""
 

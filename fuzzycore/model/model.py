@@ -1,10 +1,10 @@
 """The model that users hold: it predicts, prints and saves, and knows nothing of training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +12,13 @@ from fuzzycore.batching import batched
 from fuzzycore.errors import InputError
 from fuzzycore.explain import Explanation, explain
 from fuzzycore.exports import export
-from fuzzycore.model.inference import Plan, inference_kernel, make_plan, softmax
+from fuzzycore.model.combination import make_plan
+from fuzzycore.model.inference import softmax
+from fuzzycore.model.output import Output
+from fuzzycore.model.plan import Inference, Plan
 from fuzzycore.model.rule import Label, Rule
+from fuzzycore.model.soundness import check_model
+from fuzzycore.model.term import Term
 from fuzzycore.model.text import model_text
 from fuzzycore.model.variable import Variable
 from fuzzycore.tables.frames import as_frame
@@ -29,17 +34,14 @@ class Score:
     training: float
 
 
-class Inference(NamedTuple):
-    scores: np.ndarray  # (outputs, rows)
-    firing: np.ndarray  # (rules, rows), or empty if it was not asked for
-    covers: np.ndarray  # (rules,): how many rows each rule fires on at one half or more
-
-
 @dataclass(frozen=True, repr=False)
 class Model:
-    """Rules that add to a default: one score for each of `classes`, or the target itself if there are none.
+    """Rules and a default. There is one score for each of `classes` or `outputs`, or else for the target.
 
+    Rules add to the default, unless the model has `outputs`, which say how their conclusions combine, or
+    a `single_winner`: then a class scores as its strongest rule, or its default if that is more.
     `columns` are the training table's inputs in order, which is how an array's columns are named.
+    `inputs` are variables beyond those that conditions test: those of linear terms, or unused ones.
     """
 
     target: str
@@ -48,6 +50,33 @@ class Model:
     rules: tuple[Rule, ...]
     columns: tuple[str, ...]
     score: Score | None = None
+    outputs: tuple[Output, ...] = ()
+    inputs: tuple[Variable, ...] = ()
+    single_winner: bool = False
+
+    def __post_init__(self) -> None:
+        check_model(self)
+
+    @property
+    def kind(self) -> str:
+        """additive, vote, winner, singleton, tsk, mamdani or tsukamoto; hybrid if the outputs differ."""
+        if not self.outputs:
+            return "winner" if self.single_winner else "vote" if self.classes else "additive"
+        kinds = {output.kind(self.concluded(output)) for output in self.outputs}
+        return kinds.pop() if len(kinds) == 1 else "hybrid"
+
+    @property
+    def is_type2(self) -> bool:
+        return any(term.lower for rule in self.rules for each in rule.conditions for term in each.terms)
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return tuple(output.name for output in self.outputs) or (self.target,)
+
+    def concluded(self, output: Output) -> list[Term]:
+        """The terms that the rules conclude about an output, each once."""
+        said = (each.term for rule in self.rules for each in rule.conclusions if each.target == output.name)
+        return list(dict.fromkeys(said))
 
     @property
     def n_rules(self) -> int:
@@ -59,43 +88,58 @@ class Model:
 
     @cached_property
     def variables(self) -> tuple[Variable, ...]:
-        """The variables that the rules test, in order of first use."""
+        """The inputs that the rules use, in order of first use."""
         used = {each.variable.name: each.variable for rule in self.rules for each in rule.conditions}
-        return tuple(used.values())
+        read = {name for rule in self.rules for each in rule.conclusions for name in each.term.reads}
+        used |= {each.name: each for each in self.inputs if each.name in read and each.name not in used}
+        outputs = {output.name for output in self.outputs}
+        return tuple(variable for name, variable in used.items() if name not in outputs)
 
     @batched
     def predict(self, X: Any) -> np.ndarray:
-        """A label or a number for each row of an array, or of a pandas or polars frame."""
+        """A label or a number for each row of an array, or of a pandas or polars frame.
+
+        Several outputs come as (rows, outputs).
+        """
         scores = self.infer(X).scores
-        return self._labels[scores.argmax(axis=0)] if self.classes else scores[0]
+        return (
+            self._labels[scores.argmax(axis=0)]
+            if self.classes
+            else scores[0]
+            if len(scores) == 1
+            else scores.T
+        )
 
     @batched
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each of `classes`, for each row."""
         if not self.classes:
             raise InputError(f"This model predicts the number {self.target!r}, so it has no probabilities.")
-        return softmax(self.infer(X).scores).T
+        return self.probabilities(self.infer(X).scores).T
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """Probabilities from scores, both as (classes, rows)."""
+        return scores / scores.sum(axis=0) if self.single_winner else softmax(scores)
+
+    def predict_interval(self, X: Any) -> np.ndarray:
+        """A type-2 regressor's least and greatest prediction, as (rows, 2) or (rows, outputs, 2)."""
+        if self.classes or not self.is_type2:
+            raise InputError("Only a regressor with type-2 terms predicts an interval.")
+        ends = self.infer_bounds(*self._values(X))[: len(self.default)].transpose(2, 0, 1)
+        return ends[:, 0] if len(self.default) == 1 else ends
 
     def infer(self, X: Any, firing: bool = False) -> Inference:
-        """The scores behind the predictions. A frame's columns are matched by name, an array's by position."""
-        positions = self._positions
-        is_plain = isinstance(X, np.ndarray) and X.dtype == np.float64 and X.shape[1:] == (len(self.columns),)
-        if positions is None or not is_plain:
-            X = variable_matrix(self.variables, as_frame(X, self.columns))
-            positions = np.arange(len(self.variables))
-        return self.infer_values(X, positions, firing)
+        """The scores behind the predictions. A frame's columns go by name, an array's by position."""
+        return self.plan.infer(*self._values(X), firing)
 
     def infer_values(self, values: np.ndarray, positions: np.ndarray, firing: bool = False) -> Inference:
         """The same from a float64 matrix in which each of `variables` is the column at its position."""
-        result = Inference(
-            np.empty((len(self.default), len(values))),
-            np.empty((len(self.rules), len(values) * firing)),
-            np.zeros(len(self.rules), np.int64),
-        )
-        infinite = inference_kernel()(self._plan, values, positions, *result)
-        if infinite >= 0:
-            raise InputError(f"The column {self.variables[infinite].column!r} holds an infinite value.")
-        return result
+        return self.plan.infer(values, positions, firing)
+
+    def infer_bounds(self, values: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """The ends of each score's interval and then of each rule's firing, as (those, 2, rows)."""
+        plan = replace(self.plan, outputs=self.plan.bounds, rules=())
+        return plan.infer(values, positions).scores.reshape(len(plan.bounds) // 2, 2, len(values))
 
     def explain(self, X: Any) -> Explanation:
         """For each row, the rules that fired, what each added, and anything odd about the row."""
@@ -118,8 +162,16 @@ class Model:
         return f"<Model of {self.target!r}: {self.n_rules} rules, {self.n_conditions} conditions>"
 
     @cached_property
-    def _plan(self) -> Plan:
-        return make_plan(self.variables, self.rules, self.classes, self.default)
+    def plan(self) -> Plan:
+        """The model as steps over arrays."""
+        return make_plan(self)
+
+    def _values(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        positions = self._positions
+        is_plain = isinstance(X, np.ndarray) and X.dtype == np.float64 and X.shape[1:] == (len(self.columns),)
+        if positions is not None and is_plain:
+            return X, positions
+        return variable_matrix(self.variables, as_frame(X, self.columns)), np.arange(len(self.variables))
 
     @cached_property
     def _labels(self) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Conditions and rules, and the sentences that they print as."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from math import ceil, floor, inf
@@ -7,6 +8,9 @@ from math import ceil, floor, inf
 import numpy as np
 
 from fuzzycore.errors import InputError
+from fuzzycore.model.logic import PRODUCT, Clause, Hedge, Logic, hedge_text
+from fuzzycore.model.output import Conclusion
+from fuzzycore.model.term import PARAMETERS, STRAIGHT, Term
 from fuzzycore.model.variable import Variable
 
 Label = str | bool | int | float
@@ -39,17 +43,63 @@ def value_text(variable: Variable, value: float) -> str:
     return day if clock == "00:00" else f"{day} {clock}"
 
 
+def crisp_text(term: Term) -> str:
+    """What a constant, linear or formula term works out to."""
+    if term.formula:
+        return term.formula
+    constant, *slopes = term.parameters
+    parts = (
+        f" {'-' if slope < 0 else '+'} {number_text(abs(slope))} * {name}"
+        for slope, name in zip(slopes, term.inputs, strict=True)
+    )
+    return number_text(constant) + "".join(parts)
+
+
+def degrees_text(terms: Sequence[Term], show: Callable[[float], str] = number_text) -> str:
+    """The numbers of one term, or of a run of straight ones. `show` writes a value of their variable."""
+    term, top = terms[0], number_text(terms[0].height)
+    if term.shape in STRAIGHT:
+        corners = term.corners[:2] + terms[-1].corners[2:]
+        start, full, fading, end = (None if abs(corner) == inf else show(corner) for corner in corners)
+        before, after = "below" if start == full else "up to", "above" if fading == end else "from"
+        if start is None:
+            text = f"{top} up to {fading}, 0 {after} {end}" if end else f"{top} everywhere"
+        elif end is None:
+            text = f"0 {before} {start}, {top} from {full}"
+        else:
+            middle = f"at {full}" if full == fading else f"from {full} to {fading}"
+            text = f"0 {before} {start}, {top} {middle}, 0 {after} {end}"
+    else:
+        if term.shape == "points":
+            points = zip(term.parameters[::2], term.parameters[1::2], strict=True)
+            text = ", ".join(f"{number_text(degree)} at {show(value)}" for value, degree in points)
+        elif term.shape in ("constant", "linear", "formula"):
+            text = crisp_text(term)
+        else:
+            named = zip(PARAMETERS[term.shape], term.parameters, strict=True)
+            text = f"{term.shape}: " + ", ".join(
+                f"{name} {(number_text if name.endswith(('width', 'slope')) else show)(number)}"
+                for name, number in named
+            )
+        text += f"; times {top}" * (term.height != 1)
+    if term.lower:
+        return f"upper: {text}; lower: {degrees_text([each.lower or each for each in terms], show)}"
+    return text
+
+
 @dataclass(frozen=True)
 class Condition:
     """A variable and a run of its terms, or a few of its categories.
 
     `members` are positions among the terms or categories. With `missing`, a gap satisfies the condition.
+    `hedges` shade its degree, outermost first, and `negated` comes on top of them.
     """
 
     variable: Variable
     members: tuple[int, ...] = ()
     missing: bool = False
     negated: bool = False
+    hedges: tuple[Hedge, ...] = ()
 
     def __post_init__(self) -> None:
         members, name = self.members, self.variable.name
@@ -59,6 +109,16 @@ class Condition:
             return
         if members != tuple(range(members[0], members[0] + len(members))):
             raise InputError(f"A condition on {name!r} names terms that are not neighbours in rising order.")
+        if len(members) > 1 and not all(term.shape in STRAIGHT for term in self.terms):
+            raise InputError(f"A condition on {name!r} names several terms, which must then be straight.")
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return () if self.variable.is_category else tuple(self.variable.terms[at] for at in self.members)
+
+    @property
+    def all_hedges(self) -> tuple[Hedge, ...]:
+        return ("not", *self.hedges) if self.negated else self.hedges
 
     @property
     def size(self) -> int:
@@ -83,31 +143,23 @@ class Condition:
             else:
                 names = [f"{names[0]} to {names[-1]}"]
         names += ["missing"] * self.missing
-        if self.negated and len(names) > 1:
+        if self.negated and len(names) > 1 and not self.hedges:
             return f"{self.variable.name} is neither {' nor '.join(names)}"
-        return f"{self.variable.name} is {'not ' * self.negated}{' or '.join(names)}"
+        return f"{self.variable.name} is {hedge_text(self.all_hedges)}{' or '.join(names)}"
 
     def __str__(self) -> str:
-        if self.variable.is_category or not self.members:
+        if not self.terms:
             return self.words
-        start, full, fading, end = (
-            None if abs(corner) == inf else value_text(self.variable, corner) for corner in self.corners
-        )
-        if start is None:
-            degrees = f"1 up to {fading}, 0 from {end}"
-        elif end is None:
-            degrees = f"0 up to {start}, 1 from {full}"
-        else:
-            top = f"at {full}" if full == fading else f"from {full} to {fading}"
-            degrees = f"0 up to {start}, 1 {top}, 0 from {end}"
-        return f"{self.words} ({degrees})"
+        return f"{self.words} ({degrees_text(self.terms, lambda value: value_text(self.variable, value))})"
 
 
 @dataclass(frozen=True)
 class Rule:
-    """Adds `weight` times its firing to the score of the class `label`, or to the target if there is none.
+    """If its conditions hold, a rule votes with `weight` for the class `label`, or adds it to the target.
 
-    `covers` counts the training rows on which it fires at one half or more.
+    A rule with `conclusions` says instead what outputs are, as strongly as its firing times its `weight`.
+    The conditions are all joined by AND, unless `premise` arranges them. `covers` counts the training rows
+    on which the rule fires at one half or more.
     """
 
     conditions: tuple[Condition, ...]
@@ -115,18 +167,54 @@ class Rule:
     label: Label | None
     weight: float
     covers: int = 0
+    conclusions: tuple[Conclusion, ...] = ()
+    premise: Clause | None = None
+    logic: Logic = PRODUCT
+
+    @classmethod
+    def concluding(
+        cls,
+        conditions: Sequence[Condition],
+        *conclusions: Conclusion,
+        weight: float = 1.0,
+        premise: Clause | None = None,
+        logic: Logic = PRODUCT,
+    ) -> "Rule":
+        return cls(tuple(conditions), conclusions[0].target, None, weight, 0, conclusions, premise, logic)
+
+    @property
+    def clause(self) -> Clause:
+        return self.premise or Clause("and", tuple(range(len(self.conditions))))
 
     @property
     def n_conditions(self) -> int:
-        return sum(condition.size for condition in self.conditions)
+        if not self.conclusions:
+            return sum(condition.size for condition in self.conditions)
+        tested = {condition.variable.name: condition.size for condition in self.conditions}
+        slopes = (
+            slope for each in self.conclusions if each.term.inputs for slope in each.term.parameters[1:]
+        )
+        return sum(tested.values()) + sum(slope != 0 for slope in slopes)
 
     @property
     def conclusion(self) -> str:
+        if self.conclusions:
+            weight = f" WITH {number_text(self.weight)}" * (self.weight != 1)
+            return " AND ".join(map(_conclusion_text, self.conclusions)) + weight
         amount = number_text(self.weight, sign=True)
         return (
             f"{self.target} {amount}" if self.label is None else f"{self.target} is {self.label} ({amount})"
         )
 
+    def premise_text(self, write: Callable[[Condition], str] = str) -> str:
+        return self.clause.text([write(condition) for condition in self.conditions])
+
     def __str__(self) -> str:
-        premise = " AND ".join(map(str, self.conditions))
-        return f"IF {premise} THEN {self.conclusion} [covers {self.covers} row{'s' * (self.covers != 1)}]"
+        covers = f" [covers {self.covers} row{'s' * (self.covers != 1)}]"
+        is_counted = self.covers > 0 or not self.conclusions
+        return f"IF {self.premise_text()} THEN {self.conclusion}{covers * is_counted}"
+
+
+def _conclusion_text(conclusion: Conclusion) -> str:
+    term, start = conclusion.term, f"{conclusion.target} is {hedge_text(conclusion.hedges)}"
+    return f"{start}{term.name} ({degrees_text([term])})" if term.name else start + degrees_text([term])

@@ -1,5 +1,6 @@
 """The model's JSON file. Reading one checks every field and runs no code."""
 
+from math import isnan, nan
 from os import PathLike
 from pathlib import Path
 from typing import Final
@@ -7,9 +8,12 @@ from typing import Final
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from fuzzycore.errors import InputError, problems, unknown
+from fuzzycore.model.logic import PRODUCT, Clause, Hedge, Logic
 from fuzzycore.model.model import Model, Score
+from fuzzycore.model.output import Conclusion, Output
 from fuzzycore.model.rule import Condition, Label, Rule
-from fuzzycore.model.variable import Variable, partition
+from fuzzycore.model.term import Term
+from fuzzycore.model.variable import Variable
 
 FORMAT: Final = "fuzzy-islands model"
 VERSION: Final = 1
@@ -29,6 +33,13 @@ class _Condition(_Stored):
     any_of: list[str] = []
     missing: bool = False
     negated: bool = False
+    hedges: tuple[Hedge, ...] = ()
+
+
+class _Conclusion(_Stored):
+    target: str
+    term: str | Term  # a term of the output stands by its name
+    hedges: tuple[Hedge, ...] = ()
 
 
 class _Rule(_Stored):
@@ -36,6 +47,9 @@ class _Rule(_Stored):
     label: Label | None = None
     weight: float
     covers: int
+    conclusions: list[_Conclusion] = []
+    premise: Clause | None = None
+    logic: Logic = PRODUCT
 
 
 class _Model(_Stored, _Header):
@@ -44,33 +58,53 @@ class _Model(_Stored, _Header):
     columns: tuple[str, ...]
     score: Score | None = None
     variables: tuple[Variable, ...]
-    default: tuple[float, ...]
+    inputs: tuple[str, ...] = ()
+    outputs: tuple[Output, ...] = ()
+    single_winner: bool = False
+    default: tuple[float | None, ...]
     rules: list[_Rule]
 
 
 def to_json(model: Model) -> str:
-    rules = [
-        _Rule(
-            conditions=[
-                _Condition(
-                    variable=condition.variable.name,
-                    any_of=[condition.variable.member_names[member] for member in condition.members],
-                    missing=condition.missing,
-                    negated=condition.negated,
-                )
-                for condition in rule.conditions
-            ],
-            label=rule.label,
-            weight=rule.weight,
-            covers=rule.covers,
-        )
-        for rule in model.rules
-    ]
-    fields = {
-        name: getattr(model, name) for name in _Model.model_fields.keys() - {"format", "version", "rules"}
-    }
-    stored = _Model(format=FORMAT, version=VERSION, rules=rules, **fields)
+    stored = _Model(
+        format=FORMAT,
+        version=VERSION,
+        target=model.target,
+        classes=model.classes,
+        columns=model.columns,
+        score=model.score,
+        variables=tuple({each.name: each for each in model.variables + model.inputs}.values()),
+        inputs=tuple(variable.name for variable in model.inputs),
+        outputs=model.outputs,
+        single_winner=model.single_winner,
+        default=tuple(None if isnan(value) else value for value in model.default),
+        rules=[_stored_rule(rule, model) for rule in model.rules],
+    )
     return stored.model_dump_json(indent=1, exclude_defaults=True) + "\n"
+
+
+def _stored_rule(rule: Rule, model: Model) -> _Rule:
+    conditions = [
+        _Condition(
+            variable=each.variable.name,
+            any_of=[each.variable.member_names[member] for member in each.members],
+            missing=each.missing,
+            negated=each.negated,
+            hedges=each.hedges,
+        )
+        for each in rule.conditions
+    ]
+    terms = {output.name: output.variable.terms for output in model.outputs}
+    conclusions = [
+        _Conclusion(
+            target=each.target,
+            term=each.term.name if each.term in terms[each.target] else each.term,
+            hedges=each.hedges,
+        )
+        for each in rule.conclusions
+    ]
+    plain = {name: getattr(rule, name) for name in ("label", "weight", "covers", "premise", "logic")}
+    return _Rule(conditions=conditions, conclusions=conclusions, **plain)
 
 
 def from_json(text: str | bytes, source: str) -> Model:
@@ -94,32 +128,49 @@ def load(path: str | PathLike[str]) -> Model:
 
 
 def _model(stored: _Model) -> Model:
-    if len(stored.default) != max(len(stored.classes), 1):
-        raise InputError(f"it has {len(stored.default)} defaults for {len(stored.classes)} classes.")
-    for variable in stored.variables:
-        if variable.column not in stored.columns:
-            raise unknown("column", variable.column, stored.columns)
-        peaks = [term.peak for term in variable.terms]
-        if peaks and variable.terms != partition(peaks, variable.member_names):
+    for variable in () if stored.outputs else stored.variables:
+        is_plain = all(
+            term.shape in ("falling", "triangle", "rising") and not term.lower for term in variable.terms
+        )
+        if variable.terms and is_plain and not variable.is_partition:
             raise InputError(f"the terms of {variable.name!r} do not fade out where their neighbours peak.")
-    variables = {variable.name: variable for variable in stored.variables}
-    rules = []
-    for rule in stored.rules:
-        if rule.label not in (stored.classes or (None,)):
-            raise InputError(f"a rule concludes {rule.label!r}, which is not one of its classes.")
-        conditions = tuple(_condition(condition, variables) for condition in rule.conditions)
-        rules.append(Rule(conditions, stored.target, rule.label, rule.weight, rule.covers))
-    return Model(stored.target, stored.classes, stored.default, tuple(rules), stored.columns, stored.score)
+    variables = {each.name: each for each in (*stored.variables, *(each.variable for each in stored.outputs))}
+    return Model(
+        stored.target,
+        stored.classes,
+        tuple(nan if value is None else value for value in stored.default),
+        tuple(_rule(rule, stored.target, variables) for rule in stored.rules),
+        stored.columns,
+        stored.score,
+        stored.outputs,
+        tuple(_variable(name, variables) for name in stored.inputs),
+        stored.single_winner,
+    )
 
 
-def _condition(stored: _Condition, variables: dict[str, Variable]) -> Condition:
-    if stored.variable not in variables:
-        raise unknown("variable", stored.variable, variables)
-    variable = variables[stored.variable]
-    names = variable.member_names
-    for name in stored.any_of:
-        if name not in names:
-            raise unknown(f"term or category of {variable.name!r} named", name, names)
-    return Condition(
-        variable, tuple(map(names.index, dict.fromkeys(stored.any_of))), stored.missing, stored.negated
+def _variable(name: str, variables: dict[str, Variable]) -> Variable:
+    if name not in variables:
+        raise unknown("variable", name, variables)
+    return variables[name]
+
+
+def _rule(stored: _Rule, target: str, variables: dict[str, Variable]) -> Rule:
+    conditions, conclusions = [], []
+    for each in stored.conditions:
+        variable = _variable(each.variable, variables)
+        members = tuple(map(variable.member, dict.fromkeys(each.any_of)))
+        conditions.append(Condition(variable, members, each.missing, each.negated, each.hedges))
+    for said in stored.conclusions:
+        variable = _variable(said.target, variables)
+        term = variable.term(said.term) if isinstance(said.term, str) else said.term
+        conclusions.append(Conclusion(said.target, term, said.hedges))
+    return Rule(
+        tuple(conditions),
+        conclusions[0].target if conclusions else target,
+        stored.label,
+        stored.weight,
+        stored.covers,
+        tuple(conclusions),
+        stored.premise,
+        stored.logic,
     )

@@ -1,19 +1,15 @@
 """A model as text. The text is the whole model: it is enough to work out any prediction by hand."""
 
+from math import isnan
 from typing import TYPE_CHECKING
 
-from fuzzycore.model.rule import number_text, value_text
+from fuzzycore.model.legend import legend
+from fuzzycore.model.rule import degrees_text, number_text, value_text
 
 if TYPE_CHECKING:
     from fuzzycore.model.model import Model, Score
-
-_FIRING = (
-    "A condition holds to a degree from 0 to 1, linear between the values shown. A rule adds its amount\n"
-)
-_CLASSES = (
-    "times the product of its degrees. The class with the highest score wins; softmax gives probabilities."
-)
-_NUMBER = "times the product of its degrees."
+    from fuzzycore.model.output import Output
+    from fuzzycore.model.variable import Variable
 
 
 def score_text(score: "Score") -> str:
@@ -24,12 +20,42 @@ def score_text(score: "Score") -> str:
 
 
 def default_text(model: "Model") -> str:
+    if model.outputs:
+        return "\n".join(map(_fallback_text, model.outputs, model.default))
     if not model.classes:
         return f"{model.target} starts at {number_text(model.default[0])}"
     starts = (
         f"{label} {number_text(start)}" for label, start in zip(model.classes, model.default, strict=True)
     )
-    return f"Scores start at: {', '.join(starts)}"
+    return f"Scores {'are at least' if model.single_winner else 'start at'}: {', '.join(starts)}"
+
+
+def _fallback_text(output: "Output", default: float) -> str:
+    value = "missing" if isnan(default) else number_text(default)
+    if output.default_strength:
+        term = output.default_term
+        value = f"{term.name} ({degrees_text([term])})" if term else value
+        return f"By default {output.name} is {value}, with strength {number_text(output.default_strength)}"
+    before = "as in the row before, or else " * output.holds
+    return f"Where no rule fires, {output.name} is {before}{value}"
+
+
+def _variable_lines(variable: "Variable", peaks: bool) -> list[str]:
+    said = (
+        [", ".join(f"{term.name} {value_text(variable, term.peak)}" for term in variable.terms)]
+        if peaks
+        else []
+    )
+    if variable.span and not peaks:
+        low, high = (value_text(variable, end) for end in variable.span)
+        said.append(f"from {low} to {high}")
+    said += ["a value outside its range counts as the nearer end"] * variable.clipped
+    gap = f"a gap counts as {value_text(variable, variable.fill)}"
+    said.append(gap if variable.fills_gaps else "no condition holds on a gap")
+    lines = [f"    {variable.name}: {'; '.join(said)}"]
+    if variable.reading == "ordered":
+        lines.append(f"        its levels are 1 apart: {' < '.join(variable.categories)}")
+    return lines
 
 
 def size_text(model: "Model") -> str:
@@ -39,17 +65,13 @@ def size_text(model: "Model") -> str:
 
 def model_text(model: "Model") -> str:
     score = f"; {score_text(model.score)}" if model.score else ""
-    lines = [f"Model of {model.target}: {size_text(model)}{score}", "", default_text(model)]
+    lines = [f"Model of {', '.join(model.targets)}: {size_text(model)}{score}", "", default_text(model)]
     lines += [f"{number:2}. {rule}" for number, rule in enumerate(model.rules, 1)]
-    if numbers := [variable for variable in model.variables if variable.terms]:
-        lines += ["", "Terms peak at"]
-        for variable in numbers:
-            peaks = ", ".join(f"{term.name} {value_text(variable, term.peak)}" for term in variable.terms)
-            lines.append(
-                f"    {variable.name}: {peaks}; a gap counts as {value_text(variable, variable.fill)}"
-            )
-            if variable.reading == "ordered":
-                lines.append(f"        its levels are 1 apart: {' < '.join(variable.categories)}")
+    read = {name for rule in model.rules for each in rule.conclusions for name in each.term.reads}
+    numbers = [variable for variable in model.variables if variable.terms or variable.name in read]
+    for title, peaks in (("Terms peak at", True), ("Inputs", False)):
+        if chosen := [each for each in numbers if (each.is_partition and not each.clipped) == peaks]:
+            lines += ["", title, *(line for each in chosen for line in _variable_lines(each, peaks))]
     if model.rules:
-        lines += ["", _FIRING + (_CLASSES if model.classes else _NUMBER)]
+        lines += ["", legend(model)]
     return "\n".join(lines)

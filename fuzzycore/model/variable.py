@@ -1,13 +1,11 @@
 """Variables and their terms."""
 
 from dataclasses import dataclass
-from itertools import pairwise
-from math import inf
 from typing import Literal
 
-from fuzzycore.errors import InputError
+from fuzzycore.errors import InputError, unknown
+from fuzzycore.model.term import Term
 
-Shape = Literal["falling", "triangle", "rising"]
 Reading = Literal["number", "category", "ordered", "date", "hour", "weekday", "month"]
 
 CALENDAR_NAMES = {
@@ -29,34 +27,6 @@ TERM_NAMES = {
 
 
 @dataclass(frozen=True)
-class Term:
-    """A named fuzzy set. Its parameters are in the column's own units."""
-
-    name: str
-    shape: Shape
-    parameters: tuple[float, ...]
-
-    def __post_init__(self) -> None:
-        count = 3 if self.shape == "triangle" else 2
-        if len(self.parameters) != count or not all(a < b for a, b in pairwise(self.parameters)):
-            raise InputError(f"The term {self.name!r} needs {count} rising numbers, not {self.parameters}.")
-
-    @property
-    def corners(self) -> tuple[float, ...]:
-        """Where membership leaves 0, reaches 1, leaves 1 and is back at 0. Open ends are infinite."""
-        if self.shape == "falling":
-            return (-inf, -inf, *self.parameters)
-        if self.shape == "rising":
-            return (*self.parameters, inf, inf)
-        left, peak, right = self.parameters
-        return (left, peak, peak, right)
-
-    @property
-    def peak(self) -> float:
-        return self.parameters[0 if self.shape == "falling" else 1]
-
-
-@dataclass(frozen=True)
 class Variable:
     """One way to read one column: as a number with terms, or as categories with no order.
 
@@ -65,7 +35,8 @@ class Variable:
     categories "weekday" and "month".
 
     A gap in a number counts as `fill`, the training median, in every term. `span` is the range seen
-    in training.
+    in training, or declared. Without `fills_gaps`, no condition holds on a gap. With `clipped`, a value
+    outside the span counts as the span's nearer end.
     """
 
     name: str
@@ -75,6 +46,8 @@ class Variable:
     categories: tuple[str, ...] = ()
     fill: float = 0.0
     span: tuple[float, float] | None = None
+    fills_gaps: bool = True
+    clipped: bool = False
 
     @property
     def is_category(self) -> bool:
@@ -84,6 +57,15 @@ class Variable:
     def is_calendar(self) -> bool:
         """Whether the column holds dates or times."""
         return self.reading in ("date", "hour", "weekday", "month")
+
+    @property
+    def is_partition(self) -> bool:
+        """Whether each term fades out where the next one peaks, so that the peaks say everything."""
+        shapes = ["falling", *["triangle"] * (len(self.terms) - 2), "rising"]
+        if [term.shape for term in self.terms] != shapes:
+            return False
+        peaks = [term.peak for term in self.terms]
+        return peaks == sorted(set(peaks)) and self.terms == partition(peaks, self.member_names)
 
     def term_names(self, count: int) -> tuple[str, ...]:
         """The usual names for `count` terms. Times are early or late, where numbers are low or high."""
@@ -98,6 +80,17 @@ class Variable:
     def member_names(self) -> tuple[str, ...]:
         """The words that a condition on this variable can name."""
         return self.categories if self.is_category else tuple(term.name for term in self.terms)
+
+    def member(self, name: str) -> int:
+        """The position of the term or category with this name."""
+        if name not in self.member_names:
+            raise unknown(f"term or category of {self.name!r} named", name, self.member_names)
+        return self.member_names.index(name)
+
+    def term(self, name: str) -> Term:
+        if self.is_category:
+            raise InputError(f"{self.name!r} has categories, and no term {name!r}.")
+        return self.terms[self.member(name)]
 
 
 def partition(peaks: list[float], names: tuple[str, ...]) -> tuple[Term, ...]:

@@ -1,0 +1,182 @@
+"""The steps that combine the rules into scores, and the plan of a whole model."""
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fuzzycore.model import program as p
+from fuzzycore.model.firing import Bounds, Concluded, Firing
+from fuzzycore.model.membership import inverse_steps, join_steps, norm_code, term_steps
+from fuzzycore.model.output import Output
+from fuzzycore.model.plan import Plan, Sampling
+from fuzzycore.model.program import Builder
+from fuzzycore.model.steps.sets import DEFUZZIFIERS, SET_NUMBERS
+from fuzzycore.model.term import CRISP, Term
+
+if TYPE_CHECKING:
+    from fuzzycore.model.model import Model
+
+
+def make_plan(model: "Model", tunable: bool = False) -> Plan:
+    """With `tunable`, every rule's weight and conclusion has a place of its own among the numbers."""
+    return _Combination(model, tunable).plan()
+
+
+class _Combination:
+    def __init__(self, model: "Model", tunable: bool) -> None:
+        self.model, self.tunable = model, tunable
+        self.build = Builder(len(model.variables), [], {})
+        self.firing = Firing(self.build, model, tunable)
+        self.sampled = [output for output in model.outputs if output.is_sampled]
+        self.sampler = Builder(len(self.sampled), self.build.numbers, self.build.places)
+        self.samples: list[int] = []
+        self.answers: dict[str, int] = {}
+
+    def plan(self) -> Plan:
+        model, build = self.model, self.build
+        combine = self._output if model.outputs else self._winner if model.single_winner else self._sum
+        scores, bounds = zip(*map(combine, range(len(model.default))), strict=True)
+        rules = tuple(map(self._middle, self.firing.rules))
+        tier = max(build.tier, self.sampler.tier)
+        ends = tuple(end for pair in (*bounds, *self.firing.rules) for end in pair)
+        columns = tuple(variable.column for variable in model.variables)
+        # A weight's step begins with a constant, which is no part of the weight.
+        weights = {("weight", number) for number in range(len(rules))} & build.places.keys()
+        places = build.places | {
+            name: slice(build.places[name].stop - 1, build.places[name].stop) for name in weights
+        }
+        plan = Plan(build.program(tier), columns, scores, rules, places, ends, self._sampling(tier))
+        return plan.with_numbers(plan.program.numbers)
+
+    def _middle(self, ends: Bounds) -> int:
+        return ends.lower if ends.lower == ends.upper else self.build.add(0.0, [(0.5, end) for end in ends])
+
+    def _votes(self, score: int) -> list[tuple[int, float, Bounds]]:
+        label = self.model.classes[score] if self.model.classes else None
+        rules = enumerate(self.model.rules)
+        return [(at, rule.weight, self.firing.rules[at]) for at, rule in rules if rule.label == label]
+
+    def _sum(self, score: int) -> tuple[int, Bounds]:
+        votes, start, name = self._votes(score), self.model.default[score], ("sum", score)
+        ends = Bounds(
+            self.build.add(start, [(weight, fired[weight < 0]) for _, weight, fired in votes], name),
+            self.build.add(start, [(weight, fired[weight >= 0]) for _, weight, fired in votes], name),
+        )
+        for offset, (number, _, _) in enumerate(votes, 1):
+            self._name(("weight", number), ends.lower, offset)
+        return self._middle(ends), ends
+
+    def _winner(self, score: int) -> tuple[int, Bounds]:
+        build = self.build
+        votes = [
+            build.add(0.0, [(weight, self._middle(fired))], ("weight", number))
+            for number, weight, fired in self._votes(score)
+        ]
+        best = join_steps(build, "maximum", [build.add(self.model.default[score]), *votes], 0.0)
+        return best, Bounds(best, best)
+
+    def _output(self, score: int) -> tuple[int, Bounds]:
+        output, default, build = self.model.outputs[score], self.model.default[score], self.build
+        concluded = self._grouped(output, self.firing.concluded[output.name])
+        if output.default_strength:
+            term, always = (
+                output.default_term or Term("", "constant", (default,)),
+                build.add(output.default_strength),
+            )
+            implication = concluded[0].implication if concluded else "product"
+            concluded.append(Concluded(-1, term, implication, Bounds(always, always)))
+        if any(each.strength.lower != each.strength.upper for each in concluded):
+            triples = [at for each in concluded for at in (*each.strength, self._value(output, each))]
+            raw = [build.step(p.REDUCE, triples, [side]) for side in (-1.0, 1.0)]
+        else:
+            raw = [(self._defuzzified if output.is_sampled else self._weighted)(output, concluded)] * 2
+        ends = Bounds(*(self._finished(output, end, default) for end in raw))
+        self.answers[output.name] = self._middle(ends)
+        return self.answers[output.name], ends
+
+    def _grouped(self, output: Output, concluded: list[Concluded]) -> list[Concluded]:
+        """One conclusion for each term, where the aggregation asks for that or it only saves work."""
+        aggregation = output.aggregation
+        if output.is_sampled:
+            is_linear = aggregation == "sum" and all(each.implication == "product" for each in concluded)
+            groups_them = (is_linear or aggregation == "maximum") and not self.tunable
+        else:
+            groups_them = aggregation != "sum"
+        if not groups_them:
+            return list(concluded)
+        groups: dict[tuple, list[Concluded]] = {}
+        for each in concluded:
+            groups.setdefault((each.term, output.is_sampled and each.implication), []).append(each)
+        grouped = []
+        for group in groups.values():
+            sides = zip(*(each.strength for each in group), strict=True)
+            strength = Bounds(*(join_steps(self.build, aggregation, side, 0.0) for side in sides))
+            grouped.append(group[0]._replace(strength=strength))
+        return grouped
+
+    def _value(self, output: Output, concluded: Concluded) -> int:
+        name = ("conclusion", concluded.rule, output.name) if self.tunable else None
+        if concluded.term.shape not in CRISP:
+            return inverse_steps(self.build, concluded.term, concluded.strength.upper, name)
+        return term_steps(self.build, [concluded.term], -1, name, self._lookup)
+
+    def _lookup(self, name: str) -> int:
+        return self.answers[name] if name in self.answers else self.firing.value(name)
+
+    def _weighted(self, output: Output, concluded: list[Concluded]) -> int:
+        build = self.build
+        constants = [each for each in concluded if each.term.shape == "constant"]
+        parts = [(each.term.parameters[0], each.strength.upper) for each in constants]
+        total = build.add(0.0, parts, ("constants", output.name))
+        for offset, each in enumerate(constants, 1):
+            self._name(("conclusion", each.rule, output.name), total, offset)
+        if others := [each for each in concluded if each.term.shape != "constant"]:
+            pairs = [at for each in others for at in (each.strength.upper, self._value(output, each))]
+            total = build.step(p.DOT, [total, *pairs])
+        weight = join_steps(build, "sum", [each.strength.upper for each in concluded], 0.0)
+        average = build.step(p.DIVIDE, [total, weight])  # a gap where no rule fires
+        if output.defuzzifier == "weighted average":
+            return average
+        return build.step(p.WHERE_GAP, [average, total], [np.nan])
+
+    def _defuzzified(self, output: Output, concluded: list[Concluded]) -> int:
+        build, terms, grid = self.build, output.variable.terms, self.sampled.index(output)
+        low, high = output.variable.span or (0.0, 0.0)
+        numbers = [low, (high - low) / output.resolution, output.resolution]
+        numbers += [norm_code(build, output.aggregation), len(self.samples)]
+        positions = {term: at for at, term in enumerate(terms)}
+        for each in concluded:
+            numbers += [positions[each.term], norm_code(build, each.implication)]
+        for term in terms:
+            degree = term_steps(self.sampler, [term], grid, ("term", output.name, term.name), lambda _: grid)
+            if term.shape == "formula":
+                degree = self.sampler.step(p.FILL, [self.sampler.step(p.CLIP, [degree], (0.0, 1.0))], [0.0])
+            self.samples.append(self.sampler.step(p.WHERE_GAP, [grid, degree], [0.0]))
+        variant = DEFUZZIFIERS.index(output.defuzzifier)
+        build.tier = max(build.tier, p.EXPERT * (variant > 0))
+        answer = build.step(p.DEFUZZIFY, [each.strength.upper for each in concluded], numbers, variant)
+        for at, each in enumerate(concluded if self.tunable else ()):
+            self._name(("conclusion", each.rule, output.name), answer, SET_NUMBERS + 2 * at)
+        return answer
+
+    def _finished(self, output: Output, answer: int, default: float) -> int:
+        build, variable = self.build, output.variable
+        answer = build.step(p.HOLD, [answer]) if output.holds else answer
+        answer = build.step(p.FILL, [answer], [default], name=("default", output.name))
+        return build.step(p.CLIP, [answer], variable.span) if variable.clipped and variable.span else answer
+
+    def _name(self, name: Hashable, register: int, offset: int) -> None:
+        """Give a place to one number of the step that fills `register`."""
+        at = self.build.steps[register - self.build.inputs][p.AT] + offset
+        self.build.places[name] = slice(at, at + 1)
+
+    def _sampling(self, tier: int) -> Sampling | None:
+        if not self.sampled:
+            return None
+        grids = np.full((max(output.resolution for output in self.sampled), len(self.sampled)), np.nan)
+        for at, output in enumerate(self.sampled):
+            (low, high), count = output.variable.span or (0.0, 0.0), output.resolution
+            grids[:count, at] = low + (np.arange(count) + 0.5) * ((high - low) / count)
+        names = tuple(output.name for output in self.sampled)
+        return Sampling(Plan(self.sampler.program(tier), names, tuple(self.samples), (), {}), grids)

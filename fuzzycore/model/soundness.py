@@ -1,0 +1,118 @@
+"""What every model must satisfy, however it was made. Compiled inference checks nothing again."""
+
+from collections import Counter
+from collections.abc import Iterable
+from math import isfinite, isinf
+from typing import TYPE_CHECKING
+
+from fuzzycore.errors import InputError, unknown
+from fuzzycore.model.logic import Hedge, HedgeWord, check_choice
+from fuzzycore.model.output import Output
+from fuzzycore.model.rule import Rule
+from fuzzycore.model.term import CRISP, Term
+from fuzzycore.model.variable import Variable
+
+if TYPE_CHECKING:
+    from fuzzycore.model.model import Model
+
+MOST_SAMPLES = 20_000_000
+
+
+def check_model(model: "Model") -> None:
+    scores = len(model.classes) or len(model.outputs) or 1
+    if len(model.default) != scores:
+        raise InputError(f"The model has {len(model.default)} defaults for {scores} classes or outputs.")
+    if any(isinf(value) if model.outputs else not isfinite(value) for value in model.default):
+        raise InputError("A default must be a finite number.")
+    if model.classes and model.outputs:
+        raise InputError("A model has classes or outputs, and not both.")
+    if model.single_winner and not (model.classes and min(model.default) >= 0 and max(model.default) > 0):
+        raise InputError("A single winner needs classes, with no default below 0 and one above.")
+    _check_distinct("class", map(str, model.classes))
+    _check_distinct(
+        "variable", (each.name for each in model.inputs + tuple(o.variable for o in model.outputs))
+    )
+    for variable in {id(each): each for each in model.variables + model.inputs}.values():
+        if variable.column not in model.columns:
+            raise unknown("column", variable.column, model.columns)
+        _check_variable(variable)
+    for rule in model.rules:
+        _check_rule(model, rule)
+    if model.outputs:
+        _check_outputs(model)
+
+
+def _check_distinct(what: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"The {what} {name!r} is defined {count} times.")
+
+
+def _check_variable(variable: Variable) -> None:
+    _check_distinct(f"term of {variable.name!r} named", (term.name for term in variable.terms))
+    if variable.span and not (variable.span[0] <= variable.span[1] and all(map(isfinite, variable.span))):
+        raise InputError(f"The range of {variable.name!r} needs two finite numbers, the lower one first.")
+
+
+def _check_hedges(hedges: Iterable[Hedge]) -> None:
+    for hedge in hedges:
+        if isinstance(hedge, str):
+            check_choice("hedge", hedge, HedgeWord)
+        elif not 0 < hedge < 1e3:
+            raise InputError(f"A hedge's power is above 0 and below 1000, not {hedge:g}.")
+
+
+def _check_rule(model: "Model", rule: Rule) -> None:
+    if rule.label not in (model.classes or (None,)):
+        raise InputError(f"A rule concludes {rule.label!r}, which is not one of the model's classes.")
+    if bool(rule.conclusions) != bool(model.outputs):
+        raise InputError("Rules have conclusions if the model has outputs, and only then.")
+    if not isfinite(rule.weight) or (rule.weight < 0 and (model.outputs or model.single_winner)):
+        raise InputError(f"A rule cannot have the weight {rule.weight:g}.")
+    if rule.premise and set(rule.premise.positions) != set(range(len(rule.conditions))):
+        raise InputError("A rule's premise must arrange all of its conditions, and no others.")
+    for condition in rule.conditions:
+        _check_hedges(condition.hedges)
+        for term in condition.terms:
+            is_set = term.shape not in CRISP or (
+                term.formula and set(term.reads) <= {"x", condition.variable.name}
+            )
+            if not is_set and condition.variable.name not in model.targets[: len(model.outputs)]:
+                raise InputError(
+                    f"A condition needs a fuzzy set over its own variable, not {term.name!r} ({term.shape})."
+                )
+    for conclusion in rule.conclusions:
+        _check_hedges(conclusion.hedges)
+        if conclusion.target not in model.targets:
+            raise unknown("output", conclusion.target, model.targets)
+
+
+def _check_outputs(model: "Model") -> None:
+    known = [variable.name for variable in model.variables + model.inputs if not variable.is_category]
+    sampled = [output for output in model.outputs if output.is_sampled]
+    finest = max((output.resolution for output in sampled), default=0)
+    if finest * sum(len(output.variable.terms) + 1 for output in sampled) > MOST_SAMPLES:
+        raise InputError(f"The outputs' terms times their resolution pass the limit of {MOST_SAMPLES:,}.")
+    is_type2 = model.is_type2
+    for output, default in zip(model.outputs, model.default, strict=True):
+        _check_variable(output.variable)
+        if output.default_strength and not isfinite(default):
+            raise InputError(f"The default of {output.name!r} has a strength, so it must be a number.")
+        if output.default_term and output.default_term.reads and not output.is_sampled:
+            raise InputError(f"The default of {output.name!r} cannot depend on other variables.")
+        extra = output.variable.terms if output.is_sampled else ()
+        for term in filter(None, (*model.concluded(output), output.default_term, *extra)):
+            output.check(term)
+            _check_reading(output, term, known)
+            if is_type2 and (term.shape not in CRISP or output.defuzzifier != "weighted average"):
+                raise InputError("Type-2 terms need a weighted average of constant or linear conclusions.")
+        known.append(output.name)
+
+
+def _check_reading(output: Output, term: Term, known: list[str]) -> None:
+    for name in () if output.is_sampled else term.reads:
+        if name not in known:
+            raise InputError(
+                f"The term {term.name!r} of {output.name!r} uses {name!r}, "
+                "which is neither a numeric input nor an earlier output."
+            )

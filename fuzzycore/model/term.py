@@ -1,0 +1,133 @@
+"""Terms: the named fuzzy sets of a variable, and the values that a rule can conclude."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from math import inf, isfinite
+from typing import Literal
+
+from fuzzycore.errors import InputError, unknown
+from fuzzycore.model.formula import formula_names
+
+Shape = Literal[
+    "falling", "triangle", "rising", "trapezoid", "points", "gaussian", "two gaussians", "bell", "sigmoid",
+    "sigmoid difference", "sigmoid product", "s", "z", "pi", "cosine", "concave", "spike",
+    "constant", "linear", "formula",
+]  # fmt: skip
+
+# What each shape's parameters are. "points" takes any number of pairs, "linear" a slope for each input.
+PARAMETERS: dict[str, tuple[str, ...]] = {
+    "falling": ("full", "end"),
+    "triangle": ("start", "peak", "end"),
+    "rising": ("start", "full"),
+    "trapezoid": ("start", "full", "fading", "end"),
+    "points": ("value", "degree"),
+    "gaussian": ("centre", "width"),
+    "two gaussians": ("left centre", "left width", "right centre", "right width"),
+    "bell": ("centre", "width", "slope"),
+    "sigmoid": ("centre", "slope"),
+    "sigmoid difference": ("left centre", "left slope", "right centre", "right slope"),
+    "sigmoid product": ("left centre", "left slope", "right centre", "right slope"),
+    "s": ("start", "full"),
+    "z": ("full", "end"),
+    "pi": ("start", "full", "fading", "end"),
+    "cosine": ("centre", "width"),
+    "concave": ("half", "full"),
+    "spike": ("centre", "width"),
+    "constant": ("value",),
+    "linear": ("constant",),
+    "formula": (),
+}
+STRAIGHT = ("falling", "triangle", "rising", "trapezoid")
+MONOTONE = ("falling", "rising", "sigmoid", "s", "z", "concave")
+CRISP = ("constant", "linear", "formula")
+
+
+@dataclass(frozen=True)
+class Term:
+    """A named fuzzy set, or a value to conclude. Its parameters are in the column's own units.
+
+    Membership is scaled by `height`. With `lower` the term is interval type-2, and is itself the upper bound.
+    A "linear" term has a constant and then one slope for each of the variables named in `inputs`.
+    """
+
+    name: str
+    shape: Shape
+    parameters: tuple[float, ...] = ()
+    height: float = 1.0
+    lower: "Term | None" = None
+    inputs: tuple[str, ...] = ()
+    formula: str = ""
+
+    def __post_init__(self) -> None:
+        if self.shape not in PARAMETERS:
+            raise unknown("shape", self.shape, PARAMETERS)
+        if need := self._unmet():
+            raise InputError(f"The term {self.name!r} ({self.shape}) needs {need}.")
+        if self.lower and not self._encloses(self.lower):
+            raise InputError(
+                f"The type-2 term {self.name!r} needs a lower bound that nowhere passes its upper one. "
+                "Both are straight, or both are Gaussian with one centre."
+            )
+
+    def _unmet(self) -> str | None:
+        shape, numbers, names = self.shape, self.parameters, PARAMETERS[self.shape] + self.inputs
+        given = ", ".join(f"{number:g}" for number in numbers[:12]) or "none"
+        if not all(map(isfinite, numbers)):
+            return f"finite numbers, not {given}"
+        if not 0 < self.height <= 1:
+            return f"a height above 0 and at most 1, not {self.height:g}"
+        if (self.inputs and shape != "linear") or bool(self.formula) != (shape == "formula"):
+            return "inputs only if it is linear, and a formula only if it is one"
+        if shape == "points":
+            fits = numbers and len(numbers) % 2 == 0 and all(0 <= degree <= 1 for degree in numbers[1::2])
+            if not fits or any(a > b for a, b in pairwise(numbers[::2])):
+                return f"pairs of a value and a degree from 0 to 1, in rising order of value, not {given}"
+            return None
+        if len(numbers) != len(names):
+            return f"{len(names)} numbers ({', '.join(names)}), not {given}"
+        if shape in (*STRAIGHT, "s", "z", "pi"):
+            ordered = numbers if shape != "pi" else (*numbers[:2], *numbers[3:])
+            is_flat = len(numbers) == 2 and numbers[0] == numbers[1]
+            if is_flat or any(a > b for a, b in pairwise(ordered)) or numbers[-2] > numbers[-1]:
+                return f"rising numbers, not {given}"
+        if any(number <= 0 for name, number in zip(names, numbers, strict=True) if name.endswith("width")):
+            return None if shape == "linear" else f"a width above 0, not {given}"
+        if shape == "concave" and numbers[0] == numbers[1]:
+            return f"two different numbers, not {given}"
+        if shape == "formula":
+            formula_names(self.formula)
+        return None
+
+    def _encloses(self, lower: "Term") -> bool:
+        if lower.lower or lower.height > self.height:
+            return False
+        if self.shape == lower.shape == "gaussian":
+            return lower.peak == self.peak and lower.parameters[1] <= self.parameters[1]
+        if self.shape not in STRAIGHT or lower.shape not in STRAIGHT:
+            return False
+        (start, full, fading, end), (first, top, last_top, last) = self.corners, lower.corners
+        share = lower.height / self.height - 1e-9
+        rises = start <= first and (top >= full or top - start >= share * (full - start))
+        return rises and end >= last and (last_top <= fading or end - last_top >= share * (end - fading))
+
+    @property
+    def corners(self) -> tuple[float, ...]:
+        """Where a straight term leaves 0, reaches 1, leaves 1 and is back at 0. Open ends are infinite."""
+        if self.shape == "falling":
+            return (-inf, -inf, *self.parameters)
+        if self.shape == "rising":
+            return (*self.parameters, inf, inf)
+        if self.shape == "trapezoid":
+            return self.parameters
+        left, peak, right = self.parameters
+        return (left, peak, peak, right)
+
+    @property
+    def peak(self) -> float:
+        """Where a falling, triangular, rising or Gaussian term peaks."""
+        return self.parameters[1 if self.shape in ("triangle", "rising") else 0]
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """The names that a linear term or a formula takes its values from."""
+        return formula_names(self.formula) if self.formula else self.inputs
