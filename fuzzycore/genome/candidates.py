@@ -270,13 +270,15 @@ def best_condition(
 
 
 @vectorised
-def importance(scan: Scan, output: int) -> float:
-    """The variance, weighted by curvature, of the firing in `scan`: times weight squared, what its rule is worth."""
-    blocks, total, mean, square = len(scan.terms) // 3, ZERO, ZERO, ZERO
+def moments(scan: Scan, output: int, first: int, second: int) -> tuple[float, float]:
+    """Of two firings in `scan`, weighted by curvature: the first one's mean, and their summed covariance."""
+    blocks, total, mean, other_mean, product = len(scan.terms) // 3, float32(1e-9), ZERO, ZERO, ZERO
     for block in range(blocks):
-        curvatures, firing = scan.residual.curvatures[output * blocks + block], scan.firing[block]
+        curvatures = scan.residual.curvatures[output * blocks + block]
+        one, other = scan.firing[first + block], scan.firing[second + block]
         for row in range(BLOCK):
             total += curvatures[row]
-            mean += curvatures[row] * firing[row]
-            square += curvatures[row] * firing[row] * firing[row]
-    return square - mean * mean / (total + 1e-9)
+            mean += curvatures[row] * one[row]
+            other_mean += curvatures[row] * other[row]
+            product += curvatures[row] * one[row] * other[row]
+    return mean / total, product - mean * other_mean / total

@@ -15,7 +15,7 @@ from fuzzycore.genome.candidates import (
     Scan,
     best_condition,
     fire,
-    importance,
+    moments,
 )
 from fuzzycore.genome.layout import (
     CATEGORIES,
@@ -39,7 +39,8 @@ from fuzzycore.genome.repair import nearest_granularity, repair
 from fuzzycore.kernel.room import reals, vacate
 from fuzzycore.kernel.rows import Rows
 
-NONE = np.int64(-1)
+# Typed, since numba would compile a function again for each plain number that it is given.
+NONE, FIRST, COMES, GOES = np.int64([-1, 0, 1, -1])
 
 
 class Move(IntEnum):
@@ -115,6 +116,18 @@ def _needy_output(scan: Scan) -> int:
 
 
 @vectorised
+def _level(space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, first: int, way: int) -> float:
+    """Let the bias make up for a rule that comes (1) or goes (-1), so that refinement starts near its end.
+
+    The rule's firing stays in `scan` from `first` on. Returns its summed variance.
+    """
+    fire(space, genes, rows, scan, rule, first)
+    mean, variance = moments(scan, int(rule[OUTPUT]), first, first)
+    genes.biases[int(rule[OUTPUT])] -= way * space.tuning[38] * rule[WEIGHT] * mean
+    return variance
+
+
+@vectorised
 def add_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, only: int) -> float:
     """A new rule, from scratch or branching off some conditions of another. Returns its gain for each condition."""
     count = count_rules(genes.rules)
@@ -136,6 +149,7 @@ def add_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, only: int) -> f
     for _ in range(steps):
         gain += _lengthen(space, genes, rows, scan, rule, Question(0.0, anchored, only, NONE, NONE))
     rule[WEIGHT] *= space.tuning[15]
+    _level(space, genes, rows, scan, rule, FIRST, COMES)
     return gain / max(rule_length(rule), 1)
 
 
@@ -147,7 +161,7 @@ def revise_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, replace: boo
     for _ in range(0 if replace else 4):
         if rule_length(rule) == space.longest_rule:
             rule = genes.rules[below(count)]
-    fire(space, genes, rows, scan, rule, len(rows.values))
+    _level(space, genes, rows, scan, rule, len(rows.values), GOES)
     feature, code = NONE, NONE
     if replace:
         slot = below(rule_length(rule))
@@ -155,7 +169,9 @@ def revise_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, replace: boo
         if uses(genes, feature) == 1:
             clear(genes.partitions[feature])
         _remove_condition(rule, slot)
-    return _lengthen(space, genes, rows, scan, rule, Question(rule[WEIGHT], False, NONE, feature, code))
+    gain = _lengthen(space, genes, rows, scan, rule, Question(rule[WEIGHT], False, NONE, feature, code))
+    _level(space, genes, rows, scan, rule, FIRST, COMES)
+    return gain
 
 
 @compiled
@@ -184,15 +200,18 @@ def shrink(space: Space, genes: Genes, rows: Rows, scan: Scan) -> None:
     chosen, least = genes.rules[0], 1e30
     for _ in range(1 + below(int(space.tuning[18]))):
         rule = genes.rules[below(count)]
-        fire(space, genes, rows, scan, rule, np.int64(0))
-        worth = rule[WEIGHT] ** 2 * importance(scan, int(rule[OUTPUT])) / rule_length(rule)
+        worth = rule[WEIGHT] ** 2 * _level(space, genes, rows, scan, rule, FIRST, np.int64(0)) / rule_length(rule)
         if worth < least:
             chosen, least = rule, worth
-    if chance() < 0.3:
+    _level(space, genes, rows, scan, chosen, len(rows.values), GOES)
+    if chance() < 0.3 or rule_length(chosen) == 1:
         clear(chosen)
-    else:
-        _remove_condition(chosen, below(rule_length(chosen)))
-        chosen[WEIGHT] *= 0.7
+        return
+    _remove_condition(chosen, below(rule_length(chosen)))
+    variance = _level(space, genes, rows, scan, chosen, FIRST, np.int64(0))
+    kept = moments(scan, int(chosen[OUTPUT]), FIRST, len(rows.values))[1] / (variance + 1e-9)
+    chosen[WEIGHT] *= min(max(kept, 0.05), 1.0)
+    _level(space, genes, rows, scan, chosen, FIRST, COMES)
 
 
 @vectorised

@@ -173,7 +173,8 @@ def refine(
     refinement = begin(space, genes, room)
     for number in range(passes):
         fresh = number % int(space.tuning[36]) == 0
-        loss, curvature = accumulate(refinement.wired.network, rows, (curvature + 1e-3) * fresh)
+        loss, total = accumulate(refinement.wired.network, rows, (curvature + 1e-3) * fresh)
+        curvature = total if fresh else curvature
         expected = step(space, genes, refinement, loss, rows.total, fresh)
         space.tuning[31] += 1
         cost = refinement.descent.state[VALUE]

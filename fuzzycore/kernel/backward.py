@@ -16,11 +16,14 @@ from fuzzycore.kernel.network import (
     RUN,
     SLOPE,
     START,
+    SUM,
     TOP,
     Network,
     sketch_rows,
 )
 from fuzzycore.kernel.rows import BLOCK, Rows
+
+_SIGNS = np.random.default_rng(0).choice(float32([-1, 1]), (32, BLOCK))
 
 
 @vectorised
@@ -68,20 +71,55 @@ def _backward(network: Network, rows: Rows, block: int) -> None:
 
 
 @vectorised
-def _add_sums(network: Network) -> float32:
-    """Add the block to the gradient and to the Hessian's diagonal. Returns its total curvature."""
+def _add_gradient(network: Network) -> None:
+    margin, by_parameter = network.margin, network.by_parameter
+    for parameter in range(len(by_parameter)):
+        slope = ZERO
+        for row in range(BLOCK):
+            slope += margin[SLOPE, row] * by_parameter[parameter, row]
+        network.gradient[parameter] += slope
+
+
+@vectorised
+def _add_diagonal(network: Network) -> float32:
+    """Add the block to the Hessian's diagonal. Returns its total curvature."""
     margin, by_parameter, total = network.margin, network.by_parameter, ZERO
     for parameter in range(len(by_parameter)):
-        slope, curvature = ZERO, ZERO
+        curvature = ZERO
         for row in range(BLOCK):
-            derivative = by_parameter[parameter, row]
-            slope += margin[SLOPE, row] * derivative
-            curvature += margin[CURVATURE, row] * derivative * derivative
-        network.gradient[parameter] += slope
+            curvature += margin[CURVATURE, row] * by_parameter[parameter, row] ** 2
         network.diagonal[parameter] += curvature
     for row in range(BLOCK):
         total += margin[CURVATURE, row]
     return total
+
+
+@vectorised
+def _turn_at_random(network: Network) -> None:
+    """With many classes the loss also curves between a row's wrong classes, which its margin does not show.
+
+    So each row gets a direction among the scores whose outer product is right on average: the margin's
+    own, plus the roots of the wrong classes' shares with arbitrary signs, made orthogonal to a common shift.
+    """
+    margin, by_score, roots = network.margin, network.by_score, network.scores
+    for row in range(BLOCK):
+        margin[SUM, row], margin[TOP, row] = ZERO, float32(1e-20)
+    for output in range(len(by_score)):
+        signs = _SIGNS[output % len(_SIGNS)]
+        for row in range(BLOCK):
+            roots[output, row] = signs[row] * np.sqrt(max(by_score[output, row], ZERO) * margin[SLOPE, row])
+            margin[SUM, row] += roots[output, row]
+    for output in range(len(by_score)):
+        for row in range(BLOCK):
+            share = by_score[output, row]
+            turned = roots[output, row] - max(share, ZERO) * margin[SUM, row] + np.sqrt(margin[CURVATURE, row]) * share
+            by_score[output, row] = turned
+            margin[TOP, row] += turned * turned / float32(2)
+    for row in range(BLOCK):
+        margin[CURVATURE, row], margin[SUM, row] = margin[TOP, row], ONE / np.sqrt(margin[TOP, row])
+    for output in range(len(by_score)):
+        for row in range(BLOCK):
+            by_score[output, row] *= margin[SUM, row]
 
 
 @vectorised
@@ -122,7 +160,7 @@ def _gram(sketch: np.ndarray, taken: int, scale: float, hessian: np.ndarray) -> 
 
 @compiled
 def accumulate(network: Network, rows: Rows, curvature: float) -> tuple[float, float]:
-    """Fill in the gradient. Returns the loss and the rows' total curvature.
+    """Fill in the gradient. Returns the loss, and the rows' total curvature if that was asked for.
 
     Given a guess at that total, it fills in the Gauss-Newton Hessian too. That only steers the steps, so
     a few rows for each parameter are enough, drawn where the curvature is.
@@ -134,11 +172,17 @@ def accumulate(network: Network, rows: Rows, curvature: float) -> tuple[float, f
     loss, total, taken, sampled, due = 0.0, 0.0, np.int64(0), 0, np.float64(0.5)
     for block in range(blocks):
         loss += forward(network, rows, block)
-        _backward(network, rows, block)
-        total += _add_sums(network)
-        if curvature > 0 and taken <= 2 * wanted:
-            taken, due = _sample(network, wanted / curvature, taken, due)
-            sampled += 1
+        for sweep in range(2 if curvature > 0 and len(network.scores) > 1 else 1):
+            if sweep:
+                _turn_at_random(network)
+            _backward(network, rows, block)
+            if not sweep:
+                _add_gradient(network)
+        if curvature > 0:
+            total += _add_diagonal(network)
+            if taken <= 2 * wanted:
+                taken, due = _sample(network, wanted / curvature, taken, due)
+                sampled += 1
     if curvature > 0:
         padded = min(-(-taken // 64) * 64, sketch.shape[1])
         for parameter in range(size + 3):

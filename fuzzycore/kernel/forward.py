@@ -146,7 +146,8 @@ def _log_loss(margin: np.ndarray, weight: np.ndarray) -> float32:
         likelier = ONE / (ONE + lesser)
         miss = likelier if odds > ZERO else lesser * likelier
         margin[MISS, row], margin[SLOPE, row] = miss, weight[row] * miss
-        margin[CURVATURE, row] = weight[row] * lesser * likelier * likelier
+        # A row that is badly wrong has hardly any curvature, and would pull a Newton step far too far.
+        margin[CURVATURE, row] = weight[row] * miss * (ONE / (float32(2) + odds) if odds > ZERO else likelier)
         loss += weight[row] * (max(odds, ZERO) + log(ONE + lesser))
     return loss
 
