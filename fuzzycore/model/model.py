@@ -149,6 +149,17 @@ class Model:
         """The model as "sql", "python", "c" or "markdown"."""
         return export(self, format, **options)
 
+    def plot(self, X: Any = None, figure: Any = None) -> Any:
+        """A matplotlib figure of the rules and terms, over the rows of `X` if it is given."""
+        from fuzzycore.plots.figures import plot_model
+
+        return plot_model(self, X, figure)
+
+    def _repr_html_(self) -> str:
+        from fuzzycore.plots.notebook import model_html
+
+        return model_html(self)
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as JSON, which `fuzzycore.load` reads."""
         from fuzzycore.model.storage import to_json

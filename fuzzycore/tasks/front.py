@@ -45,5 +45,16 @@ class Front(Sequence[Any]):
             text[1 + self.pick] += "  <- pick"
         return "\n".join(text)
 
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the front on matplotlib axes, which are parallel ones if there are many objectives."""
+        from fuzzycore.plots.figures import plot_front
+
+        return plot_front(self, ax)
+
+    def _repr_html_(self) -> str:
+        from fuzzycore.plots.notebook import front_html
+
+        return front_html(self)
+
     def __repr__(self) -> str:
         return f"<Front of {len(self)} results; the pick is number {self.pick}>"

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from fuzzycore.errors import InputError
-from islands.cli import explaining, exporting, learning, using
+from islands.cli import explaining, exporting, learning, reporting, using
 from islands.errors import SearchError
 
 app = typer.Typer(
@@ -17,7 +17,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (learning.fit, learning.run, using.show, using.predict, explaining.explain, exporting.export):
+for command in (
+    learning.fit,
+    learning.run,
+    using.show,
+    using.predict,
+    explaining.explain,
+    exporting.export,
+    reporting.report,
+):
     app.command()(command)
 
 

@@ -32,15 +32,21 @@ def predict(
     reading = o.reading_options(dict(locals()))
     import polars as pl
 
-    from fuzzycore.model.inference import softmax
     from fuzzycore.tables.notes import further_on
     from islands.cli.streams import csv_printer, model_batches
     from islands.runs.opening import open_model
 
     chosen, print_csv = open_model(source, model), csv_printer()
-    header, labels = [chosen.target, *(f"p({label})" for label in chosen.classes)], pl.Series(chosen.classes)
+    header, labels = (
+        [*chosen.targets, *(f"p({label})" for label in chosen.classes)],
+        pl.Series(chosen.classes),
+    )
     for done, frame in model_batches(chosen, table, reading):
         with further_on(done):
             scores = chosen.infer(frame).scores
-        columns = [labels.gather(scores.argmax(axis=0)), *softmax(scores)] if chosen.classes else [*scores]
+        columns = (
+            [labels.gather(scores.argmax(axis=0)), *chosen.probabilities(scores)]
+            if chosen.classes
+            else [*scores]
+        )
         print_csv(pl.DataFrame({str(at): column for at, column in enumerate(columns)}), header)

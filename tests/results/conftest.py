@@ -1,14 +1,21 @@
 """Models that use every reading and every form of condition, under names that would break careless code."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
+from typer.testing import CliRunner
 
 from fuzzycore.model.model import Model, Score
 from fuzzycore.model.rule import Condition, Rule
 from fuzzycore.model.variable import TERM_NAMES, Variable, partition
+from fuzzycore.tasks.front import Front
+from islands.cli import app
+from islands.job import make_job
+from islands.runs.folder import RunFolder
 
 SIZE = 'size "cm" */ ??/\n\'; DROP TABLE data; -- \\'
 COLOUR = "</script><img src=x onerror=alert(1)> | 色 $x^$"
@@ -95,3 +102,53 @@ def rows():
             "when": drawn(moments + edges * 15),
         }
     )
+
+
+@pytest.fixture
+def make_run(tmp_path, rows):
+    """Write a run folder, and its table, whose front grows rule by rule into the given model."""
+
+    def make(model, extra_objectives=()):
+        noise = np.random.default_rng(1).normal(size=len(rows))
+        answers = model.predict(rows)
+        truth = np.where(noise > 1, answers[::-1], answers) if model.classes else answers + noise
+        rows.with_columns(pl.Series(model.target, truth)).write_parquet(tmp_path / "rows.parquet")
+        models, figures = [], []
+        for count in sorted({0, min(3, model.n_rules), model.n_rules}):
+            part = replace(model, rules=model.rules[:count])
+            found, covers = part.predict(rows), part.infer(rows).covers.tolist()
+            training = float(
+                np.mean(found == truth) if model.classes else np.mean((found - truth) ** 2) ** 0.5
+            )
+            rules = tuple(replace(rule, covers=n) for rule, n in zip(part.rules, covers, strict=True))
+            models.append(replace(part, rules=rules, score=replace(model.score, training=training)))
+            scores = {
+                f"expected_{model.score.measure}": training * 0.9,
+                f"training_{model.score.measure}": training,
+            }
+            others = {name: (count * at) % 7 + 0.5 for at, name in enumerate(extra_objectives, 1)}
+            figures.append({"rules": count, "conditions": part.n_conditions, **scores, **others})
+        island = {"algorithm": "nsga2", "evaluations": 90, "sent": 4, "accepted": 2, "seconds": 1.0}
+        metrics = {
+            "objectives": ["error", "conditions", *extra_objectives],
+            "epochs": [{"evaluations": 40, "hypervolume": 0.5}, {"evaluations": 90, "hypervolume": 0.6}],
+            "islands": [island | {"search": search, "in_archive": 3} for search in (0, 1)],
+        }
+        folder = RunFolder(str(tmp_path / "run"))
+        folder.write_job(make_job({"table": str(tmp_path / "rows.parquet"), "target": model.target}), {})
+        folder.write_results(Front(tuple(models), tuple(figures), len(models) - 1), metrics)
+        return tmp_path / "run"
+
+    return make
+
+
+@pytest.fixture
+def report():
+    """Run `islands report`, and give the path that it prints."""
+
+    def run(*arguments):
+        result = CliRunner().invoke(app, ["report", *map(str, arguments)], catch_exceptions=False)
+        assert result.exit_code == 0
+        return Path(result.stdout.strip())
+
+    return run

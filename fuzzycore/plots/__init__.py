@@ -1,0 +1,1 @@
+"""Pictures of models and fronts: what to draw, and drawing it with matplotlib or in a notebook."""

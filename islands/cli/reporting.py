@@ -1,0 +1,36 @@
+"""The command that writes a run's page."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from fuzzycore.errors import InputError
+from islands.cli import options as o
+
+
+def report(
+    source: o.Source,
+    out: Annotated[Path | None, Option(metavar="FILE", help="The page. [default: RUN/report.html]")] = None,
+    table: Annotated[str | None, Option(help="The rows to show. [default: the run's own table]")] = None,
+    encoding: o.Encoding = None,
+    separator: o.Separator = None,
+    decimal: o.Decimal = None,
+    date_order: o.DateOrder = None,
+    header_row: o.HeaderRow = None,
+    sheet: o.Sheet = None,
+    gaps: o.Gaps = None,
+) -> None:
+    """Write one HTML page with the front, each model's rules, terms and errors, and the search."""
+    reading = o.reading_options(dict(locals()))
+    from islands.report.page import render
+    from islands.report.run import open_run
+
+    if out is None and "://" in source:
+        raise InputError(f"{source} is not on this machine. Name a file for the page with --out.")
+    if out is not None and out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--out names the page, so it ends in .html, which {out} does not.")
+    run = open_run(source, table, reading)
+    out = out or (Path(source, "report.html") if run.job else Path(source).with_suffix(".html"))
+    out.write_text(render(run), encoding="utf-8")
+    print(out)

@@ -1,0 +1,110 @@
+"""Aggregates of the rows. A page is passed around, so no bar or mean on it describes only a few of them."""
+
+from math import ceil, floor, log10
+from typing import Any
+
+import numpy as np
+
+from fuzzycore.model.model import Model
+from fuzzycore.model.variable import Variable
+from fuzzycore.tasks.measures import MEASURES, confusion
+from islands.report.evidence import Evidence
+
+LEAST_ROWS = 5
+_BARS = 24
+_BANDS = 12
+
+
+def bulk(values: np.ndarray) -> tuple[float, float] | None:
+    """Where all but the outermost values lie."""
+    known = values[~np.isnan(values)]
+    return tuple(np.quantile(known, [0.005, 0.995]).tolist()) if len(known) else None
+
+
+def histogram(values: np.ndarray, low: float, high: float, groups: np.ndarray) -> dict[str, list]:
+    """Round edges, and each group's count between them. The outer bars take in the values beyond them."""
+    known = ~np.isnan(values)
+    values, groups, count = values[known], groups[known], int(groups.max()) + 1
+    rough = (high - low) / _BARS or 1
+    step = next(size for each in (1, 2, 5, 10) if (size := each * 10.0 ** floor(log10(rough))) >= rough)
+    shift = 0.0
+    if len(values) and (values % 1 == 0).all():
+        step, shift = max(step, 1), 0.5
+    first = floor((low + shift) / step)
+    edges = np.arange(first, max(ceil((high + shift) / step), first + 1) + 1) * step - shift
+    bars = np.searchsorted(edges[1:-1], values, "right")
+    counts = np.bincount(bars * count + groups, minlength=(len(edges) - 1) * count).reshape(-1, count)
+    if len(values) < LEAST_ROWS:
+        return {"edges": [edges[0].item(), edges[-1].item()], "counts": [[0] * count]}
+    starts = _merged(counts.sum(axis=1))
+    return {"edges": edges[[*starts, -1]].tolist(), "counts": np.add.reduceat(counts, starts).tolist()}
+
+
+def _merged(sizes: np.ndarray) -> list[int]:
+    """Where runs of neighbours start, so that each run is empty or has enough rows."""
+    starts, held, left = list[int](), 0, int(sizes.sum())
+    for at, size in enumerate(sizes.tolist()):
+        if not starts or (held == 0 and left >= LEAST_ROWS) or (held >= LEAST_ROWS and left >= LEAST_ROWS):
+            starts.append(at)
+            held = 0
+        held, left = held + size, left - size
+    return starts
+
+
+def by_category(variable: Variable, evidence: Evidence) -> list[tuple[str, list[int]]]:
+    """Each group's count in the categories that have enough rows, commonest first."""
+    codes, groups = evidence.values[variable.name], evidence.groups
+    seen, count = codes >= 0, max(evidence.n_classes, 1)
+    cells = codes[seen].astype(np.int64) * count + groups[seen]
+    counts = np.bincount(cells, minlength=len(variable.categories) * count).reshape(-1, count)
+    common = [at for at in np.argsort(-counts.sum(axis=1), kind="stable") if counts[at].sum() >= LEAST_ROWS]
+    return [(variable.categories[at], counts[at].tolist()) for at in common[:_BARS]]
+
+
+def outcomes(model: Model, evidence: Evidence) -> dict[str, Any]:
+    """How the model fares on the rows: what each rule covers, and the confusion or the residuals."""
+    scores, firing, _ = evidence.infer(model, firing=True)
+    truth, weight = evidence.truth, evidence.weight
+    found: dict[str, Any] = {"rows": len(truth), "coverage": []}
+    for covered in firing >= 0.5:
+        inside = truth[covered]
+        if len(inside) < LEAST_ROWS:
+            makeup = None
+        elif model.classes:
+            makeup = np.bincount(inside, minlength=len(model.classes)).tolist()
+        else:
+            makeup = _rounded(inside.mean())
+        found["coverage"].append((len(inside), makeup))
+    found["uncovered"] = int(np.count_nonzero(~firing.any(axis=0)))
+    if model.classes:
+        counts = confusion(scores, truth, weight)
+        # Most cells are empty when there are many classes.
+        cells = [(int(row), int(at), round(counts[row, at].item(), 2)) for row, at in np.argwhere(counts)]
+        return found | {"confusion": cells, "measured": MEASURES["accuracy"](scores, truth, weight)}
+    residuals = truth - scores[0]
+    reach = np.quantile(np.abs(residuals), 0.99).item() or 1.0
+    return found | {
+        "residuals": histogram(residuals, -reach, reach, evidence.groups),
+        "bands": _bands(scores[0], truth, weight),
+        "measured": MEASURES["rmse"](scores, truth, weight),
+    }
+
+
+def _bands(predicted: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> list[list[float]]:
+    """For rows with like predictions: the mean prediction, the mean truth and the spread of the residuals."""
+    if len(truth) < LEAST_ROWS:
+        return []
+    cuts = np.unique(np.quantile(predicted, np.linspace(0, 1, _BANDS + 1)[1:-1], method="lower"))
+    band = np.searchsorted(cuts, predicted)
+    band = np.searchsorted(_merged(np.bincount(band)), band, "right") - 1
+    total, residuals = np.bincount(band, weight), truth - predicted
+    x, y, square = (
+        np.bincount(band, weight * each)[total > 0] / total[total > 0]
+        for each in (predicted, truth, residuals**2)
+    )
+    spread = np.sqrt(np.maximum(square - (y - x) ** 2, 0))
+    return [list(map(_rounded, line)) for line in zip(x, y, spread, strict=True)]
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.7g}")

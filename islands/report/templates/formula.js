@@ -1,0 +1,26 @@
+// Runs the steps of fuzzycore.exports.formula, which the code exports print. A gap is NaN.
+const fromLeft = combine => (...operands) => operands.reduce(combine);
+const OPERATORS = {
+  "+": fromLeft((a, b) => a + b), "-": fromLeft((a, b) => a - b), "*": fromLeft((a, b) => a * b), "/": fromLeft((a, b) => a / b),
+  and: fromLeft((a, b) => a && b), or: fromLeft((a, b) => a || b),
+  "<": (a, b) => a < b, "<=": (a, b) => a <= b, "==": (a, b) => a === b,
+  gap: Number.isNaN, floor: Math.floor, exp: Math.exp,
+  case: (...parts) => parts.length === 1 ? parts[0] : parts[0] ? parts[1] : OPERATORS.case(...parts.slice(2)),
+};
+const READERS = {
+  number: Number,
+  category: (cell, codes) => new Map(codes).get(cell) ?? -1,
+  moment: cell => Date.parse(`${cell[2] === ":" ? "1970-01-01T" : ""}${cell}Z`) * 1000,
+};
+
+// `row` is a Map from columns to cells, with null for a gap.
+function infer(formula, row) {
+  const known = new Map();
+  const value = expression => {
+    if (Array.isArray(expression)) return OPERATORS[expression[0]](...expression.slice(1).map(value));
+    return typeof expression === "string" ? known.get(expression) : expression ?? NaN;
+  };
+  for (const [name, column, kind, codes] of formula.inputs) known.set(name, row.get(column) === null ? NaN : READERS[kind](row.get(column), codes));
+  for (const [name, expression] of formula.steps) known.set(name, value(expression));
+  return Object.fromEntries(["values", "firing", "amounts", "scores"].map(part => [part, formula[part].map(value)]));
+}

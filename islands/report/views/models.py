@@ -1,0 +1,179 @@
+"""Classifiers and regressors: rules, terms over the data, errors, and a row to try out."""
+
+import logging
+import re
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from fuzzycore.errors import InputError
+from fuzzycore.exports.formula import Input, formula
+from fuzzycore.model.legend import legend
+from fuzzycore.model.model import Model
+from fuzzycore.model.rule import Rule, value_text
+from fuzzycore.model.text import default_text, size_text
+from fuzzycore.model.variable import Variable
+from fuzzycore.plots.layout import extent, landmark, measure_words, term_curves
+from fuzzycore.quoting import printable
+from islands.report import summaries
+from islands.report.evidence import Evidence, NoEvidence, find_evidence
+from islands.report.run import Run
+
+log = logging.getLogger(__name__)
+
+_SHORT_LIST = 30
+
+
+def fits(result: Any) -> bool:
+    return isinstance(result, Model)
+
+
+def describe(run: Run) -> dict[str, Any]:
+    models: list[Model] = list(run.front)
+    evidence, note = None, ""
+    try:
+        evidence = find_evidence(run)
+    except NoEvidence as reason:
+        note = f"{reason} Errors and the data behind the terms are left out; --table supplies the rows."
+        log.warning("%s", printable(note))
+    readings = defaultdict(list)
+    for model in models:
+        for variable in model.variables:
+            readings[variable.name].append(variable)
+    variables = {name: _variable(forms, evidence) for name, forms in readings.items()}
+    return {
+        "title": f"Model of {models[0].target}",
+        "target": models[0].target,
+        "classes": [str(label) for label in models[0].classes],
+        "note": note,
+        "source": evidence and evidence.source,
+        "weighted": bool(evidence and (evidence.weight != 1).any()),
+        "least": summaries.LEAST_ROWS,
+        "variables": list(variables.values()),
+        "fields": _fields(models, evidence),
+        "models": [_model(model, variables, evidence) for model in models],
+    }
+
+
+def _variable(forms: list[Variable], evidence: Evidence | None) -> dict[str, Any]:
+    """What all models share about a variable. Each has its own terms for it, so it has several forms."""
+    variable = forms[0]
+    about: dict[str, Any] = {"name": variable.name, "span": None if variable.categories else variable.span}
+    values = evidence.values[variable.name] if evidence else np.empty(0)
+    if not variable.is_category and (shaped := [form for form in forms if form.terms]):
+        lows, highs = zip(*(extent(form, summaries.bulk(values)) for form in shaped), strict=True)
+        about["extent"] = (min(lows), max(highs))
+    if evidence and variable.is_category:
+        about["categories"] = summaries.by_category(variable, evidence)
+    elif evidence and "extent" in about:
+        low, high = about["extent"]
+        about["histogram"] = summaries.histogram(values, low, high, evidence.groups)
+        about["extent"] = (about["histogram"]["edges"][0], about["histogram"]["edges"][-1])
+    return about | {"gaps": int(np.isnan(values).sum())}
+
+
+def _model(model: Model, variables: dict[str, dict], evidence: Evidence | None) -> dict[str, Any]:
+    score, order = model.score, list(variables)
+    about = {
+        "size": size_text(model),
+        "score": score and (measure_words(score.measure), score.expected, score.training),
+        "default": default_text(model),
+        "legend": legend(model) if model.rules else "",
+        "rules": [
+            {
+                "if": _premise(rule),
+                "then": rule.conclusion,
+                "class": model.classes.index(rule.label) if model.classes else None,
+                "covers": rule.covers,
+            }
+            for rule in model.rules
+        ],
+        "variables": [
+            {"at": order.index(variable.name), **_terms(variable, variables[variable.name])}
+            for variable in model.variables
+        ],
+        "formula": _formula(model),
+        "single_winner": model.single_winner,
+    }
+    return about | (summaries.outcomes(model, evidence) if evidence else {})
+
+
+def _premise(rule: Rule) -> list[tuple[str, str, str, str]]:
+    """For each condition: the word that joins it on, its words, its numbers, and the brackets it closes."""
+    outline = rule.clause.text([str(at) for at in range(len(rule.conditions))])
+    lines = []
+    for joint, opening, at, closing in re.findall(r"(AND|OR)? ?(\D*)(\d+)(\)*) ?", outline):
+        condition = rule.conditions[int(at)]
+        numbers = str(condition).removeprefix(condition.words)
+        lines.append((joint or "IF", opening + condition.words, numbers, closing))
+    return lines
+
+
+def _terms(variable: Variable, shared: dict[str, Any]) -> dict[str, Any]:
+    """Each term's name, its peak in words and its curve, in thousandths of the picture."""
+    if not variable.terms:
+        return {}
+    low, high = shared["extent"]
+    curves = [(curve - (low, 0)) / (high - low, 1) for curve in term_curves(variable, low, high)]
+    terms = [
+        (term.name, peak, value_text(variable, peak), (curve * 1000).round().astype(int).tolist())
+        for term, peak, curve in zip(variable.terms, map(landmark, variable.terms), curves, strict=True)
+    ]
+    return {"terms": terms, "fill": value_text(variable, variable.fill) if variable.fills_gaps else None}
+
+
+def _formula(model: Model) -> dict[str, Any] | None:
+    """The arithmetic that the code exports print, if they can express this model."""
+    try:
+        made = formula(model)
+    except InputError:
+        return None
+    tested = _tested_categories([model])
+    inputs = [
+        (cell.name, cell.column, cell.kind, [pair for pair in _codes(cell) if pair[0] in tested[cell.column]])
+        for cell in made.inputs
+    ]
+    steps = [(step.name, step.expression) for step in made.steps]
+    return made._asdict() | {"inputs": inputs, "steps": steps}
+
+
+def _codes(cell: Input) -> list[tuple[str, int]]:
+    return [(name, code) for code, name in enumerate(cell.categories)]
+
+
+def _tested_categories(models: list[Model]) -> dict[str, set[str]]:
+    """The categories of each column that make a difference. All others count as one."""
+    tested: dict[str, set[str]] = defaultdict(set)
+    for condition in (each for model in models for rule in model.rules for each in rule.conditions):
+        variable = condition.variable
+        named = (variable.categories[at] for at in condition.members)
+        tested[variable.column].update(named if variable.is_category else variable.categories)
+    return tested
+
+
+def _fields(models: list[Model], evidence: Evidence | None) -> list[dict[str, Any]]:
+    """A control for each column. It starts at a typical value, and never at a row of the table."""
+    by_column: dict[str, dict[str, Variable]] = defaultdict(dict)
+    for model in models:
+        for variable in model.variables:
+            by_column[variable.column][variable.reading] = variable
+    tested, fields = _tested_categories(models), []
+    for column, readings in by_column.items():
+        variable = next(iter(readings.values()))
+        field: dict[str, Any]
+        if variable.is_calendar:
+            day = np.datetime64(int(readings["date"].fill) if "date" in readings else "2000-01-01", "D")
+            minutes = round((readings["hour"].fill if "hour" in readings else 12) * 60) % 1440
+            start, is_time = str(day + np.timedelta64(minutes, "m")), readings.keys() == {"hour"}
+            field = {"type": "time" if is_time else "datetime-local", "start": start[11 * is_time :]}
+        elif variable.categories:
+            common = [name for name, _ in summaries.by_category(variable, evidence)] if evidence else []
+            shown = {*tested[column], *common[:_SHORT_LIST]}
+            options = [name for name in variable.categories if name in shown]
+            usual = [variable.categories[round(variable.fill)]] if variable.terms else common + options
+            field = {"type": "select", "options": options, "start": next(iter(usual), None)}
+        else:
+            field = {"type": "number", "span": variable.span, "start": variable.fill}
+        fields.append({"column": column, **field})
+    return fields
