@@ -51,8 +51,9 @@ def in_python(models: dict[str, Model], frame: pl.DataFrame, y: np.ndarray) -> N
     line("boosting, a million rows", f"{theirs:.2f} s")
     for name, model in models.items():
         name = f"{name} ({model.n_conditions} conditions)"
-        one = best(lambda model=model: model.predict(X[:1]), 2000)
-        line(f"{name}, one row", f"{one * 1e6:.0f} µs", "under 100 µs")
+        for row in (X[:1], X[:1].astype(np.float32), X[:1].astype(object)):
+            one = best(lambda model=model, row=row: model.predict(row), 1000)
+            line(f"{name}, one row of {row.dtype}", f"{one * 1e6:.0f} µs", "under 100 µs")
         for kind, table in (("an array", X), ("a polars frame", frame)):
             ours = best(lambda model=model, table=table: model.predict(table))
             line(f"{name}, a million rows of {kind}", f"{ours:.3f} s, {theirs / ours:.0f}x as fast", "5x")

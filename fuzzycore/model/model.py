@@ -22,6 +22,7 @@ from fuzzycore.model.term import Term
 from fuzzycore.model.text import model_text
 from fuzzycore.model.variable import Variable
 from fuzzycore.tables.frames import as_frame
+from fuzzycore.tables.plain import plain_values
 from fuzzycore.tables.values import variable_matrix
 
 
@@ -182,7 +183,9 @@ class Model:
         is_plain = isinstance(X, np.ndarray) and X.dtype == np.float64 and X.shape[1:] == (len(self.columns),)
         if positions is not None and is_plain:
             return X, positions
-        return variable_matrix(self.variables, as_frame(X, self.columns)), np.arange(len(self.variables))
+        if (values := plain_values(self.variables, self.columns, X)) is None:
+            values = variable_matrix(self.variables, as_frame(X, self.columns))
+        return values, np.arange(len(self.variables))
 
     @cached_property
     def _labels(self) -> np.ndarray:

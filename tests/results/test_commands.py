@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 
 from fuzzycore import InputError, batching
 from fuzzycore.tables import batches
+from fuzzycore.tables.plain import plain_values
 from islands.cli import app
 
 
@@ -129,3 +130,13 @@ def test_show_and_export_keep_control_characters_off_the_terminal(islands, class
     for format in ("python", "c", "markdown"):
         printed = islands("export", classifier, "--format", format)
         assert printed == classifier.export(format) and "\x1b" not in printed
+
+
+def test_one_row_of_an_array_gets_the_answer_that_it_gets_in_a_frame(regressor, rows):
+    model, rows = regressor, rows.head(80)
+    arrays = [np.array([row], object) for row in rows.iter_rows()]
+    assert 20 < sum(plain_values(model.variables, model.columns, array) is not None for array in arrays) < 80
+    np.testing.assert_allclose([model.predict(each)[0] for each in arrays], model.predict(rows), atol=1e-12)
+    model = replace(model, rules=model.rules[:6])
+    numbers = np.array([[1.25, 1, np.nan, 0]], np.float32)
+    assert model.predict(numbers) == model.predict(pl.DataFrame(numbers, list(model.columns)))
