@@ -14,7 +14,7 @@ _START, _DAY, _HOUR = datetime(1970, 1, 1), timedelta(days=1), timedelta(hours=1
 
 
 def plain_values(variables: Sequence[Variable], columns: Sequence[str], X: object) -> np.ndarray | None:
-    """What `variable_matrix` gives, if all cells are numbers, datetimes, gaps or the model's own categories."""
+    """What `variable_matrix` gives, if all cells are numbers, datetimes, gaps or known categories."""
     if type(X) is not np.ndarray or X.dtype.kind not in "iufOU":
         return None
     if X.shape[1:] != (len(columns),) or not 0 < len(X) <= _MOST_ROWS:

@@ -32,10 +32,10 @@ function scatter() {
 
 function parallel() {
   const width = 1090, top = 22, bottom = 250, room = width / data.up.length, x = place => room * (place + 0.5);
-  const ys = data.up.map(at => scale(range(column(at)), bottom, top)), letters = Math.floor(room / 6.6);
+  const ys = data.up.map(at => scale(range(column(at)), bottom, top)), size = room < 85 ? 10 : 12, letters = Math.floor(room / size / 0.55);
   const points = row => data.up.flatMap((at, place) => row[at] === null ? [] : [[x(place), ys[place](row[at])]]);
   const wrapped = text => text.match(new RegExp(`.{1,${letters}}(?:[ _]|$)|.{1,${letters}}`, "gsu")) ?? [];
-  const label = (place, y, text) => el("text", {x: x(place), y, "text-anchor": "middle"}, text);
+  const label = (place, y, text) => el("text", {x: x(place), y, "text-anchor": "middle", style: `font-size: ${size}px`}, text);
   return el("svg", {viewBox: `0 0 ${width} ${room < 130 ? 350 : 315}`, role: "img", "aria-label": "The front on parallel axes"},
     data.up.map((at, place) => {
       const known = column(at).filter(value => value !== null);

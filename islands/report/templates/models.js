@@ -53,7 +53,7 @@ function termsChart({terms}, {name, extent, histogram}) {
     terms.map(([, , , curve], at) => el("polyline", {stroke: termColour(at, terms.length), "stroke-width": 2,
       points: curve.map(([along, degree]) => [along * width / 1000, y(degree)]).join(" ")})),
     el("line", {class: "axis", x1: 0, x2: width, y1: bottom, y2: bottom}), peaks),
-  key(terms.map(([word, , text], at) => [termColour(at, terms.length), `${word} ${text}`]))];
+  key(terms.map(([word, , text], at) => [termColour(at, terms.length), `${word} at ${text}`]))];
 }
 
 function categoriesChart({categories}) {
