@@ -29,3 +29,9 @@ def printable(thing: Thing) -> Thing:
 def spreadsheet_text(text: str) -> str:
     """A CSV cell that no spreadsheet takes for a formula. Labels such as -1 and + stay as they are."""
     return text if _NO_FORMULA.fullmatch(text) else _FORMULA_START.sub("'", text)
+
+
+def typed_text(cell: str) -> str:
+    """The text that `spreadsheet_text` made this cell from."""
+    bare = re.sub("(?<![^;\t\r\n])'", "", cell)
+    return bare if spreadsheet_text(bare) == cell else cell

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, overload
 
+from fuzzycore.quoting import printable
+
 
 @dataclass(frozen=True, repr=False)
 class Front(Sequence[Any]):
@@ -39,6 +41,7 @@ class Front(Sequence[Any]):
                     *(f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row.values()),
                 ]
             )
+        lines = [list(map(printable, line)) for line in lines]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         text = ["  ".join(map(str.rjust, line, widths)) for line in lines]
         if self.rows:

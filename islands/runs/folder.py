@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from fuzzycore.errors import InputError
+from fuzzycore.quoting import spreadsheet_text, typed_text
 from fuzzycore.tasks.front import Front
 from islands.job import Job, make_job
 from islands.runs.storage import Store
@@ -48,14 +49,14 @@ class RunFolder:
             raise InputError(f"{self.location} holds no front.csv, so it is not a finished run.{advice}")
         try:
             lines = csv.DictReader(io.StringIO(self.store.read("front.csv").decode("utf-8-sig"), newline=""))
-            rows = [{name: _value(cell) for name, cell in line.items()} for line in lines]
+            rows = [{typed_text(name): _value(cell) for name, cell in line.items()} for line in lines]
             picks = [row.pop("pick") for row in rows]
             numbers, pick = [int(row.pop("model")) for row in rows], picks.index(1) if rows else 0
         except (ValueError, KeyError, TypeError, csv.Error) as error:
             raise InputError(f"{self.store.shown('front.csv')} is damaged: {error}") from None
         has_models = self.store.exists("model.json") or self.store.exists("models/0.json")
         results = [self.model(f"models/{number}.json") for number in numbers] if has_models else rows
-        columns = tuple(name for name in lines.fieldnames or () if name not in ("model", "pick"))
+        columns = tuple(typed_text(name) for name in lines.fieldnames or () if name not in ("model", "pick"))
         return Front(tuple(results), tuple(rows), pick, columns)
 
     def model(self, name: str = "model.json") -> "Model":
@@ -128,8 +129,12 @@ def _stored_models(results: Any) -> list[bytes]:
 def _pick_files(front: Front) -> dict[str, bytes]:
     text = io.StringIO()
     table = csv.DictWriter(text, ["model", *front.header, "pick"], lineterminator="\n")
-    table.writeheader()
-    table.writerows({"model": at, **row, "pick": int(at == front.pick)} for at, row in enumerate(front.rows))
+    table.writerow({name: spreadsheet_text(name) for name in table.fieldnames})
+    for at, row in enumerate(front.rows):
+        cells = {
+            name: spreadsheet_text(cell) if isinstance(cell, str) else cell for name, cell in row.items()
+        }
+        table.writerow({"model": at, **cells, "pick": int(at == front.pick)})
     picked = _stored_models(front[front.pick : front.pick + 1])
     return ({"model.json": picked[0]} if picked else {}) | {"front.csv": text.getvalue().encode()}
 
@@ -140,4 +145,4 @@ def _value(cell: str) -> int | float | str:
             return kind(cell)
         except ValueError:
             continue
-    return cell
+    return typed_text(cell)

@@ -15,7 +15,9 @@ from typer.testing import CliRunner
 from fuzzycore import InputError, batching
 from fuzzycore.tables import batches
 from fuzzycore.tables.plain import plain_values
+from fuzzycore.tasks.front import Front
 from islands.cli import app
+from islands.runs.folder import RunFolder
 
 
 @pytest.fixture
@@ -140,3 +142,12 @@ def test_one_row_of_an_array_gets_the_answer_that_it_gets_in_a_frame(regressor, 
     model = replace(model, rules=model.rules[:6])
     numbers = np.array([[1.25, 1, np.nan, 0]], np.float32)
     assert model.predict(numbers) == model.predict(pl.DataFrame(numbers, list(model.columns)))
+
+
+def test_text_on_a_front_stays_text(tmp_path):
+    rows = ({"rule": "=1+1", "@cost": -1.5}, {"rule": "\x1b[2J", "@cost": 2}, {"rule": "'tis", "@cost": 3})
+    folder = RunFolder(str(tmp_path))
+    folder.write_results(Front(rows, rows, 0), {})
+    assert (tmp_path / "front.csv").read_text().split()[:2] == ["model,rule,'@cost,pick", "0,'=1+1,-1.5,1"]
+    assert folder.front().rows == rows
+    assert "\x1b" not in str(Front(rows, rows, 0))
