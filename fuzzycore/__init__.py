@@ -6,13 +6,19 @@ from typing import TYPE_CHECKING, Any
 from fuzzycore.errors import InputError
 
 if TYPE_CHECKING:
+    from fuzzycore.formats.files import load, parse
+    from fuzzycore.formats.system import System
     from fuzzycore.model.model import Model
-    from fuzzycore.model.storage import load
 
-__all__ = ["InputError", "Model", "load"]
+__all__ = ["InputError", "Model", "System", "load", "parse"]
 
 # Imported on first use, so that `islands --help` does not wait for numpy and polars.
-_HOMES = {"Model": "fuzzycore.model.model", "load": "fuzzycore.model.storage"}
+_HOMES = {
+    "Model": "fuzzycore.model.model",
+    "System": "fuzzycore.formats.system",
+    "load": "fuzzycore.formats.files",
+    "parse": "fuzzycore.formats.files",
+}
 
 
 def __getattr__(name: str) -> Any:

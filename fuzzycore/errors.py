@@ -14,6 +14,10 @@ class InputError(ValueError):
     """Something is wrong with a table, a job or a stored file. The message says what to do."""
 
 
+class Inexpressible(InputError):
+    """What a format lacks. The message goes on from "The format cannot hold this model: "."""
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with the nearest one if any is near."""
     names = {other.casefold(): other for other in known}

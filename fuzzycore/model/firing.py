@@ -43,6 +43,8 @@ class Firing:
             self.rules.append(fired)
             if rule.conclusions and (tunable or rule.weight != 1):
                 fired = Bounds(*(build.add(0.0, [(rule.weight, end)], ("weight", number)) for end in fired))
+            if rule.conclusions and rule.logic.threshold:
+                fired = Bounds(*(build.step(p.CUT_OFF, [end], [rule.logic.threshold]) for end in fired))
             for each in rule.conclusions:
                 ends = fired[::-1] if each.hedges.count("not") % 2 else fired
                 strength = Bounds(*(hedge_steps(build, each.hedges, end) for end in ends))

@@ -95,7 +95,11 @@ def _sentences(model: "Model") -> Iterator[str]:
             said += (
                 f", and the concluded set becomes the {logic.implication} of itself and the rule's strength"
             )
-        yield said + "."
+        yield (
+            said
+            + f"; a strength below {number_text(logic.threshold)} counts as 0" * bool(logic.threshold)
+            + "."
+        )
     if not model.outputs:
         yield "That gives a rule's firing."
         yield "Upper and lower degrees give two firings, whose mean is used." * model.is_type2

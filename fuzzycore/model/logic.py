@@ -17,6 +17,17 @@ SNorm = Literal[
 HedgeWord = Literal["not", "very", "somewhat", "extremely", "seldom"]
 Hedge = HedgeWord | float  # a number is a power
 
+# The OR that goes with each AND, by De Morgan's laws.
+DUALS: dict[TNorm, SNorm] = {
+    "minimum": "maximum",
+    "product": "probabilistic sum",
+    "bounded difference": "bounded sum",
+    "drastic product": "drastic sum",
+    "einstein product": "einstein sum",
+    "hamacher product": "hamacher sum",
+    "nilpotent minimum": "nilpotent maximum",
+}
+
 
 def check_choice(what: str, name: str, choices: object) -> None:
     """Refuse a name that is not in the Literal `choices`."""
@@ -31,11 +42,15 @@ def hedge_text(hedges: Sequence[Hedge]) -> str:
 
 @dataclass(frozen=True)
 class Logic:
-    """How a rule works out AND and OR, and how its strength shapes a fuzzy conclusion."""
+    """How a rule works out AND and OR, and how its strength shapes a fuzzy conclusion.
+
+    A strength below `threshold` counts as 0.
+    """
 
     conjunction: TNorm = "product"
     disjunction: SNorm = "probabilistic sum"
     implication: TNorm = "product"
+    threshold: float = 0.0
 
     def __post_init__(self) -> None:
         check_choice("conjunction", self.conjunction, TNorm)

@@ -147,7 +147,7 @@ class Model:
         return explain(self, X)
 
     def export(self, format: str, **options: Any) -> str:
-        """The model as "sql", "python", "c" or "markdown"."""
+        """The model as "sql", "python", "c", "markdown", "fll", "fcl" or "fis"."""
         return export(self, format, **options)
 
     def plot(self, X: Any = None, figure: Any = None) -> Any:

@@ -11,7 +11,7 @@ from fuzzycore.model.variable import Variable
 
 Defuzzifier = Literal[
     "centroid", "bisector", "smallest of maximum", "mean of maximum", "largest of maximum",
-    "weighted average", "weighted sum",
+    "middle of first maximum", "weighted average", "weighted sum",
 ]  # fmt: skip
 RESOLUTION = 1000
 FINEST = 100_000
@@ -54,7 +54,7 @@ class Output:
             raise InputError(f"The resolution of {self.name!r} is {self.resolution}; use 1 to {FINEST}.")
         if not 0 <= self.default_strength <= 1:
             raise InputError(f"The default of {self.name!r} needs a strength from 0 to 1.")
-        if self.is_sampled and self.variable.span is None:
+        if self.is_sampled and not (self.variable.span and self.variable.span[0] < self.variable.span[1]):
             raise InputError(f"The output {self.name!r} needs a range, to take its {self.defuzzifier} over.")
         if self.is_sampled and self.default_strength and not self.default_term:
             raise InputError(f"The default of {self.name!r} has a strength, so it needs a term.")
@@ -77,7 +77,7 @@ class Output:
         """Refuse a term that this output's defuzzifier cannot take."""
         if term.lower:
             raise InputError(f"The conclusion {term.name!r} is type-2, which only conditions can be.")
-        if self.is_sampled and term not in self.variable.terms:
+        if self.is_sampled and not self.variable.has(term):
             raise InputError(f"The conclusion {term.name!r} is not a term of {self.name!r}.")
         if self.is_sampled:
             fits = term.shape not in ("constant", "linear") and set(term.reads) <= {"x"}

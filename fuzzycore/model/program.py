@@ -11,7 +11,7 @@ import numpy as np
 
 # Steps come in four tiers, and a model compiles only those up to the highest that it uses.
 TRAPEZOID, CATEGORIES, FILL, WHERE_GAP, MULTIPLY, ADD = range(6)
-GAUSSIAN, JOIN, DOT, DIVIDE, REDUCE = range(AVERAGES := 10, 15)
+GAUSSIAN, JOIN, DOT, DIVIDE, CUT_OFF, REDUCE = range(AVERAGES := 10, 16)
 DEFUZZIFY = SETS = 20
 CURVE, POINTS, INVERSE, HEDGE, FUNCTION, CLIP, HOLD = range(EXPERT := 30, 37)
 

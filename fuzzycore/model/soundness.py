@@ -1,7 +1,7 @@
 """What every model must satisfy, however it was made. Compiled inference checks nothing again."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from math import isfinite, isinf
 from typing import TYPE_CHECKING
 
@@ -35,9 +35,12 @@ def check_model(model: "Model") -> None:
     for variable in {id(each): each for each in model.variables + model.inputs}.values():
         if variable.column not in model.columns:
             raise unknown("column", variable.column, model.columns)
-        _check_variable(variable)
+        check_variable(variable)
+    outputs = {output.name for output in model.outputs}
     for rule in model.rules:
-        _check_rule(model, rule)
+        if rule.label not in (model.classes or (None,)):
+            raise InputError(f"A rule concludes {rule.label!r}, which is not one of the model's classes.")
+        check_rule(rule, outputs, is_signed=not (outputs or model.single_winner))
     if model.outputs:
         _check_outputs(model)
 
@@ -48,8 +51,9 @@ def _check_distinct(what: str, names: Iterable[str]) -> None:
             raise InputError(f"The {what} {name!r} is defined {count} times.")
 
 
-def _check_variable(variable: Variable) -> None:
+def check_variable(variable: Variable) -> None:
     _check_distinct(f"term of {variable.name!r} named", (term.name for term in variable.terms))
+    _check_distinct(f"category of {variable.name!r} named", variable.categories)
     if variable.span and not (variable.span[0] <= variable.span[1] and all(map(isfinite, variable.span))):
         raise InputError(f"The range of {variable.name!r} needs two finite numbers, the lower one first.")
 
@@ -62,12 +66,10 @@ def _check_hedges(hedges: Iterable[Hedge]) -> None:
             raise InputError(f"A hedge's power is above 0 and below 1000, not {hedge:g}.")
 
 
-def _check_rule(model: "Model", rule: Rule) -> None:
-    if rule.label not in (model.classes or (None,)):
-        raise InputError(f"A rule concludes {rule.label!r}, which is not one of the model's classes.")
-    if bool(rule.conclusions) != bool(model.outputs):
+def check_rule(rule: Rule, outputs: Collection[str], is_signed: bool) -> None:
+    if bool(rule.conclusions) != bool(outputs):
         raise InputError("Rules have conclusions if the model has outputs, and only then.")
-    if not isfinite(rule.weight) or (rule.weight < 0 and (model.outputs or model.single_winner)):
+    if not isfinite(rule.weight) or (rule.weight < 0 and not is_signed):
         raise InputError(f"A rule cannot have the weight {rule.weight:g}.")
     if rule.premise and set(rule.premise.positions) != set(range(len(rule.conditions))):
         raise InputError("A rule's premise must arrange all of its conditions, and no others.")
@@ -77,14 +79,14 @@ def _check_rule(model: "Model", rule: Rule) -> None:
             is_set = term.shape not in CRISP or (
                 term.formula and set(term.reads) <= {"x", condition.variable.name}
             )
-            if not is_set and condition.variable.name not in model.targets[: len(model.outputs)]:
+            if not is_set and condition.variable.name not in outputs:
                 raise InputError(
                     f"A condition needs a fuzzy set over its own variable, not {term.name!r} ({term.shape})."
                 )
     for conclusion in rule.conclusions:
         _check_hedges(conclusion.hedges)
-        if conclusion.target not in model.targets:
-            raise unknown("output", conclusion.target, model.targets)
+        if conclusion.target not in outputs:
+            raise unknown("output", conclusion.target, outputs)
 
 
 def _check_outputs(model: "Model") -> None:
@@ -95,7 +97,7 @@ def _check_outputs(model: "Model") -> None:
         raise InputError(f"The outputs' terms times their resolution pass the limit of {MOST_SAMPLES:,}.")
     is_type2 = model.is_type2
     for output, default in zip(model.outputs, model.default, strict=True):
-        _check_variable(output.variable)
+        check_variable(output.variable)
         if output.default_strength and not isfinite(default):
             raise InputError(f"The default of {output.name!r} has a strength, so it must be a number.")
         if output.default_term and output.default_term.reads and not output.is_sampled:

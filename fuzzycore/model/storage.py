@@ -1,8 +1,6 @@
 """The model's JSON file. Reading one checks every field and runs no code."""
 
 from math import isnan, nan
-from os import PathLike
-from pathlib import Path
 from typing import Final
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -94,11 +92,11 @@ def _stored_rule(rule: Rule, model: Model) -> _Rule:
         )
         for each in rule.conditions
     ]
-    terms = {output.name: output.variable.terms for output in model.outputs}
+    variables = {output.name: output.variable for output in model.outputs}
     conclusions = [
         _Conclusion(
             target=each.target,
-            term=each.term.name if each.term in terms[each.target] else each.term,
+            term=each.term.name if variables[each.target].has(each.term) else each.term,
             hedges=each.hedges,
         )
         for each in rule.conclusions
@@ -122,13 +120,8 @@ def from_json(text: str | bytes, source: str) -> Model:
         raise InputError(f"{source} cannot be read as a model: {error}") from None
 
 
-def load(path: str | PathLike[str]) -> Model:
-    """Read a model that `Model.save` or a run wrote."""
-    return from_json(Path(path).read_bytes(), str(path))
-
-
 def _model(stored: _Model) -> Model:
-    for variable in () if stored.outputs else stored.variables:
+    for variable in () if stored.outputs or stored.inputs else stored.variables:
         is_plain = all(
             term.shape in ("falling", "triangle", "rising") and not term.lower for term in variable.terms
         )

@@ -40,6 +40,9 @@ PARAMETERS: dict[str, tuple[str, ...]] = {
 STRAIGHT = ("falling", "triangle", "rising", "trapezoid")
 MONOTONE = ("falling", "rising", "sigmoid", "s", "z", "concave")
 CRISP = ("constant", "linear", "formula")
+# How many widths, or inverse slopes, a curve reaches from its centre.
+_TAILS = {"gaussian": 4, "two gaussians": 4, "bell": 4, "cosine": 0.5, "spike": 1}
+_TAILS |= dict.fromkeys(("sigmoid", "sigmoid difference", "sigmoid product"), 8)
 
 
 @dataclass(frozen=True)
@@ -126,6 +129,24 @@ class Term:
     def peak(self) -> float:
         """Where a falling, triangular, rising or Gaussian term peaks."""
         return self.parameters[1 if self.shape in ("triangle", "rising") else 0]
+
+    @property
+    def reach(self) -> tuple[float, float] | None:
+        """The stretch over which the degree changes, but for the thin tails of a curve."""
+        shape, numbers = self.shape, self.parameters
+        if shape in ("linear", "formula"):
+            return None
+        if shape == "points":
+            return numbers[0], numbers[-2]
+        if shape == "concave":
+            numbers = (numbers[1], numbers[1] + 10 * (numbers[0] - numbers[1]))
+        elif shape in _TAILS:
+            pairs = zip(numbers[:3:2], numbers[1::2], strict=False)
+            sides = [(centre, 1 / (size or 1) if "sigmoid" in shape else size) for centre, size in pairs]
+            numbers = tuple(
+                centre + sign * _TAILS[shape] * size for centre, size in sides for sign in (-1, 1)
+            )
+        return min(numbers), max(numbers)
 
     @property
     def reads(self) -> tuple[str, ...]:

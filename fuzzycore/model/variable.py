@@ -1,6 +1,7 @@
 """Variables and their terms."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from fuzzycore.errors import InputError, unknown
@@ -76,16 +77,29 @@ class Variable:
             for name in TERM_NAMES[count]
         )
 
-    @property
+    @cached_property
     def member_names(self) -> tuple[str, ...]:
         """The words that a condition on this variable can name."""
         return self.categories if self.is_category else tuple(term.name for term in self.terms)
 
+    def has(self, term: Term) -> bool:
+        return term.name in self.positions and self.term(term.name) == term
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {name: at for at, name in enumerate(self.member_names)}
+
+    @property
+    def reach(self) -> tuple[float, float] | None:
+        """The span, or without one the stretch that the terms reach over."""
+        ends = [] if self.span else [end for term in self.terms for end in term.reach or ()]
+        return (min(ends), max(ends)) if ends else self.span
+
     def member(self, name: str) -> int:
         """The position of the term or category with this name."""
-        if name not in self.member_names:
+        if name not in self.positions:
             raise unknown(f"term or category of {self.name!r} named", name, self.member_names)
-        return self.member_names.index(name)
+        return self.positions[name]
 
     def term(self, name: str) -> Term:
         if self.is_category:

@@ -1,8 +1,8 @@
 """The model that a command's argument stands for."""
 
 from fuzzycore.errors import InputError
+from fuzzycore.formats.files import from_bytes, load
 from fuzzycore.model.model import Model
-from fuzzycore.model.storage import from_json, load
 from islands.runs.folder import RunFolder
 from islands.runs.storage import Store
 
@@ -19,7 +19,7 @@ def open_model(source: str, number: int | None) -> Model:
     if is_model_file(source):
         if number is not None:
             raise InputError(f"--model chooses among the models of a run folder, but {source} is one model.")
-        return from_json(Store(source).read(), source) if "://" in source else load(source)
+        return from_bytes(Store(source).read(), source) if "://" in source else load(source)
     folder = RunFolder(source)
     if number is None and folder.store.exists("model.json"):
         return folder.model()

@@ -5,7 +5,7 @@ from math import exp, nan
 import numpy as np
 
 from fuzzycore.compilation import exact
-from fuzzycore.model.program import AT, COUNT, DIVIDE, DOT, FIRST, GAUSSIAN, JOIN, OPERATION, VARIANT
+from fuzzycore.model.program import AT, COUNT, CUT_OFF, DIVIDE, DOT, FIRST, GAUSSIAN, JOIN, OPERATION, VARIANT
 from fuzzycore.model.steps.norms import join
 
 
@@ -31,6 +31,10 @@ def average_step(
         for row in range(rows):
             distance = (room[source, row] - centre) / width
             room[out, row] = exp(-0.5 * distance * distance) if distance == distance else 0.0
+    elif operation == CUT_OFF:
+        least = numbers[step[AT]]
+        for row in range(rows):
+            room[out, row] = room[source, row] if room[source, row] >= least else 0.0
     elif operation == DIVIDE:
         other = operands[first + 1]
         for row in range(rows):

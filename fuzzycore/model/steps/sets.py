@@ -9,7 +9,14 @@ from fuzzycore.compilation import exact, summing
 from fuzzycore.model.program import AT, COUNT, FIRST, VARIANT
 from fuzzycore.model.steps.norms import join
 
-DEFUZZIFIERS = ("centroid", "bisector", "smallest of maximum", "mean of maximum", "largest of maximum")
+DEFUZZIFIERS = (
+    "centroid",
+    "bisector",
+    "smallest of maximum",
+    "mean of maximum",
+    "largest of maximum",
+    "middle of first maximum",
+)
 # A step's numbers are these five, then a term's position and an implication for each operand.
 _START, _WIDTH, _RESOLUTION, _AGGREGATION, _TERMS, SET_NUMBERS = range(6)
 _TIE = 1 - 1e-12
@@ -92,4 +99,6 @@ def _top(degrees: np.ndarray, low: int, high: int, variant: int) -> float:
     for sample in range(low, high):
         if degrees[sample] > top * _TIE:
             first, last, total, count = first if count else sample, sample, total + sample, count + 1
-    return first if variant == 2 else total / count if variant == 3 else last
+        elif count and variant == 5:
+            break
+    return first if variant == 2 else last if variant == 4 else total / count

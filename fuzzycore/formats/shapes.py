@@ -1,0 +1,176 @@
+"""Terms as people and other tools write them: FuzzyLite's shapes, which .fcl shares, and our own words."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from math import inf
+from typing import cast
+
+import numpy as np
+
+from fuzzycore.errors import Inexpressible, InputError
+from fuzzycore.formats.syntax import choice, expected, number, numbers, spelling
+from fuzzycore.model.formula import Expression, parse_formula
+from fuzzycore.model.rule import number_text
+from fuzzycore.model.term import PARAMETERS, Shape, Term
+
+FAR = 1e30  # a corner this far out is an open end, for formats that cannot write one
+FUZZYLITE = {
+    **{"Triangle": "triangle", "Trapezoid": "trapezoid", "Ramp": "ramp", "Rectangle": "rectangle"},
+    **{"Binary": "step", "Discrete": "points", "Gaussian": "gaussian", "GaussianProduct": "two gaussians"},
+    **{"Bell": "bell", "Sigmoid": "sigmoid", "SigmoidDifference": "sigmoid difference"},
+    **{"SigmoidProduct": "sigmoid product", "SShape": "s", "ZShape": "z", "PiShape": "pi"},
+    **{"Cosine": "cosine", "Concave": "concave", "Spike": "spike"},
+    **{"Constant": "constant", "Linear": "linear", "Function": "formula"},
+}
+_OWN = {shape: shape for shape in (*PARAMETERS, "rectangle") if shape not in ("linear", "formula")}
+
+
+def make_term(name: str, shape: str, given: Sequence[float], height: float = 1.0) -> Term:
+    """A term from our parameters, or from a ramp, a rectangle, a step or corners that lie at infinity."""
+    given = tuple(given)
+    if shape in ("ramp", "rectangle", "step"):
+        if len(given) != 2:
+            raise InputError(f"The term {name!r} ({shape}) needs 2 numbers, not {len(given)}.")
+        low, high = min(given), max(given)
+        if shape == "ramp":
+            shape, given = "rising" if given[0] < given[1] else "falling", (low, high)
+        elif shape == "rectangle":
+            shape, given = "trapezoid", (low, low, high, high)
+        else:
+            ends = (given[0], inf) if given[1] > given[0] else (-inf, given[0])
+            return make_term(name, "rectangle", ends, height)
+    if (shape, len(given)) in (("triangle", 3), ("trapezoid", 4)):
+        opens_left, opens_right = given[0] <= -FAR, given[-1] >= FAR
+        if opens_left and opens_right:
+            shape, given = "points", (0.0, 1.0)
+        elif opens_left or opens_right:
+            shape, given = ("falling", given[-2:]) if opens_left else ("rising", given[:2])
+            if given[0] == given[1]:
+                shape, given = "points", (given[0], float(opens_left), given[0], float(opens_right))
+    return Term(name, cast(Shape, shape), given, height)
+
+
+def straightened(term: Term) -> Term:
+    """A term of points as the ramp, triangle or trapezoid that it is, if it is one."""
+    if term.shape != "points":
+        return term
+    points = list(zip(term.parameters[::2], term.parameters[1::2], strict=True))
+    while len(points) > 2 and points[0][1] == points[1][1]:
+        del points[0]
+    while len(points) > 2 and points[-1][1] == points[-2][1]:
+        del points[-1]
+    values, degrees = zip(*points, strict=True)
+    shapes = {(0, 1): "rising", (1, 0): "falling", (0, 1, 0): "triangle", (0, 1, 1, 0): "trapezoid"}
+    if degrees not in shapes or (len(values) == 2 and values[0] == values[1]):
+        return term
+    return replace(term, shape=cast(Shape, shapes[degrees]), parameters=values)
+
+
+def read_fuzzylite(name: str, text: str, inputs: Sequence[str]) -> Term:
+    """A term such as "Triangle 0 1 2". One number more than the shape takes is its height."""
+    kind, rest = [*text.split(None, 1), "", ""][:2]
+    shape = choice("shape", kind, FUZZYLITE)
+    if shape == "formula":
+        return Term(name, "formula", formula=rest.replace("~", "-") or " ")
+    given = numbers(rest)
+    if shape == "linear":
+        return linear_term(name, (*given, 0.0) if len(given) == len(inputs) else given, inputs)
+    count = len(given) // 2 * 2 if shape == "points" else len(PARAMETERS.get(shape, "ab"))
+    height = given[-1] if len(given) == count + 1 and shape != "constant" else None
+    given = given if height is None else given[:-1]
+    return make_term(name, shape, _turned(shape, given), 1.0 if height is None else height)
+
+
+def write_fuzzylite(term: Term, inputs: Sequence[str]) -> str:
+    if term.formula:
+        return f"Function {_bracketed(parse_formula(term.formula))}"
+    given = linear_numbers(term, inputs) if term.shape == "linear" else _turned(term.shape, term.parameters)
+    if term.shape in ("rising", "falling"):
+        kind, given = "Ramp", given[:: 1 if term.shape == "rising" else -1]
+    elif term.shape == "points" and any(a == b for a, b in pairwise(given[::2])):
+        # FuzzyLite takes another degree than we do on a vertical edge between points.
+        if given[::2] != given[:1] * 2 or {*given[1::2]} != {0, 1}:
+            raise Inexpressible(f"it has no vertical edge between points, as in the term {term.name!r}.")
+        kind, given = "Binary", (given[0], inf if given[-1] else -inf)
+    else:
+        kind = spelling("shape", term.shape, FUZZYLITE)
+    return " ".join([kind, *map(number_text, (*given, *[term.height] * (term.height != 1)))])
+
+
+def linear_term(name: str, given: Sequence[float], inputs: Sequence[str]) -> Term:
+    """From a slope for every input, and then the constant."""
+    if len(given) != len(inputs) + 1:
+        raise InputError(
+            f"Expected {len(inputs) + 1} numbers in the linear term {name!r}, "
+            f"one for each input and a constant, but found {len(given)}."
+        )
+    used = {variable: slope for variable, slope in zip(inputs, given, strict=False) if slope}
+    return Term(name, "linear", (given[-1], *used.values()), inputs=tuple(used))
+
+
+def linear_numbers(term: Term, inputs: Sequence[str]) -> tuple[float, ...]:
+    slopes = dict.fromkeys(inputs, 0.0)
+    for name, slope in zip(term.inputs, term.parameters[1:], strict=True):
+        if name not in slopes:
+            raise Inexpressible(f"it has no linear term in an output, as {term.name!r} is in {name!r}.")
+        slopes[name] += slope
+    return (*slopes.values(), term.parameters[0])
+
+
+def read_own(name: str, text: str, variables: Sequence[str]) -> Term:
+    """A term such as "triangle 0 1 2 height 0.8", with perhaps "lower" and a second one, or arithmetic."""
+    words = re.fullmatch(r"([A-Za-z]+(?: [A-Za-z]+)?) ([-+.\d].*)", " ".join(text.split()))
+    if not words or words[1] in variables:
+        return _arithmetic(name, text, variables)
+    upper, _, lower = words[2].lower().partition(" lower ")
+    given, _, height = upper.replace(",", " ").partition(" height ")
+    term = make_term(name, choice("shape", words[1], _OWN), numbers(given), number(height or "1"))
+    if " lower " in lower:
+        raise expected("one lower bound", text)
+    return replace(term, lower=read_own("", lower, ())) if lower else term
+
+
+def _turned(shape: str, given: tuple[float, ...]) -> tuple[float, ...]:
+    """FuzzyLite puts the right sigmoid's slope before its centre."""
+    return (*given[:2], *given[:1:-1]) if shape in ("sigmoid difference", "sigmoid product") else given
+
+
+def _bracketed(part: Expression) -> str:
+    if not isinstance(part, tuple):
+        return part if isinstance(part, str) else np.format_float_positional(part, trim="-")
+    function, *arguments = part[0], *map(_bracketed, part[1:])
+    if function in "+-*/":
+        return f"({f' {function} '.join(arguments)})"
+    return f"{'fabs' if function == 'abs' else function}({', '.join(arguments)})"
+
+
+def _arithmetic(name: str, text: str, variables: Sequence[str]) -> Term:
+    """A constant or linear term where the arithmetic is one, and otherwise a formula."""
+    stand_ins, plain = dict[str, str](), text
+    for variable in sorted((each for each in variables if not each.isidentifier()), key=len, reverse=True):
+        stand_ins[stand_in := f"_{len(stand_ins)}_"] = variable
+        plain = plain.replace(f'"{variable}"', stand_in).replace(variable, stand_in)
+    line = _line(parse_formula(plain))
+    if line is None:
+        return Term(name, "formula", formula=text.strip())
+    constant = line.pop("", 0.0)
+    inputs = tuple(stand_ins.get(variable, variable) for variable in line)
+    return Term(name, "linear" if line else "constant", (constant, *line.values()), inputs=inputs)
+
+
+def _line(part: Expression) -> dict[str, float] | None:
+    """The slope for each name, and the constant under "", if the expression is linear."""
+    if not isinstance(part, tuple):
+        return {part: 1.0} if isinstance(part, str) else {"": part}
+    if part[0] not in "+-*/" or (left := _line(part[1])) is None or (right := _line(part[2])) is None:
+        return None
+    if part[0] in "+-":
+        sign = 1 if part[0] == "+" else -1
+        return {name: left.get(name, 0.0) + sign * right.get(name, 0.0) for name in left | right}
+    if part[0] == "*" and set(left) == {""}:
+        left, right = right, left
+    if set(right) != {""} or (part[0] == "/" and not right[""]):
+        return None
+    return {name: slope * right[""] if part[0] == "*" else slope / right[""] for name, slope in left.items()}
