@@ -4,16 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from islands.cluster.client import Cluster
     from islands.estimators import FuzzyClassifier, FuzzyRegressor
     from islands.job import Job
+    from islands.runs.folder import RunFolder
+    from islands.runs.running import resume_run, run_job
 
-__all__ = ["FuzzyClassifier", "FuzzyRegressor", "Job"]
+__all__ = ["Cluster", "FuzzyClassifier", "FuzzyRegressor", "Job", "RunFolder", "resume_run", "run_job"]
 
 # Imported on first use, so that the command does not wait for scikit-learn.
 _HOMES = {
     "FuzzyClassifier": "islands.estimators",
     "FuzzyRegressor": "islands.estimators",
     "Job": "islands.job",
+    "Cluster": "islands.cluster.client",
+    "RunFolder": "islands.runs.folder",
+    "resume_run": "islands.runs.running",
+    "run_job": "islands.runs.running",
 }
 
 

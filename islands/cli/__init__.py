@@ -7,7 +7,7 @@ import sys
 import typer
 
 from fuzzycore.errors import InputError
-from islands.cli import explaining, exporting, learning, reporting, using
+from islands.cli import cluster, explaining, exporting, learning, reporting, using
 from islands.errors import SearchError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app = typer.Typer(
 for command in (
     learning.fit,
     learning.run,
+    learning.resume,
     using.show,
     using.predict,
     explaining.explain,
@@ -27,6 +28,8 @@ for command in (
     reporting.report,
 ):
     app.command()(command)
+for remote in (cluster.submit, cluster.jobs, cluster.status, cluster.logs, cluster.stop, cluster.fetch):
+    app.command()(remote)
 
 
 class _Notes(logging.Handler):
@@ -36,14 +39,14 @@ class _Notes(logging.Handler):
         print(record.getMessage(), file=sys.stderr)
 
 
-def main() -> None:
+def main(commands: typer.Typer = app) -> None:
     for package in ("fuzzycore", "islands"):
         logging.getLogger(package).addHandler(_Notes())
         logging.getLogger(package).setLevel(logging.INFO)
     # Nothing here calls BLAS on more than a few numbers, and its idle threads cost start-up time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        app()
+        commands()
     except (InputError, SearchError) as error:
         sys.exit(f"Error: {error}")
     except OSError as error:

@@ -19,8 +19,9 @@ _SECONDS_BETWEEN_LINES = 2
 
 def print_front(front: Front) -> None:
     print(front)
-    print()
-    print(printable(front[front.pick]))
+    if front:
+        print()
+        print(printable(front[front.pick]))
 
 
 @contextmanager

@@ -1,13 +1,18 @@
 """The commands that search."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from islands.cli import options as o
+
+if TYPE_CHECKING:
+    from fuzzycore.tasks.front import Front
+    from islands.search.driver import Watcher
 
 Names = list[str] | None
 
@@ -23,6 +28,8 @@ def fit(
     time: o.Time = None,
     workers: o.Workers = None,
     address: o.Address = None,
+    metrics_port: o.MetricsPort = None,
+    metrics_host: o.MetricsHost = None,
     max_conditions: Annotated[int | None, Option(help="The most conditions in any model.")] = None,
     max_rules: Annotated[int | None, Option(help="The most rules in any model.")] = None,
     longest_rule: Annotated[int | None, Option(help="The most conditions in one rule. [default: 3]")] = None,
@@ -52,7 +59,7 @@ def fit(
 ) -> None:
     """Learn a front of models from a table, and pick one."""
     given = dict(locals())
-    del given["out"], given["overwrite"]
+    del given["out"], given["overwrite"], given["metrics_port"], given["metrics_host"]
     given["read"] = o.reading_options(given)
     given["class_weight"] = (
         "balanced" if class_weight == ["balanced"] else o.pairs("--class-weight", class_weight)
@@ -60,41 +67,75 @@ def fit(
     given["monotone"] = o.pairs("--monotone", monotone)
     named = o.pairs("--terms", terms) or {}
     given["terms"] = {column: [word.strip() for word in words.split(",")] for column, words in named.items()}
-    _run(given, out, overwrite)
+    _run(given, out, overwrite, metrics_port, metrics_host)
 
 
 def run(
     job: Annotated[Path, Argument(metavar="JOB.toml", help="A job file.")],
     out: o.Out,
     overwrite: o.Overwrite = False,
+    resume: o.Resume = False,
     seed: o.Seed = None,
     epochs: o.Epochs = None,
     time: o.Time = None,
     workers: o.Workers = None,
     address: o.Address = None,
+    metrics_port: o.MetricsPort = None,
+    metrics_host: o.MetricsHost = None,
 ) -> None:
     """Run the search that a job file describes. Flags take the place of its values."""
     from islands.job import read_job_file
 
     flags = {"seed": seed, "epochs": epochs, "time": time, "workers": workers, "address": address}
-    _run(
-        read_job_file(job) | {name: value for name, value in flags.items() if value is not None},
-        out,
-        overwrite,
+    options = read_job_file(job) | {name: value for name, value in flags.items() if value is not None}
+    sys.path.append(str(job.absolute().parent))
+    _run(options, out, overwrite, metrics_port, metrics_host, resume)
+
+
+def resume(
+    run: Annotated[str, Argument(metavar="RUN", help="A run folder.")],
+    epochs: Annotated[int | None, Option(help="Go on until this many epochs in all have run.")] = None,
+    time: Annotated[str | None, Option(help="Go on until the search has had this long in all.")] = None,
+    table: Annotated[str | None, Option(help="Where the table is now, if it has moved.")] = None,
+    workers: o.Workers = None,
+    address: o.Address = None,
+    metrics_port: o.MetricsPort = None,
+    metrics_host: o.MetricsHost = None,
+) -> None:
+    """Go on with a run that was stopped or killed, or extend a finished one."""
+    from islands.runs.running import Watching, resume_run
+
+    changes = {"epochs": epochs, "time": time, "table": table, "workers": workers, "address": address}
+    search_and_print(
+        lambda watch: resume_run(run, Watching(watch, None, metrics_port, metrics_host), **changes), run
     )
 
 
-def _run(options: dict[str, Any], out: str, overwrite: bool) -> None:
-    from islands.cli.display import print_front, progress
+def _run(
+    options: dict[str, Any],
+    out: str,
+    overwrite: bool,
+    metrics_port: int | None = None,
+    metrics_host: str | None = None,
+    resume: bool = False,
+) -> None:
     from islands.job import make_job
+    from islands.runs.running import Watching, run_job
 
     job = make_job(options)
-    from islands.runs.running import run_job
+    search_and_print(
+        lambda watch: run_job(job, out, overwrite, resume, Watching(watch, None, metrics_port, metrics_host)),
+        out,
+    )
+
+
+def search_and_print(search: Callable[["Watcher"], tuple["Front", bool]], out: str) -> None:
+    from islands.cli.display import print_front, progress
 
     # Users' own algorithms and objectives may be in the current folder, as they may for `python -m`.
     sys.path.append(str(Path.cwd()))
     with progress() as watch:
-        front, complete = run_job(job, out, overwrite, watch)
+        front, complete = search(watch)
     print_front(front)
     print(f"{'Wrote' if complete else 'Stopped early, and wrote the front so far to'} {out}", file=sys.stderr)
     if not complete:

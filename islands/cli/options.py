@@ -13,6 +13,11 @@ ModelNumber = Annotated[
 ]
 Out = Annotated[str, Option(metavar="RUN", help="The folder for the results.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the run that is in that folder.")]
+Resume = Annotated[
+    bool, Option("--resume", help="Go on with this job's run in that folder, even if it is finished.")
+]
+MetricsPort = Annotated[int | None, Option(min=0, max=65535, help="Serve Prometheus metrics on this port.")]
+MetricsHost = Annotated[str | None, Option(help="The address to serve them on. [default: 127.0.0.1]")]
 
 Seed = Annotated[int | None, Option(help="The same seed and epochs give the same front. [default: 0]")]
 Epochs = Annotated[int | None, Option(help="Run exactly this many epochs. [default: until progress ends]")]

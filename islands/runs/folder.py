@@ -11,6 +11,7 @@ from fuzzycore.errors import InputError
 from fuzzycore.quoting import spreadsheet_text, typed_text
 from fuzzycore.tasks.front import Front
 from islands.job import Job, make_job
+from islands.runs.lock import LOCK, locked
 from islands.runs.storage import Store
 
 if TYPE_CHECKING:
@@ -29,6 +30,15 @@ class RunFolder:
     @property
     def has_front(self) -> bool:
         return self.store.exists("front.csv")
+
+    def contents(self) -> list[str]:
+        """The names of the files and folders at the top."""
+        return [name for name in self.store.names(depth=1, folders=True) if name != LOCK]
+
+    def refuse_other_files(self) -> None:
+        """Nothing is ever written among files that are not a run's."""
+        if self.store.is_file() or (self.contents() and not self._is_run()):
+            raise InputError(f"{self.location} holds other files. Choose a new or empty folder.")
 
     def job(self) -> Job:
         """The job, with what the task settled filled in."""
@@ -72,13 +82,21 @@ class RunFolder:
     def write_results(self, front: Front, metrics: Mapping[str, Any]) -> None:
         models = {f"models/{number}.json": text for number, text in enumerate(_stored_models(front))}
         extra = {name: text.encode() for name, text in front.files.items()}
-        self.store.write(models | extra | {"metrics.json": _json("metrics", metrics)} | _pick_files(front))
+        counts = {"metrics.json": _json("metrics", {**metrics, "files": list(extra)})}
+        self.store.write(models | extra | counts | _pick_files(front))
         self.store.remove(set(self.store.names("models")) - set(models))
+
+    def clear(self) -> None:
+        """Remove the results and checkpoints. Files that people have put here stay."""
+        try:
+            extra = self.metrics().get("files", [])
+        except InputError:
+            extra = []
+        own = ["front.csv", "model.json", *self.store.names("models"), *self.store.names("checkpoints")]
+        self.store.remove([*own, *(name for name in self.store.names() if name in extra), "metrics.json"])
 
     def write_pick(self, number: int) -> Front:
         """Make another result the pick."""
-        from islands.runs.lock import locked
-
         self.job()
         with locked(self.store):
             front = self.front()
@@ -88,6 +106,10 @@ class RunFolder:
             for name, content in _pick_files(front).items():
                 self.store.write({name: content})
         return front
+
+    def _is_run(self) -> bool:
+        ours = self.store.exists("job.json") and b"fuzzy-islands job" in self.store.read("job.json")
+        return ours or any(name.endswith(".msgpack") for name in self.store.names("checkpoints"))
 
     def _job(self, part: str) -> Job:
         options = self._read_json("job").get(part)

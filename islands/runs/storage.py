@@ -53,11 +53,12 @@ class Store:
         with self._naming(""):
             return self.files.isfile(self.root)
 
-    def names(self, folder: str = "", depth: int | None = None) -> list[str]:
+    def names(self, folder: str = "", depth: int | None = None, folders: bool = False) -> list[str]:
         """The files in a folder and below it, in order."""
         with self._naming(folder):
-            found = self.files.find(self.path(folder), maxdepth=depth)
-        return sorted(path[len(self.root) + 1 :] for path in found if not path.endswith((_PARTIAL, "/")))
+            found = self.files.find(self.path(folder), maxdepth=depth, withdirs=folders)
+        names = (path[len(self.root) + 1 :] for path in found if not path.endswith((_PARTIAL, "/")))
+        return sorted(filter(None, names))
 
     def read(self, name: str = "") -> bytes:
         with self._naming(name):
@@ -73,7 +74,7 @@ class Store:
             self.files.pipe_file(self.path(name), content, mode="create")
 
     def write(self, contents: Mapping[str, bytes]) -> None:
-        """The last of several files vouches for the others: it is absent for as long as they may be a mixture."""
+        """The last of several files vouches for the others: it is absent while they may be a mixture."""
         *others, last = contents
         if not self.is_local:
             if others:

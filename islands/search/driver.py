@@ -1,77 +1,126 @@
 """The loop that keeps workers busy until the search is over."""
 
+import logging
+import math
 import os
-import signal
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections import Counter, deque
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, field
+from signal import SIGINT, SIGTERM
 
+from islands.errors import SearchError
 from islands.runtimes.ray.session import session
-from islands.runtimes.runtime import InProcess, Runtime
+from islands.runtimes.runtime import InProcess, Returned, Runtime
+from islands.runtimes.stopping import Stop
 from islands.search.coordinator import Coordinator
-from islands.search.messages import Outcome, decode, encode
+from islands.search.messages import Order, Outcome, decode, encode
+
+log = logging.getLogger(__name__)
 
 Watcher = Callable[[Coordinator], None]
 
 # Ray takes about five seconds to start and stop, which a shorter search would not win back.
 _SECONDS_WITHOUT_RAY = 12
+# An epoch that has lost this many workers in a row is taken to be what kills them.
+_MOST_CRASHES = 5
+
+
+@dataclass
+class Ledger:
+    """What a search has spent and suffered. None of it changes what an epoch gives."""
+
+    seconds: float = 0.0  # with a worker up
+    restarts: dict[int, int] = field(default_factory=dict)  # by island
+    checkpoints: int = 0
+    checkpoint_seconds: float = 0.0
 
 
 def search(coordinator: Coordinator, watch: Watcher | None = None) -> bool:
-    """Search until the budget is spent or progress ends. Returns False if Ctrl-C or SIGTERM came first.
-
-    `watch` is called after each epoch. The first epoch is always finished, so there is always a front.
-    """
-    job, task, cores = coordinator.job, coordinator.task, len(os.sched_getaffinity(0))
-    task.prepare()
-    left = job.time or float("inf")
-    if job.address is None and job.workers in (None, 1):
-        may_move = job.workers is None and cores > 1 and left > 2 * _SECONDS_WITHOUT_RAY
-        here = _SECONDS_WITHOUT_RAY if may_move else left
-        undisturbed = _drive(coordinator, InProcess(task), here, watch)
-        if coordinator.finished or not (may_move and undisturbed):
-            return undisturbed
-        left -= here
-    workers = min(
-        job.workers or (len(coordinator.islands) if job.address else cores), len(coordinator.islands)
-    )
-    with session(job.address, workers):
-        from islands.runtimes.ray.actors import Actors
-
-        with closing(Actors(task, workers)) as actors:
-            return _drive(coordinator, actors, left, watch)
+    """Search until the budget is spent or progress ends. Returns False if Ctrl-C or SIGTERM came first."""
+    return Driver(coordinator, Ledger(), Stop(), watch).search()
 
 
-def _drive(coordinator: Coordinator, runtime: Runtime, seconds: float, watch: Watcher | None) -> bool:
-    deadline, finished = time.monotonic() + seconds, coordinator.finished
-    with _stop_signals() as stop:
-        while not finished and not (coordinator.epoch and (stop.is_set() or time.monotonic() > deadline)):
-            while runtime.has_room() and (order := coordinator.next_order()):
-                runtime.submit(encode(order))
-            if (packed := runtime.collect()) and coordinator.receive(Outcome(*decode(packed))):
+class Driver:
+    """`watch` is called after each epoch. The first epoch is always finished, so there is always a front."""
+
+    def __init__(self, coordinator: Coordinator, ledger: Ledger, stop: Stop, watch: Watcher | None) -> None:
+        self.coordinator, self.ledger, self.workers = coordinator, ledger, 0
+        self._stop, self._watch = stop, watch
+        self._again = deque[bytes]()  # orders that came back unfinished
+        self._crashes = Counter[int]()  # by island, since it last finished an epoch
+
+    @property
+    def finished(self) -> bool:
+        budget = self.coordinator.job.time or math.inf
+        return self.coordinator.epoch > 0 and (self.ledger.seconds >= budget or self.coordinator.finished)
+
+    def search(self) -> bool:
+        job, task, cores = self.coordinator.job, self.coordinator.task, len(os.sched_getaffinity(0))
+        task.prepare()
+        with self._stop.on(SIGINT, SIGTERM):
+            if job.address is None and job.workers in (None, 1):
+                long = (job.time or math.inf) - self.ledger.seconds > 2 * _SECONDS_WITHOUT_RAY
+                may_move = job.workers is None and cores > 1 and long
+                self.drive(InProcess(task), _SECONDS_WITHOUT_RAY if may_move else math.inf)
+            if not (self.finished or self._stop.requested):
+                self._drive_actors(job.workers or (len(self.coordinator.islands) if job.address else cores))
+            if not self.coordinator.epoch:
+                # The stop came while the job was still waiting for a worker.
+                self.drive(InProcess(task))
+        return self.finished
+
+    def drive(self, runtime: Runtime, seconds: float = math.inf) -> None:
+        coordinator, ledger = self.coordinator, self.ledger
+        left = (coordinator.job.time or math.inf) - ledger.seconds
+        until, finished, last = ledger.seconds + min(seconds, left), self.finished, time.monotonic()
+        while not finished and not (coordinator.epoch and ledger.seconds >= until):
+            if self._stop.requested and (coordinator.epoch or not runtime.workers):
+                break
+            while runtime.has_room() and (order := self._next_order()):
+                runtime.submit(order)
+            result, now = runtime.collect(), time.monotonic()
+            ledger.seconds += (now - last) * bool(runtime.workers)
+            self.workers, last = runtime.workers, now
+            if isinstance(result, Returned):
+                self._take_back(result)
+            elif result and self._receive(Outcome(*decode(result))):
                 finished = coordinator.finished
-                if watch:
-                    watch(coordinator)
-        return not stop.is_set()
+                if self._watch:
+                    self._watch(coordinator)
+        self.workers = 0
 
+    def _drive_actors(self, wanted: int) -> None:
+        job, workers = self.coordinator.job, min(wanted, len(self.coordinator.islands))
+        with session(job.address, workers):
+            from islands.runtimes.ray.actors import Actors
 
-@contextmanager
-def _stop_signals() -> Iterator[threading.Event]:
-    """An event that Ctrl-C or SIGTERM sets. A second signal interrupts at once."""
-    stop = threading.Event()
-    if threading.current_thread() is not threading.main_thread():
-        yield stop
-        return
+            with closing(Actors(self.coordinator.task, workers, shared=job.address is not None)) as actors:
+                self.drive(actors)
 
-    def handle(number: int, frame: object) -> None:
-        if stop.is_set():
-            raise KeyboardInterrupt
-        stop.set()
+    def _next_order(self) -> bytes | None:
+        if self._again:
+            return self._again.popleft()
+        order = self.coordinator.next_order()
+        return order and encode(order)
 
-    earlier = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield stop
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler or signal.SIG_DFL)
+    def _receive(self, outcome: Outcome) -> bool:
+        del self._crashes[outcome.island]
+        return self.coordinator.receive(outcome)
+
+    def _take_back(self, returned: Returned) -> None:
+        """An order holds the island's whole state, so another worker just runs it again."""
+        self._again.extend(returned.orders)
+        if not (returned.crashed and returned.orders):
+            return
+        order = Order(*decode(returned.orders[0]))
+        island = f"Island {order.island} ({order.algorithm})"
+        self.ledger.restarts[order.island] = self.ledger.restarts.get(order.island, 0) + 1
+        self._crashes[order.island] += 1
+        if self._crashes[order.island] == _MOST_CRASHES:
+            raise SearchError(
+                f"{island} lost its worker {_MOST_CRASHES} times in epoch {order.epoch + 1}. "
+                "It may be crashing the process or running out of memory."
+            )
+        log.warning("%s lost its worker, and starts epoch %d again.", island, order.epoch + 1)

@@ -26,7 +26,7 @@ def session(address: str | None, workers: int) -> Iterator[None]:
     if "ray" in sys.modules and sys.modules["ray"].is_initialized():
         yield
         return
-    on_loopback = address is None or _reach(address)
+    on_loopback = address is None or (address != "auto" and reach(address))
     environment = _QUIET | (_LOOPBACK if on_loopback else {})
     if address is None:
         path = os.pathsep.join(map(os.path.abspath, sys.path))
@@ -38,6 +38,8 @@ def session(address: str | None, workers: int) -> Iterator[None]:
         if on_loopback:
             # Ray reads the variable when it is first imported, which may have been before.
             stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
+        # Ray would make SIGTERM end the process at once, with the front unwritten.
+        stack.enter_context(patch("ray._private.utils.set_sigterm_handler"))
         stack.callback(ray.shutdown)
         if address is None:
             # The API server asks the cloud's metadata addresses who it is, and no option stops that.
@@ -51,17 +53,14 @@ def session(address: str | None, workers: int) -> Iterator[None]:
         yield
 
 
-def _reach(address: str) -> bool:
+def reach(address: str, usual_port: int | None = None) -> bool:
     """Whether the address is on loopback. Ray itself would retry a dead one for minutes."""
-    if address == "auto":
-        return False
     try:
         where = urlsplit(f"//{address}")
-        if "://" in address or not where.port:
+        if "://" in address or not (port := where.port or usual_port):
             raise ValueError("write it as HOST:PORT, with the port of the head's GCS (usually 6379)")
-        with socket.create_connection((where.hostname, where.port), timeout=5) as connection:
+        with socket.create_connection((where.hostname, port), timeout=5) as connection:
             return ip_address(connection.getpeername()[0]).is_loopback
     except (OSError, ValueError) as error:
-        raise InputError(
-            f"Cannot reach Ray at {address}: {getattr(error, 'strerror', None) or error}."
-        ) from None
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot reach Ray at {address}: {cause}.") from None

@@ -1,0 +1,1 @@
+"""Jobs on a shared Ray cluster, through its Jobs API."""

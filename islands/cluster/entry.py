@@ -1,0 +1,55 @@
+"""What a submitted job runs on the cluster: `python -m islands.cluster.entry search | send`."""
+
+import base64
+import io
+import json
+import os
+import zipfile
+from pathlib import Path
+
+import typer
+
+from fuzzycore.errors import InputError
+from islands.cli import main
+from islands.cli.learning import search_and_print
+from islands.cluster.fetching import LINE, run_files
+from islands.cluster.parcel import REQUEST, VERSION
+from islands.job import make_job
+from islands.runs.running import Watching, run_job
+
+app = typer.Typer(pretty_exceptions_enable=False)
+
+
+@app.command()
+def search() -> None:
+    request = json.loads(Path(REQUEST).read_bytes())
+    if request["version"] != VERSION:
+        raise InputError("The cluster has another release of fuzzy-islands than the one that sent this job.")
+    job, out = make_job(request["job"] | {"address": "auto"}), _located(request["out"])
+    search_and_print(
+        lambda watch: run_job(
+            job, out, request["overwrite"], request["resume"], Watching(watch, request["name"])
+        ),
+        out,
+    )
+
+
+@app.command()
+def send(out: str) -> None:
+    """A job's log is the only way that the Jobs API has to bring files back."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in run_files(_located(out)).items():
+            archive.writestr(name, content)
+    print(LINE + base64.b64encode(packed.getvalue()).decode())
+
+
+def _located(out: str) -> str:
+    """A relative path is never left in the job's working folder, which Ray throws away."""
+    if "://" in out or out.startswith(("/", "~")):
+        return out
+    return f"{os.environ.get('ISLANDS_RUNS', '~/islands-runs').rstrip('/')}/{out}"
+
+
+if __name__ == "__main__":
+    main(app)

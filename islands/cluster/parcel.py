@@ -1,0 +1,84 @@
+"""Checking a job before it is sent, and packing what it needs from this machine."""
+
+import json
+import re
+import sys
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from fuzzycore.errors import InputError
+from islands.job import Job, make_job
+from islands.runs.storage import without_keys
+
+REQUEST = "islands-request.json"
+VERSION = 1
+# The most that Ray's dashboard takes in one request.
+_MOST_BYTES = 100 * 2**20
+
+
+def checked_job(options: Mapping[str, Any], folders: Sequence[Path]) -> Job:
+    """One error lists the problems of the options, of users' code in `folders`, and of a local table."""
+    found: list[str] = []
+    if options.get("address"):
+        found.append("address: a submitted job runs on the cluster that it is sent to, so leave this out.")
+    job = _noting(found, options)
+    sound = job or _noting([], {name: value for name, value in options.items() if _noting([], {name: value})})
+    try:
+        if sound and "://" not in without_keys(sound.table or ""):
+            from islands.tasks import load_task
+
+            with patch("sys.path", [*sys.path, *map(str, folders)]):
+                load_task(sound)
+    except InputError as error:
+        found.append(str(error))
+    if found or not job:
+        listed = "".join(f"\n- {problem}" for problem in found)
+        raise InputError(found[0] if len(found) == 1 else f"There are {len(found)} problems:{listed}")
+    return job
+
+
+def _noting(found: list[str], options: Mapping[str, Any]) -> Job | None:
+    try:
+        return make_job(options)
+    except InputError as error:
+        first, *listed = str(error).split("\n- ")
+        found += listed or [first]
+        return None
+
+
+def pack(
+    archive: Path, job: Job, request: Mapping[str, Any], folders: Sequence[Path], more: Sequence[Path]
+) -> None:
+    """A zip of our own, since Ray leaves out of a folder whatever git ignores."""
+    options = job.model_dump(mode="json", exclude_unset=True)
+    with zipfile.ZipFile(
+        archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+    ) as parcel:
+        if job.table and "://" not in job.table:
+            options["table"] = f"islands-table/{Path(job.table).name}"
+            parcel.write(Path(job.table).expanduser(), options["table"])
+        for path in dict.fromkeys(path.absolute() for path in [*_modules(options, folders), *more]):
+            for file in path.rglob("*") if path.is_dir() else [path]:
+                if "__pycache__" not in file.parts:
+                    parcel.write(file, file.relative_to(path.parent))
+        parcel.writestr(REQUEST, json.dumps({"version": VERSION, "job": options, **request}))
+    if (size := archive.stat().st_size) > _MOST_BYTES:
+        raise InputError(
+            f"The job's files take {size / 2**20:.0f} MiB zipped, and Ray takes {_MOST_BYTES // 2**20}. "
+            "Put the table in object storage, and name it as s3://BUCKET/FILE."
+        )
+
+
+def _modules(value: Any, folders: Sequence[Path]) -> Iterator[Path]:
+    """The local modules and packages that a job names as `module:function`. Others must be on the cluster."""
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _modules(item, folders)
+    elif isinstance(value, str) and (named := re.fullmatch(r"(\w+)[\w.]*:[\w.]+", value)):
+        places = [folder / name for folder in folders for name in (f"{named[1]}.py", named[1])]
+        yield from [place for place in places if place.suffix or any(place.glob("*.py")) if place.exists()][
+            :1
+        ]

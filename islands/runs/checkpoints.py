@@ -1,0 +1,103 @@
+"""The state of a search on storage, as msgpack with a checksum. The last two are kept."""
+
+import hashlib
+import logging
+import re
+import secrets
+import time
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+import msgpack
+
+from fuzzycore.errors import InputError
+from islands.runs.lock import Check
+from islands.runs.records import plain, rebuilt
+from islands.runs.storage import Store
+from islands.search.coordinator import State
+from islands.search.driver import Ledger
+
+log = logging.getLogger(__name__)
+
+FORMAT = "fuzzy-islands checkpoint"
+VERSION = 1
+# An epoch is worth a checkpoint once the search has run this many times as long as the last one took.
+_PATIENCE = 40
+
+
+class Checkpoint(NamedTuple):
+    data: str  # the table's fingerprint
+    ledger: Ledger
+    state: State
+
+
+class Checkpoints:
+    def __init__(self, store: Store, check: Check) -> None:
+        """`check` raises if the run is no longer ours."""
+        self._store, self._check = store, check
+        self._names = [name for name in store.names("checkpoints") if re.fullmatch(r".*/\d+\.msgpack", name)]
+        self._cost, self.written = 0.0, time.monotonic()
+
+    @property
+    def due(self) -> bool:
+        return time.monotonic() - self.written >= _PATIENCE * self._cost
+
+    def save(self, checkpoint: Checkpoint) -> None:
+        began, name = time.monotonic(), f"checkpoints/{len(checkpoint.state.history):08}.msgpack"
+        body = msgpack.packb(plain(checkpoint))
+        self._check()
+        try:
+            self._store.write({name: msgpack.packb([FORMAT, VERSION, zlib.crc32(body), body])})
+        except OSError as error:
+            kept = "The last checkpoint is whole: go" if self._names else "Go"
+            cause = f"{error.strerror}. {kept} on with `islands resume` once that is mended"
+            raise OSError(error.errno, cause, error.filename) from None
+        names = [*(other for other in self._names if other != name), name]
+        self._store.remove(names[:-2])
+        self._names, self.written = names[-2:], time.monotonic()
+        self._cost = self.written - began
+        checkpoint.ledger.checkpoints += 1
+        checkpoint.ledger.checkpoint_seconds += self._cost
+
+    def latest(self) -> Checkpoint | None:
+        """The newest that is whole, or None if none was ever written."""
+        for name in reversed(self._names):
+            try:
+                checkpoint = _parsed(self._store.read(name))
+            except (ValueError, TypeError) as error:
+                problem = f"{self._store.shown(name)} cannot be used: {error}."
+                if name == self._names[0]:
+                    advice = f"Remove {self._store.shown('checkpoints')} to search again from the start."
+                    raise InputError(f"{problem} There is no earlier checkpoint. {advice}") from None
+                log.warning("%s Going back to the checkpoint before it.", problem)
+            else:
+                # The damaged ones are the first to go.
+                self._names.sort(key=name.__eq__)
+                return checkpoint
+        return None
+
+
+def _parsed(content: bytes) -> Checkpoint:
+    try:
+        stated, version, checksum, body = msgpack.unpackb(content)
+        whole = stated == FORMAT and checksum == zlib.crc32(body)
+    except (ValueError, TypeError, msgpack.UnpackException):
+        whole = False
+    if not whole:
+        raise ValueError("it is damaged")
+    if version != VERSION:
+        raise ValueError(f"it has format version {version}, and this release reads {VERSION}")
+    return rebuilt(Checkpoint, msgpack.unpackb(body))
+
+
+def fingerprint(table: str | None) -> str:
+    """The SHA-256 of the table's file. A pipe can be read only once, so it never equals another."""
+    if table is None:
+        return ""
+    if "://" not in table and not Path(table).is_file():
+        return secrets.token_hex()
+    digest = hashlib.sha256()
+    for block in Store(table).blocks():
+        digest.update(block)
+    return digest.hexdigest()

@@ -1,0 +1,60 @@
+"""Dataclasses, named tuples and arrays as plain values for msgpack, and back again.
+
+Our type hints decide what gets built, and the stored values never do, so reading runs no code.
+"""
+
+import dataclasses
+from collections.abc import Mapping
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, Union, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+_SCALARS = (NoneType, bool, int, float, str, bytes)
+
+
+def plain(value: Any) -> Any:
+    kind: type = type(value)
+    if kind in _SCALARS:
+        return value
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, np.ndarray):
+        return [value.dtype.str, value.shape, value.tobytes()]
+    if fields := _fields(kind):
+        return {name: plain(getattr(value, name)) for name in fields}
+    if isinstance(value, Mapping):
+        return [[plain(key), plain(item)] for key, item in value.items()]
+    return [plain(item) for item in value]
+
+
+def rebuilt(hint: Any, value: Any) -> Any:
+    """Raises TypeError or ValueError if the value does not fit the hint."""
+    kind, parts = get_origin(hint) or hint, get_args(hint)
+    if kind in (Union, UnionType):
+        if value is None and NoneType in parts:
+            return None
+        return rebuilt(type(value) if type(value) in parts else parts[0], value)
+    if kind is np.ndarray:
+        dtype, shape, content = value
+        return np.frombuffer(content, dtype).reshape(shape).copy()
+    if fields := _fields(kind):
+        if set(value) != set(fields):
+            raise TypeError(f"its {kind.__name__} has other fields")
+        return kind(**{name: rebuilt(field, value[name]) for name, field in fields.items()})
+    if kind is dict:
+        return {rebuilt(parts[0], key): rebuilt(parts[1], item) for key, item in value}
+    if kind is tuple and Ellipsis not in parts:
+        return tuple(rebuilt(part, item) for part, item in zip(parts, value, strict=True))
+    if kind in (list, tuple, set, frozenset):
+        return kind(rebuilt(parts[0], item) for item in value)
+    if not isinstance(value, _SCALARS):
+        raise TypeError(f"it has a {type(value).__name__} in place of {hint}")
+    return value
+
+
+@cache
+def _fields(kind: type) -> dict[str, Any]:
+    """Empty for all but dataclasses and named tuples."""
+    return get_type_hints(kind) if dataclasses.is_dataclass(kind) or hasattr(kind, "_fields") else {}

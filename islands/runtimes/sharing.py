@@ -1,0 +1,32 @@
+"""How jobs divide a cluster. Ray alone would let the first job keep every CPU until it ends."""
+
+import time
+from typing import NamedTuple
+
+_SILENT_SECONDS = 15
+
+
+class _Claim(NamedTuple):
+    wanted: int
+    held: int
+    heard: float
+
+
+class Shares:
+    def __init__(self) -> None:
+        self._claims: dict[str, _Claim] = {}
+
+    def allowed(self, job: str, wanted: int, held: int, cpus: int) -> int:
+        """How many workers a job may ask for: all that it wants, unless another is short of its share."""
+        now = time.monotonic()
+        self._claims[job] = _Claim(wanted, held, now)
+        self._claims = {
+            name: claim
+            for name, claim in self._claims.items()
+            if claim.wanted and now - claim.heard < _SILENT_SECONDS
+        }
+        share = max(cpus // max(len(self._claims), 1), 1)
+        if held < share:
+            return wanted
+        short = any(claim.held < min(claim.wanted, share) for claim in self._claims.values())
+        return min(wanted, share) if short else wanted

@@ -1,0 +1,40 @@
+import json
+import zipfile
+
+import pytest
+from running_support import free_port
+
+from fuzzycore import InputError
+from islands import Cluster
+from islands.cluster.fetching import store_run
+from islands.cluster.parcel import REQUEST, pack
+
+
+def test_a_job_is_checked_before_it_is_sent_and_every_problem_is_listed(parts):
+    options = {"table": str(parts), "target": "yy", "epoch": 3, "topology": "star", "population": 2}
+    with pytest.raises(InputError, match="There are 4 problems") as refusal:
+        Cluster(f"127.0.0.1:{free_port()}").submit(options)
+    for word in ("Did you mean 'epochs'", "topology", "population", "'yy'"):
+        assert word in str(refusal.value)
+
+
+def test_an_unreachable_cluster_is_named():
+    port = free_port()
+    with pytest.raises(InputError, match=f"^Cannot reach Ray at 127.0.0.1:{port}: Connection refused.$"):
+        Cluster(f"http://127.0.0.1:{port}").jobs()
+
+
+def test_a_parcel_holds_the_table_and_the_named_code_and_nothing_else(job, tmp_path):
+    for name in ("mine.py", "extra.txt", ".env"):
+        (tmp_path / name).write_text("")
+    named = job(algorithms=["mine:Algorithm", "installed:Algorithm"])
+    pack(tmp_path / "job.zip", named, {}, [tmp_path], [tmp_path / "extra.txt"])
+    with zipfile.ZipFile(tmp_path / "job.zip") as parcel:
+        table = json.loads(parcel.read(REQUEST))["job"]["table"]
+        assert set(parcel.namelist()) == {table, "mine.py", "extra.txt", REQUEST}
+
+
+def test_a_fetched_file_cannot_land_outside_the_folder(tmp_path):
+    with pytest.raises(InputError, match="outside"):
+        store_run({"../escaped": b"", "front.csv": b""}, tmp_path / "run", overwrite=False)
+    assert not any(tmp_path.iterdir())
