@@ -18,31 +18,27 @@ LARGEST_MODEL = 64_000_000
 
 def load(path: str | PathLike[str]) -> Model:
     """Read a saved model, or a system in a .rules, .fll, .fcl or .fis file."""
-    with Path(path).open("rb") as file:
-        return from_bytes(file.read(LARGEST_MODEL + 1), str(path))
+    return from_bytes(_head(path), str(path))
 
 
 def from_bytes(data: bytes, source: str) -> Model:
     """The model in a file's contents. The name `source` gives the format, and stands in messages."""
-    format = PurePath(source).suffix.lower().removeprefix(".")
-    limit = LARGEST_SYSTEM if format in SYSTEMS else LARGEST_MODEL
-    if len(data) > limit:
-        raise InputError(f"{source} is larger than the limit of {limit // 10**6} MB.")
-    if format not in SYSTEMS:
-        return from_json(data, source)
-    try:
-        text = decode(data, None)
-    except InputError:
-        raise InputError(f"{source} is not text. Save it as UTF-8.") from None
-    return parse(text, format, source)
+    format = PurePath(source).suffix.lower().removeprefix(".").replace("txt", "rules")
+    if format in SYSTEMS:
+        return parse(_decoded(data, source), format, source)
+    _check_size(len(data), LARGEST_MODEL, source)
+    return from_json(data, source)
+
+
+def text_of(path: str | PathLike[str]) -> str:
+    return _decoded(_head(path), str(path))
 
 
 def parse(text: str, format: str = "rules", source: str = "The text") -> Model:
     """The system in `text`, which is in one of SYSTEMS."""
     if format.lower() not in SYSTEMS:
         raise unknown("format", format, SYSTEMS)
-    if len(text) > LARGEST_SYSTEM:
-        raise InputError(f"{source} is larger than the limit of {LARGEST_SYSTEM // 10**6} MB.")
+    _check_size(len(text), LARGEST_SYSTEM, source)
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
         system = RemarkedSystem(text)
@@ -50,3 +46,22 @@ def parse(text: str, format: str = "rules", source: str = "The text") -> Model:
         return system.model()
     except InputError as error:
         raise InputError(f"{source}{',' if isinstance(error, LineError) else ':'} {error}") from None
+
+
+def _head(path: str | PathLike[str]) -> bytes:
+    """The file, or enough of it to show that it is too large."""
+    with Path(path).open("rb") as file:
+        return file.read(LARGEST_MODEL + 1)
+
+
+def _check_size(size: int, limit: int, source: str) -> None:
+    if size > limit:
+        raise InputError(f"{source} is larger than the limit of {limit // 10**6} MB.")
+
+
+def _decoded(data: bytes, source: str) -> str:
+    _check_size(len(data), LARGEST_SYSTEM, source)
+    try:
+        return decode(data, None)
+    except InputError:
+        raise InputError(f"{source} is not text. Save it as UTF-8.") from None

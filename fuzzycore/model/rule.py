@@ -10,7 +10,7 @@ import numpy as np
 from fuzzycore.errors import InputError
 from fuzzycore.model.logic import PRODUCT, Clause, Hedge, Logic, hedge_text
 from fuzzycore.model.output import Conclusion
-from fuzzycore.model.term import PARAMETERS, STRAIGHT, Term
+from fuzzycore.model.term import CRISP, PARAMETERS, STRAIGHT, Term
 from fuzzycore.model.variable import Variable
 
 Label = str | bool | int | float
@@ -73,7 +73,7 @@ def degrees_text(terms: Sequence[Term], show: Callable[[float], str] = number_te
         if term.shape == "points":
             points = zip(term.parameters[::2], term.parameters[1::2], strict=True)
             text = ", ".join(f"{number_text(degree)} at {show(value)}" for value, degree in points)
-        elif term.shape in ("constant", "linear", "formula"):
+        elif term.shape in CRISP:
             text = crisp_text(term)
         else:
             named = zip(PARAMETERS[term.shape], term.parameters, strict=True)
@@ -198,9 +198,17 @@ class Rule:
 
     @property
     def conclusion(self) -> str:
+        return self._conclusion(numbers=True)
+
+    @property
+    def words(self) -> str:
+        """The rule without the numbers behind its words."""
+        return f"IF {self.premise_text(lambda each: each.words)} THEN {self._conclusion(numbers=False)}"
+
+    def _conclusion(self, numbers: bool) -> str:
         if self.conclusions:
             weight = f" WITH {number_text(self.weight)}" * (self.weight != 1)
-            return " AND ".join(map(_conclusion_text, self.conclusions)) + weight
+            return " AND ".join(_conclusion_text(each, numbers) for each in self.conclusions) + weight
         amount = number_text(self.weight, sign=True)
         return (
             f"{self.target} {amount}" if self.label is None else f"{self.target} is {self.label} ({amount})"
@@ -215,6 +223,8 @@ class Rule:
         return f"IF {self.premise_text()} THEN {self.conclusion}{covers * is_counted}"
 
 
-def _conclusion_text(conclusion: Conclusion) -> str:
+def _conclusion_text(conclusion: Conclusion, numbers: bool) -> str:
     term, start = conclusion.term, f"{conclusion.target} is {hedge_text(conclusion.hedges)}"
-    return f"{start}{term.name} ({degrees_text([term])})" if term.name else start + degrees_text([term])
+    if not term.name:
+        return start + degrees_text([term])
+    return start + term.name + f" ({degrees_text([term])})" * (numbers or term.shape in CRISP)

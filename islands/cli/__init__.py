@@ -7,7 +7,7 @@ import sys
 import typer
 
 from fuzzycore.errors import InputError
-from islands.cli import cluster, explaining, exporting, learning, reporting, using
+from islands.cli import checking, cluster, explaining, exporting, learning, reporting, using
 from islands.errors import SearchError
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ for command in (
     explaining.explain,
     exporting.export,
     reporting.report,
+    checking.check,
 ):
     app.command()(command)
 for remote in (cluster.submit, cluster.jobs, cluster.status, cluster.logs, cluster.stop, cluster.fetch):

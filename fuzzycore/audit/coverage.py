@@ -1,0 +1,93 @@
+"""Completeness: values that no term describes, and rows on which no rule fires."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fuzzycore.audit.grids import grid_of
+from fuzzycore.audit.similarity import fuzzy_variables
+from fuzzycore.model.degrees import term_degrees
+from fuzzycore.model.model import Model
+from fuzzycore.model.variable import Variable
+from fuzzycore.tables.frames import as_frame
+from fuzzycore.tables.values import variable_matrix
+
+LEVEL = 0.1
+_POINTS = 4096
+_CELLS = 4_000_000  # of firing, at a time
+
+
+class Gap(NamedTuple):
+    variable: str
+    start: float
+    end: float
+
+
+class Coverage(NamedTuple):
+    """For one output: the share of rows that are uncovered, and the values of the worst of them."""
+
+    target: str
+    share: float
+    example: np.ndarray
+
+
+def term_gaps(model: Model, level: float = LEVEL) -> list[Gap]:
+    """The stretches of each input's range in which no term holds above `level`."""
+    found = []
+    for variable in fuzzy_variables(model, outputs=False):
+        values = grid_of(variable).values
+        spare = term_degrees(variable, values).max(axis=0) - level
+        edges = np.flatnonzero(np.diff(spare <= 0, prepend=False, append=False))
+        for first, after in edges.reshape(-1, 2):
+            ends = (_crossing(values, spare, first, first - 1), _crossing(values, spare, after - 1, after))
+            found.append(Gap(variable.name, *ends))
+    return found
+
+
+def uncovered(model: Model, X: Any = None, level: float = LEVEL) -> float:
+    """The share of the rows of `X`, or else of the inputs' ranges, on which no rule fires above `level`.
+
+    Of several outputs, the worst counts.
+    """
+    return max(each.share for each in coverage(model, X, level))
+
+
+def coverage(model: Model, X: Any = None, level: float = LEVEL) -> list[Coverage]:
+    variables = model.variables
+    values = spread(variables) if X is None else variable_matrix(variables, as_frame(X, model.columns))
+    concerns = [
+        [at for at, rule in enumerate(model.rules) if rule.weight and target in _targets(model, at)]
+        for target in model.targets
+    ]
+    strongest, step = np.zeros((len(concerns), len(values))), _CELLS // (model.n_rules + 1) + 1
+    for start in range(0, len(values), step):
+        firing = model.infer_values(values[start : start + step], np.arange(len(variables)), True).firing
+        strongest[:, start : start + step] = [firing[rules].max(axis=0, initial=0) for rules in concerns]
+    return [
+        Coverage(target, float(np.mean(best <= level)), values[best.argmin()])
+        if len(values)
+        else Coverage(target, 0.0, values)
+        for target, best in zip(model.targets, strongest, strict=True)
+    ]
+
+
+def spread(variables: tuple[Variable, ...], count: int = _POINTS) -> np.ndarray:
+    """A Latin hypercube over the variables' ranges. It is the same on every call."""
+    random, values = np.random.default_rng(0), np.empty((count, len(variables)))
+    for at, variable in enumerate(variables):
+        shares = (random.permutation(count) + 0.5) / count
+        low, high = variable.reach or (0.0, 1.0)
+        levels = len(variable.categories)
+        values[:, at] = np.floor(shares * levels) if levels else low + shares * (high - low)
+    return values
+
+
+def _targets(model: Model, rule: int) -> list[str]:
+    return [each.target for each in model.rules[rule].conclusions] or [model.target]
+
+
+def _crossing(values: np.ndarray, spare: np.ndarray, inside: int, outside: int) -> float:
+    """Where the degree passes the level, between the last point of a gap and the next."""
+    if not 0 <= outside < len(values):
+        return float(values[inside])
+    return float(np.interp(0, spare[[inside, outside]], values[[inside, outside]]))

@@ -1,0 +1,145 @@
+"""The whole audit, in words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import isnan
+from typing import Any, NamedTuple
+
+from fuzzycore.audit.consistency import contradictions
+from fuzzycore.audit.coverage import LEVEL, coverage, term_gaps
+from fuzzycore.audit.redundancy import redundant_rules
+from fuzzycore.audit.similarity import BOUNDS, neighbours
+from fuzzycore.errors import InputError
+from fuzzycore.model.model import Model
+from fuzzycore.model.rule import value_text
+from fuzzycore.model.text import size_text
+from fuzzycore.model.variable import Variable
+from fuzzycore.quoting import printable
+
+PROPERTIES = ("complete", "distinguishable", "consistent", "compact")
+_SHOWN = 20
+_REASONS = {"never fires": "never fires within the inputs' ranges", "changes nothing": "changes no answer"}
+
+
+class Finding(NamedTuple):
+    """Something that keeps a model from having one of PROPERTIES. `rules` are numbered from 1."""
+
+    property: str
+    text: str
+    rules: tuple[int, ...] = ()
+    variable: str | None = None
+
+
+@dataclass(frozen=True)
+class Audit:
+    """`notes` are facts that are no faults."""
+
+    model: Model
+    findings: tuple[Finding, ...]
+    notes: tuple[Finding, ...]
+
+    def record(self) -> dict[str, Any]:
+        verdicts = {name: not self.about(name) for name in PROPERTIES}
+        lists = {"findings": self.findings, "notes": self.notes}
+        return verdicts | {name: [each._asdict() for each in found] for name, found in lists.items()}
+
+    def about(self, property: str) -> list[Finding]:
+        return [each for each in self.findings if each.property == property]
+
+    def __str__(self) -> str:
+        lines = [f"Model of {', '.join(self.model.targets)}: {size_text(self.model)}"]
+        for name in PROPERTIES:
+            found = self.about(name)
+            lines += ["", f"{name.capitalize()}: {'no' if found else 'yes'}"]
+            for each in found[:_SHOWN]:
+                lines.append(f"  - {each.text}")
+                lines += [f"      {at}. {self.model.rules[at - 1].words}" for at in each.rules]
+            lines += [f"  ... and {len(found) - _SHOWN:,} more, which the JSON has."] * (len(found) > _SHOWN)
+            lines += [f"  {each.text}" for each in self.notes if each.property == name]
+        return "\n".join(map(printable, lines))
+
+
+def audit(
+    model: Model,
+    X: Any = None,
+    prior: Model | None = None,
+    similarity: tuple[float, float] = BOUNDS,
+    level: float = LEVEL,
+) -> Audit:
+    """Coverage is measured on the rows of `X`, or else over the inputs' ranges."""
+    if not 0 <= similarity[0] < similarity[1] <= 1:
+        raise InputError(f"The bounds on similarity are two rising numbers from 0 to 1, not {similarity}.")
+    if not 0 <= level < 1:
+        raise InputError(f"The level of coverage is at least 0 and below 1, not {level:g}.")
+    findings, notes = list(_gaps(model, level)), list[Finding]()
+    for finding, is_fault in _coverage(model, X, level):
+        (findings if is_fault else notes).append(finding)
+    pairs = neighbours(model)
+    for variable, first, second, alike in pairs:
+        if not similarity[0] <= alike <= similarity[1]:
+            fault = f"above {similarity[1]:g}" if alike > similarity[1] else f"below {similarity[0]:g}"
+            text = f"The terms {first} and {second} of {variable} have a similarity of {alike:.3g}, {fault}."
+            findings.append(Finding("distinguishable", text, variable=variable))
+    if found := [pair.similarity for pair in pairs]:
+        text = f"Similarities of neighbouring terms run from {min(found):.3g} to {max(found):.3g}."
+        notes.append(Finding("distinguishable", text))
+    return Audit(model, (*findings, *_contradictions(model, prior), *_redundancies(model)), tuple(notes))
+
+
+def _value(variable: Variable, value: float) -> str:
+    if isnan(value):
+        return "missing"
+    if variable.is_category:
+        return variable.categories[int(value)] if value >= 0 else "another category"
+    return value_text(variable, float(f"{value:.4g}") if variable.reading == "number" else round(value, 2))
+
+
+def _gaps(model: Model, level: float) -> Iterator[Finding]:
+    variables = {each.name: each for each in model.inputs + model.variables}
+    for name, *ends in term_gaps(model, level):
+        start, end = (_value(variables[name], each) for each in ends)
+        where = f"at {start}" if start == end else f"from {start} to {end}"
+        yield Finding(
+            "complete", f"There is a gap in {name} {where}: no term holds above {level:g}.", variable=name
+        )
+
+
+def _coverage(model: Model, X: Any, level: float) -> Iterator[tuple[Finding, bool]]:
+    """Each with whether it is a fault. A default that always takes part leaves no row without an answer."""
+    for at, (target, share, row) in enumerate(coverage(model, X, level)):
+        if not share:
+            continue
+        output = model.outputs[at] if model.outputs else None
+        is_fault = not output.default_strength if output else model.single_winner
+        text = f"No rule for {target} fires above {level:g} on {100 * share:.3g}% of the "
+        text += "inputs' ranges" if X is None else "rows"
+        if not is_fault:
+            text += ". The default, which is part of every answer, covers that."
+        else:
+            values = [
+                f"{each.name} is {_value(each, value)}"
+                for each, value in zip(model.variables, row, strict=True)
+            ]
+            text += f", as where {', '.join(values)}." if values else "."
+            text += " Where none fires at all, the answer is missing." * isnan(model.default[at])
+        yield Finding("complete", text, variable=target), is_fault
+
+
+def _contradictions(model: Model, prior: Model | None) -> Iterator[Finding]:
+    for first, second, target, premises, conclusions in contradictions(model):
+        text = (
+            f"Rules {first + 1} and {second + 1} contradict each other on {target}: "
+            f"their premises have a similarity of {premises:.2f}, their conclusions of {conclusions:.2f}."
+        )
+        yield Finding("consistent", text, (first + 1, second + 1), target)
+    for first, second, target, _, _ in contradictions(model, prior) if prior else ():
+        assert prior
+        text = f"Rule {first + 1} contradicts prior rule {second + 1}: {prior.rules[second].words}"
+        yield Finding("consistent", text, (first + 1,), target)
+
+
+def _redundancies(model: Model) -> Iterator[Finding]:
+    for rule, reason, other in redundant_rules(model):
+        why = _REASONS[reason] if other is None else f"repeats rule {other + 1}"
+        rules = (rule + 1,) if other is None else (other + 1, rule + 1)
+        yield Finding("compact", f"Rule {rule + 1} is redundant: it {why}.", rules)

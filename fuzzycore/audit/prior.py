@@ -1,0 +1,62 @@
+"""What the user already knows: rules in a model's own words, or a whole system."""
+
+import re
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+from fuzzycore.audit.agreement import output_range
+from fuzzycore.errors import InputError, unknown
+from fuzzycore.formats.files import load, text_of
+from fuzzycore.formats.rules import uncommented
+from fuzzycore.formats.syntax import at_line
+from fuzzycore.formats.system import System
+from fuzzycore.model.model import Model
+from fuzzycore.model.variable import TERM_NAMES, Variable, partition
+
+_WORDS = ("low", "medium", "high")
+
+
+def load_prior(path: str | PathLike[str], model: Model) -> Model:
+    """The rules in a file: lines that start with IF, in the model's words, or anything that `load` reads."""
+    if Path(path).suffix.lower() not in (".json", ".fll", ".fcl", ".fis"):
+        text = text_of(path)
+        if not any(re.match("(in|out)put ", line, re.I) for _, line in uncommented(text)):
+            return prior_rules(text, model, str(path))
+    prior = load(path)
+    if not set(prior.targets) & set(model.targets):
+        raise InputError(f"{path} has rules for {prior.target!r}, which the model does not predict.")
+    for variable in prior.variables:
+        if variable.column not in model.columns:
+            raise InputError(f"{path}: {unknown('input', variable.column, model.columns)}")
+    return prior
+
+
+def prior_rules(text: str | Iterable[str], model: Model, source: str = "The prior rules") -> Model:
+    """Rules such as "IF age is at least medium THEN risk is high", one to a line.
+
+    A number with no words of its own is low, medium or high within its range. For an additive model,
+    high means that the target goes up, and low that it goes down.
+    """
+    system = System()
+    # No rule of the model tests an unused column, so any words for it serve.
+    words = partition([float(at) for at in range(7)], TERM_NAMES[7])
+    system.inputs = {column: Variable(column, column, terms=words) for column in model.columns}
+    system.inputs |= {each.name: each for each in model.inputs + model.variables}
+    if model.classes:
+        system.output(model.target, terms=[str(label) for label in model.classes])
+    elif not model.outputs:
+        system.output(model.target, (-1.0, 1.0), _WORDS)
+    for output in model.outputs:
+        variable, (low, high) = output.variable, output_range(model, output.variable)
+        if variable.terms or low == high:
+            system.output(output.name, variable.span, variable.terms, output.defuzzifier)
+        else:
+            system.output(output.name, (low, high), _WORDS)
+    try:
+        for at, line in uncommented(text if isinstance(text, str) else "\n".join(text)):
+            with at_line(at):
+                system.rule(line)
+    except InputError as error:
+        raise InputError(f"{source}, {error}") from None
+    return system.model()

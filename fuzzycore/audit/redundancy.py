@@ -1,0 +1,102 @@
+"""Compactness: rules that the model would not miss."""
+
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from fuzzycore.audit.agreement import output_range
+from fuzzycore.audit.consistency import AGREEING, rule_pairs
+from fuzzycore.audit.coverage import spread
+from fuzzycore.audit.regions import Regions, key_of
+from fuzzycore.model.combination import make_plan
+from fuzzycore.model.model import Model
+from fuzzycore.model.plan import Plan
+
+REPEATS = 0.9  # premises at least this similar are the same in other words
+_NEGLIGIBLE = 1e-3  # of an output's range, or of probability
+_POINTS = 128  # for each box
+
+
+class Redundant(NamedTuple):
+    """A rule by position, from 0. `other` is the earlier rule that it repeats."""
+
+    rule: int
+    reason: Literal["repeats", "never fires", "changes nothing"]
+    other: int | None = None
+
+
+def redundant_rules(model: Model) -> list[Redundant]:
+    """Each rule that repeats an earlier one, never fires within the ranges, or changes no answer.
+
+    Rules are left out one after another, so of two that stand in for each other only one is named.
+    """
+    model = replace(model, outputs=tuple(replace(each, holds=False) for each in model.outputs))
+    found = {
+        pair.second: Redundant(pair.second, "repeats", pair.first)
+        for pair in reversed(rule_pairs(model, least=REPEATS))
+        if pair.conclusions >= AGREEING and _is_comparable(model, pair.first, pair.second)
+    }
+    regions, plan, positions = Regions(model), make_plan(model, tunable=True), np.arange(len(model.variables))
+    anywhere, random = spread(model.variables, _POINTS), np.random.default_rng(0)
+    boxes: list[list[int]] = [[] for _ in model.rules]
+    for box, (_, rule) in enumerate(regions.owners):
+        boxes[rule].append(box)
+    for rule in found:
+        plan = _without(plan, rule)
+    scales = _scales(model)
+    for rule in (rule for rule in reversed(range(model.n_rules)) if rule not in found):
+        rows = np.concatenate(
+            [anywhere, *(_rows_in(regions, box, model, anywhere, random) for box in boxes[rule])]
+        )
+        scores, firing, _ = plan.infer(rows, positions, firing=True)
+        lighter = _without(plan, rule)
+        if not firing[rule].any():
+            found[rule], plan = Redundant(rule, "never fires"), lighter
+        elif _are_alike(model, scores, lighter.infer(rows, positions).scores, scales):
+            found[rule], plan = Redundant(rule, "changes nothing"), lighter
+    return sorted(found.values())
+
+
+def _is_comparable(model: Model, first: int, second: int) -> bool:
+    """Likeness is between single boxes and shared targets, which must then be all that the rules have."""
+    one, other = model.rules[first], model.rules[second]
+    covers = {each.target for each in one.conclusions} >= {each.target for each in other.conclusions}
+    return covers and (not other.premise or one.premise_text() == other.premise_text())
+
+
+def _without(plan: Plan, rule: int) -> Plan:
+    numbers = plan.program.numbers.copy()
+    numbers[plan.places["weight", rule]] = 0
+    return replace(plan, program=plan.program._replace(numbers=numbers))
+
+
+def _rows_in(
+    regions: Regions, box: int, model: Model, anywhere: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """Rows drawn from where a box holds. The first stands at its very top."""
+    rows = anywhere.copy()
+    for at, variable in enumerate(model.variables):
+        key = key_of(variable)
+        if key in regions.sets and regions.choices[key][box]:
+            (values, weights), degrees = regions.grids[key], regions.sets[key][regions.choices[key][box]]
+            if degrees.any():
+                rows[:, at] = random.choice(values, len(rows), p=degrees * weights / (degrees @ weights))
+                rows[0, at] = values[degrees.argmax()]
+    return rows
+
+
+def _scales(model: Model) -> np.ndarray:
+    if model.classes:
+        return np.ones((1, 1))
+    if not model.outputs:
+        return np.array([[max((abs(rule.weight) for rule in model.rules), default=0.0)]])
+    return np.array([np.diff(output_range(model, each.variable)) for each in model.outputs])
+
+
+def _are_alike(model: Model, before: np.ndarray, after: np.ndarray, scales: np.ndarray) -> bool:
+    if model.classes:
+        if (before.argmax(axis=0) != after.argmax(axis=0)).any():
+            return False
+        before, after = model.probabilities(before), model.probabilities(after)
+    return bool(np.isclose(before, after, rtol=1e-12, atol=_NEGLIGIBLE * scales, equal_nan=True).all())

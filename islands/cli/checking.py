@@ -1,0 +1,60 @@
+"""The command that audits a model."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Exit, Option
+
+from islands.cli import options as o
+
+
+def check(
+    source: o.Source,
+    model: o.ModelNumber = None,
+    prior: Annotated[
+        Path | None, Option(metavar="FILE", help="Rules that the model should agree with.")
+    ] = None,
+    table: Annotated[str | None, Option(help="Rows to measure coverage on. [default: the ranges]")] = None,
+    min_similarity: Annotated[float | None, Option(help="Of neighbouring terms. [default: 0.005]")] = None,
+    max_similarity: Annotated[float | None, Option(help="Of neighbouring terms. [default: 0.5]")] = None,
+    level: Annotated[float | None, Option(help="A degree above this covers a value. [default: 0.1]")] = None,
+    format: Annotated[Literal["text", "json"], Option(help="How to print the findings.")] = "text",
+    strict: Annotated[bool, Option("--strict", help="Exit with status 3 if there is a finding.")] = False,
+    encoding: o.Encoding = None,
+    separator: o.Separator = None,
+    decimal: o.Decimal = None,
+    date_order: o.DateOrder = None,
+    header_row: o.HeaderRow = None,
+    sheet: o.Sheet = None,
+    gaps: o.Gaps = None,
+) -> None:
+    """Audit a model for gaps, terms that are too alike, contradictions and redundant rules."""
+    reading = o.reading_options(dict(locals()))
+    import polars as pl
+
+    from fuzzycore.audit import audit, load_prior
+    from fuzzycore.audit.coverage import LEVEL
+    from fuzzycore.audit.similarity import BOUNDS
+    from islands.cli.streams import model_batches
+    from islands.runs.opening import open_model
+
+    chosen, rows = open_model(source, model), None
+    if table:
+        rows = pl.concat(
+            [frame for _, frame in model_batches(chosen, table, reading)], how="vertical_relaxed"
+        )
+    low, high = (
+        usual if given is None else given
+        for usual, given in zip(BOUNDS, (min_similarity, max_similarity), strict=True)
+    )
+    found = audit(
+        chosen,
+        rows,
+        load_prior(prior, chosen) if prior else None,
+        (low, high),
+        LEVEL if level is None else level,
+    )
+    print(json.dumps(found.record()) if format == "json" else found)
+    if strict and found.findings:
+        raise Exit(3)
