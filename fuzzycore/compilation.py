@@ -21,7 +21,10 @@ _REORDERED = {"reassoc", "contract", "arcp", "nsz"}
 
 def entry(function: Function) -> Function:
     """A training function that Python calls. It is cached on disk, with everything that it calls."""
-    return cast(Function, njit(cache=True, nogil=True, pipeline_class=Whole, fastmath=_REORDERED, **_TRAINING)(function))
+    return cast(
+        Function,
+        njit(cache=True, nogil=True, pipeline_class=Whole, fastmath=_REORDERED, **_TRAINING)(function),
+    )
 
 
 def compiled(function: Function) -> Function:

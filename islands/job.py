@@ -13,10 +13,19 @@ from fuzzycore.tables.options import ReadOptions
 from fuzzycore.tasks.settings import Settings
 from islands.algorithms.names import ALGORITHMS
 
+# What makes each task from a job.
+TASKS = {
+    "classification": "islands.tasks:supervised",
+    "regression": "islands.tasks:supervised",
+    "problem": "islands.tasks:pygmo_problem",
+}
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
 class Job(Settings):
+    task: str | None = Field(None, description="Unset, classification or regression, as the target suggests.")  # type: ignore[assignment]
+    problem: str | None = Field(None, description="A pygmo problem's class, as module:name.")
+    arguments: dict[str, Any] = Field({}, description="What to make that problem with.")
     table: str | None = Field(None, description="The file to learn from.")
     read: ReadOptions = Field(ReadOptions(), description="How to read it, where the file leaves a doubt.")
 
@@ -30,6 +39,7 @@ class Job(Settings):
     topology: Literal["full", "ring", "none"] = Field("full", description="Where migrants go.")
     population: int | None = Field(None, ge=8, le=2000, description="The members of each island.")
     generations: int | None = Field(None, ge=1, description="The generations in an epoch.")
+    front_size: int | None = Field(None, ge=8, le=2000, description="The most results to keep.")
     lag: int = Field(2, ge=1, le=16, description="How many epochs migrants and decisions take to arrive.")
 
     workers: int | None = Field(None, ge=1, description="Processes to search in. More than one starts Ray.")
@@ -45,6 +55,13 @@ class Job(Settings):
         ):
             raise ValueError(f"{time!r} is no length of time. Write it like 90s, 5m or 2h.")
         return float(match[1]) * _SECONDS[match[2] or "s"]
+
+    @field_validator("task")
+    @classmethod
+    def _known_task(cls, name: str | None) -> str | None:
+        if name is not None and name not in TASKS:
+            raise unknown("task", name, TASKS)
+        return name
 
     @field_validator("algorithms")
     @classmethod

@@ -11,7 +11,7 @@ import numpy as np
 from numpy import float32
 
 from fuzzycore.compilation import compiled, vectorised
-from fuzzycore.genome.cost import ridge, surcharge
+from fuzzycore.genome.cost import surcharge
 from fuzzycore.genome.layout import (
     CATEGORIES,
     DIGIT_BITS,
@@ -28,6 +28,7 @@ from fuzzycore.genome.layout import (
 )
 from fuzzycore.genome.repair import NO_SIGN, joint_sign, nearest_granularity, weight_sign
 from fuzzycore.genome.residual import Residual
+from fuzzycore.genome.screening import trial_chances
 from fuzzycore.genome.wiring import describe
 from fuzzycore.kernel.elementary import ONE, ZERO
 from fuzzycore.kernel.forward import membership
@@ -36,10 +37,13 @@ from fuzzycore.kernel.rows import BLOCK, Rows, empty_blocks
 
 # What is summed against a candidate: the slope, the anchor, and the curvature against it and its square.
 _SLOPE, _ANCHOR, _CURVATURE, _SQUARE = range(4)
+# How far chance may raise a candidate's gain, as a share of it.
+_NOISE = 0.1
 # The entries of `Scan.best`.
 BEST_FEATURE, BEST_CODE, BEST_TERMS, BEST_WEIGHT, BEST_GAIN, _BEST_DRAW = range(6)
-# The entries of `Scan.test`: the anchor's slope and curvature, and the gain of the rule as it stands.
-_ANCHOR_SLOPE, _ANCHOR_CURVATURE, _BASELINE = range(3)
+# The entries of `Scan.test`: the anchor's slope and curvature, the gain of the rule as it stands,
+# and what the feature in hand must gain to be let in.
+_ANCHOR_SLOPE, _ANCHOR_CURVATURE, _BASELINE, _TOLL = range(4)
 
 
 class Scan(NamedTuple):
@@ -54,6 +58,9 @@ class Scan(NamedTuple):
     condition: np.ndarray
     test: np.ndarray
     best: np.ndarray
+    # For a feature that the model does not use yet: the chance that it is tried, and what it must gain.
+    chances: np.ndarray
+    tolls: np.ndarray
 
 
 def make_scan(space: Space, rows: Rows, residual: Residual) -> Scan:
@@ -64,8 +71,10 @@ def make_scan(space: Space, rows: Rows, residual: Residual) -> Scan:
         empty_blocks(3 * blocks),
         np.empty((members + 1, 4)),
         np.empty(END + 1, np.int64),
-        np.empty(3),
+        np.empty(4),
         np.empty(6),
+        trial_chances(rows, space.classify),
+        np.full(len(space.features), space.prior.variable),
     )
 
 
@@ -126,7 +135,7 @@ def _newton(space: Space, scan: Scan, slope: float, anchor: float, square: float
     """The weight that a column with these sums would get, and what it would gain."""
     share = anchor / scan.test[_ANCHOR_CURVATURE]
     slope -= share * scan.test[_ANCHOR_SLOPE]
-    weight = -slope / (max(square - share * anchor, 0.0) + 1e-4 * square + ridge(space) + 0.05)
+    weight = -slope / (max(square - share * anchor, 0.0) + 1e-4 * square + space.prior.ridge + 0.05)
     return weight, -0.5 * weight * slope
 
 
@@ -138,10 +147,10 @@ def _offer(space: Space, scan: Scan, candidate: tuple, sums: tuple, sign: int) -
     if sign == NO_SIGN or sign * weight < 0:
         return
     gain -= scan.test[_BASELINE]
-    if gain + space.tuning[11] * abs(gain) <= scan.best[_BEST_DRAW]:
+    if gain + _NOISE * abs(gain) <= scan.best[_BEST_DRAW]:
         return
-    gain -= surcharge(space, feature, code, terms)
-    draw = gain + space.tuning[11] * abs(gain) * np.random.random() ** 2  # noqa: NPY002
+    gain -= surcharge(space, feature, code, terms) + scan.test[_TOLL]
+    draw = gain + _NOISE * abs(gain) * np.random.random() ** 2  # noqa: NPY002
     if draw > scan.best[_BEST_DRAW]:
         best = scan.best
         best[BEST_FEATURE], best[BEST_CODE], best[BEST_TERMS] = feature, code, terms
@@ -177,7 +186,7 @@ def _test_runs(
     partition, sums = genes.partitions[feature], scan.sums
     terms = int(partition[0])
     if not terms:
-        draw = np.random.random() ** space.tuning[12]  # noqa: NPY002
+        draw = np.random.random() ** 0.7  # noqa: NPY002
         terms = nearest_granularity(space, feature, 2 + int(draw * (MAX_TERMS - 1)))
     box = space.boxes[feature, terms]
     for term in range(1, terms):
@@ -257,8 +266,10 @@ def best_condition(
         taken = question.only >= 0 and feature != question.only
         for slot in range(length):
             taken |= feature_at(rule, slot) == feature
-        if taken:
+        new = not genes.partitions[feature, 0] and question.only < 0
+        if taken or (new and scan.chances[feature] < 1 and np.random.random() > scan.chances[feature]):  # noqa: NPY002
             continue
+        scan.test[_TOLL] = scan.tolls[feature] * new
         barred = question.barred_code if feature == question.barred_feature else -1
         if space.features[feature, CATEGORIES]:
             _test_categories(space, rows, scan, feature, sign, barred)

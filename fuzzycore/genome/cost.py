@@ -24,12 +24,6 @@ LEAST_VARIANCE = 1e-8
 
 
 @vectorised
-def ridge(space: Space) -> float:
-    """The precision of the normal prior on a rule's weight."""
-    return space.tuning[3] if space.classify else space.tuning[4]
-
-
-@vectorised
 def precision(space: Space, loss: float, total: float) -> float:
     """What turns the kernel's derivatives into those of the likelihood: for a number, 1 / the error's variance."""
     return 1.0 if space.classify else 1 / (2 * loss / total + LEAST_VARIANCE)
@@ -40,25 +34,29 @@ def surcharge(space: Space, feature: int, code: int, terms: int) -> float:
     """A condition that was chosen from many alternatives fits noise more easily, so it has to gain more."""
     categories = space.features[feature, CATEGORIES]
     if not categories:
-        return space.tuning[6] * (code // 8 > 0 and code % 8 < terms - 1) + space.tuning[7] * (terms - 2)
+        return space.prior.two_sides * (code // 8 > 0 and code % 8 < terms - 1) + space.prior.term * (
+            terms - 2
+        )
     choices = 1.0
     for place in range(4):
         if category_at(code, np.int64(place)) >= 0:
             choices *= (categories - place) / (place + 1)
-    return space.tuning[8] * np.log(choices / 2)
+    return space.prior.categories * np.log(choices / 2)
 
 
 @vectorised
 def _structure(space: Space, genes: Genes) -> float:
     cost = 0.0
+    for feature in range(len(space.features) * (space.prior.variable > 0)):
+        cost += space.prior.variable * (genes.partitions[feature, 0] > 0)
     for number in range(count_rules(genes.rules)):
         rule = genes.rules[number]
         for slot in range(rule_length(rule)):
             feature = feature_at(rule, slot)
-            cost += space.tuning[9] + surcharge(
+            cost += space.prior.condition + surcharge(
                 space, feature, code_at(rule, slot), int(genes.partitions[feature, 0])
             )
-            cost += space.tuning[10] * (slot > 0)
+            cost += space.prior.conjunction * (slot > 0)
     return cost
 
 
@@ -71,13 +69,13 @@ def penalise(
     scale, first = precision(space, loss, total), len(parameters) - len(wired.peaks)
     cost = loss if space.classify else -0.5 * total * np.log(scale)
     for at in range(len(parameters)):
-        centre, strength = 0.0, ridge(space) if at >= space.outputs else 1e-3
+        centre, strength = 0.0, space.prior.ridge if at >= space.outputs else 1e-3
         if at >= first:
             feature = wired.peaks[at - first, 0]
             terms = int(genes.partitions[feature, 0])
             box = space.boxes[feature, terms]
             centre = box[wired.peaks[at - first, 1], HOME]
-            strength = space.tuning[5] / (box[terms - 1, HOME] - box[0, HOME]) ** 2
+            strength = space.prior.stiffness / (box[terms - 1, HOME] - box[0, HOME]) ** 2
         cost += 0.5 * strength * (parameters[at] - centre) ** 2
         gradient[at] = scale * gradient[at] + strength * (parameters[at] - centre)
         if with_hessian:

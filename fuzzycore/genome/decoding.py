@@ -30,7 +30,7 @@ class Decoder:
         slots = slots[slots[:, CONDITIONS] > 0]
         fineness = 0.05 if self.classes else min(0.05, error / 10)
         step = 0.01 if self.classes else self.scale * error / 25
-        used = np.flatnonzero(partitions[:, 0]).tolist()
+        used = np.flatnonzero(partitions[:, 0] > 1).tolist()
         variables = {self.features[at].position: self._variable(at, partitions[at], fineness) for at in used}
         rules = []
         for slot in sorted(slots.tolist(), key=lambda slot: (self._class_of(slot), -abs(slot[WEIGHT]))):

@@ -3,7 +3,8 @@
     fingerprint | a bias for each output | rule slots | a partition for each feature
 
 A rule slot is (output, weight) and then (feature + 1, code) for each condition slot; feature 0 switches
-the slot off. A partition is its number of terms and then their peaks. Unused genes are 0.
+the slot off. A partition is its number of terms (1 for categories) and then their peaks.
+Unused genes are 0.
 """
 
 from typing import NamedTuple
@@ -26,6 +27,20 @@ CATEGORIES, GRANULARITIES, DIRECTION, REQUIRED = range(4)
 DIGIT_BITS = 11
 
 
+class Prior(NamedTuple):
+    """What a model costs to state, in nats. See `cost`."""
+
+    ridge: float  # the precision of the normal prior on a rule's weight
+    stiffness: float  # that on a peak's distance from home, over the distance between the outer peaks
+    condition: float
+    two_sides: float  # extra, for a run of terms that is closed on both sides
+    term: float  # extra, for each term of a condition's variable beyond two
+    categories: float  # extra, times the log of the number of sets of categories to choose from
+    conjunction: float  # extra, for each condition of a rule beyond its first
+    variable: float  # for each variable used
+    frozen: bool = False  # whether refinement leaves the peaks where they are
+
+
 class Space(NamedTuple):
     """The models that a genome can encode."""
 
@@ -36,7 +51,7 @@ class Space(NamedTuple):
     longest_rule: int
     features: np.ndarray  # (features, 4)
     boxes: np.ndarray  # (features, MAX_TERMS + 1, MAX_TERMS, 4): by number of terms, then by term
-    tuning: np.ndarray
+    prior: Prior
 
 
 def genome_length(space: Space) -> int:

@@ -41,6 +41,9 @@ from fuzzycore.kernel.rows import Rows
 
 # Typed, since numba would compile a function again for each plain number that it is given.
 NONE, FIRST, COMES, GOES = np.int64([-1, 0, 1, -1])
+# The chances that a proposal lengthens a rule, that a new rule branches off another, and that a rule
+# from scratch gets each further condition.
+_GROWING, _BRANCHING, _LONGER = 0.25, 0.2, 0.12
 
 
 class Move(IntEnum):
@@ -116,14 +119,16 @@ def _needy_output(scan: Scan) -> int:
 
 
 @vectorised
-def _level(space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, first: int, way: int) -> float:
+def _level(
+    space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, first: int, way: int
+) -> float:
     """Let the bias make up for a rule that comes (1) or goes (-1), so that refinement starts near its end.
 
     The rule's firing stays in `scan` from `first` on. Returns its summed variance.
     """
     fire(space, genes, rows, scan, rule, first)
     mean, variance = moments(scan, int(rule[OUTPUT]), first, first)
-    genes.biases[int(rule[OUTPUT])] -= way * space.tuning[38] * rule[WEIGHT] * mean
+    genes.biases[int(rule[OUTPUT])] -= way * rule[WEIGHT] * mean
     return variance
 
 
@@ -134,7 +139,7 @@ def add_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, only: int) -> f
     if count == space.max_rules:
         return -1e30
     rule, steps, anchored = genes.rules[count], 1, False
-    if count and only < 0 and chance() < space.tuning[13]:
+    if count and only < 0 and chance() < _BRANCHING:
         copy(genes.rules[below(count)], rule)
         while rule_length(rule) == space.longest_rule or (rule_length(rule) > 1 and chance() < 0.5):
             _remove_condition(rule, below(rule_length(rule)))
@@ -143,12 +148,12 @@ def add_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, only: int) -> f
             rule[OUTPUT] = _needy_output(scan)
     else:
         rule[OUTPUT] = _needy_output(scan)
-        while only < 0 and steps < space.longest_rule and chance() < space.tuning[14]:
+        while only < 0 and steps < space.longest_rule and chance() < _LONGER:
             steps += 1
     gain = 0.0
     for _ in range(steps):
         gain += _lengthen(space, genes, rows, scan, rule, Question(0.0, anchored, only, NONE, NONE))
-    rule[WEIGHT] *= space.tuning[15]
+    rule[WEIGHT] *= 0.7
     _level(space, genes, rows, scan, rule, FIRST, COMES)
     return gain / max(rule_length(rule), 1)
 
@@ -183,8 +188,8 @@ def extend(space: Space, genes: Genes, rows: Rows, scan: Scan, room: np.ndarray,
     most = -1e20
     for _ in range(proposals):
         copy(genes.genome, draft.genome)
-        if count_rules(genes.rules) and chance() < space.tuning[16]:
-            gain = space.tuning[17] * revise_rule(space, draft, rows, scan, np.bool_(False))
+        if count_rules(genes.rules) and chance() < _GROWING:
+            gain = revise_rule(space, draft, rows, scan, np.bool_(False))
         else:
             gain = add_rule(space, draft, rows, scan, NONE)
         if gain > most:
@@ -198,9 +203,11 @@ def shrink(space: Space, genes: Genes, rows: Rows, scan: Scan) -> None:
     """Take out one condition or a whole rule, from the least important of a few rules."""
     count = count_rules(genes.rules)
     chosen, least = genes.rules[0], 1e30
-    for _ in range(1 + below(int(space.tuning[18]))):
+    for _ in range(1 + below(np.int64(6))):
         rule = genes.rules[below(count)]
-        worth = rule[WEIGHT] ** 2 * _level(space, genes, rows, scan, rule, FIRST, np.int64(0)) / rule_length(rule)
+        worth = (
+            rule[WEIGHT] ** 2 * _level(space, genes, rows, scan, rule, FIRST, np.int64(0)) / rule_length(rule)
+        )
         if worth < least:
             chosen, least = rule, worth
     _level(space, genes, rows, scan, chosen, len(rows.values), GOES)

@@ -32,7 +32,11 @@ from fuzzycore.kernel.descent import LOWER, POINT, STRIDE, TRIAL, UPPER, VALUE, 
 from fuzzycore.kernel.room import reals
 from fuzzycore.kernel.rows import Rows
 
-HESSIAN_EVERY = 5
+_HESSIAN_EVERY = 8
+# Refinement ends when less than this is left to gain, in nats on a small table and spread over its passes.
+_SETTLED = 0.3
+# A child is given up if this many times its expected gain would not get it under the bar.
+_HOPE = 2.0
 _NEGLIGIBLE_WEIGHT = 1e-5
 _BY_SHARE, _BY_PEAK_BELOW = range(2)
 
@@ -100,11 +104,13 @@ def begin(space: Space, genes: Genes, room: np.ndarray) -> Refinement:
         if at < first:
             sign = weight_sign(space, genes, genes.rules[at - space.outputs]) if at >= space.outputs else 0
             vectors[LOWER, at], vectors[UPPER, at] = -MAX_WEIGHT * (sign <= 0), MAX_WEIGHT * (sign >= 0)
-            vectors[TRIAL, at], vectors[STRIDE, at] = parameters[at], space.tuning[37]
+            vectors[TRIAL, at], vectors[STRIDE, at] = parameters[at], 4.0
         else:
             floor, width, _ = _play(space, genes, wired, at - first)
-            vectors[LOWER, at], vectors[UPPER, at], vectors[STRIDE, at] = 0.0, 1.0, space.tuning[0]
+            vectors[LOWER, at], vectors[UPPER, at], vectors[STRIDE, at] = 0.0, 1.0, 0.5
             vectors[TRIAL, at] = min(max((parameters[at] - floor) / (width + 1e-12), 0.0), 1.0)
+            if space.prior.frozen:
+                vectors[LOWER, at] = vectors[UPPER, at] = vectors[TRIAL, at]
     refinement = Refinement(wired, descent, reals(room, 2 * len(parameters)).reshape(2, len(parameters)))
     _place(space, genes, refinement, vectors[TRIAL])
     return refinement
@@ -118,7 +124,7 @@ def step(space: Space, genes: Genes, refinement: Refinement, loss: float, total:
     _by_shares(refinement.chain, network.gradient)
     if fresh:
         _hessian_by_shares(refinement.chain, network.hessian)
-    expected = advance(refinement.descent, cost, network.gradient, network.hessian, fresh, space.tuning[35])
+    expected = advance(refinement.descent, cost, network.gradient, network.hessian, fresh)
     _place(space, genes, refinement, refinement.descent.vectors[TRIAL])
     return expected
 
@@ -172,16 +178,12 @@ def refine(
     genes = genes_of(space, genome)
     refinement = begin(space, genes, room)
     for number in range(passes):
-        fresh = number % int(space.tuning[36]) == 0
+        fresh = number % _HESSIAN_EVERY == 0
         loss, total = accumulate(refinement.wired.network, rows, (curvature + 1e-3) * fresh)
         curvature = total if fresh else curvature
         expected = step(space, genes, refinement, loss, rows.total, fresh)
-        space.tuning[31] += 1
         cost = refinement.descent.state[VALUE]
-        if (
-            expected < space.tuning[1] * (1 + 1e-3 * rows.total) / passes
-            or cost - space.tuning[2] * expected > bar
-        ):
+        if expected < _SETTLED * (1 + 1e-3 * rows.total) / passes or cost - _HOPE * expected > bar:
             break
     cost = finish(space, genes, refinement)
     size, idle = _switch_off_idle_rules(genes)

@@ -131,12 +131,13 @@ def settle_peaks(space: Space, feature: int, partition: np.ndarray) -> None:
 
 
 @vectorised
-def _fingerprint(genes: Genes, rule: np.ndarray) -> int:
+def _fingerprint(space: Space, genes: Genes, rule: np.ndarray) -> int:
     """A hash of a rule without its weight."""
     mixed = int(rule[OUTPUT]) + 1
     for slot in range(rule_length(rule)):
         feature = feature_at(rule, slot)
-        for part in (feature, code_at(rule, slot), int(genes.partitions[feature, 0])):
+        terms = 0 if space.features[feature, CATEGORIES] else int(genes.partitions[feature, 0])
+        for part in (feature, code_at(rule, slot), terms):
             mixed = (mixed ^ mixed >> 29 ^ part) * 0x2545F4914F6CDD1D
     return mixed >> 24 & (1 << 40) - 1
 
@@ -151,7 +152,7 @@ def repair(space: Space, genes: Genes, room: np.ndarray) -> int:
     for rule in range(len(rules)):
         length = _repair_rule(space, genes, rules[rule], space.max_conditions - size)
         if length:
-            marks[kept], twin = _fingerprint(genes, rules[rule]), 0
+            marks[kept], twin = _fingerprint(space, genes, rules[rule]), 0
             while marks[twin] != marks[kept]:
                 twin += 1
             if twin < kept:
@@ -170,5 +171,6 @@ def repair(space: Space, genes: Genes, room: np.ndarray) -> int:
             settle_peaks(space, feature, genes.partitions[feature])
         else:
             clear(genes.partitions[feature])
+            genes.partitions[feature, 0] = used[feature]
     genes.genome[0] = fingerprint % (1 << 40) / (1 << 40)
     return size

@@ -112,7 +112,11 @@ def _turn_at_random(network: Network) -> None:
     for output in range(len(by_score)):
         for row in range(BLOCK):
             share = by_score[output, row]
-            turned = roots[output, row] - max(share, ZERO) * margin[SUM, row] + np.sqrt(margin[CURVATURE, row]) * share
+            turned = (
+                roots[output, row]
+                - max(share, ZERO) * margin[SUM, row]
+                + np.sqrt(margin[CURVATURE, row]) * share
+            )
             by_score[output, row] = turned
             margin[TOP, row] += turned * turned / float32(2)
     for row in range(BLOCK):

@@ -15,6 +15,7 @@ from fuzzycore.kernel.room import reals
 POINT, TRIAL, LOWER, UPPER, STRIDE, _GRADIENT, _STEP, _AIM, _FREE, _CHANGE = range(10)
 # Entries of `Descent.state`.
 VALUE, _LENGTH = range(2)
+_DAMPING = 5e-3
 
 
 class Descent(NamedTuple):
@@ -47,14 +48,14 @@ def _add(vector: np.ndarray, scale: float, other: np.ndarray) -> None:
 
 
 @vectorised
-def _invert(hessian: np.ndarray, descent: Descent, damping: float) -> None:
+def _invert(hessian: np.ndarray, descent: Descent) -> None:
     """Row by row, by bordering. Damping gives short steps in directions that the data leave open."""
     inverse, border = descent.inverse, descent.vectors[_CHANGE]
     for new in range(len(inverse)):
         for old in range(new):
             border[old] = _dot(inverse[old, :new], hessian[new])
         pivot = max(hessian[new, new] - _dot(border[:new], hessian[new]), 0.0)
-        pivot += damping * hessian[new, new] + 0.5 / descent.vectors[STRIDE, new] ** 2
+        pivot += _DAMPING * hessian[new, new] + 0.5 / descent.vectors[STRIDE, new] ** 2
         for old in range(new):
             _add(inverse[old, :new], border[old] / pivot, border)
             inverse[old, new] = inverse[new, old] = -border[old] / pivot
@@ -87,7 +88,12 @@ def _first_to_meet_a_bound(vectors: np.ndarray) -> tuple[int, float, float]:
     """
     first, earliest, limit = -1, 1.0, 0.0
     for at in range(vectors.shape[1]):
-        step, aim, point, stride = vectors[_STEP, at], vectors[_AIM, at], vectors[POINT, at], vectors[STRIDE, at]
+        step, aim, point, stride = (
+            vectors[_STEP, at],
+            vectors[_AIM, at],
+            vectors[POINT, at],
+            vectors[STRIDE, at],
+        )
         low, high = max(vectors[LOWER, at] - point, -stride), min(vectors[UPPER, at] - point, stride)
         if vectors[_FREE, at] and not low <= aim <= high:
             bound = low if aim < low else high
@@ -130,14 +136,14 @@ def _plan(descent: Descent) -> float:
 
 
 @compiled
-def advance(descent: Descent, value: float, gradient: np.ndarray, hessian: np.ndarray, fresh: bool, damping: float) -> float:
+def advance(descent: Descent, value: float, gradient: np.ndarray, hessian: np.ndarray, fresh: bool) -> float:
     """Take in the value at TRIAL and set the next one. Returns how much more the value is expected to fall.
 
     `hessian` is read only if it is `fresh`, as it must be the first time.
     """
     vectors, state = descent.vectors, descent.state
     if fresh:
-        _invert(hessian, descent, damping)
+        _invert(hessian, descent)
     if state[VALUE] < np.inf:
         _learn(descent, gradient)
     if value < state[VALUE]:

@@ -11,7 +11,7 @@ from fuzzycore.model.model import Model, Score
 from fuzzycore.tasks.front import Front
 from fuzzycore.tasks.learner import Learner
 from fuzzycore.tasks.measures import MEASURES, Measure, cost_measure
-from fuzzycore.tasks.pick import pick
+from fuzzycore.tasks.pick import validated_pick
 from fuzzycore.tasks.settings import Settings
 from fuzzycore.tasks.target import Target, cost_matrix
 from fuzzycore.tasks.task import Members
@@ -64,7 +64,7 @@ def conclude(
         }
         for model, held_loss in zip(models, losses, strict=True)
     ]
-    return Front(tuple(models), tuple(rows), pick(front.objectives[:, 1], losses, len(truth)))
+    return Front(tuple(models), tuple(rows), validated_pick(rows))
 
 
 def _thinned(archive: Members) -> Members:

@@ -79,8 +79,4 @@ class Learner:
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Arrays reach a Ray worker read-only, which numba would compile everything again for."""
         vars(self).update(state)
-        self.space = self.space._replace(
-            features=self.space.features.copy(),
-            boxes=self.space.boxes.copy(),
-            tuning=self.space.tuning.copy(),
-        )
+        self.space = self.space._replace(features=self.space.features.copy(), boxes=self.space.boxes.copy())

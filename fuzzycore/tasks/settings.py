@@ -2,23 +2,31 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from fuzzycore.model.rule import Label
+from fuzzycore.tasks.preference import MAX_OBJECTIVES, Preferences
 
 Scoring = Literal["accuracy", "balanced_accuracy", "g_mean", "f1", "auc", "log_loss", "rmse"]
 Amount = Annotated[float, Field(ge=0)]
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
+class Settings(Preferences):
     target: str | None = Field(None, description="The column to predict.")
     task: Literal["classification", "regression"] | None = Field(
         None, description="Unset, the target decides."
     )
     seed: int = Field(0, ge=0, description="The same seed and epochs give the same front.")
 
+    objectives: tuple[str, ...] | None = Field(
+        None,
+        min_length=1,
+        max_length=MAX_OBJECTIVES,
+        description="What to trade. Unset, error and conditions.",
+    )
+    column_costs: dict[str, Amount] = Field(
+        {}, description="For the objective `cost`. Unnamed columns are free."
+    )
     max_conditions: int = Field(160, ge=1, le=500, description="The most conditions in any model.")
     max_rules: int | None = Field(None, ge=1, description="The most rules in any model.")
     longest_rule: int = Field(3, ge=1, le=8, description="The most conditions in one rule.")

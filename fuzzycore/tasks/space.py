@@ -6,44 +6,10 @@ import numpy as np
 
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.genome.features import Features
-from fuzzycore.genome.layout import DIRECTION, GRANULARITIES, REQUIRED, Space
+from fuzzycore.genome.layout import DIRECTION, GRANULARITIES, REQUIRED, Prior, Space
+from fuzzycore.genome.screening import SHORTLIST
 from fuzzycore.tasks.settings import Settings
 from fuzzycore.tasks.target import Target
-
-TUNING = {
-    0: 0.5,
-    1: 0.3,
-    2: 2.5,
-    3: 0.15,
-    4: 0.3,
-    5: 8,
-    6: 0.5,
-    7: 0.1,
-    8: 0.5,
-    9: 1,
-    10: 0,
-    11: 0.3,
-    12: 1.3,
-    13: 0.45,
-    14: 0.35,
-    15: 0.7,
-    16: 0.35,
-    17: 1,
-    18: 4,
-    19: 2,
-    20: 0.25,
-    21: 0.12,
-    22: 0.25,
-    23: 0.22,
-    24: 0.08,
-    26: 4,
-    27: 2,
-    28: 0.5,
-    29: 3,
-    32: 8,
-    33: 8,
-    34: 0.001, 35: 5e-3, 36: 8, 37: 4, 38: 1,
-}
 
 
 def make_space(features: Features, target: Target, settings: Settings) -> Space:
@@ -82,16 +48,19 @@ def make_space(features: Features, target: Target, settings: Settings) -> Space:
         raise InputError(
             f"The limits allow {max_rules} rules, which is too few for {required} required columns."
         )
-    tuning = np.zeros(48)
-    for at, value in (TUNING | eval(os.environ.get("TUNE", "{}"))).items():
-        tuning[at] = value
-    return Space(
-        bool(target.classes),
-        outputs,
-        max_rules,
-        max_conditions,
-        settings.longest_rule,
-        table,
-        features.boxes,
-        tuning,
-    )
+    limits = max_rules, max_conditions, settings.longest_rule
+    return Space(bool(target.classes), outputs, *limits, table, features.boxes, _prior(len(table), target))
+
+
+def _prior(features: int, target: Target) -> Prior:
+    """Among thousands of columns some fit noise by chance, so there each one must earn its place."""
+    return Prior(
+        ridge=0.15 if target.classes else 0.3,
+        stiffness=8.0,
+        condition=1.0,
+        two_sides=0.5,
+        term=0.1,
+        categories=0.5,
+        conjunction=0.0,
+        variable=max(0.0, float(np.log(features / SHORTLIST))),
+    )._replace(**eval(os.environ.get("TUNE", "{}")))

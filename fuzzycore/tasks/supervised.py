@@ -1,5 +1,6 @@
 """Classification and regression: trade the cost of a model's errors against its number of conditions."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,11 +17,18 @@ from fuzzycore.tasks.learner import Learner
 from fuzzycore.tasks.settings import Settings
 from fuzzycore.tasks.task import Members, Parents, Stage, Task
 
+# The ladder stops where a condition cuts the error by less than this share. Evolution may go further.
+_LEAST_STEP = float(os.environ.get("STEP", 0.001))
+_TRIES = int(os.environ.get("TRIES", 3))
+
 
 class Supervised(Task):
     """The objective `error` is the cost for each row: a penalised log loss, or a penalised RMSE over the target's spread."""
 
     objectives = ("error", "conditions")
+    front_size = 512
+    generations = 2
+    least_gain = float(os.environ.get("GAIN", 0.006))
 
     def __init__(self, frame: pl.DataFrame, settings: Settings, inputs: Sequence[str] | None = None) -> None:
         """`inputs` are the columns that an array to predict from will have, if not all but target and weights."""
@@ -42,14 +50,14 @@ class Supervised(Task):
             if child.cost < last.cost:
                 ladder.append(child)
             errors = self._errors(np.array([last.cost, child.cost]), stage)
-            pays = errors[1] < errors[0] * (1 - space.tuning[34] * max(child.size - last.size, 1))
+            pays = errors[1] < errors[0] * (1 - _LEAST_STEP * max(child.size - last.size, 1))
             failures = 0 if pays and last.size < space.max_conditions else failures + 1
         return self._members(ladder, stage)
 
     def vary(self, parents: Parents, rivals: np.ndarray, stage: Stage, rng: np.random.Generator) -> Members:
         breeder, bars = self.learner.breeder(stage), self._bars(rivals, stage)
         return self._members(
-            [breeder.child(*parent, bars, rng) for parent in zip(*parents, strict=True)], stage
+            [breeder.child(*parent, _TRIES, bars, rng) for parent in zip(*parents, strict=True)], stage
         )
 
     def score(self, genomes: np.ndarray, stage: Stage) -> Members:

@@ -8,6 +8,14 @@ import numpy as np
 
 from fuzzycore.tasks.front import Front
 
+# No objective comes near this. See `breached`.
+BREACH = 1e60
+
+
+def breached(objectives: np.ndarray, excess: np.ndarray) -> np.ndarray:
+    """Objectives under limits. A member that breaks one loses to any that does not, or breaks it by less."""
+    return np.where(excess[:, None] > 0, BREACH * (1 + excess[:, None]), objectives)
+
 
 class Stage(NamedTuple):
     """What a score was measured on. Scores of different stages cannot be compared.
@@ -21,7 +29,7 @@ class Stage(NamedTuple):
 
 
 class Members(NamedTuple):
-    """Genomes and their objectives, all minimised. An infinite objective marks a genome that breaks a limit."""
+    """Genomes and their objectives, all minimised. NaN or infinity marks a genome that could not be scored."""
 
     genomes: np.ndarray  # (members, genes)
     objectives: np.ndarray  # (members, objectives)
@@ -52,7 +60,11 @@ class Task(ABC):
     objectives: tuple[str, ...]
     searches = 1
     samples = 1
-    # The line-up's sizes, unless the job sets them.
+    # The search stops once a few epochs add less than this share to the hypervolume.
+    least_gain = 0.005
+    # The rest holds unless the job says otherwise. With no line-up, the usual one runs.
+    line_up: tuple[str, ...] = ()
+    front_size = 100
     population = 20
     generations = 4
 
@@ -90,6 +102,10 @@ class Task(ABC):
     def identify(self, genomes: np.ndarray) -> np.ndarray:
         """A number for each genome. Those with the same number count as duplicates."""
         return (genomes * np.cos(np.arange(genomes.shape[1]))).sum(axis=1)
+
+    def indispensable(self, objectives: np.ndarray) -> np.ndarray:
+        """The positions of the members that a full archive keeps, however crowded they stand."""
+        return objectives.argmin(axis=0)[: 2 * (objectives.shape[1] < 4)]
 
     def spread(self, objectives: np.ndarray) -> np.ndarray:
         """The objectives on the scales that the front should be evenly spread on. Each keeps its order."""

@@ -21,6 +21,8 @@ class Mating(NamedTuple):
 class Strategy(ABC):
     """What sets one algorithm apart. `points` are objectives scaled from 0 to 1, as (members, objectives)."""
 
+    directions: np.ndarray  # the island's reference directions, set before any call
+
     @abstractmethod
     def survive(self, points: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
         """The positions of at most `size` survivors. `mate` gets them in this order."""
@@ -39,10 +41,13 @@ class Evolution:
 
     def evolve(self, population: pygmo.population) -> pygmo.population:
         problem, size = population.problem.extract(Problem), len(population)
-        members = survivors(self.strategy, problem, members_of(population), size)
+        members = members_of(population)
+        members = members.take(problem.contenders(members))
         for _ in range(self.generations):
             count = problem.task.brood(size)
-            parents, mates, strengths = self.strategy.mate(problem.view(members), count, problem.rng)
+            parents, mates, strengths = self.strategy.mate(
+                problem.view(members.objectives), count, problem.rng
+            )
             chosen = Parents(
                 members.genomes[parents], members.genomes[mates], np.broadcast_to(strengths, count)
             )
@@ -55,8 +60,12 @@ class Evolution:
 
 
 def survivors(strategy: Strategy, problem: Problem, pool: Members, size: int) -> Members:
-    pool = problem.distinct(pool)
-    return pool if pool.size == 1 else pool.take(strategy.survive(problem.view(pool), size, problem.rng))
+    chosen = problem.contenders(pool)
+    points = problem.view(pool.objectives[chosen])
+    near = problem.lens.within(points, size)
+    return pool.take(
+        chosen[near[strategy.survive(points[near], size, problem.rng)]] if len(near) > 1 else chosen
+    )
 
 
 def distances(points: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ class Immune(Strategy):
         nearest, chosen = np.full(len(points), 2.0 * points.shape[1]), list[int]()
         nearest[points[:, 0].argmin()] += 1
         while len(chosen) < size and nearest.max() >= threshold:
-            chosen.append(int(np.where(nearest >= threshold, nearest - 100 * ranks, -np.inf).argmax()))
+            chosen.append(int(np.where(nearest >= threshold, nearest - 1e9 * ranks, -np.inf).argmax()))
             nearest = np.minimum(nearest, apart[chosen[-1]])
         return np.array(chosen)
 

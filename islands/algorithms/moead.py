@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from islands.algorithms.directions import directions
 from islands.algorithms.evolution import Mating, Strategy, distances
 
 _NEIGHBOURS = 5
@@ -16,13 +15,13 @@ class Moead(Strategy):
     """
 
     def survive(self, points: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
-        weights = directions(points.shape[1], max(size, points.shape[1]))[:size]
+        weights = self.directions
         values = (points / np.maximum(weights, 1e-3)[:, None]).max(axis=2) + 1e-3 * points.sum(axis=1)
         # Subproblems choose in turn, first those that are the best home of some subproblem's best member.
         best = values.argmin(axis=1)
         regret = values.min(axis=1) - values.min(axis=0)[best]
         chosen = []
-        for subproblem in regret.argsort(kind="stable")[: len(points)]:
+        for subproblem in regret.argsort(kind="stable")[: min(size, len(points))]:
             chosen.append(member := values[subproblem].argmin())
             values[:, member] = np.inf
         return np.array(chosen)

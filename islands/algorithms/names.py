@@ -3,6 +3,7 @@
 ALGORITHMS = {
     "nsga2": "islands.algorithms.nsga2:Nsga2",
     "moead": "islands.algorithms.moead:Moead",
+    "nsga3": "islands.algorithms.nsga3:Nsga3",
     "spea2": "islands.algorithms.spea2:Spea2",
     "mpaes": "islands.algorithms.mpaes:Mpaes",
     "immune": "islands.algorithms.immune:Immune",
@@ -14,3 +15,4 @@ ALGORITHMS = {
 }
 
 LINE_UP = ("nsga2", "moead", "spea2", "mpaes", "immune")
+MANY_OBJECTIVES_LINE_UP = ("nsga3", *LINE_UP)

@@ -5,23 +5,24 @@ from typing import Any, Self
 import numpy as np
 import pygmo
 
-from fuzzycore.tasks.task import Members, Parents, Stage, Task
+from fuzzycore.tasks.task import BREACH, Members, Parents, Stage, Task
+from islands.algorithms.lens import Lens
 
-# pygmo's algorithms need finite fitness, so this stands in for a broken limit.
-_PENALTY = 1e30
+# pygmo's algorithms need finite fitness, so this stands in for a candidate that could not be scored.
+_FAILED = BREACH * 1e30
 
 
 class Problem:
     """A pygmo problem for one epoch. Every score passes through it, and it keeps those that are valid."""
 
-    def __init__(self, task: Task, stage: Stage, rng: np.random.Generator) -> None:
-        self.task, self.stage, self.rng = task, stage, rng
+    def __init__(self, task: Task, stage: Stage, lens: Lens, rng: np.random.Generator) -> None:
+        self.task, self.stage, self.lens, self.rng = task, stage, lens, rng
         self.scored: list[Members] = []
-        self.evaluations = 0
+        self.evaluations = self.failures = 0
 
     def fitness(self, genome: np.ndarray) -> np.ndarray:
         valid = self.keep(self.task.score(genome[None], self.stage))
-        return valid.objectives[0] if valid.size else np.full(self.get_nobj(), _PENALTY)
+        return valid.objectives[0] if valid.size else np.full(self.get_nobj(), _FAILED)
 
     def get_bounds(self) -> tuple[np.ndarray, np.ndarray]:
         return self.task.bounds()
@@ -34,31 +35,28 @@ class Problem:
 
     def keep(self, members: Members) -> Members:
         """The one gate for NaN and infinity, which pygmo would let take over a population."""
-        self.evaluations += members.size
         valid = np.isfinite(members.objectives).all(axis=1)
         self.scored.append(members if valid.all() else members.take(valid))
+        self.evaluations += members.size
+        self.failures += members.size - self.scored[-1].size
         return self.scored[-1]
 
-    def view(self, members: Members) -> np.ndarray:
-        """The objectives as algorithms compare them: spread evenly, and each from 0 to 1."""
-        return normalised(self.task.spread(members.objectives))
+    def view(self, objectives: np.ndarray) -> np.ndarray:
+        """The objectives as algorithms compare them."""
+        return self.lens.points(self.task.spread(objectives))
 
-    def distinct(self, members: Members) -> Members:
-        """Of duplicates, the one with the least first objective."""
-        order = members.objectives[:, 0].argsort(kind="stable")
-        _, first = np.unique(self.task.identify(members.genomes)[order], return_index=True)
-        return members if len(first) == members.size else members.take(np.sort(order[first]))
+    def contenders(self, members: Members) -> np.ndarray:
+        """The positions of one of each set of duplicates, leaving out those that break a limit if any keeps them all."""
+        first = members.objectives[:, 0]
+        order = first.argsort(kind="stable")
+        order = order[: first[order].searchsorted(BREACH) or len(order)]
+        return np.sort(order[np.unique(self.task.identify(members.genomes)[order], return_index=True)[1]])
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """pygmo copies its problem at every turn, table and all."""
         return self
 
 
-def normalised(points: np.ndarray) -> np.ndarray:
-    points = points - points.min(axis=0)
-    return points / np.maximum(points.max(axis=0), 1e-300)
-
-
 def members_of(population: pygmo.population) -> Members:
     members = Members(population.get_x(), population.get_f())
-    return members.take(members.objectives[:, 0] < _PENALTY)
+    return members.take(members.objectives[:, 0] < _FAILED)

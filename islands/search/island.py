@@ -1,5 +1,6 @@
 """One epoch of one island. It is a function of the task and the order, so any process can run it."""
 
+import threading
 import time
 from typing import Any, Self
 
@@ -9,7 +10,8 @@ import pygmo
 
 from fuzzycore.errors import InputError
 from fuzzycore.tasks.task import Members, Stage, Task
-from islands.algorithms.evolution import survivors
+from islands.algorithms.evolution import Evolution, survivors
+from islands.algorithms.lens import Lens, Outlook
 from islands.algorithms.making import make_algorithm
 from islands.algorithms.problem import Problem, members_of
 from islands.algorithms.stock import Setting
@@ -34,38 +36,38 @@ class Islands:
             raise SearchError(f"Island {order.island} ({order.algorithm}) failed with {cause}") from error
 
     def _epoch(self, order: Order) -> Outcome:
-        began, task, stage = time.perf_counter(), self.task, Stage(*order.stage)
-        rng = np.random.default_rng([order.seed, order.island, order.epoch])
-        problem = Problem(task, stage, rng)
+        began, task, outlook = time.perf_counter(), self.task, Outlook(*order.outlook)
+        rng, stage = (
+            np.random.default_rng([order.seed, order.island, order.epoch]),
+            Stage(order.search, outlook.sample),
+        )
+        problem = Problem(task, stage, Lens(outlook, *order.region), rng)
         setting = Setting(order.generations, order.population, len(task.objectives), int(rng.integers(2**31)))
-        algorithm, strategy = make_algorithm(order.algorithm, setting)
+        algorithm, strategy = make_algorithm(order.algorithm, setting, problem.lens.directions)
         if order.state is None:
             problem.keep(task.start(order.population, stage, rng))
         before = [] if order.state is None else [_at_stage(order.state, problem)]
         migrants = [_at_stage(packed, problem) for packed in order.migrants]
         pool = Members.join(before + migrants + problem.scored)
         if not pool.size:
-            raise InputError("No first candidate meets the job's limits. Loosen them.")
-        members = survivors(strategy, problem, pool, order.population)
-        accepted = 0
+            raise InputError("None of an island's first candidates could be scored within the job's limits.")
+        members, accepted = survivors(strategy, problem, pool, order.population), 0
         if migrants:
-            known = task.identify(before[0].genomes) if before else []
-            offered = np.setdiff1d(task.identify(Members.join(migrants).genomes), known)
-            accepted = int(np.isin(offered, task.identify(members.genomes)).sum())
-        if order.state is not None:
-            evolved = _evolve(algorithm, problem, members, order.population)
-            members = problem.distinct(evolved) if evolved.size else members
-        found = _newcomers(before, migrants + problem.scored)
-        seconds = time.perf_counter() - began
-        return Outcome(
-            order.island,
-            order.epoch,
-            pack(members, stage),
-            pack(found, stage),
-            problem.evaluations,
-            accepted,
-            seconds,
-        )
+            own, offered, alive = (
+                set(task.identify(each.genomes)) for each in (before[0], Members.join(migrants), members)
+            )
+            accepted = len(offered & alive - own)
+        if (
+            order.state is not None
+            and (evolved := _evolve(algorithm, problem, members, order.population)).size
+        ):
+            members = evolved.take(problem.contenders(evolved))
+        # With more than two objectives most children are non-dominated, so ours report only those that survived.
+        selective = len(task.objectives) > 2 and algorithm.is_(Evolution)
+        found = _newcomers(before, [members] if selective else migrants + problem.scored)
+        packed = pack(members, stage), pack(found, stage)
+        counts = problem.evaluations, problem.failures, accepted
+        return Outcome(order.island, order.epoch, *packed, *counts, time.perf_counter() - began)
 
 
 def _at_stage(packed: bytes, problem: Problem) -> Members:
@@ -88,13 +90,18 @@ def _evolve(algorithm: pygmo.algorithm, problem: Problem, members: Members, size
     population = pygmo.population(problem, seed=0)
     for at in range(size):
         population.push_back(members.genomes[at % members.size], members.objectives[at % members.size])
-    here = _InProcess()
-    island = pygmo.island(udi=here, algo=algorithm, pop=population)
-    island.evolve()
-    island.wait_check()
-    if here.error:
-        raise here.error
-    return members_of(island.get_population())
+    island = _thread.island
+    try:
+        island.set_algorithm(algorithm)
+        island.set_population(population)
+        island.evolve()
+        island.wait_check()
+        error, _thread.here.error = _thread.here.error, None
+        if error:
+            raise error
+        return members_of(island.get_population())
+    finally:
+        island.set_population(pygmo.population())
 
 
 class _InProcess:
@@ -111,3 +118,17 @@ class _InProcess:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
+
+
+class _Thread(threading.local):
+    """One pygmo island serves all of a thread's epochs.
+
+    Destroying one just after it has evolved deadlocks in pagmo's task queue, about once in ten thousand times.
+    """
+
+    def __init__(self) -> None:
+        self.here = _InProcess()
+        self.island = pygmo.island(udi=self.here, algo=pygmo.algorithm(), pop=pygmo.population())
+
+
+_thread = _Thread()

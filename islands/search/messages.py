@@ -7,6 +7,7 @@ import numpy as np
 
 from fuzzycore.errors import InputError
 from fuzzycore.tasks.task import Members, Stage
+from islands.algorithms.lens import Outlook
 
 VERSION = 1
 
@@ -20,7 +21,11 @@ class Order(NamedTuple):
     algorithm: str
     population: int
     generations: int
-    stage: Stage
+    search: int
+    outlook: Outlook
+    region: tuple[
+        int, int, int
+    ]  # how many directions there are, which share of them is the island's, and of how many
     state: bytes | None  # the packed population, or None in the first epoch
     migrants: list[bytes]
 
@@ -31,6 +36,7 @@ class Outcome(NamedTuple):
     state: bytes
     found: bytes  # non-dominated members that the island did not have before, migrants included
     evaluations: int
+    failures: int
     accepted: int  # migrants that joined the population
     seconds: float
 

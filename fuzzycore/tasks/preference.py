@@ -1,0 +1,119 @@
+"""What a user wants of the objectives: limits, a point to get near, or priorities. And the pick that follows."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from fuzzycore.errors import InputError, unknown
+from fuzzycore.tasks.front import Front
+from fuzzycore.tasks.pick import knee, validated_pick
+
+MAX_OBJECTIVES = 16
+# Every other objective is minimised. The search holds these negated.
+MAXIMISED = {
+    *("accuracy", "balanced_accuracy", "g_mean", "f1", "auc", "gm3m", "nauck"),
+    *("support", "confidence", "lift", "unusualness"),
+}
+
+
+class Preferences(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    limits: dict[str, float] = Field({}, description="The worst value allowed of any objective.")
+    reference: dict[str, float] = Field({}, description="Values of objectives to get as near to as possible.")
+    priorities: dict[str, Annotated[float, Field(gt=0)]] = Field(
+        {}, description="How much each objective matters. Unnamed ones count 1."
+    )
+
+    @property
+    def has_preference(self) -> bool:
+        """Whether one part of the front is favoured. Limits only cut it off."""
+        return bool(self.reference or self.priorities)
+
+
+def signs(names: Iterable[str]) -> np.ndarray:
+    """1 for each objective or column that is minimised, and -1 for each that is maximised."""
+    return np.array(
+        [
+            -1.0 if name.removeprefix("expected_").removeprefix("training_") in MAXIMISED else 1.0
+            for name in names
+        ]
+    )
+
+
+def excess(values: Mapping[str, float], limits: Mapping[str, float]) -> float:
+    """How far the limits are broken, each relative to its own size. 0 if all hold."""
+    over = signs(limits) * [values[name] - limit for name, limit in limits.items()]
+    return float((np.maximum(over, 0) / (np.abs(list(limits.values())) + 1e-3)).sum())
+
+
+def check_preferences(wishes: Preferences, objectives: Sequence[str]) -> None:
+    for name in (*wishes.reference, *wishes.priorities):
+        if name not in objectives:
+            raise unknown("objective of this search named", name, objectives)
+
+
+def preferred_direction(
+    wishes: Preferences, names: Sequence[str], frame: np.ndarray, spread: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
+    """Where the preferred part of the front lies, seen from the ideal point of a frame (ideal, nadir)."""
+    direction = np.ones(len(names))
+    if wishes.reference:
+        point = spread(signs(names) * np.array([[wishes.reference.get(name, np.nan) for name in names]]))[0]
+        direction = np.clip(
+            np.nan_to_num((point - frame[0]) / (frame[1] - frame[0] + 1e-12), nan=0.5), 0.02, 1
+        )
+    return direction / [wishes.priorities.get(name, 1) for name in names]
+
+
+def objective_table(front: Front, objectives: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    """The front's columns for these objectives, and their values, all to be minimised.
+
+    Where a front has no column `error`, its estimate for new rows stands for it.
+    """
+    estimates = [name for name in front.header if name.startswith("expected_")]
+    columns = [estimates[0] if name == "error" and name not in front.header else name for name in objectives]
+    return columns, signs(columns) * np.array([[row[name] for name in columns] for row in front.rows], float)
+
+
+def repicked(front: Front, objectives: Sequence[str], wishes: Preferences, at_knee: bool = False) -> Front:
+    """The front with the pick that these preferences lead to. They may name any of its numeric columns."""
+    if not front.rows:
+        return front
+    rows = [_with_error(row) for row in front.rows]
+    known = [name for name, value in rows[0].items() if not isinstance(value, str)]
+    for name in (*wishes.limits, *wishes.reference, *wishes.priorities):
+        if name not in known:
+            raise unknown("column of this front named", name, known)
+    allowed = np.flatnonzero([excess(row, wishes.limits) == 0 for row in rows])
+    if not len(allowed):
+        raise InputError("No result on this front is within those limits. Loosen them, or search with them.")
+    names = list(dict.fromkeys([*objectives, *wishes.reference, *wishes.priorities]))
+    values = signs(names) * np.array([[row[name] for name in names] for row in rows], float)
+    ideal, reach = values.min(axis=0), np.ptp(values, axis=0) + 1e-12
+    points = ((values - ideal) / reach)[allowed]
+    if wishes.has_preference:
+        # Wierzbicki's achievement function: the worst weighted miss, with the sum of all to settle ties.
+        goal = (signs(names) * [wishes.reference.get(name, np.nan) for name in names] - ideal) / reach
+        weights = np.array([wishes.priorities.get(name, 1) for name in names])
+        misses = weights * (points - np.nan_to_num(goal))
+        worst = misses[:, np.isfinite(goal) if wishes.reference else slice(None)].max(axis=1)
+        chosen = int(
+            np.argmin((np.maximum(worst, 0) if np.isnan(goal).any() else worst) + 1e-6 * misses.sum(axis=1))
+        )
+    elif not at_knee and any(name.startswith("expected_") for name in known):
+        chosen = validated_pick([rows[at] for at in allowed])
+    else:
+        chosen = knee(points)
+    return replace(front, pick=int(allowed[chosen]))
+
+
+def _with_error(row: dict) -> dict:
+    """A classifier's or regressor's `error`, where it is no column of its own, is the one expected on new rows."""
+    if "expected_accuracy" in row:
+        return {"error": 1 - row["expected_accuracy"]} | row
+    estimates = [value for name, value in row.items() if name in ("expected_rmse", "expected_log_loss")]
+    return {"error": estimates[0]} | row if estimates else row

@@ -1,0 +1,35 @@
+"""NSGA-III (Deb and Jain, 2014)."""
+
+import moocore
+import numpy as np
+
+from islands.algorithms.directions import along
+from islands.algorithms.evolution import Mating, Strategy
+
+# What a step away from a direction costs, in steps along it.
+_STRAYING = 5.0
+
+
+class Nsga3(Strategy):
+    """Members survive by rank of dominance, and within a rank the directions take turns.
+
+    The paper gives a direction its nearest member. With many objectives nearly all members share the first
+    rank, so here the distance from the ideal point counts too, as in theta-DEA (Yuan and others, 2016).
+    """
+
+    def survive(self, points: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+        return by_niche(points, self.directions, moocore.pareto_rank(points))[:size]
+
+    def mate(self, points: np.ndarray, count: int, rng: np.random.Generator) -> Mating:
+        return Mating(*rng.integers(len(points), size=(2, count)))
+
+
+def by_niche(points: np.ndarray, directions: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """Positions in order of turn: every direction's best member, then every direction's second, and so on."""
+    reach = along(points, directions)
+    niche, forward = reach.argmax(axis=1), reach.max(axis=1)
+    value = forward + _STRAYING * np.sqrt(np.maximum(np.square(points).sum(axis=1) - forward**2, 0))
+    order = np.lexsort((value, ranks, niche))
+    turn = np.empty(len(points), np.int64)
+    turn[order] = np.arange(len(points)) - np.searchsorted(niche[order], niche[order])
+    return np.lexsort((value, turn, ranks))
