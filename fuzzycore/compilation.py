@@ -7,13 +7,13 @@ from typing import Any, TypeVar, cast
 from numba import njit
 from numba.core import event
 
-from fuzzycore.linking import Part, Whole
+from fuzzycore.linking import Part, Whole, as_part
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Training's loops allocate nothing: they work in room that Python made for them. That lets them do
 # without numba's reference counts, which would double the time that they take to compile.
-_TRAINING = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_TRAINING: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 _INNER = _TRAINING | {"no_cpython_wrapper": True, "pipeline_class": Part}
 # Sums may be reordered, which is what lets them vectorise. NaN and infinity keep their meaning.
 _REORDERED = {"reassoc", "contract", "arcp", "nsz"}
@@ -29,7 +29,7 @@ def entry(function: Function) -> Function:
 
 def compiled(function: Function) -> Function:
     """A training function that only other compiled functions call."""
-    return cast(Function, njit(fastmath=_REORDERED, **_INNER)(function))
+    return as_part(njit(fastmath=_REORDERED, **_INNER)(function))
 
 
 def inlined(function: Function) -> Function:
@@ -39,7 +39,7 @@ def inlined(function: Function) -> Function:
 
 def vectorised(function: Function) -> Function:
     """A loop over a block of training rows, which hold neither NaN nor infinity."""
-    return cast(Function, njit(fastmath=True, **_INNER)(function))
+    return as_part(njit(fastmath=True, **_INNER)(function))
 
 
 def exact(function: Function) -> Function:

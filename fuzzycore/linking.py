@@ -13,6 +13,7 @@ from typing import Any
 from llvmlite.binding import Linkage
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.types import unliteral
 
 
 def _define_as(module: Any, old: Linkage | None, new: Linkage) -> None:
@@ -62,3 +63,10 @@ class Whole(Part):
         finally:
             if collecting:
                 gc.enable()
+
+
+def as_part(dispatcher: Any) -> Any:
+    """Have constants passed as plain values, where numba would compile the function again for each of them."""
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, keywords: template(tuple(map(unliteral, args)), keywords)
+    return dispatcher

@@ -27,6 +27,11 @@ class _FuzzyEstimator(BaseEstimator):
     def __init__(
         self,
         *,
+        objectives: Sequence[str | Callable] | None = None,
+        limits: Mapping[str | Callable, float] | None = None,
+        reference: Mapping[str, float] | None = None,
+        priorities: Mapping[str, float] | None = None,
+        column_costs: Mapping[str, float] | None = None,
         max_conditions: int | None = None,
         max_rules: int | None = None,
         longest_rule: int = 3,
@@ -46,11 +51,14 @@ class _FuzzyEstimator(BaseEstimator):
         topology: str = "full",
         population: int | None = None,
         generations: int | None = None,
+        front_size: int | None = None,
         n_jobs: int | None = None,
         address: str | None = None,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
-        vars(self).update((name, value) for name, value in locals().items() if name != "self")
+        for name, value in dict(locals()).items():
+            if name != "self":
+                setattr(self, name, value)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Search for a front and pick a model. Validation keeps rows with the same value in `groups` together."""
@@ -107,6 +115,8 @@ class _FuzzyEstimator(BaseEstimator):
             if options["address"]
             else 1,
             "algorithms": algorithms and [name_of(algorithm) for algorithm in algorithms],
+            "objectives": options["objectives"] and [name_of(each) for each in options["objectives"]],
+            "limits": {name_of(each): limit for each, limit in (options["limits"] or {}).items()},
             "n_jobs": None,
         }
 

@@ -236,8 +236,8 @@ def _test_categories(space: Space, rows: Rows, scan: Scan, feature: int, sign: i
             square += sums[chosen, _CURVATURE]
             rest = (sums[0, _SLOPE] - slope, sums[0, _ANCHOR] - anchor, sums[0, _SQUARE] - square)
             if code != barred:
-                _offer(space, scan, (feature, code, np.int64(0)), (slope, anchor, square), sign)
-                _offer(space, scan, (feature, code | 1, np.int64(0)), rest, sign)
+                _offer(space, scan, (feature, code, 0), (slope, anchor, square), sign)
+                _offer(space, scan, (feature, code | 1, 0), rest, sign)
 
 
 class Question(NamedTuple):
@@ -255,7 +255,7 @@ def best_condition(
     space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, question: Question
 ) -> bool:
     """Leave the answer in `scan.best`. Returns whether there is one."""
-    fire(space, genes, rows, scan, rule, np.int64(0))
+    fire(space, genes, rows, scan, rule, 0)
     _prepare(scan, int(rule[OUTPUT]), question.replaced, question.anchored)
     scan.test[_BASELINE] = _newton(
         space, scan, scan.sums[0, _SLOPE], scan.sums[0, _ANCHOR], scan.sums[0, _SQUARE]

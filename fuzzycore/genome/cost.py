@@ -39,7 +39,7 @@ def surcharge(space: Space, feature: int, code: int, terms: int) -> float:
         )
     choices = 1.0
     for place in range(4):
-        if category_at(code, np.int64(place)) >= 0:
+        if category_at(code, place) >= 0:
             choices *= (categories - place) / (place + 1)
     return space.prior.categories * np.log(choices / 2)
 

@@ -39,8 +39,7 @@ from fuzzycore.genome.repair import nearest_granularity, repair
 from fuzzycore.kernel.room import reals, vacate
 from fuzzycore.kernel.rows import Rows
 
-# Typed, since numba would compile a function again for each plain number that it is given.
-NONE, FIRST, COMES, GOES = np.int64([-1, 0, 1, -1])
+NONE, FIRST, COMES, GOES = -1, 0, 1, -1
 # The chances that a proposal lengthens a rule, that a new rule branches off another, and that a rule
 # from scratch gets each further condition.
 _GROWING, _BRANCHING, _LONGER = 0.25, 0.2, 0.12
@@ -85,7 +84,7 @@ def _start_partition(space: Space, feature: int, terms: int, partition: np.ndarr
 def _remove_condition(rule: np.ndarray, slot: int) -> None:
     last = rule_length(rule) - 1
     set_condition(rule, slot, feature_at(rule, last), code_at(rule, last))
-    set_condition(rule, last, NONE, np.int64(0))
+    set_condition(rule, last, NONE, 0)
 
 
 @vectorised
@@ -189,7 +188,7 @@ def extend(space: Space, genes: Genes, rows: Rows, scan: Scan, room: np.ndarray,
     for _ in range(proposals):
         copy(genes.genome, draft.genome)
         if count_rules(genes.rules) and chance() < _GROWING:
-            gain = revise_rule(space, draft, rows, scan, np.bool_(False))
+            gain = revise_rule(space, draft, rows, scan, False)
         else:
             gain = add_rule(space, draft, rows, scan, NONE)
         if gain > most:
@@ -203,11 +202,9 @@ def shrink(space: Space, genes: Genes, rows: Rows, scan: Scan) -> None:
     """Take out one condition or a whole rule, from the least important of a few rules."""
     count = count_rules(genes.rules)
     chosen, least = genes.rules[0], 1e30
-    for _ in range(1 + below(np.int64(6))):
+    for _ in range(1 + below(6)):
         rule = genes.rules[below(count)]
-        worth = (
-            rule[WEIGHT] ** 2 * _level(space, genes, rows, scan, rule, FIRST, np.int64(0)) / rule_length(rule)
-        )
+        worth = rule[WEIGHT] ** 2 * _level(space, genes, rows, scan, rule, FIRST, 0) / rule_length(rule)
         if worth < least:
             chosen, least = rule, worth
     _level(space, genes, rows, scan, chosen, len(rows.values), GOES)
@@ -215,7 +212,7 @@ def shrink(space: Space, genes: Genes, rows: Rows, scan: Scan) -> None:
         clear(chosen)
         return
     _remove_condition(chosen, below(rule_length(chosen)))
-    variance = _level(space, genes, rows, scan, chosen, FIRST, np.int64(0))
+    variance = _level(space, genes, rows, scan, chosen, FIRST, 0)
     kept = moments(scan, int(chosen[OUTPUT]), FIRST, len(rows.values))[1] / (variance + 1e-9)
     chosen[WEIGHT] *= min(max(kept, 0.05), 1.0)
     _level(space, genes, rows, scan, chosen, FIRST, COMES)
@@ -256,7 +253,7 @@ def regrain(space: Space, genes: Genes, room: np.ndarray) -> None:
         return
     partition, old = genes.partitions[feature], reals(room, 1 + MAX_TERMS)
     copy(partition, old)
-    terms = 2 + below(np.int64(MAX_TERMS - 2))
+    terms = 2 + below(MAX_TERMS - 2)
     _start_partition(
         space, feature, nearest_granularity(space, feature, terms + (terms >= old[0])), partition
     )
@@ -264,9 +261,7 @@ def regrain(space: Space, genes: Genes, room: np.ndarray) -> None:
         rule = genes.rules[number]
         for slot in range(rule_length(rule)):
             if feature_at(rule, slot) == feature:
-                set_condition(
-                    rule, slot, feature, _translate(code_at(rule, slot), old, partition, np.bool_(True))
-                )
+                set_condition(rule, slot, feature, _translate(code_at(rule, slot), old, partition, True))
 
 
 @vectorised
@@ -285,7 +280,7 @@ def cross(space: Space, genes: Genes, mate: Genes) -> None:
         if not ours[0]:
             copy(theirs, ours)
         elif ours[0] != theirs[0]:
-            set_condition(rule, slot, feature, _translate(code_at(rule, slot), theirs, ours, np.bool_(False)))
+            set_condition(rule, slot, feature, _translate(code_at(rule, slot), theirs, ours, False))
 
 
 @entry
@@ -313,7 +308,7 @@ def make_move(
     elif move == Move.SHRINK:
         shrink(space, genes, rows, scan)
     elif move == Move.REPLACE:
-        revise_rule(space, genes, rows, scan, np.bool_(True))
+        revise_rule(space, genes, rows, scan, True)
     elif move == Move.REGRAIN:
         regrain(space, genes, room)
     else:

@@ -56,7 +56,7 @@ def joint_sign(sign: int, direction: int, code: int, terms: int) -> int:
 @vectorised
 def weight_sign(space: Space, genes: Genes, rule: np.ndarray) -> int:
     """With more than two classes a rule only speaks for its class, so its weight is positive."""
-    sign = np.int64(space.outputs > 1)
+    sign = int(space.outputs > 1)
     for slot in range(rule_length(rule)):
         feature = feature_at(rule, slot)
         terms = int(genes.partitions[feature, 0])
@@ -71,7 +71,7 @@ def _valid_categories(code: int, categories: int) -> int:
     for _ in range(4):
         following = categories
         for place in range(4):
-            category = (category_at(code, np.int64(place)) + 1) % (categories + 1) - 1
+            category = (category_at(code, place) + 1) % (categories + 1) - 1
             if last < category < following:
                 following = category
         if following < categories:
@@ -90,10 +90,10 @@ def _valid_run(code: int, terms: int) -> int:
 @vectorised
 def _repair_rule(space: Space, genes: Genes, rule: np.ndarray, most: int) -> int:
     """Keep up to `most` valid conditions on different features, in order of feature. Returns how many."""
-    length, sign = 0, np.int64(space.outputs > 1)
+    length, sign = 0, int(space.outputs > 1)
     for slot in range(space.longest_rule):
         feature, code = min(feature_at(rule, slot), len(space.features) - 1), code_at(rule, slot)
-        set_condition(rule, slot, np.int64(-1), np.int64(0))
+        set_condition(rule, slot, -1, 0)
         if feature < 0 or length == most:
             continue
         needed = sign
@@ -112,7 +112,7 @@ def _repair_rule(space: Space, genes: Genes, rule: np.ndarray, most: int) -> int
             continue
         for later in range(length, place, -1):
             set_condition(rule, later, feature_at(rule, later - 1), code_at(rule, later - 1))
-        set_condition(rule, np.int64(place), feature, code)
+        set_condition(rule, place, feature, code)
         length, sign = length + 1, needed
     rule[OUTPUT] = min(int(rule[OUTPUT]), space.outputs - 1)
     rule[WEIGHT] = min(max(rule[WEIGHT], 0.0 if sign > 0 else -MAX_WEIGHT), 0.0 if sign < 0 else MAX_WEIGHT)

@@ -54,7 +54,7 @@ def describe(space: Space, genes: Genes, feature: int, code: int, condition: np.
     if space.features[feature, CATEGORIES]:
         condition[KIND] = AMONG + (code & 1)
         for place in range(4):
-            condition[START + place] = category_at(code, np.int64(place))
+            condition[START + place] = category_at(code, place)
         return
     first, last = code // 8, code % 8
     rises, falls = first > 0, last < genes.partitions[feature, 0] - 1

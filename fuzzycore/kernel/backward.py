@@ -173,7 +173,7 @@ def accumulate(network: Network, rows: Rows, curvature: float) -> tuple[float, f
     wanted, sketch, diagonal = sketch_rows(size), network.sketch, network.diagonal
     for parameter in range(size):
         network.gradient[parameter] = diagonal[parameter] = 0.0
-    loss, total, taken, sampled, due = 0.0, 0.0, np.int64(0), 0, np.float64(0.5)
+    loss, total, taken, sampled, due = 0.0, 0.0, 0, 0, 0.5
     for block in range(blocks):
         loss += forward(network, rows, block)
         for sweep in range(2 if curvature > 0 and len(network.scores) > 1 else 1):

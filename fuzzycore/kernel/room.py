@@ -31,7 +31,7 @@ def _claim(room: np.ndarray, count: int) -> int:
 
 @inlined
 def reals(room: np.ndarray, count: int) -> np.ndarray:
-    return room[_claim(room, np.int64(count)) :][:count]
+    return room[_claim(room, count) :][:count]
 
 
 @inlined
