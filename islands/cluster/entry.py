@@ -4,7 +4,10 @@ import base64
 import io
 import json
 import os
+import shutil
+import tempfile
 import zipfile
+from contextlib import chdir
 from pathlib import Path
 
 import typer
@@ -22,6 +25,12 @@ app = typer.Typer(pretty_exceptions_enable=False)
 
 @app.command()
 def search() -> None:
+    # Where nodes share a machine, each one that joins the job deletes the working folder and unpacks it anew.
+    with tempfile.TemporaryDirectory() as own, chdir(shutil.copytree(".", own, dirs_exist_ok=True)):
+        _search()
+
+
+def _search() -> None:
     request = json.loads(Path(REQUEST).read_bytes())
     if request["version"] != VERSION:
         raise InputError("The cluster has another release of fuzzy-islands than the one that sent this job.")

@@ -70,8 +70,12 @@ class Store:
 
     def create(self, name: str, content: bytes) -> None:
         """Write a file in object storage, or raise FileExistsError."""
-        with self._naming(name):
-            self.files.pipe_file(self.path(name), content, mode="create")
+        try:
+            with self._naming(name):
+                self.files.pipe_file(self.path(name), content, mode="create")
+        except OSError as error:
+            # s3fs knows only AWS's way of saying so.
+            raise (FileExistsError(self.shown(name)) if self.exists(name) else error) from None
 
     def write(self, contents: Mapping[str, bytes]) -> None:
         """The last of several files vouches for the others: it is absent while they may be a mixture."""

@@ -1,9 +1,11 @@
 """What the tests of runs and of the service share."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
+import textwrap
 import time
 from pathlib import Path
 
@@ -57,3 +59,8 @@ def samples(text, name, **labels):
         for sample in family.samples
         if sample.name == name and labels.items() <= sample.labels.items()
     ]
+
+
+def examples(page, language):
+    text = (Path(__file__).parents[2] / "docs" / page).read_text()
+    return [textwrap.dedent(block) for block in re.findall(rf"```{language}\n(.*?)```", text, re.S)]

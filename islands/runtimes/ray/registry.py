@@ -15,7 +15,7 @@ from islands.runtimes.sharing import Shares
 
 log = logging.getLogger(__name__)
 
-_PORT = 9464
+PORT = 9464
 _ASKING_SECONDS = 1
 _ANSWER_SECONDS = 15
 
@@ -31,7 +31,7 @@ class Registry:
         if not self._serving:
             host = os.environ.get("ISLANDS_METRICS_HOST", LOOPBACK)
             try:
-                serve(self._board, host, int(os.environ.get("ISLANDS_METRICS_PORT", _PORT)))
+                serve(self._board, host, int(os.environ.get("ISLANDS_METRICS_PORT", PORT)))
             except InputError as error:
                 return f"{error} Set ISLANDS_METRICS_PORT on the cluster's head."
             self._serving = True

@@ -47,10 +47,26 @@ def session(address: str | None, workers: int) -> Iterator[None]:
                 ray.init("local", num_cpus=workers, include_dashboard=False, logging_level=logging.ERROR)
         else:
             try:
+                if address != "auto":
+                    _greet(address)
                 ray.init(address, logging_level=logging.ERROR)
             except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
                 raise InputError(f"Cannot join Ray at {address}: {str(error).splitlines()[0]}") from None
         yield
+
+
+def _greet(address: str) -> None:
+    """Ray would also retry for minutes at a port that is open but is not a head's."""
+    import grpc
+    from ray._private.grpc_utils import init_grpc_channel
+
+    try:
+        with init_grpc_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
+            channel.unary_unary("/ray.rpc.NodeInfoGcsService/GetClusterId")(b"", timeout=10)
+    except grpc.RpcError as error:
+        if error.code() == grpc.StatusCode.UNAUTHENTICATED:
+            raise ConnectionError("it wants its token. Put the right one in RAY_AUTH_TOKEN.") from None
+        raise ConnectionError("no head answers there. Give the port of its GCS (usually 6379).") from None
 
 
 def reach(address: str, usual_port: int | None = None) -> bool:

@@ -1,0 +1,36 @@
+apiVersion: ray.io/v1
+kind: RayJob
+metadata:
+  name: islands-job
+spec:
+  # Each retry gets a new cluster, and goes on from the checkpoint in --out.
+  entrypoint: islands run /etc/islands/job.toml --out s3://islands/runs/islands-job --address auto --resume
+  runtimeEnvYAML: |
+    env_vars:
+      RAY_JOB_STOP_WAIT_TIME_S: "120"
+  backoffLimit: 3
+  activeDeadlineSeconds: 14400
+  shutdownAfterJobFinishes: true
+  # Long enough for Prometheus to scrape the final figures.
+  ttlSecondsAfterFinished: 120
+  submissionMode: K8sJobMode
+  submitterPodTemplate:
+    metadata:
+      labels: {app.kubernetes.io/name: fuzzy-islands, app.kubernetes.io/component: submitter}
+    spec:
+      restartPolicy: Never
+      automountServiceAccountToken: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 1000
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: submitter
+          image: fuzzy-islands:0.1.0
+          resources:
+            requests: {cpu: 200m, memory: 256Mi}
+            limits: {cpu: "1", memory: 1Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+  rayClusterSpec: {}  # from the base
