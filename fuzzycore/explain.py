@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from fuzzycore.model.inference import softmax
+from fuzzycore.errors import InputError
 from fuzzycore.model.rule import number_text, value_text
 from fuzzycore.model.variable import Variable
 from fuzzycore.quoting import printable
@@ -27,7 +27,7 @@ class Explanation:
     """Arrays with a line for each row. `default + contributions.sum(axis=1)` gives `scores`.
 
     A classifier's `scores` and `contributions` have a last axis for its classes. A regressor's
-    `scores` are its predictions.
+    `scores` are its predictions. Where rules do not add up, `amounts` are their strengths.
     """
 
     model: "Model"
@@ -44,6 +44,10 @@ class Explanation:
 
     @cached_property
     def contributions(self) -> np.ndarray:
+        if self.model.single_winner or self.model.outputs:
+            raise InputError(
+                f"The rules of a {self.model.kind} model do not add up. Use amounts or records()."
+            )
         if not self.model.classes:
             return self.amounts
         concludes = [[rule.label == label for label in self.model.classes] for rule in self.model.rules]
@@ -68,16 +72,22 @@ class Explanation:
                 found.append(f"{variable.name} has a category that training did not see")
             elif self.outside[row, at] and variable.span:
                 shown, low, high = (value_text(variable, each) for each in (value, *variable.span))
-                found.append(f"{variable.name} is {shown}, outside the training range of {low} to {high}")
+                whose = "the training range" if variable.fills_gaps else "its range"
+                found.append(f"{variable.name} is {shown}, outside {whose} of {low} to {high}")
             elif np.isnan(value):
-                fill = f", and counts as {value_text(variable, variable.fill)}" if variable.terms else ""
+                is_read = variable.terms or (self.model.outputs and not variable.is_category)
+                fill = f", and counts as {value_text(variable, variable.fill)}" if is_read else ""
+                fill = fill if variable.fills_gaps else ", so no condition on it holds"
                 found.append(f"{variable.name} is missing{fill}")
-        return found + ["no rule fires, so the default answers"] * bool(self.uncovered[row])
+        return found + self._fallbacks(row)
+
+    def _fallbacks(self, row: int) -> list[str]:
+        return ["no rule fires, so the default answers"] * bool(self.uncovered[row])
 
     def records(self, first: int = 1) -> Iterator[dict[str, Any]]:
         """Plain values for each row, numbered from `first`. Its rules come in order of their effect."""
-        model, texts = self.model, [_rule_words(rule) for rule in self.model.rules]
-        shares = softmax(self.scores.T).T if model.classes else None
+        model, texts = self.model, [rule.words for rule in self.model.rules]
+        shares = model.probabilities(self.scores.T).T if model.classes else None
         for row in range(len(self)):
             record = {"row": first + row, "prediction": self.predictions[row].item()}
             if shares is None:
@@ -120,7 +130,10 @@ class Explanation:
     def paragraphs(self, first: int = 1) -> Iterator[str]:
         """Each row's explanation as text that is safe for a terminal."""
         for record in self.records(first):
-            yield "\n".join(map(printable, _lines(self.model, record)))
+            yield "\n".join(map(printable, self._lines(record)))
+
+    def _lines(self, record: dict[str, Any]) -> Iterator[str]:
+        return _lines(self.model, record)
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -133,7 +146,7 @@ class Explanation:
     __repr__ = __str__
 
 
-def explain(model: "Model", X: Any) -> Explanation:
+def explain(model: "Model", X: Any, kind: type[Explanation] = Explanation) -> Explanation:
     frame, variables = as_frame(X, model.columns), model.variables
     values = variable_matrix(variables, frame)
     inference = model.infer_values(values, np.arange(len(variables)), firing=True)
@@ -143,9 +156,9 @@ def explain(model: "Model", X: Any) -> Explanation:
         if variable.span and not variable.categories:
             outside[:, at] = (values[:, at] < variable.span[0]) | (values[:, at] > variable.span[1])
         unseen[:, at] = _unseen(variable, values[:, at], frame)
-    scores = inference.scores.T if model.classes else inference.scores[0]
+    scores = inference.scores.T if model.classes or len(model.targets) > 1 else inference.scores[0]
     amounts = firing * [rule.weight for rule in model.rules]
-    return Explanation(model, scores, firing, amounts, values, outside, unseen)
+    return kind(model, scores, firing, amounts, values, outside, unseen)
 
 
 def _unseen(variable: Variable, values: np.ndarray, frame: pl.DataFrame) -> np.ndarray:
@@ -156,29 +169,28 @@ def _unseen(variable: Variable, values: np.ndarray, frame: pl.DataFrame) -> np.n
     return found
 
 
-def _rule_words(rule: Any) -> str:
-    return f"IF {' AND '.join(condition.words for condition in rule.conditions)} THEN {rule.conclusion}"
-
-
-def _short(value: float, sign: bool = False) -> str:
+def short(value: float, sign: bool = False) -> str:
     return number_text(float(f"{value:.6g}"), sign)
 
 
 def _lines(model: "Model", record: dict[str, Any]) -> Iterator[str]:
     def by_class(name: str) -> str:
-        return ", ".join(f"{label} {_short(value)}" for label, value in record[name].items())
+        return ", ".join(f"{label} {short(value)}" for label, value in record[name].items())
 
     answer = record["prediction"]
     if model.classes:
         share = record["probabilities"][str(answer)]
         yield f"Row {record['row']}: {model.target} is {answer} (probability {share:.3f})"
-        yield f"  scores start at: {by_class('default')}"
+        yield f"  scores {'are at least' if model.single_winner else 'start at'}: {by_class('default')}"
     else:
-        yield f"Row {record['row']}: {model.target} is {_short(answer)}"
-        yield f"  starts at {_short(record['default'])}"
+        yield f"Row {record['row']}: {model.target} is {short(answer)}"
+        yield f"  starts at {short(record['default'])}"
     for rule in record["rules"]:
-        added = _short(rule["contribution"], sign=True) + (f" for {rule['class']}" if model.classes else "")
+        added = short(rule["contribution"], not model.single_winner) + (
+            f" for {rule['class']}" if model.classes else ""
+        )
         yield f"  {added:<12} rule {rule['rule']} fires {rule['firing']:.3g}: {rule['text']}"
     if model.classes:
-        yield f"  scores end at: {by_class('scores')}"
+        ending = "each class takes its strongest" if model.single_winner else "scores end at"
+        yield f"  {ending}: {by_class('scores')}"
     yield from (f"  ! {flag}" for flag in record["flags"])

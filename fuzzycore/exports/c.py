@@ -2,17 +2,30 @@
 
 import re
 import unicodedata
+from textwrap import fill
 
 from fuzzycore.errors import InputError
-from fuzzycore.exports.formula import Input, formula
-from fuzzycore.exports.syntax import Syntax, loose_spellings, model_lines
+from fuzzycore.exports.formula import REDUCTIONS, Formula, formula, names_in
+from fuzzycore.exports.steps import Input
+from fuzzycore.exports.syntax import Syntax, loose_spellings, model_lines, reduction
+from fuzzycore.model.formula import BINARY, UNARY
 from fuzzycore.model.model import Model
 from fuzzycore.quoting import printable
 from fuzzycore.tables.cells import GAPS
 
 _SYNTAX = Syntax(
     infix={"and": "&&", "or": "||"},
-    calls={"gap": "isnan({})", "floor": "floor({})", "exp": "exp({})"},
+    calls={name: f"{name}({{}})" for name in UNARY}
+    | {name: f"{name}({{}}, {{}})" for name in BINARY}
+    | {
+        "gap": "isnan({})",
+        "abs": "fabs({})",
+        "min": "fmin({}, {})",
+        "max": "fmax({}, {})",
+        "sample": "{}[at]",
+    },
+    gap="NAN",
+    infinity="INFINITY",
     case=lambda branches, last: "".join(f"{test} ? {value} : " for test, value in branches) + last,
 )
 _OPENING = [
@@ -72,7 +85,7 @@ int $_predict(const struct $_row *row, double *probabilities) {
     for (at = 1; at < $_n_scores; at++)
         if (scores[at] > scores[best]) best = at;
     if (probabilities) {
-        for (at = 0; at < $_n_scores; at++) total += probabilities[at] = exp(scores[at] - scores[best]);
+        for (at = 0; at < $_n_scores; at++) total += probabilities[at] = SHARE;
         for (at = 0; at < $_n_scores; at++) probabilities[at] /= total;
     }
     return best;
@@ -115,12 +128,36 @@ def write(model: Model, name: str = "model") -> str:
         elif cell.kind == "moment":
             value = f"{name}_moment({value})"
         body.append(f"    const double {cell.name} = {value};")
-    for step in made.steps:
-        body.append(f"    /* {_comment(step.note)} */")
-        body.append(f"    const double {step.name} = {_SYNTAX.text(step.expression)};")
-    body += [f"    scores[{at}] = {score};" for at, score in enumerate(made.scores)]
-    lines += [f"void {name}_scores(const struct {name}_row *row, double *scores) {{", *body, "}", ""]
-    return "\n".join([*lines, (_CLASSIFIER if model.classes else _REGRESSOR).replace("$", name)])
+    used = set().union(*(names_in(step.expression) for step in made.needed(made.scores)))
+    for table in made.tables.values():
+        for column, values in (each for each in table.items() if each[0] in used):
+            numbers = fill(
+                ", ".join(map(_SYNTAX.text, values)), 110, initial_indent="    ", subsequent_indent="    "
+            )
+            lines += [f"static const double {column}[{len(values)}] = {{", numbers, "};", ""]
+    if len(model.targets) > 1:
+        lines.append(f"/* The scores are the outputs: {_comment(', '.join(model.targets))}. */")
+    lines += _function(made, made.scores, f"{name}_scores(const struct {name}_row *row", "scores", body)
+    if made.bounds:
+        lines.append("/* Fills ends with the least and the greatest value of each score. */")
+        lines += _function(made, made.bounds, f"{name}_interval(const struct {name}_row *row", "ends", body)
+    ending = _CLASSIFIER if model.classes else _REGRESSOR * (len(model.targets) == 1)
+    share = "scores[at]" if model.single_winner else "exp(scores[at] - scores[best])"
+    return "\n".join([*lines, ending.replace("SHARE", share).replace("$", name)])
+
+
+def _function(made: Formula, results: list[str], opening: str, into: str, reading: list[str]) -> list[str]:
+    lines = [f"void {opening}, double *{into}) {{", *reading]
+    for name, expression, note in made.needed(results):
+        lines += [f"    /* {_comment(note)} */"] * bool(note)
+        if loop := reduction(expression):
+            operator, start = REDUCTIONS[loop[0]]
+            lines.append(f"    double {name} = {_SYNTAX.text(start)};")
+            lines.append(f"    for (int at = 0; at < {len(made.tables[loop[1]][f'{loop[1]}_at'])}; at++)")
+            lines.append(f"        {name} = {_SYNTAX.text((operator, name, loop[2]))};")
+        else:
+            lines.append(f"    const double {name} = {_SYNTAX.text(expression)};")
+    return [*lines, *(f"    {into}[{at}] = {result};" for at, result in enumerate(results)), "}", ""]
 
 
 def field_names(inputs: list[Input]) -> list[str]:

@@ -1,76 +1,92 @@
 """A model's arithmetic as a list of named steps, which the code exports print and the report's page runs.
 
-A new kind of model is added here alone. An expression is a number, the name of an input or an earlier
+It is the model's own program, step for step. An expression is a number, the name of an input or an earlier
 step, or a tuple of an operator and its operands:
 
     + - * /  and  or        two or more operands, from left to right
     <  <=  ==               two operands; false if either is a gap
     gap                     whether the operand is a gap
-    floor  exp              a gap stays a gap
+    floor exp min max ...   the functions of FUNCTIONS
     case                    test, value, test, value, ..., then the value if no test holds
+    sum  least  greatest    only as a whole step: ("table", name), then an expression to take over its rows
+    sample                  in that expression, a column of the table
 
 A new operator needs a spelling in each `Syntax`, and one in the report's formula.js.
 """
 
-from collections import defaultdict
-from math import inf
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from math import inf, nan
+from typing import NamedTuple
 
+import numpy as np
+
+from fuzzycore.errors import Inexpressible
+from fuzzycore.exports import curves
+from fuzzycore.exports.curves import Expression, joined
+from fuzzycore.exports.sets import Table, defuzzified
+from fuzzycore.exports.steps import Input, Step, Steps
+from fuzzycore.model import program as p
 from fuzzycore.model.model import Model
-from fuzzycore.model.rule import Condition
-from fuzzycore.model.variable import CALENDAR_NAMES, Variable
+from fuzzycore.model.steps.expert import CURVES, FUNCTIONS, HEDGES
+from fuzzycore.model.steps.norms import NORMS
+from fuzzycore.model.variable import CALENDAR_NAMES
 
-Expression = float | str | tuple
-_HOUR = 3_600_000_000  # in microseconds
-_DAY = 24 * _HOUR
-
-
-class Input(NamedTuple):
-    """A column as a number, which each language reads in its own way.
-
-    A "category" is its position in `categories`, or -1 if it is not there. A "moment" is microseconds
-    since 1970-01-01 in UTC, or since midnight for a time of day.
-    """
-
-    name: str
-    column: str
-    kind: Literal["number", "category", "moment"]
-    categories: tuple[str, ...]
-
-
-class Step(NamedTuple):
-    name: str
-    expression: Expression
-    note: str = ""
+REDUCTIONS = {
+    "sum": ("+", 0.0),
+    "least": ("min", inf),
+    "greatest": ("max", -inf),
+}  # how each goes on and starts
+_TERMS = (p.TRAPEZOID, p.GAUSSIAN, p.CURVE, p.POINTS)
 
 
 class Formula(NamedTuple):
     inputs: list[Input]
     steps: list[Step]
+    tables: dict[str, Table]
     values: list[str]  # for each of the model's variables, before gaps are filled
     firing: list[str]  # for each rule
-    amounts: list[Expression]  # what each rule adds
-    scores: list[str]  # for each class, or the prediction alone
+    amounts: list[Expression]  # what each rule adds, or its strength
+    scores: list[str]  # for each class or output, or the prediction alone
+    bounds: list[str]  # of a type-2 regressor: each score's lower and upper end
+
+    def needed(self, names: Iterable[str]) -> list[Step]:
+        """The steps that lead to these."""
+        wanted, found = set(names), []
+        for step in reversed(self.steps):
+            if step.name in wanted:
+                wanted |= names_in(step.expression)
+                found.append(step)
+        return found[::-1]
 
 
 def formula(model: Model) -> Formula:
-    made = _Builder()
-    values = {variable.name: made.value(variable) for variable in model.variables}
-    firing, amounts, by_label = [], list[Expression](), defaultdict(list)
-    for number, rule in enumerate(model.rules, 1):
-        degrees = [made.degree(condition, values[condition.variable.name]) for condition in rule.conditions]
-        firing.append(made.step("rule", joined("*", degrees, 1), f"{number}. THEN {rule.conclusion}", True))
-        amounts.append(("*", rule.weight, firing[-1]))
-        by_label[rule.label].append(amounts[-1])
-    scores = [
-        made.step("score", joined("+", [start, *by_label[label]]), _score_note(model, label), True)
-        for label, start in zip(model.classes or [None], model.default, strict=True)
+    for output in model.outputs:
+        if output.holds:
+            raise Inexpressible(f"it keeps no state, so it cannot hold {output.name!r} at its last value.")
+    made, plan = _Translation(model), model.plan
+    firing, scores = ([made.names[at] for at in registers] for registers in (plan.rules, plan.outputs))
+    amounts: list[Expression] = [
+        ("*", rule.weight, name) for rule, name in zip(model.rules, firing, strict=True)
     ]
-    return Formula(list(made.inputs.values()), made.steps, list(values.values()), firing, amounts, scores)
+    bounds = plan.bounds[: 2 * len(scores)] if model.is_type2 and not model.classes else ()
+    values = [made.value(variable) for variable in model.variables]
+    return Formula(
+        list(made.inputs.values()),
+        made.steps,
+        made.tables,
+        values,
+        firing,
+        amounts,
+        scores,
+        [made.names[at] for at in bounds],
+    )
 
 
-def joined(operator: str, operands: list, empty: float = 0) -> Expression:
-    return (operator, *operands) if len(operands) > 1 else next(iter(operands), empty)
+def has_formula_terms(model: Model) -> bool:
+    """Whether the users' own arithmetic is worked out for each row."""
+    said = [term for output in model.outputs if not output.is_sampled for term in model.concluded(output)]
+    tested = [term for rule in model.rules for condition in rule.conditions for term in condition.terms]
+    return any(term.formula for term in said + tested)
 
 
 def names_in(expression: Expression) -> set[str]:
@@ -79,85 +95,119 @@ def names_in(expression: Expression) -> set[str]:
     return {expression} if isinstance(expression, str) else set()
 
 
-def _score_note(model: Model, label: object) -> str:
-    return f"{model.target} is {label}" if model.classes else model.target
+class _Translation(Steps):
+    """`names` holds the step that stands for each register."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self.model, self.program, self.tables = model, model.plan.program, dict[str, Table]()
+        self.names = [self.known(variable) for variable in model.variables]
+        self._filled: set[str] = set()
+        self._divides_by_zero = has_formula_terms(model)
+        titles = self._titles()
+        for operation, variant, first, count, at in self.program.steps.tolist():
+            registers = self.program.operands[first : first + count].tolist()
+            stem, note = titles.get(len(self.names), ("part", ""))
+            expression = self._expression(operation, variant, registers, self.program.numbers[at:])
+            source = self.names[registers[0]] if registers else ""
+            if operation in _TERMS and source not in self._filled:
+                expression = ("case", ("gap", source), 0, expression)
+            self.names.append(self.step(stem, expression, note, is_own=True))
+            if operation == p.FILL:
+                self._filled.add(self.names[-1])
+
+    def _titles(self) -> dict[int, tuple[str, str]]:
+        """The stem of a register's name, and its note."""
+        model, plan, titles = self.model, self.model.plan, {}
+        terms = {
+            place.start: key
+            for key, place in plan.places.items()
+            if isinstance(key, tuple) and key[0] in ("term", "lower")
+        }
+        for register, (operation, _, first, _, at) in enumerate(self.program.steps.tolist(), len(self.names)):
+            if operation in _TERMS:
+                bound, variable, *words = terms[at]
+                note = f"{variable} is {' to '.join(dict.fromkeys([words[0], words[-1]]))}"
+                titles[register] = "degree", note + ", at its lower bound" * (bound == "lower")
+            elif operation == p.FILL and (source := self.program.operands[first]) < len(model.variables):
+                titles[register] = "filled", f"{model.variables[source].name}, with its usual value for a gap"
+        for number, rule in reversed(list(enumerate(model.rules))):
+            titles[plan.rules[number]] = "rule", f"{number + 1}. {rule.words}"
+        notes = [f"{model.target} is {label}" for label in model.classes] or model.targets
+        return titles | {
+            register: ("score", note) for register, note in zip(plan.outputs, notes, strict=True)
+        }
+
+    def _expression(self, operation: int, variant: int, registers: list[int], rest: np.ndarray) -> Expression:
+        parts = [self.names[at] for at in registers]
+        numbers = rest[: max(4, len(parts) + 1, 2 * variant)].tolist()
+        x, last = (parts[0], parts[-1]) if parts else ("", "")
+        match operation:
+            case p.ADD:
+                terms = [
+                    name if by == 1 else ("*", by, name) for by, name in zip(numbers[1:], parts, strict=False)
+                ]
+                return joined("+", numbers[:1] * bool(numbers[0]) + terms)
+            case p.MULTIPLY:
+                return joined("*", parts)
+            case p.FILL | p.WHERE_GAP:
+                return ("case", ("gap", x), numbers[0], last)
+            case p.CATEGORIES:
+                variable = self.model.variables[registers[0]]
+                names = CALENDAR_NAMES.get(variable.reading, variable.categories)
+                return ("case", ("==", x, names.index(variable.categories[int(numbers[0])])), 1, 0)
+            case p.TRAPEZOID:
+                return curves.trapezoid(x, *numbers[:4])
+            case p.GAUSSIAN:
+                return curves.gaussian(x, *numbers[:2])
+            case p.CURVE:
+                return curves.curve(CURVES[variant], x, numbers)
+            case p.POINTS:
+                return curves.points(x, numbers[: 2 * variant])
+            case p.INVERSE:
+                return curves.inverse(CURVES[variant], x, *numbers[:2])
+            case p.HEDGE:
+                return curves.hedge((*HEDGES, "power")[variant], x, numbers[0])
+            case p.JOIN:
+                return curves.folded(NORMS[variant], parts, self._named)
+            case p.CUT_OFF:
+                return ("case", ("<", x, numbers[0]), 0, x)
+            case p.CLIP:
+                return ("case", ("<", x, numbers[0]), numbers[0], ("<", numbers[1], x), numbers[1], x)
+            case p.DIVIDE:
+                return (
+                    "case",
+                    ("==", last, 0),
+                    ("*", x, inf) if self._divides_by_zero else nan,
+                    ("/", x, last),
+                )
+            case p.DOT:
+                return ("+", x, *map(_share, parts[1::2], parts[2::2]))
+            case p.REDUCE:
+                return self._reduced(list(zip(parts[::3], parts[1::3], parts[2::3], strict=True)), numbers[0])
+            case p.DEFUZZIFY:
+                return defuzzified(self, self.tables, variant, parts, rest, self.program.samples)
+        return (FUNCTIONS[variant], *parts)
+
+    def _named(self, expression: Expression) -> Expression:
+        return self.step("part", expression) if isinstance(expression, tuple) else expression
+
+    def _reduced(self, rules: list[tuple[str, str, str]], side: float) -> Expression:
+        """Type reduction with no loop: the best average over every place at which the rules can be split."""
+        averages: list[Expression] = []
+        for _, _, split in rules:
+            strengths = [
+                self._named(("case", ("<", value, split) if side > 0 else ("<", split, value), lower, upper))
+                for lower, upper, value in rules
+            ]
+            total = self._named(
+                joined("+", [_share(each, rule[2]) for each, rule in zip(strengths, rules, strict=True)])
+            )
+            weight = self._named(joined("+", strengths))
+            averages.append(self._named(("case", ("<", 0, weight), ("/", total, weight), -side * inf)))
+        best = self._named(curves.folded("maximum" if side > 0 else "minimum", averages, self._named))
+        return ("case", ("==", best, -side * inf), nan, best)
 
 
-class _Builder:
-    def __init__(self) -> None:
-        self.inputs: dict[tuple, Input] = {}
-        self.steps: list[Step] = []
-        self._names: dict[Expression, str] = {}
-        self._counts: dict[str, int] = defaultdict(int)
-
-    def step(self, stem: str, expression: Expression, note: str = "", is_own: bool = False) -> str:
-        """The name of a step with this expression: an earlier one, unless it must be its own."""
-        if is_own or expression not in self._names:
-            self._counts[stem] += 1
-            self._names[expression] = name = f"{stem}{self._counts[stem]}"
-            self.steps.append(Step(name, expression, note))
-        return self._names[expression]
-
-    def value(self, variable: Variable) -> str:
-        """The variable's number. A weekday or a month counts from 0 for Monday or January."""
-        categories = () if variable.is_calendar else variable.categories
-        about = (
-            variable.column,
-            "moment" if variable.is_calendar else "category" if categories else "number",
-        )
-        new = Input(f"x{len(self.inputs) + 1}", *about, categories)  # type: ignore[arg-type]
-        cell = self.inputs.setdefault(new[1:], new).name
-        if not variable.is_calendar:
-            return cell
-        if variable.reading == "date":
-            return self.step("value", ("/", cell, _DAY), f"{variable.name}, in days since 1970")
-        day = self.step("day", _quotient(cell, _DAY), "whole days since 1970")
-        if variable.reading == "hour":
-            return self.step("value", ("/", ("-", cell, ("*", day, _DAY)), _HOUR), variable.name)
-        if variable.reading == "weekday":
-            return self.step("value", _remainder(("+", day, 3), 7), f"{variable.name}, from 0 for Monday")
-        return self.step("value", self._month(day), f"{variable.name}, from 0 for January")
-
-    def degree(self, condition: Condition, value: str) -> str:
-        variable = condition.variable
-        degree: Expression = 0
-        if variable.is_category and condition.members:
-            names = CALENDAR_NAMES.get(variable.reading, variable.categories)
-            tests = [("==", value, names.index(variable.categories[at])) for at in condition.members]
-            degree = ("case", joined("or", tests), 1, 0)
-        elif condition.members:
-            filled = ("case", _is_gap(variable, value), variable.fill, value)
-            name = self.step("filled", filled, f"{variable.name}, with its usual value for a gap")
-            degree = _trapezoid(name, *condition.corners)
-        if condition.missing:
-            degree = ("case", _is_gap(variable, value), 1, degree)
-        return self.step("degree", ("-", 1, degree) if condition.negated else degree, condition.words)
-
-    def _month(self, day: str) -> Expression:
-        """Years start in March here, so that the leap day comes last. The calendar repeats in 400 years."""
-        days = self.step("day", _remainder(("+", day, 719468), 146097), "days into the 400-year cycle")
-        plain = ("-", ("+", days, _quotient(days, 36524)), _quotient(days, 1460), _quotient(days, 146096))
-        year = self.step("year", _quotient(plain, 365), "years into that cycle")
-        within = ("-", ("+", days, _quotient(year, 100)), ("*", year, 365), _quotient(year, 4))
-        month = self.step("month", _quotient(("+", ("*", within, 5), 2), 153), "months since March")
-        return ("case", ("<", month, 10), ("+", month, 2), ("-", month, 10))
-
-
-def _is_gap(variable: Variable, value: str) -> Expression:
-    """An unknown level has no place in an order, so it is a gap too."""
-    return ("or", ("gap", value), ("<", value, 0)) if variable.reading == "ordered" else ("gap", value)
-
-
-def _trapezoid(x: str, start: float, full: float, fading: float, end: float) -> Expression:
-    rising = (("<=", x, start), 0, ("<", x, full), ("/", ("-", x, start), ("-", full, start)))
-    falling = (("<=", end, x), 0, ("<", fading, x), ("/", ("-", end, x), ("-", end, fading)))
-    branches = rising * (start > -inf) + falling * (end < inf)
-    return ("case", *branches, 1) if branches else 1
-
-
-def _quotient(number: Expression, divisor: int) -> Expression:
-    return ("floor", ("/", number, divisor))
-
-
-def _remainder(number: Expression, divisor: int) -> Expression:
-    return ("-", number, ("*", _quotient(number, divisor), divisor))
+def _share(strength: Expression, value: str) -> Expression:
+    return ("case", ("<", 0, strength), ("*", strength, value), 0)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from fuzzycore.model.legend import legend
 from fuzzycore.model.model import Model
 from fuzzycore.model.rule import value_text
-from fuzzycore.model.text import default_text, model_text, score_text, size_text
+from fuzzycore.model.text import default_text, score_text, size_text
 from fuzzycore.model.variable import Variable
 from fuzzycore.quoting import printable
 
@@ -16,27 +17,40 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#@]|:(?=//)|(?<=www)\.")
 def write(model: Model) -> str:
     model = printable(model)
     score = f"; {score_text(model.score)}" if model.score else ""
-    blocks = [f"# Model of {_text(model.target)}", _text(f"{size_text(model)}{score}."), "## Rules"]
-    blocks.append(_text(f"Default: {default_text(model)}."))
+    blocks = [
+        f"# Model of {_text(', '.join(model.targets))}",
+        _text(f"{size_text(model)}{score}."),
+        "## Rules",
+    ]
+    blocks.append(_text(f"Default: {default_text(model)}.".replace("\n", ". ")))
     if model.rules:
         rules = [
-            (number, " AND ".join(map(str, rule.conditions)), rule.conclusion, rule.covers)
+            (
+                number,
+                rule.premise_text(),
+                rule.conclusion,
+                rule.covers if model.score or not model.outputs else "",
+            )
             for number, rule in enumerate(model.rules, 1)
         ]
         blocks.append(_table(("rule", "IF", "THEN", "training rows covered"), rules))
-        blocks.append(_text(model_text(model).rpartition("\n\n")[2].replace("\n", " ")))
-    if numbers := [_terms(variable) for variable in model.variables if variable.terms]:
+        blocks.append(_text(legend(model).replace("\n    ", "; ").replace(":; ", ": ").replace("\n", " ")))
+    shown = (each for each in model.variables if each.terms or (model.outputs and not each.is_category))
+    if numbers := list(map(_terms, shown)):
         header = ("variable", "terms peak at", "training range", "a gap counts as")
         blocks += ["## Terms", _table(header, numbers)]
     return "\n\n".join(blocks) + "\n"
 
 
 def _terms(variable: Variable) -> tuple[str, ...]:
-    peaks = ", ".join(f"{term.name} {value_text(variable, term.peak)}" for term in variable.terms)
+    terms = variable.terms if variable.is_partition else ()  # the rules spell out any others
+    peaks = ", ".join(f"{term.name} {value_text(variable, term.peak)}" for term in terms)
     span = " to ".join(value_text(variable, end) for end in variable.span or ())
+    span += "; a value outside counts as the nearer end" * variable.clipped
     if variable.reading == "ordered":
         span = f"{' < '.join(variable.categories)}, each 1 apart"
-    return variable.name, peaks, span, value_text(variable, variable.fill)
+    gap = value_text(variable, variable.fill) if variable.fills_gaps else "nothing: no condition holds on it"
+    return variable.name, peaks, span, gap
 
 
 def _text(text: str) -> str:

@@ -1,9 +1,11 @@
 """A Python module that needs only the standard library."""
 
 from inspect import getsource
+from textwrap import fill
 
-from fuzzycore.exports.formula import formula
-from fuzzycore.exports.syntax import Syntax, model_lines
+from fuzzycore.exports.formula import Formula, formula
+from fuzzycore.exports.syntax import Syntax, model_lines, reduction
+from fuzzycore.model.formula import BINARY, UNARY
 from fuzzycore.model.model import Model
 from fuzzycore.quoting import printable
 from fuzzycore.tables.categories import category_key
@@ -11,7 +13,12 @@ from fuzzycore.tables.cells import GAPS
 
 _SYNTAX = Syntax(
     infix={"and": "and", "or": "or"},
-    calls={"gap": "math.isnan({})", "floor": "(({}) // 1)", "exp": "math.exp({})"},
+    calls={name: f"_real(math.{name}, {{}})" for name in UNARY}
+    | {name: f"_real(math.{name}, {{}}, {{}})" for name in BINARY}
+    | {"gap": "math.isnan({})", "floor": "(({}) // 1)", "abs": "abs({})", "sample": "{}[at]"}
+    | {"min": "min({}, {})", "max": "max({}, {})"},
+    gap="math.nan",
+    infinity="math.inf",
     case=lambda branches, last: "".join(f"{value} if {test} else " for test, value in branches) + last,
 )
 
@@ -29,6 +36,15 @@ _IMPORTS = {
 _IS_GAP = """def _is_gap(cell):
     return cell is None or str(cell).strip() in GAPS
 """
+_REAL = '''def _real(function, *arguments):
+    """The function's value, with a gap or infinity where the math module would raise an error."""
+    try:
+        return function(*arguments)
+    except OverflowError:
+        return math.copysign(math.inf, arguments[0]) if function is math.sinh else math.inf
+    except ValueError:
+        return math.nan if arguments[0] else math.inf if function is math.pow else -math.inf
+'''
 _READERS = {
     "number": """def _number(cell):
     value = math.nan if _is_gap(cell) else float(cell)
@@ -70,12 +86,16 @@ _CLASSIFIER = '''def predict(row):
 def predict_proba(row):
     """The probability of each of CLASSES."""
     found = scores(row)
-    shares = [math.exp(score - max(found)) for score in found]
+    shares = SHARES
     return [share / sum(shares) for share in shares]
 '''
 _REGRESSOR = """def predict(row):
     return scores(row)[0]
 """
+_OUTPUTS = '''def predict(row):
+    """A value for each of TARGETS."""
+    return scores(row)
+'''
 
 
 def write(model: Model) -> str:
@@ -83,15 +103,38 @@ def write(model: Model) -> str:
     kinds = sorted({cell.kind for cell in made.inputs})
     imports = sorted(["import math", *(line for kind in kinds for line in _IMPORTS[kind])])
     constants = [f"TARGET = {model.target!r}", f"CLASSES = {model.classes!r}", f"GAPS = {GAPS!r}"]
-    body = ["def scores(row):"]
+    constants += [f"TARGETS = {model.targets!r}"] * (len(model.targets) > 1)
+    for table in made.tables.values():
+        constants += [
+            fill(f"{column} = {values!r}", 110, subsequent_indent="    ") for column, values in table.items()
+        ]
+    body = []
     for cell in made.inputs:
         names = f", {cell.name.upper()}_CATEGORIES" * bool(cell.categories)
         constants += [f"{names[2:]} = {cell.categories!r}"] * bool(names)
         body.append(f"    {cell.name} = _{cell.kind}(row[{cell.column!r}]{names})")
-    for step in made.steps:
-        body += [f"    # {printable(step.note)}", f"    {step.name} = {_SYNTAX.text(step.expression)}"]
-    body.append(f"    return [{', '.join(made.scores)}]\n")
+    functions = [_function(made, made.scores, ["def scores(row):", *body])]
+    if made.bounds:
+        opening = ["def predict_interval(row):", '    """The least and the greatest value of each score."""']
+        functions.append(_function(made, made.bounds, opening + body))
+    shares = "found" if model.single_winner else "[math.exp(score - max(found)) for score in found]"
+    regressor = _REGRESSOR if len(model.targets) == 1 else _OUTPUTS
+    functions.append(_CLASSIFIER.replace("SHARES", shares) if model.classes else regressor)
     comment = [f"# {line}".rstrip() for line in model_lines(model)]
     head = "\n".join([_OPENING, *comment, "", *imports, "", *constants, ""])
     readers = [_IS_GAP] * bool(kinds) + [_READERS[kind] for kind in kinds]
-    return "\n\n".join([head, "\n".join(body), _CLASSIFIER if model.classes else _REGRESSOR, *readers])
+    return "\n\n".join([head, *functions, *readers, *[_REAL] * ("_real(" in functions[0])])
+
+
+def _function(made: Formula, results: list[str], opening: list[str]) -> str:
+    lines = list(opening)
+    for name, expression, note in made.needed(results):
+        lines += [f"    # {printable(note)}"] * bool(note)
+        if loop := reduction(expression):
+            function = {"sum": "sum", "least": "min", "greatest": "max"}[loop[0]]
+            lines.append(
+                f"    {name} = {function}({_SYNTAX.text(loop[2])} for at in range(len({loop[1]}_at)))"
+            )
+        else:
+            lines.append(f"    {name} = {_SYNTAX.text(expression)}")
+    return "\n".join([*lines, f"    return [{', '.join(results)}]\n"])

@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from fuzzycore.errors import InputError
-from fuzzycore.exports.formula import Formula, Input, formula, joined, names_in
-from fuzzycore.exports.syntax import Syntax, loose_spellings, model_lines
+from fuzzycore.errors import Inexpressible, InputError
+from fuzzycore.exports.curves import Expression, joined
+from fuzzycore.exports.formula import Formula, formula, has_formula_terms, names_in
+from fuzzycore.exports.steps import Input
+from fuzzycore.exports.syntax import Syntax, loose_spellings, model_lines, reduction
 from fuzzycore.model.model import Model
 from fuzzycore.model.rule import Label
 from fuzzycore.quoting import printable
@@ -15,7 +17,14 @@ Column = tuple[str, str, str]  # its name, its SQL and a note
 
 _SYNTAX = Syntax(
     infix={"and": "AND", "or": "OR", "==": "="},
-    calls={"gap": "(({}) IS NULL)", "floor": "FLOOR({})", "exp": "EXP({})"},
+    calls={name: f"{name.upper()}({{}})" for name in ("floor", "exp", "abs", "sqrt", "cos")}
+    | {"gap": "(({}) IS NULL)", "log": "LN({})", "pow": "POWER({}, {})", "sample": "{}"}
+    | {
+        "min": "CASE WHEN {0} < {1} THEN {0} ELSE {1} END",
+        "max": "CASE WHEN {0} < {1} THEN {1} ELSE {0} END",
+    },
+    gap="NULL",
+    infinity="CAST('9e999' AS DOUBLE PRECISION)",
     case=lambda branches, last: (
         f"CASE {''.join(f'WHEN {test} THEN {value} ' for test, value in branches)}ELSE {last} END"
     ),
@@ -31,11 +40,23 @@ _OPENING = [
 
 def write(model: Model, table: str = "data", keep: Sequence[str] = ()) -> str:
     """`table` may be led by its schema and a dot. The columns in `keep` follow the prediction."""
+    if has_formula_terms(model):
+        raise Inexpressible("it has no formula terms, as databases differ on where a function has a value.")
+    if any(output.defuzzifier == "bisector" for output in model.outputs):
+        raise Inexpressible("it has no bisector, whose search takes DuckDB minutes to plan.")
     made = formula(model)
     kept = [(f"kept{at}", f"source.{_name(column)}", "") for at, column in enumerate(keep, 1)]
     cells = [column for cell in made.inputs for column in _cell(cell)]
-    layers = [cells + kept or [("nothing_read", "1", "")], *_readings(made.inputs), *_layers(made)]
-    results = [(_name(model.target), made.scores[0], "")]
+    # A database may run a subquery as a join, which would shuffle the rows.
+    kept_order = [("fuzzy_row", "ROW_NUMBER() OVER ()", "")] * bool(made.tables)
+    layers = [
+        cells + kept + kept_order or [("nothing_read", "1", "")],
+        *_readings(made.inputs),
+        *_layers(made),
+    ]
+    results = [(_name(target), score, "") for target, score in zip(model.targets, made.scores, strict=False)]
+    ends = [_name(f"{end}({target})") for target in model.targets for end in ("lower", "upper")]
+    results += [(end, bound, "") for end, bound in zip(ends, made.bounds, strict=False)]
     if model.classes:
         results = _decide(model, made.scores, layers)
     results += [(_name(column), name, "") for column, (name, _, _) in zip(keep, kept, strict=True)]
@@ -46,7 +67,21 @@ def write(model: Model, table: str = "data", keep: Sequence[str] = ()) -> str:
         source = f"fuzzy_stage{number}"
         stages.append(f"{source} AS (\n  {select}\n)")
     comment = "".join(f"-- {line}".rstrip() + "\n" for line in _OPENING + model_lines(model))
-    return f"{comment}\nWITH {', '.join(stages)}\nSELECT\n{_listed(results)}\nFROM {source};\n"
+    order = " ORDER BY fuzzy_row" * bool(kept_order)
+    stages = [*map(_table, made.tables, made.tables.values()), *stages]
+    return f"{comment}\nWITH {', '.join(stages)}\nSELECT\n{_listed(results)}\nFROM {source}{order};\n"
+
+
+def _table(name: str, columns: dict[str, list[float]]) -> str:
+    rows = (f"({', '.join(map(_SYNTAX.text, row))})" for row in zip(*columns.values(), strict=True))
+    return f"fuzzy_{name} ({', '.join(columns)}) AS (VALUES\n  " + ",\n  ".join(rows) + "\n)"
+
+
+def _step(expression: Expression) -> str:
+    if not (loop := reduction(expression)):
+        return _SYNTAX.text(expression)
+    function = {"sum": "SUM", "least": "MIN", "greatest": "MAX"}[loop[0]]
+    return f"(SELECT {function}({_SYNTAX.text(loop[2])}) FROM fuzzy_{loop[1]})"
 
 
 def _listed(columns: list[Column]) -> str:
@@ -145,9 +180,9 @@ def _layers(made: Formula) -> list[list[Column]]:
     """The steps, grouped so that each uses only those of earlier groups."""
     depths: dict[str, int] = {}
     layers = defaultdict(list)
-    for name, expression, note in made.steps:
+    for name, expression, note in made.needed(made.scores + made.bounds):
         depths[name] = 1 + max((depths.get(used, 0) for used in names_in(expression)), default=0)
-        layers[depths[name]].append((name, _SYNTAX.text(expression), note))
+        layers[depths[name]].append((name, _step(expression), note))
     return [layers[depth] for depth in sorted(layers)]
 
 
@@ -157,7 +192,8 @@ def _decide(model: Model, scores: list[str], layers: list[list[Column]]) -> list
     for at, score in enumerate(scores[:-1]):
         branches += [joined("and", [("<=", later, score) for later in scores[at + 1 :]]), score]
     layers.append([("best", _SYNTAX.text(("case", *branches, scores[-1])), "the highest score")])
-    layers.append([(f"{score}_share", f"EXP({score} - best)", "") for score in scores])
+    share = "{}" if model.single_winner else "EXP({} - best)"
+    layers.append([(f"{score}_share", share.format(score), "") for score in dict.fromkeys(scores)])
     layers.append([("total", " + ".join(f"{score}_share" for score in scores), "")])
     pairs = list(zip(scores, model.classes, strict=True))
     winner = "".join(f"WHEN {score} THEN {_literal(label)} " for score, label in pairs)

@@ -3,8 +3,11 @@
 import string
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from math import isinf, isnan
 
-from fuzzycore.exports.formula import Expression, Input
+from fuzzycore.exports.curves import Expression
+from fuzzycore.exports.formula import REDUCTIONS
+from fuzzycore.exports.steps import Input
 from fuzzycore.model.model import Model
 from fuzzycore.quoting import printable
 from fuzzycore.tables.categories import category_key
@@ -20,13 +23,21 @@ class Syntax:
     infix: Mapping[str, str]  # where it differs from ordinary arithmetic
     calls: Mapping[str, str]  # format strings
     case: Callable[[list[tuple[str, str]], str], str]  # from tests with their values, and the last value
+    gap: str
+    infinity: str
     number: Callable[[float], str] = repr
 
     def text(self, expression: Expression, is_operand: bool = False) -> str:
         if isinstance(expression, str):
             return expression
         if not isinstance(expression, tuple):
-            text = self.number(float(expression) + 0.0)
+            if isnan(expression):
+                return self.gap
+            text = (
+                "-" * (expression < 0) + self.infinity
+                if isinf(expression)
+                else self.number(float(expression) + 0.0)
+            )
             return f"({text})" if is_operand and expression < 0 else text
         operator, *operands = expression
         if operator in self.calls:
@@ -38,6 +49,13 @@ class Syntax:
             mark = {**_ARITHMETIC, **self.infix}[operator]
             text = f" {mark} ".join(self.text(each, is_operand=True) for each in operands)
         return f"({text})" if is_operand else text
+
+
+def reduction(expression: Expression) -> tuple[str, str, Expression] | None:
+    """If this is a loop over a table: its operator, the table and the expression for each row."""
+    if isinstance(expression, tuple) and expression[0] in REDUCTIONS:
+        return expression[0], expression[1][1], expression[2]
+    return None
 
 
 def model_lines(model: Model) -> list[str]:

@@ -115,7 +115,7 @@ def _says(name: str, hedges: Iterable[Hedge], term: Term) -> str:
 
 
 def lowered(model: Model, always: Term | None = None) -> Plain:
-    """With `always`, a rule that has no conditions tests the first input for that term."""
+    """With `always`, a rule that has no conditions tests an input for that term."""
     if model.is_type2:
         raise Inexpressible("it has no type-2 terms.")
     outputs, defaults, rules = (_with_defaults if model.outputs else _as_scores)(model)
@@ -208,7 +208,7 @@ class _Renaming:
 
     def plain(self, model: Model, defaults: list[float], rules: list[Rule]) -> Plain:
         if self.always:
-            first = replace(self.inputs[0], terms=(self.always,))
+            first = replace((*model.variables, *self.inputs)[0], terms=(self.always,))
             rules = [
                 each if each.conditions else replace(each, conditions=(Condition(first, (0,)),), premise=None)
                 for each in rules

@@ -122,7 +122,8 @@ def linear_numbers(term: Term, inputs: Sequence[str]) -> tuple[float, ...]:
 def read_own(name: str, text: str, variables: Sequence[str]) -> Term:
     """A term such as "triangle 0 1 2 height 0.8", with perhaps "lower" and a second one, or arithmetic."""
     words = re.fullmatch(r"([A-Za-z]+(?: [A-Za-z]+)?) ([-+.\d].*)", " ".join(text.split()))
-    if not words or words[1] in variables:
+    # A variable may share its name with a shape, and "z -1" is then arithmetic.
+    if not words or (words[1] in variables and not re.search(r"[\d.] +,? *[-+]?[\d.]|,", words[2])):
         return _arithmetic(name, text, variables)
     upper, _, lower = words[2].lower().partition(" lower ")
     given, _, height = upper.replace(",", " ").partition(" height ")

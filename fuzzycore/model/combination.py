@@ -1,6 +1,7 @@
 """The steps that combine the rules into scores, and the plan of a whole model."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,6 +24,20 @@ def make_plan(model: "Model", tunable: bool = False) -> Plan:
     return _Combination(model, tunable).plan()
 
 
+def conclusion_plan(model: "Model") -> Plan:
+    """A plan with three scores for each conclusion, by output and then by rule: its strength's lower and
+    upper end, and its value, which is a gap for a set that is to be defuzzified.
+    """
+    made, registers = _Combination(model, False), list[int]()
+    for output in model.outputs:
+        for each in made.firing.concluded[output.name]:
+            registers += [
+                *each.strength,
+                made.build.add(np.nan) if output.is_sampled else made.value(output, each),
+            ]
+    return replace(made.plan(), outputs=tuple(registers), rules=())
+
+
 class _Combination:
     def __init__(self, model: "Model", tunable: bool) -> None:
         self.model, self.tunable = model, tunable
@@ -32,11 +47,12 @@ class _Combination:
         self.sampler = Builder(len(self.sampled), self.build.numbers, self.build.places)
         self.samples: list[int] = []
         self.answers: dict[str, int] = {}
+        combine = self._output if model.outputs else self._winner if model.single_winner else self._sum
+        self.scores = list(map(combine, range(len(model.default))))
 
     def plan(self) -> Plan:
         model, build = self.model, self.build
-        combine = self._output if model.outputs else self._winner if model.single_winner else self._sum
-        scores, bounds = zip(*map(combine, range(len(model.default))), strict=True)
+        scores, bounds = zip(*self.scores, strict=True)
         rules = tuple(map(self._middle, self.firing.rules))
         tier = max(build.tier, self.sampler.tier)
         ends = tuple(end for pair in (*bounds, *self.firing.rules) for end in pair)
@@ -87,7 +103,7 @@ class _Combination:
             implication = concluded[0].implication if concluded else "product"
             concluded.append(Concluded(-1, term, implication, Bounds(always, always)))
         if any(each.strength.lower != each.strength.upper for each in concluded):
-            triples = [at for each in concluded for at in (*each.strength, self._value(output, each))]
+            triples = [at for each in concluded for at in (*each.strength, self.value(output, each))]
             raw = [build.step(p.REDUCE, triples, [side]) for side in (-1.0, 1.0)]
         else:
             raw = [(self._defuzzified if output.is_sampled else self._weighted)(output, concluded)] * 2
@@ -115,7 +131,7 @@ class _Combination:
             grouped.append(group[0]._replace(strength=strength))
         return grouped
 
-    def _value(self, output: Output, concluded: Concluded) -> int:
+    def value(self, output: Output, concluded: Concluded) -> int:
         name = ("conclusion", concluded.rule, output.name) if self.tunable else None
         if concluded.term.shape not in CRISP:
             return inverse_steps(self.build, concluded.term, concluded.strength.upper, name)
@@ -132,7 +148,7 @@ class _Combination:
         for offset, each in enumerate(constants, 1):
             self._name(("conclusion", each.rule, output.name), total, offset)
         if others := [each for each in concluded if each.term.shape != "constant"]:
-            pairs = [at for each in others for at in (each.strength.upper, self._value(output, each))]
+            pairs = [at for each in others for at in (each.strength.upper, self.value(output, each))]
             total = build.step(p.DOT, [total, *pairs])
         weight = join_steps(build, "sum", [each.strength.upper for each in concluded], 0.0)
         average = build.step(p.DIVIDE, [total, weight])  # a gap where no rule fires

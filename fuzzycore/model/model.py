@@ -11,6 +11,7 @@ import numpy as np
 from fuzzycore.batching import batched
 from fuzzycore.errors import InputError
 from fuzzycore.explain import Explanation, explain
+from fuzzycore.explain_outputs import OutputExplanation
 from fuzzycore.exports import export
 from fuzzycore.model.combination import make_plan
 from fuzzycore.model.inference import softmax
@@ -142,9 +143,16 @@ class Model:
         plan = replace(self.plan, outputs=self.plan.bounds, rules=())
         return plan.infer(values, positions).scores.reshape(len(plan.bounds) // 2, 2, len(values))
 
+    def continued(self, scores: np.ndarray) -> "Model":
+        """The model for the rows after those with these scores: an output that holds starts from its last."""
+        if not (scores.size and any(output.holds for output in self.outputs)):
+            return self
+        last = zip(self.outputs, scores[:, -1].tolist(), self.default, strict=True)
+        return replace(self, default=tuple(now if each.holds else start for each, now, start in last))
+
     def explain(self, X: Any) -> Explanation:
         """For each row, the rules that fired, what each added, and anything odd about the row."""
-        return explain(self, X)
+        return explain(self, X, OutputExplanation if self.outputs else Explanation)
 
     def export(self, format: str, **options: Any) -> str:
         """The model as "sql", "python", "c", "markdown", "fll", "fcl" or "fis"."""

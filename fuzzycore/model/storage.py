@@ -36,7 +36,8 @@ class _Condition(_Stored):
 
 class _Conclusion(_Stored):
     target: str
-    term: str | Term  # a term of the output stands by its name
+    word: str = ""  # the name of one of the output's terms
+    term: Term | None = None  # or else a term of the rule's own
     hedges: tuple[Hedge, ...] = ()
 
 
@@ -96,10 +97,12 @@ def _stored_rule(rule: Rule, model: Model) -> _Rule:
     conclusions = [
         _Conclusion(
             target=each.target,
-            term=each.term.name if variables[each.target].has(each.term) else each.term,
+            word=each.term.name if is_shared else "",
+            term=None if is_shared else each.term,
             hedges=each.hedges,
         )
         for each in rule.conclusions
+        for is_shared in [variables[each.target].has(each.term)]
     ]
     plain = {name: getattr(rule, name) for name in ("label", "weight", "covers", "premise", "logic")}
     return _Rule(conditions=conditions, conclusions=conclusions, **plain)
@@ -155,7 +158,7 @@ def _rule(stored: _Rule, target: str, variables: dict[str, Variable]) -> Rule:
         conditions.append(Condition(variable, members, each.missing, each.negated, each.hedges))
     for said in stored.conclusions:
         variable = _variable(said.target, variables)
-        term = variable.term(said.term) if isinstance(said.term, str) else said.term
+        term = said.term or variable.term(said.word)
         conclusions.append(Conclusion(said.target, term, said.hedges))
     return Rule(
         tuple(conditions),

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fuzzycore.model.model import Model
-from fuzzycore.model.rule import Condition, Rule
+from fuzzycore.model.degrees import term_degrees
 from fuzzycore.model.term import PARAMETERS, Term
 from fuzzycore.model.variable import Variable
 
@@ -54,6 +53,8 @@ def measure_words(measure: str) -> str:
 def landmark(term: Term) -> float:
     """The value that a term is labelled with: the first at which it is at its height, for most shapes."""
     places = _places(term)
+    if not places:
+        return 0.0
     if term.shape == "points":
         return places[int(np.argmax(term.parameters[1::2]))]
     return places[int(PARAMETERS[term.shape][0] in ("start", "half"))]
@@ -72,7 +73,7 @@ def _bends(variable: Variable) -> list[float]:
 def extent(variable: Variable, bulk: tuple[float, float] | None = None) -> tuple[float, float]:
     """The stretch to draw: the `bulk` of the data or else its whole range, and every bend of the terms."""
     bends = _bends(variable)
-    low, high = bulk or variable.span or (min(bends), max(bends))
+    low, high = bulk or variable.reach or (0.0, 1.0)
     inside = [bend for bend in bends if not variable.span or variable.span[0] <= bend <= variable.span[1]]
     low, high = min([low, *inside]), max([high, *inside])
     return (low, high) if low < high else (low - 1, high + 1)
@@ -82,9 +83,7 @@ def term_curves(variable: Variable, low: float, high: float) -> list[np.ndarray]
     """Each term as (points, 2), from the model's own inference. Points on a straight stretch are left out."""
     bends = [bend for bend in _bends(variable) if low < bend < high]
     x = np.union1d(np.linspace(low, high, 61), bends)
-    rules = tuple(Rule((Condition(variable, (at,)),), "", None, 1.0) for at in range(len(variable.terms)))
-    probe = Model("", (), (0.0,), rules, (variable.column,))
-    degrees = probe.infer_values(x[:, None], np.zeros(1, np.int64), firing=True).firing
+    degrees = term_degrees(variable, x)
     slopes = np.diff(degrees) / np.diff(x) * (high - low)
     kept = np.ones(degrees.shape, bool)
     kept[:, 1:-1] = np.abs(np.diff(slopes)) > 1e-4

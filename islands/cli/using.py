@@ -41,12 +41,18 @@ def predict(
         [*chosen.targets, *(f"p({label})" for label in chosen.classes)],
         pl.Series(chosen.classes),
     )
+    has_interval = chosen.is_type2 and not chosen.classes
+    header += [f"{end}({name})" for name in chosen.targets for end in ("lower", "upper")] * has_interval
     for done, frame in model_batches(chosen, table, reading):
         with further_on(done):
             scores = chosen.infer(frame).scores
+            ends = (
+                chosen.predict_interval(frame).reshape(len(frame), 2 * len(scores)).T if has_interval else ()
+            )
+        chosen = chosen.continued(scores)
         columns = (
             [labels.gather(scores.argmax(axis=0)), *chosen.probabilities(scores)]
             if chosen.classes
-            else [*scores]
+            else [*scores, *ends]
         )
         print_csv(pl.DataFrame({str(at): column for at, column in enumerate(columns)}), header)

@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import polars as pl
 import pytest
-from builders import LEARNED, additive, mamdani, mixed, scatter, singleton, tsk, type2, vote, winner
+from sample_models import LEARNED, additive, mamdani, mixed, scatter, singleton, tsk, type2, vote, winner
 
 from fuzzycore import InputError
 from fuzzycore.model.combination import make_plan

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 from playwright.sync_api import sync_playwright
+from sample_models import LEARNED, WRITTEN, rows_for
 
 from fuzzycore.tasks.front import Front
 from islands.runs.folder import RunFolder
@@ -114,3 +115,16 @@ def test_results_that_are_not_models_show_their_rows(count, regressor, make_run,
     page = visit(report(tmp_path / "mined"))
     assert page.locator("circle.mark").count() == count
     assert ("<i>rule 2</i>" if count else "found no result") in page.text_content("main")
+
+
+@pytest.mark.parametrize("make", [*LEARNED[2:], *WRITTEN])
+def test_the_page_runs_every_kind(make, report, visit, tmp_path):
+    model = make()
+    model.save(tmp_path / "model.json")
+    page, rows = visit(report(tmp_path / "model.json")), rows_for(model, 10)
+    scores = page.evaluate(
+        "rows => rows.map(row => infer(view.models[0].formula, new Map(row)).scores)",
+        [list(map(list, zip(model.columns, row, strict=True))) for row in rows.tolist()],
+    )
+    np.testing.assert_allclose(scores, model.infer(rows).scores.T, atol=1e-9)
+    assert all(f"{target} is " in page.text_content("#prediction") for target in model.targets)

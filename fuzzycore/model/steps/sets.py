@@ -19,7 +19,7 @@ DEFUZZIFIERS = (
 )
 # A step's numbers are these five, then a term's position and an implication for each operand.
 _START, _WIDTH, _RESOLUTION, _AGGREGATION, _TERMS, SET_NUMBERS = range(6)
-_TIE = 1 - 1e-12
+TIE = 1 - 1e-12
 
 
 @exact
@@ -81,10 +81,10 @@ def _bisector(degrees: np.ndarray, low: int, high: int) -> float:
     left, passed = nan, 0.0
     for sample in range(low, high):
         degree = degrees[sample]
-        if degree > 0 and passed + degree >= half * _TIE:
+        if degree > 0 and passed + degree >= half * TIE:
             place = sample - 0.5 + (half - passed) / degree
             left = place if left != left else left
-            if (passed + degree) * _TIE > half:
+            if (passed + degree) * TIE > half:
                 return (left + place) / 2
         passed += degree
     return nan
@@ -97,7 +97,7 @@ def _top(degrees: np.ndarray, low: int, high: int, variant: int) -> float:
         top = degrees[sample] if degrees[sample] > top else top
     first, last, total, count = nan, nan, 0.0, 0.0
     for sample in range(low, high):
-        if degrees[sample] > top * _TIE:
+        if degrees[sample] > top * TIE:
             first, last, total, count = first if count else sample, sample, total + sample, count + 1
         elif count and variant == 5:
             break

@@ -4,9 +4,10 @@ const OPERATORS = {
   "+": fromLeft((a, b) => a + b), "-": fromLeft((a, b) => a - b), "*": fromLeft((a, b) => a * b), "/": fromLeft((a, b) => a / b),
   and: fromLeft((a, b) => a && b), or: fromLeft((a, b) => a || b),
   "<": (a, b) => a < b, "<=": (a, b) => a <= b, "==": (a, b) => a === b,
-  gap: Number.isNaN, floor: Math.floor, exp: Math.exp,
+  gap: Number.isNaN, infinity: sign => sign * Infinity,
   case: (...parts) => parts.length === 1 ? parts[0] : parts[0] ? parts[1] : OPERATORS.case(...parts.slice(2)),
 };
+const REDUCTIONS = {sum: (a, b) => a + b, least: Math.min, greatest: Math.max};
 const READERS = {
   number: Number,
   category: (cell, codes) => new Map(codes).get(cell) ?? -1,
@@ -16,11 +17,16 @@ const READERS = {
 // `row` is a Map from columns to cells, with null for a gap.
 function infer(formula, row) {
   const known = new Map();
+  let table, at;
   const value = expression => {
-    if (Array.isArray(expression)) return OPERATORS[expression[0]](...expression.slice(1).map(value));
-    return typeof expression === "string" ? known.get(expression) : expression ?? NaN;
+    if (!Array.isArray(expression)) return typeof expression === "string" ? known.get(expression) : expression ?? NaN;
+    const [operator, ...operands] = expression;
+    if (operator === "sample") return table[operands[0]][at];
+    if (!(operator in REDUCTIONS)) return (OPERATORS[operator] ?? Math[operator])(...operands.map(value));
+    table = formula.tables[operands[0][1]];
+    return Object.values(table)[0].map((_, row) => (at = row, value(operands[1]))).reduce((a, b) => REDUCTIONS[operator](a, b));
   };
   for (const [name, column, kind, codes] of formula.inputs) known.set(name, row.get(column) === null ? NaN : READERS[kind](row.get(column), codes));
   for (const [name, expression] of formula.steps) known.set(name, value(expression));
-  return Object.fromEntries(["values", "firing", "amounts", "scores"].map(part => [part, formula[part].map(value)]));
+  return Object.fromEntries(["values", "firing", "amounts", "scores", "bounds"].map(part => [part, formula[part].map(value)]));
 }

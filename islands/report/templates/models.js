@@ -11,13 +11,13 @@ function tiles(model, at) {
   const [measure, expected, training] = model.score ?? [];
   const which = data.rows.length === 1 ? "" : at === data.pick ? "; the pick" : "; not the pick";
   const [rules, conditions] = model.size.split(", ");
-  return [tile(rules, `with ${conditions}${which}`), tile(model.variables.length, `variable${model.variables.length === 1 ? "" : "s"} used`),
+  return [tile(rules, `with ${conditions}${which}`), tile(model.used, `variable${model.used === 1 ? "" : "s"} used`),
     expected != null && tile(short(expected), `${measure} expected on new rows`),
     training != null && tile(short(training), `${measure} on the training rows`)];
 }
 
 function coverage(model, rule, at) {
-  if (!model.coverage) return rowsText(rule.covers);
+  if (!model.coverage) return rule.covers === null ? "" : rowsText(rule.covers);
   const [count, makeup] = model.coverage[at], byClass = classifies && makeup;
   const parts = byClass ? makeup.map((part, label) => [part / model.rows, classColour(label)]) : [[count / model.rows, BLUE]];
   const detail = makeup === null || (classifies && rule.class === null) ? ""
@@ -66,7 +66,7 @@ function categoriesChart({categories}) {
 
 function variableCard(own) {
   const shared = view.variables[own.at], gaps = shared.gaps ? `Missing in ${rowsText(shared.gaps)}. ` : "";
-  return el("div", {}, el("h3", {}, shared.name), own.terms ? termsChart(own, shared) : categoriesChart(shared),
+  return el("div", {}, el("h3", {}, shared.name), own.terms ? termsChart(own, shared) : !own.plain && categoriesChart(shared),
     el("p", {class: "small"}, gaps, own.fill && `A gap counts as ${own.fill}.`));
 }
 

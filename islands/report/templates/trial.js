@@ -21,9 +21,12 @@ function control(field, id, changed) {
   return [slider, box];
 }
 
-function verdict(model, scores) {
+function verdict(model, scores, bounds) {
   const best = scores.indexOf(Math.max(...scores));
-  const prediction = el("span", {id: "prediction"}, `${view.target} is ${classifies ? view.classes[best] : short(scores[0], 6)}`);
+  const number = at => (Number.isNaN(scores[at]) ? "missing" : short(scores[at], 6))
+    + (bounds.length ? ` (from ${short(bounds[2 * at], 6)} to ${short(bounds[2 * at + 1], 6)})` : "");
+  const prediction = el("span", {id: "prediction"},
+    view.targets.map((target, at) => `${target} is ${classifies ? view.classes[best] : number(at)}`).join(", "));
   if (!classifies) return prediction;
   const shares = model.single_winner ? scores : scores.map(score => Math.exp(score - scores[best])), total = sum(shares);
   return [prediction, el("table", {}, el("tr", {}, el("th"), el("th"), el("th", {}, "probability"), el("th", {}, "score")),
@@ -32,15 +35,16 @@ function verdict(model, scores) {
 }
 
 function answer(model) {
-  const {values, firing, amounts, scores} = infer(model.formula, trial);
+  const {values, firing, amounts, scores, bounds} = infer(model.formula, trial);
   const fired = firing.map((_, at) => at).filter(at => firing[at] > 0).sort((a, b) => Math.abs(amounts[b]) - Math.abs(amounts[a]));
   const outside = model.variables.map(own => view.variables[own.at]).filter(({span}, at) => span && (values[at] < span[0] || values[at] > span[1]));
   const premise = rule => rule.if.map(([joint, words, , closing]) => `${joint} ${words}${closing}`).join(" ");
-  const line = at => el("tr", {}, el("td", {}, at + 1), el("td", {class: "words"}, premise(model.rules[at])),
-    el("td", {}, short(firing[at], 3)), el("td", {}, signed(amounts[at]), classifies && ` for ${view.classes[model.rules[at].class]}`));
-  return [verdict(model, scores), outside.map(({name}) => el("p", {class: "note"}, `${name} is outside the range of the training rows.`)),
+  const line = at => el("tr", {}, el("td", {}, at + 1), el("td", {class: "words"}, premise(model.rules[at]),
+    !model.adds && !classifies && ` THEN ${model.rules[at].then}`),
+    el("td", {}, short(firing[at], 3)), el("td", {}, (model.adds ? signed : short)(amounts[at]), classifies && ` for ${view.classes[model.rules[at].class]}`));
+  return [verdict(model, scores, bounds), outside.map(({name}) => el("p", {class: "note"}, `${name} is outside ${model.score ? "the range of the training rows" : "its range"}.`)),
     el("p", {class: "small"}, model.default, fired.length ? "." : ". No rule fires, so that is the answer."),
-    fired.length > 0 && el("table", {}, el("tr", {}, el("th", {}, "rule"), el("th"), el("th", {}, "firing"), el("th", {}, "adds")), fired.map(line))];
+    fired.length > 0 && el("table", {}, el("tr", {}, el("th", {}, "rule"), el("th"), el("th", {}, "firing"), el("th", {}, model.adds ? "adds" : "strength")), fired.map(line))];
 }
 
 watchers.push(at => {

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from fuzzycore.errors import InputError
-from fuzzycore.exports.formula import Input, formula
+from fuzzycore.exports.formula import formula
+from fuzzycore.exports.steps import Input
 from fuzzycore.model.legend import legend
 from fuzzycore.model.model import Model
 from fuzzycore.model.rule import Rule, value_text
+from fuzzycore.model.term import CRISP
 from fuzzycore.model.text import default_text, size_text
 from fuzzycore.model.variable import Variable
 from fuzzycore.plots.layout import extent, landmark, measure_words, term_curves
@@ -39,12 +41,13 @@ def describe(run: Run) -> dict[str, Any]:
         log.warning("%s", printable(note))
     readings = defaultdict(list)
     for model in models:
-        for variable in model.variables:
+        for variable in _drawn(model):
             readings[variable.name].append(variable)
     variables = {name: _variable(forms, evidence) for name, forms in readings.items()}
     return {
-        "title": f"Model of {models[0].target}",
+        "title": f"Model of {', '.join(models[0].targets)}",
         "target": models[0].target,
+        "targets": models[0].targets,
         "classes": [str(label) for label in models[0].classes],
         "note": note,
         "source": evidence and evidence.source,
@@ -56,11 +59,19 @@ def describe(run: Run) -> dict[str, Any]:
     }
 
 
+def _drawn(model: Model) -> tuple[Variable, ...]:
+    """The inputs, then the outputs whose terms are fuzzy sets."""
+    outputs = (each.variable for each in model.outputs if each.variable.terms)
+    return model.variables + tuple(
+        each for each in outputs if all(term.shape not in CRISP for term in each.terms)
+    )
+
+
 def _variable(forms: list[Variable], evidence: Evidence | None) -> dict[str, Any]:
     """What all models share about a variable. Each has its own terms for it, so it has several forms."""
     variable = forms[0]
     about: dict[str, Any] = {"name": variable.name, "span": None if variable.categories else variable.span}
-    values = evidence.values[variable.name] if evidence else np.empty(0)
+    values = evidence.values.get(variable.name, evidence.truth) if evidence else np.empty(0)
     if not variable.is_category and (shaped := [form for form in forms if form.terms]):
         lows, highs = zip(*(extent(form, summaries.bulk(values)) for form in shaped), strict=True)
         about["extent"] = (min(lows), max(highs))
@@ -78,21 +89,26 @@ def _model(model: Model, variables: dict[str, dict], evidence: Evidence | None) 
     about = {
         "size": size_text(model),
         "score": score and (measure_words(score.measure), score.expected, score.training),
-        "default": default_text(model),
+        "default": default_text(model).replace("\n", ". "),
         "legend": legend(model) if model.rules else "",
         "rules": [
             {
                 "if": _premise(rule),
                 "then": rule.conclusion,
                 "class": model.classes.index(rule.label) if model.classes else None,
-                "covers": rule.covers,
+                "covers": rule.covers if score or rule.covers else None,
             }
             for rule in model.rules
         ],
         "variables": [
-            {"at": order.index(variable.name), **_terms(variable, variables[variable.name])}
-            for variable in model.variables
+            {
+                "at": order.index(variable.name),
+                **_terms(variable, variables[variable.name], variable.name not in model.targets),
+            }
+            for variable in _drawn(model)
         ],
+        "used": len(model.variables),
+        "adds": model.kind in ("additive", "vote"),
         "formula": _formula(model),
         "single_winner": model.single_winner,
     }
@@ -107,20 +123,20 @@ def _premise(rule: Rule) -> list[tuple[str, str, str, str]]:
         condition = rule.conditions[int(at)]
         numbers = str(condition).removeprefix(condition.words)
         lines.append((joint or "IF", opening + condition.words, numbers, closing))
-    return lines
+    return lines or [("IF", outline, "", "")]
 
 
-def _terms(variable: Variable, shared: dict[str, Any]) -> dict[str, Any]:
+def _terms(variable: Variable, shared: dict[str, Any], is_input: bool) -> dict[str, Any]:
     """Each term's name, its peak in words and its curve, in thousandths of the picture."""
     if not variable.terms:
-        return {}
-    low, high = shared["extent"]
+        return {} if variable.is_category else {"plain": True}
+    (low, high), fills = shared["extent"], is_input and variable.fills_gaps
     curves = [(curve - (low, 0)) / (high - low, 1) for curve in term_curves(variable, low, high)]
     terms = [
         (term.name, peak, value_text(variable, peak), (curve * 1000).round().astype(int).tolist())
         for term, peak, curve in zip(variable.terms, map(landmark, variable.terms), curves, strict=True)
     ]
-    return {"terms": terms, "fill": value_text(variable, variable.fill) if variable.fills_gaps else None}
+    return {"terms": terms, "fill": value_text(variable, variable.fill) if fills else None}
 
 
 def _formula(model: Model) -> dict[str, Any] | None:
@@ -134,8 +150,15 @@ def _formula(model: Model) -> dict[str, Any] | None:
         (cell.name, cell.column, cell.kind, [pair for pair in _codes(cell) if pair[0] in tested[cell.column]])
         for cell in made.inputs
     ]
-    steps = [(step.name, step.expression) for step in made.steps]
+    steps = [(step.name, _spelled(step.expression)) for step in made.steps]
     return made._asdict() | {"inputs": inputs, "steps": steps}
+
+
+def _spelled(expression: Any) -> Any:
+    """JSON has no infinity."""
+    if isinstance(expression, tuple):
+        return tuple(map(_spelled, expression))
+    return ("infinity", np.sign(expression).item()) if expression in (np.inf, -np.inf) else expression
 
 
 def _codes(cell: Input) -> list[tuple[str, int]]:
@@ -174,6 +197,7 @@ def _fields(models: list[Model], evidence: Evidence | None) -> list[dict[str, An
             usual = [variable.categories[round(variable.fill)]] if variable.terms else common + options
             field = {"type": "select", "options": options, "start": next(iter(usual), None)}
         else:
-            field = {"type": "number", "span": variable.span, "start": variable.fill}
+            middle = variable.fill if variable.fills_gaps else sum(variable.reach or ()) / 2
+            field = {"type": "number", "span": variable.reach, "start": middle}
         fields.append({"column": column, **field})
     return fields
