@@ -126,10 +126,8 @@ def main() -> None:
         parser.error("--peers names the interpreter that has the peers")
     import fuzzycore
 
-    print(
-        "| system | kind | peer | one row: ours, µs | times as fast | 100,000 rows: ours, ms | times as fast | differ by |"
-    )
-    print("|---|---|---|---|---|---|---|---|")
+    ours_and_ratio = "one row: ours, µs | times as fast | 100,000 rows: ours, ms | times as fast"
+    print(f"| system | kind | peer | {ours_and_ratio} | differ by |", "|---" * 8 + "|", sep="\n")
     for name in SYSTEMS:
         path = options.shared / "data" / "formats" / "fll" / f"{name}.fll"
         model = fuzzycore.load(path)

@@ -63,7 +63,7 @@ class _Announcer(event.Listener):
     spoken = False
 
     def on_start(self, started: event.Event) -> None:
-        if not self.spoken and started.data["dispatcher"].py_func.__module__.startswith("fuzzycore."):
+        if not self.spoken and str(started.data["dispatcher"].__module__).startswith("fuzzycore."):
             self.spoken = True
             logging.getLogger(__name__).warning(
                 "Compiling the kernels. This happens once for each installation and takes up to 30 s."

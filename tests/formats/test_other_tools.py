@@ -13,7 +13,7 @@ import fuzzycore
 
 pytestmark = pytest.mark.services
 
-SHARED = Path(os.environ.get("FUZZY_SHARED", Path(__file__).parents[3] / "shared"))
+SHARED = Path(os.environ.get("ISLANDS_SHARED", Path(__file__).parents[3] / "shared"))
 
 
 @pytest.fixture(scope="module")
