@@ -23,7 +23,8 @@ def load(path: str | PathLike[str]) -> Model:
 
 def from_bytes(data: bytes, source: str) -> Model:
     """The model in a file's contents. The name `source` gives the format, and stands in messages."""
-    format = PurePath(source).suffix.lower().removeprefix(".").replace("txt", "rules")
+    suffix = PurePath(source).suffix.lower()
+    format = "rules" if suffix == ".txt" else suffix.removeprefix(".")
     if format in SYSTEMS:
         return parse(_decoded(data, source), format, source)
     _check_size(len(data), LARGEST_MODEL, source)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from fuzzycore.errors import unknown
+from fuzzycore.errors import InputError, unknown
 
 TNorm = Literal[
     "minimum", "product", "bounded difference", "drastic product", "einstein product", "hamacher product",
@@ -56,6 +56,8 @@ class Logic:
         check_choice("conjunction", self.conjunction, TNorm)
         check_choice("disjunction", self.disjunction, SNorm)
         check_choice("implication", self.implication, TNorm)
+        if not 0 <= self.threshold <= 1:
+            raise InputError(f"A threshold on strengths is from 0 to 1, not {self.threshold:g}.")
 
 
 PRODUCT = Logic()

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
 from fuzzycore.model.variable import Variable
 from fuzzycore.tasks.measures import MEASURES, confusion
@@ -81,10 +82,16 @@ def outcomes(model: Model, evidence: Evidence) -> dict[str, Any]:
         # Most cells are empty when there are many classes.
         cells = [(int(row), int(at), round(counts[row, at].item(), 2)) for row, at in np.argwhere(counts)]
         return found | {"confusion": cells, "measured": MEASURES["accuracy"](scores, truth, weight)}
+    # An imported system may ask for a gap where no rule fires.
+    answered = np.isfinite(scores[0])
+    if not answered.any():
+        raise InputError(f"The model gives no number on any of {evidence.source}.")
+    scores, truth, weight = scores[:, answered], truth[answered], weight[answered]
     residuals = truth - scores[0]
     reach = np.quantile(np.abs(residuals), 0.99).item() or 1.0
     return found | {
-        "residuals": histogram(residuals, -reach, reach, evidence.groups),
+        "unanswered": int(np.count_nonzero(~answered)),
+        "residuals": histogram(residuals, -reach, reach, evidence.groups[answered]),
         "bands": _bands(scores[0], truth, weight),
         "measured": MEASURES["rmse"](scores, truth, weight),
     }

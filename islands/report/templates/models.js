@@ -110,6 +110,7 @@ watchers.push(at => {
   byId("terms-section").hidden = !model.variables.length;
   if (!view.source) return;
   fill(byId("measured"), `${classifies ? "Accuracy" : "RMSE"} is ${short(model.measured)} on ${view.source}`,
-    view.weighted ? ", with their weights. " : ". ", model.uncovered > 0 && `No rule fires on ${rowsText(model.uncovered)}, where the default answers.`);
+    view.weighted ? ", with their weights. " : ". ", model.uncovered > 0 && `No rule fires on ${rowsText(model.uncovered)}, where the default answers.`,
+    model.unanswered > 0 && ` The errors leave out ${rowsText(model.unanswered)} with no prediction.`);
   fill(byId("errors"), classifies ? confusionTable(model) : residualCharts(model));
 });
