@@ -14,7 +14,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Training's loops allocate nothing: they work in room that Python made for them. That lets them do
 # without numba's reference counts, which would double the time that they take to compile.
 _TRAINING: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-_INNER = _TRAINING | {"no_cpython_wrapper": True, "pipeline_class": Part}
+_INNER: dict[str, Any] = _TRAINING | {"no_cpython_wrapper": True, "pipeline_class": Part}
 # Sums may be reordered, which is what lets them vectorise. NaN and infinity keep their meaning.
 _REORDERED = {"reassoc", "contract", "arcp", "nsz"}
 

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from fuzzycore.errors import InputError
 from fuzzycore.naming import name_of
 from fuzzycore.tables.frames import as_frame, as_series
-from fuzzycore.tasks.supervised import Supervised
+from fuzzycore.tasks.learning import learning_task
 from islands.job import make_job
 from islands.search.coordinator import Coordinator
 from islands.search.driver import search
@@ -32,6 +32,7 @@ class _FuzzyEstimator(BaseEstimator):
         reference: Mapping[str, float] | None = None,
         priorities: Mapping[str, float] | None = None,
         column_costs: Mapping[str, float] | None = None,
+        prior_rules: Sequence[str] | None = None,
         max_conditions: int | None = None,
         max_rules: int | None = None,
         longest_rule: int = 3,
@@ -79,7 +80,7 @@ class _FuzzyEstimator(BaseEstimator):
                     raise InputError(f"X has {frame.height} rows, but {name} has {len(column)}.")
                 frame, options[role] = frame.hstack([column]), name
         job = make_job(options)
-        coordinator = Coordinator(job, Supervised(frame, job, inputs))
+        coordinator = Coordinator(job, learning_task(frame, job, inputs))
         complete = search(coordinator)
         self.front_ = coordinator.front()
         self.model_ = self.front_[self.front_.pick]

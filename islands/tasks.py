@@ -1,9 +1,13 @@
 """From a job to its task."""
 
+from pathlib import Path
+
 from fuzzycore.errors import InputError
 from fuzzycore.naming import resolve
+from fuzzycore.tables.options import ReadOptions
+from fuzzycore.tables.pieces import LARGE, ParquetPieces, Pieces
 from fuzzycore.tables.reading import read_table
-from fuzzycore.tasks.supervised import Supervised
+from fuzzycore.tasks.learning import learning_task
 from fuzzycore.tasks.task import Task
 from islands.job import TASKS, Job
 from islands.problems import PygmoProblem
@@ -16,7 +20,27 @@ def load_task(job: Job) -> Task:
 def supervised(job: Job) -> Task:
     if job.table is None:
         raise InputError("The job names no table.")
-    return Supervised(read_table(job.table, job.read), job)
+    return learning_task(_large_parquet(job, job.table) or read_table(job.table, job.read), job)
+
+
+def _large_parquet(job: Job, table: str) -> Pieces | None:
+    """Parquet files that are read in pieces and never held: on the cluster, if the job has one."""
+    is_folder = table.endswith("/") or Path(table).is_dir()
+    if (
+        job.lags
+        or job.read != ReadOptions()
+        or not (is_folder or table.lower().endswith((".parquet", ".pq")))
+    ):
+        return None
+    if Path(table).is_dir() and not any(Path(table).rglob("*.parquet")):
+        return None
+    pieces = ParquetPieces(table)
+    # A plain path may exist on the driver alone. A URL, such as file:///shared/rows.parquet, is for every node.
+    if job.address and "://" in table:
+        from islands.runtimes.ray.shards import on_cluster
+
+        pieces.spread = on_cluster
+    return pieces if pieces.rows > LARGE or is_folder else None
 
 
 def pygmo_problem(job: Job) -> Task:

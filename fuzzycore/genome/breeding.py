@@ -90,6 +90,13 @@ class Breeder:
         assert best is not None
         return best
 
+    def lacks_required(self, genome: np.ndarray) -> bool:
+        """The model with no rules is excused."""
+        if not len(self.required):
+            return False
+        used = split(self.space, genome)[2][:, 0]
+        return bool(used.any() and not used[self.required].all())
+
     def _residual(self, genome: np.ndarray) -> float:
         return take_residual(self.space, genome, self.rows, self.scan.residual, self.room)
 
@@ -105,9 +112,7 @@ class Breeder:
             if not idle:
                 break
             self._move(genome, genome, Move.NONE, 0, 0)
-        if size and len(self.required) and not split(self.space, genome)[2][self.required, 0].all():
-            cost = np.inf
-        return Child(genome, size, cost)
+        return Child(genome, size, np.inf if self.lacks_required(genome) else cost)
 
 
 def _seed(rng: np.random.Generator) -> int:

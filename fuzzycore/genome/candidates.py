@@ -281,7 +281,7 @@ def best_condition(
 
 
 @vectorised
-def moments(scan: Scan, output: int, first: int, second: int) -> tuple[float, float]:
+def moments(scan: Scan, output: int, first: int, second: int) -> tuple:
     """Of two firings in `scan`, weighted by curvature: the first one's mean, and their summed covariance."""
     blocks, total, mean, other_mean, product = len(scan.terms) // 3, float32(1e-9), ZERO, ZERO, ZERO
     for block in range(blocks):

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from fuzzycore.genome.features import Feature
-from fuzzycore.genome.layout import CONDITIONS, DIGIT_BITS, OUTPUT, WEIGHT, Space, split
+from fuzzycore.genome.layout import CONDITIONS, DIGIT_BITS, HOME, OUTPUT, WEIGHT, Space, split
 from fuzzycore.model.model import Model
 from fuzzycore.model.rounding import round_to
 from fuzzycore.model.rule import Condition, Label, Rule
@@ -44,6 +44,19 @@ class Decoder:
         default = [round_to(self.centre + self.scale * bias, step) for bias in biases.tolist()]
         default = [0.0] * (len(self.classes) == 2) + default
         return Model(self.target, self.classes, tuple(default), tuple(rules), self.columns)
+
+    def home_peaks(self, variable: Variable) -> list[float]:
+        """Where a variable's peaks stood before tuning."""
+        at, terms = [each.variable.name for each in self.features].index(variable.name), len(variable.terms)
+        return (variable.fill + self.features[at].scale * self.space.boxes[at, terms, :terms, HOME]).tolist()
+
+    def with_every_variable(self, model: Model) -> Model:
+        """The model with the variables that it does not use as further inputs, for rules that speak of those."""
+        used = {variable.name for variable in model.variables}
+        spare = {
+            each.variable.name: each.variable for each in self.features if each.variable.name not in used
+        }
+        return replace(model, inputs=tuple(spare.values()))
 
     def _class_of(self, slot: list[float]) -> int:
         """Two classes share one score, so the sign of a rule's weight says which one it speaks for."""

@@ -43,9 +43,9 @@ class Features:
     table: np.ndarray  # `Space.features`, with no constraints yet
     boxes: np.ndarray
 
-    def encode(self, values: np.ndarray, chosen: np.ndarray) -> Iterator[np.ndarray]:
-        """Each feature on the chosen rows, from the variables' values as (rows, variables)."""
-        return (feature.encode(values[:, feature.position][chosen]) for feature in self.each)
+    def encode(self, values: np.ndarray) -> Iterator[np.ndarray]:
+        """Each feature's column, from the variables' values as (rows, variables)."""
+        return (feature.encode(values[:, feature.position]) for feature in self.each)
 
 
 def make_features(variables: Sequence[Variable], values: np.ndarray, weight: np.ndarray) -> Features:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy import float32
+from numpy import float32, float64
 
 from fuzzycore.compilation import entry
 from fuzzycore.genome.cost import precision
@@ -48,7 +48,7 @@ def take_residual(
     )
     clear(residual.misfit)
     for block in range(blocks):
-        loss += forward(network, rows, block)
+        loss += float64(forward(network, rows, block))
         for output in range(space.outputs):
             at, misfit, curvature = output * blocks + block, ZERO, ZERO
             for row in range(BLOCK):
@@ -59,7 +59,7 @@ def take_residual(
                 misfit += abs(slope)
                 curvature += margin[CURVATURE, row]
             residual.misfit[output] += misfit
-            total += curvature / space.outputs
+            total += float64(curvature) / space.outputs
     if not space.classify:
         scale = float32(precision(space, loss, rows.total))
         for block in range(blocks):

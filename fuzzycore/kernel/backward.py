@@ -1,7 +1,7 @@
 """Loss, gradient and curvature, summed over the blocks in a fixed order."""
 
 import numpy as np
-from numpy import float32
+from numpy import float32, float64
 
 from fuzzycore.compilation import compiled, vectorised
 from fuzzycore.kernel.elementary import ONE, ZERO
@@ -23,7 +23,7 @@ from fuzzycore.kernel.network import (
 )
 from fuzzycore.kernel.rows import BLOCK, Rows
 
-_SIGNS = np.random.default_rng(0).choice(float32([-1, 1]), (32, BLOCK))
+_SIGNS = np.random.default_rng(0).choice(np.array([-1, 1], float32), (32, BLOCK))
 
 
 @vectorised
@@ -175,7 +175,7 @@ def accumulate(network: Network, rows: Rows, curvature: float) -> tuple[float, f
         network.gradient[parameter] = diagonal[parameter] = 0.0
     loss, total, taken, sampled, due = 0.0, 0.0, 0, 0, 0.5
     for block in range(blocks):
-        loss += forward(network, rows, block)
+        loss += float64(forward(network, rows, block))
         for sweep in range(2 if curvature > 0 and len(network.scores) > 1 else 1):
             if sweep:
                 _turn_at_random(network)
@@ -183,7 +183,7 @@ def accumulate(network: Network, rows: Rows, curvature: float) -> tuple[float, f
             if not sweep:
                 _add_gradient(network)
         if curvature > 0:
-            total += _add_diagonal(network)
+            total += float64(_add_diagonal(network))
             if taken <= 2 * wanted:
                 taken, due = _sample(network, wanted / curvature, taken, due)
                 sampled += 1

@@ -18,8 +18,13 @@ class Rows(NamedTuple):
     total: float  # the sum of the weights
 
 
-def make_rows(features: Iterable[np.ndarray], count: int, target: np.ndarray, weight: np.ndarray) -> Rows:
-    """Blocks from `count` features, which are taken one at a time so that only one is ever held twice."""
+def make_rows(
+    features: Iterable[np.ndarray | None], count: int, target: np.ndarray, weight: np.ndarray
+) -> Rows:
+    """Blocks from `count` features, which are taken one at a time so that only one is ever held twice.
+
+    A feature that no model will read may be None.
+    """
     blocks = -(-len(target) // BLOCK)
     padded = np.zeros(blocks * BLOCK, np.float32)
 
@@ -29,7 +34,8 @@ def make_rows(features: Iterable[np.ndarray], count: int, target: np.ndarray, we
 
     values = empty_blocks(blocks * count).reshape(blocks, count, BLOCK)
     for at, feature in enumerate(features):
-        values[:, at] = blocked(feature)
+        if feature is not None:
+            values[:, at] = blocked(feature)
     return Rows(values, blocked(target).copy(), blocked(weight).copy(), float(weight.sum()))
 
 

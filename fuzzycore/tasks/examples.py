@@ -2,16 +2,21 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from fuzzycore.errors import InputError, unknown
+from fuzzycore.model.model import Model
+from fuzzycore.model.plan import Inference
 from fuzzycore.model.variable import Variable
+from fuzzycore.tables.cells import shielded
 from fuzzycore.tables.inputs import choose_variables
 from fuzzycore.tables.lags import lag_name, with_lags
 from fuzzycore.tables.leaks import point_out_leaks
+from fuzzycore.tables.pieces import Pieces
 from fuzzycore.tables.values import variable_matrix, variable_values
 from fuzzycore.tasks.folds import default_folds, grouped_folds, latest_fold, stratified_folds
 from fuzzycore.tasks.settings import Settings
@@ -20,6 +25,38 @@ from fuzzycore.tasks.target import Target, class_weights, make_target
 log = logging.getLogger(__name__)
 
 _HANDFUL = 10
+
+
+class Drawn(NamedTuple):
+    """How the rows of a sample were drawn from a larger table."""
+
+    boost: np.ndarray  # how many rows each stands for
+    surprise: np.ndarray
+    target: Target
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Reads the target and the weights of any part of a table."""
+
+    target: Target
+    weights: str | None
+    class_weights: np.ndarray | None
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.target.name, *filter(None, [self.weights])]
+
+    def read(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray, np.ndarray, np.ndarray]:
+        """The rows that count, and their truth, weight and emphasis."""
+        frame, weight = _rows_that_count(frame, self.target.name, self.weights)
+        truth = self.target.truth(frame)
+        return (
+            frame,
+            truth,
+            weight,
+            weight if self.class_weights is None else weight * self.class_weights[truth],
+        )
 
 
 @dataclass(frozen=True)
@@ -34,15 +71,68 @@ class Examples:
     weight: np.ndarray  # the user's, which scores are weighted by
     emphasis: np.ndarray  # that times the class's weight, which training is weighted by
     fold: np.ndarray
+    surprise: np.ndarray  # what each row's chance to be sampled was in proportion to
+    pieces: Pieces | None = None  # the whole table, if these rows are a sample of it
+
+    def take(self, rows: np.ndarray, boost: np.ndarray | float = 1.0) -> "Examples":
+        return replace(
+            self,
+            values=self.values.T.take(rows, axis=1).T,
+            truth=self.truth[rows],
+            weight=self.weight[rows] * boost,
+            emphasis=self.emphasis[rows] * boost,
+            fold=self.fold[rows],
+            surprise=self.surprise[rows],
+        )
+
+    def infer(self, model: Model, firing: bool = False) -> Inference:
+        return infer_on(model, self.variables, self.values, firing)
+
+    def reader(self, settings: Settings) -> Reader:
+        if not self.target.classes:
+            return Reader(self.target, settings.weights, None)
+        shares = np.bincount(self.truth, self.weight)
+        return Reader(self.target, settings.weights, class_weights(self.target, shares, settings))
 
 
-def make_examples(frame: pl.DataFrame, settings: Settings, inputs: Sequence[str] | None = None) -> Examples:
-    name = _checked_target(frame, settings)
-    if settings.lags:
-        frame = with_lags(_in_time_order(frame, settings.ordered_by), name, settings.lags)
+def infer_on(
+    model: Model, variables: Sequence[Variable], values: np.ndarray, firing: bool = False
+) -> Inference:
+    """A model's inference from the values of these variables, as (rows, variables)."""
+    position = {variable.name: at for at, variable in enumerate(variables)}
+    return model.infer_values(
+        values, np.array([position[each.name] for each in model.variables], np.int64), firing
+    )
+
+
+def with_series(frame: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    """The table with the lags that the settings ask for. They count rows, so those must be in time order."""
+    target, times = check_columns(frame.columns, settings), settings.ordered_by
+    if not settings.lags:
+        return frame
+    if times and (np.diff(_ranks(frame, times).astype(np.int64)) <= 0).any():
+        raise InputError(
+            f"Lags need one row for each time, oldest first, but {times!r} does not rise row by row."
+        )
+    return with_lags(frame, target, settings.lags)
+
+
+def make_examples(
+    frame: pl.DataFrame, settings: Settings, inputs: Sequence[str] | None = None, drawn: Drawn | None = None
+) -> Examples:
+    name = check_columns(frame.columns, settings)
     columns = inputs or [column for column in frame.columns if column not in (name, settings.weights)]
+    if gaps := int((~_is_known(frame[name])).sum()):
+        log.warning("Leaving out %d row%s with no %r.", gaps, "s" * (gaps != 1), name)
+    known = frame.height - gaps
     frame, weight = _rows_that_count(frame, name, settings.weights)
-    target = make_target(frame[name], settings.task)
+    if known and not frame.height:
+        raise InputError("All row weights are zero. At least one weight must be a non-zero number.")
+    if frame.height < 2:
+        raise InputError(
+            f"The table has {frame.height} sample{'s' * (not frame.height)} with a target, too few to learn from."
+        )
+    target = make_target(frame[name], settings.task, drawn and drawn.target)
     unused = {*settings.exclude, settings.groups, settings.ordered_by}
     candidates = pl.DataFrame([frame[column] for column in columns if column not in unused])
     if not candidates.width:
@@ -51,8 +141,8 @@ def make_examples(frame: pl.DataFrame, settings: Settings, inputs: Sequence[str]
     point_out_leaks(variables, frame, frame[name], bool(target.classes))
     rng = np.random.default_rng(settings.seed)
     order = rng.permutation(frame.height)
-    truth, weight = target.truth(frame)[order], weight[order]
-    emphasis = weight
+    truth, weight = target.truth(frame)[order], (weight * drawn.boost if drawn else weight)[order]
+    emphasis, surprise = weight, drawn.surprise[order] if drawn else np.ones(len(order))
     if target.classes:
         _point_out_rare_classes(target, truth)
         emphasis = weight * class_weights(target, np.bincount(truth, weight), settings)[truth]
@@ -66,10 +156,11 @@ def make_examples(frame: pl.DataFrame, settings: Settings, inputs: Sequence[str]
     else:
         fold = stratified_folds(truth, bool(target.classes), folds)
     values = variable_matrix(variables, frame).T.take(order, axis=1).T
-    return Examples(target, tuple(columns), tuple(variables), values, truth, weight, emphasis, fold)
+    return Examples(target, tuple(columns), tuple(variables), values, truth, weight, emphasis, fold, surprise)
 
 
-def _checked_target(frame: pl.DataFrame, settings: Settings) -> str:
+def check_columns(columns: list[str], settings: Settings) -> str:
+    """Returns the target's name."""
     if settings.target is None:
         raise InputError("Name the column to predict as the target.")
     if settings.groups and (settings.ordered_by or settings.lags):
@@ -77,38 +168,25 @@ def _checked_target(frame: pl.DataFrame, settings: Settings) -> str:
     roles = (settings.target, settings.weights, settings.groups, settings.ordered_by)
     lagged = [lag_name(settings.target, lag) for lag in range(1, settings.lags + 1)]
     for name in (*roles, *settings.exclude, *settings.require, *settings.monotone):
-        if name is not None and name not in frame.columns + lagged:
-            raise unknown("column", name, frame.columns)
+        if name is not None and name not in columns + lagged:
+            raise unknown("column", name, columns)
     return settings.target
+
+
+def _is_known(column: pl.Series) -> np.ndarray:
+    column = shielded(column)
+    return (column.fill_nan(None) if column.dtype.is_float() else column).is_not_null().to_numpy()
 
 
 def _rows_that_count(
     frame: pl.DataFrame, target: str, weights: str | None
 ) -> tuple[pl.DataFrame, np.ndarray]:
-    column = frame[target]
-    known = (column.fill_nan(None) if column.dtype.is_float() else column).is_not_null().to_numpy()
-    if gaps := int((~known).sum()):
-        log.warning("Leaving out %d row%s with no %r.", gaps, "s" * (gaps != 1), target)
+    known = _is_known(frame[target])
     weight = variable_values(Variable(weights, weights), frame) if weights else np.ones(frame.height)
-    if not (weight[known] >= 0).all():
+    if weights and not (weight[known] >= 0).all():
         raise InputError(f"The row weights {weights!r} hold a gap or a negative number.")
-    if known.any() and not weight[known].any():
-        raise InputError("All row weights are zero. At least one weight must be a non-zero number.")
     counts = known & (weight > 0)
-    if (rows := counts.sum()) < 2:
-        raise InputError(
-            f"The table has {rows} sample{'s' * (rows != 1)} with a target, and learning needs more."
-        )
     return (frame, weight) if counts.all() else (frame.filter(counts), weight[counts])
-
-
-def _in_time_order(frame: pl.DataFrame, times: str | None) -> pl.DataFrame:
-    """Lags count rows, in training and in prediction alike, so the rows must already be in order."""
-    if times and (np.diff(_ranks(frame, times).astype(np.int64)) <= 0).any():
-        raise InputError(
-            f"Lags need one row for each time, oldest first, but {times!r} does not rise row by row."
-        )
-    return frame
 
 
 def _ranks(frame: pl.DataFrame, name: str) -> np.ndarray:
@@ -116,7 +194,7 @@ def _ranks(frame: pl.DataFrame, name: str) -> np.ndarray:
         raise InputError(
             f"Validation goes by the column {name!r}, which has gaps. Fill them in or drop those rows."
         )
-    return frame[name].rank("dense").to_numpy()
+    return shielded(frame[name]).rank("dense").to_numpy()
 
 
 def _point_out_rare_classes(target: Target, truth: np.ndarray) -> None:

@@ -1,18 +1,27 @@
 """Examples in the kernel's form, and the rows that each stage of a search sees."""
 
+import os
 from typing import Any
 
 import numpy as np
 
-from fuzzycore.genome.breeding import Breeder
+from fuzzycore.genome.breeding import Breeder, Child
 from fuzzycore.genome.decoding import Decoder
 from fuzzycore.genome.features import make_features
+from fuzzycore.genome.layout import genome_length
 from fuzzycore.genome.residual import scores_of
 from fuzzycore.kernel.rows import Rows, make_rows
 from fuzzycore.tasks.examples import Examples
 from fuzzycore.tasks.settings import Settings
 from fuzzycore.tasks.space import make_space
 from fuzzycore.tasks.task import Stage
+
+# A search on more rows than this starts on a sample. Each sample is four times the one before.
+_LEAST_TO_SAMPLE, _GROWTH = 20_000, 4
+# A sample has this many rows of each class, or all that there are.
+_ROWS_OF_A_CLASS = 100
+# A ladder stops where a condition cuts the error by less than this share. Evolution may go further.
+_LEAST_STEP = float(os.environ.get("STEP", 0.001))
 
 
 class Learner:
@@ -26,23 +35,16 @@ class Learner:
             centre = float(np.average(truth, weights=examples.weight))
             scale = float(np.sqrt(np.average((truth - centre) ** 2, weights=examples.weight)))
             scale = scale if scale > 1e-12 * abs(centre) else 1e-3 * abs(centre) or 1.0
-        self.decoder = Decoder(
-            self.space,
-            self.features.each,
-            target.name,
-            target.classes,
-            examples.columns,
-            centre,
-            scale,
-            settings.terms,
-        )
-        self.folds = int(examples.fold.max()) + 1
+        about = target.name, target.classes, examples.columns
+        self.decoder = Decoder(self.space, self.features.each, *about, centre, scale, settings.terms)
+        self.folds, self.validated = int(examples.fold.max()) + 1, np.flatnonzero(examples.fold >= 0)
+        # With one fold, the search that gives the results leaves it out and so validates itself.
+        self.searches = 1 + self.folds * (self.folds > 1)
+        self.samples, rows = 1, np.count_nonzero(~self.held_out(0))
+        while rows > _LEAST_TO_SAMPLE:
+            self.samples, rows = self.samples + 1, rows // _GROWTH
+        self._seen: dict[Stage | None, Examples] = {}
         self._breeders: dict[Stage | None, Breeder] = {}
-
-    @property
-    def searches(self) -> int:
-        """With one fold, the search that gives the results leaves it out and so validates itself."""
-        return 1 + self.folds * (self.folds > 1)
 
     def held_out(self, search: int) -> np.ndarray:
         """Which rows a search never sees."""
@@ -50,31 +52,72 @@ class Learner:
             return np.zeros(len(self.examples.fold), bool)
         return self.examples.fold == max(search - 1, 0)
 
+    def seen(self, stage: Stage | None) -> Examples:
+        """The rows of a stage, or with None all rows."""
+        if stage is None:
+            return self.examples
+        if stage not in self._seen:
+            self._seen[stage] = self._sample(stage)
+        return self._seen[stage]
+
     def breeder(self, stage: Stage | None) -> Breeder:
-        """For the rows of a stage, or with None for all rows."""
         if stage not in self._breeders:
-            seen = ~self.held_out(stage.search) if stage else np.ones(len(self.examples.fold), bool)
-            self._breeders[stage] = Breeder(self.space, self._rows(np.flatnonzero(seen)))
+            self._breeders[stage] = Breeder(
+                self.space, self._rows(self._sample(stage) if stage else self.examples)
+            )
         return self._breeders[stage]
+
+    def errors(self, breeder: Breeder, costs: np.ndarray) -> np.ndarray:
+        """Costs for each row: a penalised log loss, or a penalised RMSE over the target's spread."""
+        return costs / breeder.rows.total if self.space.classify else np.exp(costs / breeder.rows.total)
+
+    def ladder(self, breeder: Breeder, first: np.ndarray | None, rng: np.random.Generator) -> list[Child]:
+        """Models that grow from the first, or from no rules, for as long as that pays."""
+        first = np.zeros(genome_length(self.space)) if first is None else first
+        rungs, failures = [breeder.refined(first, 20)], 0
+        while failures < 3:
+            last, child = rungs[-1], breeder.grown(rungs[-1], rng)
+            if child.cost < last.cost or (not last.size and child.cost < np.inf):
+                rungs.append(child)
+            before, after = self.errors(breeder, np.array([last.cost, child.cost]))
+            pays = after < before * (1 - _LEAST_STEP * max(child.size - last.size, 1))
+            failures = 0 if pays and last.size < self.space.max_conditions else failures + 1
+        return rungs
 
     def scores(self, genomes: np.ndarray, chosen: np.ndarray) -> list[np.ndarray]:
         """What each genome gives the chosen rows, as (outputs, rows) in the target's units."""
-        rows, room, decoder = self._rows(chosen), self.breeder(None).room, self.decoder
+        rows, room, decoder = self._rows(self.examples.take(chosen)), self.breeder(None).room, self.decoder
         each = (scores_of(self.space, genome, rows, room)[:, : len(chosen)] for genome in genomes)
         return [decoder.centre + decoder.scale * scores.astype(float) for scores in each]
 
-    def _rows(self, chosen: np.ndarray) -> Rows:
-        """Weights are scaled to sum to Kish's effective number of rows, so that their unit does not matter."""
-        examples, weight = self.examples, self.examples.emphasis[chosen]
-        target = (examples.truth[chosen] - self.decoder.centre) / self.decoder.scale
-        weight = weight / examples.emphasis.max() + 1e-12
-        weight *= weight.sum() / (weight * weight).sum()
-        return make_rows(
-            self.features.encode(examples.values, chosen), len(self.features.each), target, weight
+    def _sample(self, stage: Stage) -> Examples:
+        """The first rows of each class. A rare class gets more than its share, and less weight to match."""
+        examples, rows = self.examples, np.flatnonzero(~self.held_out(stage.search))
+        if stage.sample == self.samples - 1:
+            return examples.take(rows)
+        classes = examples.truth[rows] if examples.target.classes else np.zeros(len(rows), np.int64)
+        counts = np.bincount(classes)
+        kept = np.maximum(counts // _GROWTH ** (self.samples - 1 - stage.sample), _ROWS_OF_A_CLASS).clip(
+            0, counts
         )
+        chosen = np.sort(
+            np.concatenate([np.flatnonzero(classes == at)[:count] for at, count in enumerate(kept)])
+        )
+        return examples.take(rows[chosen], counts[classes[chosen]] / kept[classes[chosen]])
+
+    def _rows(self, examples: Examples) -> Rows:
+        """Weights are scaled so that their unit does not matter, and a nat of noise stays a nat.
+
+        That is Kish's effective number of rows, where a row counts by how much it can surprise the model.
+        """
+        target = (examples.truth - self.decoder.centre) / self.decoder.scale
+        weight = examples.emphasis / examples.emphasis.max(initial=1e-300) + 1e-12
+        noise = weight * examples.surprise**2
+        weight *= noise.sum() / (noise * weight).sum()
+        return make_rows(self.features.encode(examples.values), len(self.features.each), target, weight)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_breeders": {}}
+        return vars(self) | {"_breeders": {}, "_seen": {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Arrays reach a Ray worker read-only, which numba would compile everything again for."""

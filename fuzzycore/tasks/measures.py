@@ -1,4 +1,4 @@
-"""How well scores match the truth. Each measure takes scores as (outputs, rows), and the rows' weights."""
+"""How well scores match the truth. A measure is a function of a tally, and the tallies of shards add up."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,17 +6,24 @@ from functools import partial
 
 import numpy as np
 
-Function = Callable[[np.ndarray, np.ndarray, np.ndarray], float]
+from fuzzycore.errors import InputError
+from fuzzycore.tasks.settings import Settings
+from fuzzycore.tasks.target import Target, cost_matrix
+
+# AUC ranks rows by their log odds, in steps of 1/128 from -32 to 32.
+_STEPS, _REACH = 128, 32
 
 
 @dataclass(frozen=True)
 class Measure:
     name: str
-    function: Function
-    higher_is_better: bool = True
+    tally: Callable[
+        [np.ndarray, np.ndarray, np.ndarray], np.ndarray
+    ]  # of scores (outputs, rows), truth, weight
+    value: Callable[[np.ndarray], float]
 
     def __call__(self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
-        return float(self.function(scores, truth, weight))
+        return float(self.value(self.tally(scores, truth, weight)))
 
 
 def confusion(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
@@ -34,12 +41,26 @@ def row_losses(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
     return np.log(np.exp(scores).sum(axis=0)) - scores[truth, np.arange(len(truth))]
 
 
-def _mean_loss(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
-    return (row_losses(scores, truth) * weight).sum() / weight.sum()
+def _total_loss(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    return np.array([(row_losses(scores, truth) * weight).sum(), weight.sum()])
 
 
-def _rmse(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
-    return np.sqrt(_mean_loss(scores, truth, weight))
+def _odds_histograms(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """For each class, the weight of the other rows and of its own at each step of its odds."""
+    steps, histograms = 2 * _STEPS * _REACH + 1, []
+    for label in range(len(scores)):
+        odds = scores[label] - np.logaddexp.reduce(np.delete(scores, label, axis=0), axis=0)
+        step = ((np.clip(odds, -_REACH, _REACH) + _REACH) * _STEPS).astype(np.int64)
+        histograms.append(np.bincount(step + steps * (truth == label), weight, 2 * steps).reshape(2, steps))
+    return np.array(histograms)
+
+
+def _mean(total: np.ndarray) -> float:
+    return total[0] / total[1]
+
+
+def _root_mean(total: np.ndarray) -> float:
+    return np.sqrt(_mean(total))
 
 
 def _recalls(counts: np.ndarray) -> np.ndarray:
@@ -71,36 +92,41 @@ def _mean_cost(costs: np.ndarray, counts: np.ndarray) -> float:
     return (costs * counts).sum() / counts.sum()
 
 
-def _auc(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
-    """The mean over classes of the chance that a row of the class gets a higher probability than another row."""
-    odds = scores - np.logaddexp.reduce(scores, axis=0)
-    areas = []
-    for label in np.unique(truth):
-        _, level = np.unique(odds[label], return_inverse=True)
-        inside, outside = (np.bincount(level, weight * side) for side in (truth == label, truth != label))
-        if outside.any():
-            areas.append((inside * (np.cumsum(outside) - outside / 2)).sum() / inside.sum() / outside.sum())
+def _auc(histograms: np.ndarray) -> float:
+    """The mean over classes of the chance that a row of the class gets higher odds of it than another row."""
+    areas = [
+        (own * (np.cumsum(others) - others / 2)).sum() / own.sum() / others.sum()
+        for others, own in histograms
+        if others.any() and own.any()
+    ]
     return float(np.mean(areas)) if areas else 0.5
-
-
-def _by_confusion(function: Callable, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
-    return function(confusion(scores, truth, weight))
-
-
-def cost_measure(costs: np.ndarray) -> Measure:
-    """The mean cost of a row, given the cost of each true class (rows) and predicted class (columns)."""
-    return Measure("cost", partial(_by_confusion, partial(_mean_cost, costs)), higher_is_better=False)
 
 
 MEASURES = {
     measure.name: measure
     for measure in (
-        Measure("accuracy", partial(_by_confusion, _accuracy)),
-        Measure("balanced_accuracy", partial(_by_confusion, _balanced_accuracy)),
-        Measure("g_mean", partial(_by_confusion, _g_mean)),
-        Measure("f1", partial(_by_confusion, _f1)),
-        Measure("auc", _auc),
-        Measure("log_loss", _mean_loss, higher_is_better=False),
-        Measure("rmse", _rmse, higher_is_better=False),
+        Measure("accuracy", confusion, _accuracy),
+        Measure("balanced_accuracy", confusion, _balanced_accuracy),
+        Measure("g_mean", confusion, _g_mean),
+        Measure("f1", confusion, _f1),
+        Measure("auc", _odds_histograms, _auc),
+        Measure("log_loss", _total_loss, _mean),
+        Measure("rmse", _total_loss, _root_mean),
     )
 }
+
+
+def measure_named(name: str, target: Target) -> Measure:
+    if (name == "rmse") == bool(target.classes):
+        holds = "classes" if target.classes else "numbers"
+        raise InputError(f"{name} cannot score {target.name!r}, which holds {holds}.")
+    return MEASURES[name]
+
+
+def choose_measure(target: Target, settings: Settings) -> Measure:
+    """The measure that a run reports."""
+    if not settings.costs:
+        return measure_named(settings.scoring or ("accuracy" if target.classes else "rmse"), target)
+    if settings.scoring:
+        raise InputError("Give either costs or a scoring measure to pick by, not both.")
+    return Measure("cost", confusion, partial(_mean_cost, cost_matrix(target, settings)))

@@ -4,12 +4,26 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+Row = Mapping[str, float]
 
-def validated_pick(rows: Sequence[Mapping[str, float]]) -> int:
-    """The model with the least held-out loss, once each doubling of size has been paid for."""
+
+def shortfalls(rows: Sequence[Row], measure: str | None = None) -> np.ndarray:
+    """The log of how far each model falls short on held-out rows: by its loss, or by a measure."""
+    losses = np.log([row.get("expected_log_loss", row.get("expected_rmse", 0.0)) + 1e-12 for row in rows])
+    if measure in (None, "log_loss", "rmse"):
+        return losses
+    values = np.array([row[f"expected_{measure}"] for row in rows])
+    # A measure that counts rows moves in jumps, so the loss settles near ties.
+    return (
+        0.8 * np.log((values if measure == "cost" else 1 - values) + 1e-3 * np.ptp(values) + 1e-12)
+        + 0.2 * losses
+    )
+
+
+def by_validation(rows: Sequence[Row], shortfall: np.ndarray, evidence: float = 1000) -> int:
+    """The model that falls least short, once each doubling of size has been paid for."""
     sizes = np.array([row["conditions"] for row in rows])
-    losses = np.array([row.get("expected_log_loss", row.get("expected_rmse")) for row in rows])
-    return int(np.argmin(np.log(losses + 1e-12) + 0.05 * np.log1p(sizes)))
+    return int(np.argmin(shortfall + 0.05 * np.log1p(sizes)))
 
 
 def knee(objectives: np.ndarray) -> int:

@@ -9,12 +9,12 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.tasks.front import Front
-from fuzzycore.tasks.pick import knee, validated_pick
+from fuzzycore.tasks.pick import by_validation, knee, shortfalls
 
 MAX_OBJECTIVES = 16
 # Every other objective is minimised. The search holds these negated.
 MAXIMISED = {
-    *("accuracy", "balanced_accuracy", "g_mean", "f1", "auc", "gm3m", "nauck"),
+    *("accuracy", "balanced_accuracy", "g_mean", "f1", "auc", "gm3m", "nauck", "least_similarity"),
     *("support", "confidence", "lift", "unusualness"),
 }
 
@@ -69,21 +69,11 @@ def preferred_direction(
     return direction / [wishes.priorities.get(name, 1) for name in names]
 
 
-def objective_table(front: Front, objectives: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    """The front's columns for these objectives, and their values, all to be minimised.
-
-    Where a front has no column `error`, its estimate for new rows stands for it.
-    """
-    estimates = [name for name in front.header if name.startswith("expected_")]
-    columns = [estimates[0] if name == "error" and name not in front.header else name for name in objectives]
-    return columns, signs(columns) * np.array([[row[name] for name in columns] for row in front.rows], float)
-
-
 def repicked(front: Front, objectives: Sequence[str], wishes: Preferences, at_knee: bool = False) -> Front:
     """The front with the pick that these preferences lead to. They may name any of its numeric columns."""
     if not front.rows:
         return front
-    rows = [_with_error(row) for row in front.rows]
+    rows = [with_error(row) for row in front.rows]
     known = [name for name, value in rows[0].items() if not isinstance(value, str)]
     for name in (*wishes.limits, *wishes.reference, *wishes.priorities):
         if name not in known:
@@ -104,14 +94,15 @@ def repicked(front: Front, objectives: Sequence[str], wishes: Preferences, at_kn
         chosen = int(
             np.argmin((np.maximum(worst, 0) if np.isnan(goal).any() else worst) + 1e-6 * misses.sum(axis=1))
         )
-    elif not at_knee and any(name.startswith("expected_") for name in known):
-        chosen = validated_pick([rows[at] for at in allowed])
+    elif not at_knee and {"expected_log_loss", "expected_rmse"}.intersection(known):
+        kept = [rows[at] for at in allowed]
+        chosen = by_validation(kept, shortfalls(kept))
     else:
         chosen = knee(points)
     return replace(front, pick=int(allowed[chosen]))
 
 
-def _with_error(row: dict) -> dict:
+def with_error(row: dict) -> dict:
     """A classifier's or regressor's `error`, where it is no column of its own, is the one expected on new rows."""
     if "expected_accuracy" in row:
         return {"error": 1 - row["expected_accuracy"]} | row

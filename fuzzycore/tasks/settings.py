@@ -27,6 +27,7 @@ class Settings(Preferences):
     column_costs: dict[str, Amount] = Field(
         {}, description="For the objective `cost`. Unnamed columns are free."
     )
+    prior_rules: tuple[str, ...] = Field((), description="Rules in words that no model may contradict.")
     max_conditions: int = Field(160, ge=1, le=500, description="The most conditions in any model.")
     max_rules: int | None = Field(None, ge=1, description="The most rules in any model.")
     longest_rule: int = Field(3, ge=1, le=8, description="The most conditions in one rule.")

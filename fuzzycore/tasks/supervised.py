@@ -6,75 +6,83 @@ from typing import Any
 
 import moocore
 import numpy as np
-import polars as pl
 
 from fuzzycore.genome.breeding import Child
 from fuzzycore.genome.layout import bounds, genome_length
-from fuzzycore.tasks.conclusion import choose_measure, conclude
-from fuzzycore.tasks.examples import make_examples
+from fuzzycore.tasks.conclusion import Conclusion
 from fuzzycore.tasks.front import Front
 from fuzzycore.tasks.learner import Learner
+from fuzzycore.tasks.measures import choose_measure
 from fuzzycore.tasks.settings import Settings
 from fuzzycore.tasks.task import Members, Parents, Stage, Task
+from fuzzycore.tasks.validation import held_out_scores
+from fuzzycore.tasks.whole import refined_on_pieces
 
-# The ladder stops where a condition cuts the error by less than this share. Evolution may go further.
-_LEAST_STEP = float(os.environ.get("STEP", 0.001))
 _TRIES = int(os.environ.get("TRIES", 3))
+# On more rows than this a generation makes fewer tries, so that it takes no longer.
+_ROWS_AT_FULL_EFFORT = 16_000
+# Nobody needs a model of every size beyond twenty conditions, and each costs passes over a large table.
+_SIZE_STEP, _LARGE_TABLE_SIZE_STEP = 1.05, 1.2
 
 
 class Supervised(Task):
-    """The objective `error` is the cost for each row: a penalised log loss, or a penalised RMSE over the target's spread."""
+    """The search's `error` is `Learner.errors`, which is smooth, unlike the share of wrong rows."""
 
-    objectives = ("error", "conditions")
+    objectives: tuple[str, ...] = ("error", "conditions")
     front_size = 512
     generations = 2
     least_gain = float(os.environ.get("GAIN", 0.006))
 
-    def __init__(self, frame: pl.DataFrame, settings: Settings, inputs: Sequence[str] | None = None) -> None:
-        """`inputs` are the columns that an array to predict from will have, if not all but target and weights."""
-        self.learner = Learner(make_examples(frame, settings, inputs), settings)
-        self.measure = choose_measure(self.learner.examples.target, settings)
-        self.picks_by_measure = bool(settings.scoring or settings.costs)
-        self.searches = self.learner.searches
+    def __init__(self, learner: Learner, settings: Settings) -> None:
+        self.learner, self.settings = learner, settings
+        self.measure = choose_measure(learner.examples.target, settings)
+        self.searches, self.samples = learner.searches, learner.samples
 
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
         return bounds(self.learner.space)
 
     def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
-        """A ladder that grows from no rules for as long as that pays."""
-        breeder, space = self.learner.breeder(stage), self.learner.space
-        ladder, failures = [breeder.refined(np.zeros(genome_length(space)), 20)], 0
-        while failures < 3:
-            last = ladder[-1]
-            child = breeder.grown(last, rng)
-            if child.cost < last.cost:
-                ladder.append(child)
-            errors = self._errors(np.array([last.cost, child.cost]), stage)
-            pays = errors[1] < errors[0] * (1 - _LEAST_STEP * max(child.size - last.size, 1))
-            failures = 0 if pays and last.size < space.max_conditions else failures + 1
-        return self._members(ladder, stage)
+        return self._members(self.learner.ladder(self.learner.breeder(stage), None, rng), stage)
 
     def vary(self, parents: Parents, rivals: np.ndarray, stage: Stage, rng: np.random.Generator) -> Members:
         breeder, bars = self.learner.breeder(stage), self._bars(rivals, stage)
-        return self._members(
-            [breeder.child(*parent, _TRIES, bars, rng) for parent in zip(*parents, strict=True)], stage
-        )
+        effort = min(1.0, _ROWS_AT_FULL_EFFORT / breeder.rows.weight.size)
+        tries = max(1, round(_TRIES * effort))
+        count = max(1, round(len(parents.genomes) * _TRIES * effort / tries))
+        children = [
+            breeder.child(*parent, tries, bars, rng) for parent in list(zip(*parents, strict=True))[:count]
+        ]
+        if stage.sample and rng.random() < 0.15:
+            # More rows can show patterns that the first ladders had no way to see.
+            children += self.learner.ladder(breeder, min(children, key=lambda child: child.cost).genome, rng)[
+                1:
+            ]
+        return self._members(children, stage)
 
     def score(self, genomes: np.ndarray, stage: Stage) -> Members:
-        breeder = self.learner.breeder(stage)
-        return self._members([breeder.refined(genome, 10) for genome in genomes], stage)
+        breeder, passes = self.learner.breeder(stage), 3 if stage.sample else 10
+        return self._members([breeder.refined(genome, passes) for genome in genomes], stage)
 
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
-        return conclude(self.learner, archives, self.measure, self.picks_by_measure)
+        learner, pieces = self.learner, self.learner.examples.pieces
+        front = _thinned(archives[0], _LARGE_TABLE_SIZE_STEP if pieces else _SIZE_STEP)
+        conclusion = Conclusion(learner, self.measure, self.settings)
+        estimates = conclusion.estimates(held_out_scores(learner, front, archives))
+        front = front.take(slice(conclusion.supported(front.objectives[:, 1], estimates)))
+        genomes = [
+            learner.breeder(None).refined(genome, 3 if pieces else 10).genome for genome in front.genomes
+        ]
+        if pieces:
+            genomes = refined_on_pieces(learner, self.settings, genomes)
+        models = [learner.decoder.model(*each) for each in zip(genomes, front.objectives[:, 0], strict=True)]
+        return conclusion.ladder(models, estimates[: len(models)])
 
     def prepare(self) -> None:
         self.learner.breeder(Stage()).refined(np.zeros(genome_length(self.learner.space)), 1)
 
     def resolved(self) -> dict[str, Any]:
-        return {
-            "task": "classification" if self.learner.space.classify else "regression",
-            "folds": self.learner.folds,
-        }
+        task = "classification" if self.learner.space.classify else "regression"
+        return {"task": task, "folds": self.learner.folds}
 
     def brood(self, population: int) -> int:
         """A child takes long to refine, so small generations that build on each other get further."""
@@ -85,24 +93,28 @@ class Supervised(Task):
         return genomes[:, 0]
 
     def spread(self, objectives: np.ndarray) -> np.ndarray:
-        """A tenth less error matters as much on a large model as on a small one, and so does a tenth less size."""
+        """A tenth less error or size matters as much on a large model as on a small one."""
         return np.log(objectives + np.array([1e-9, 1]))
-
-    def _errors(self, costs: np.ndarray, stage: Stage) -> np.ndarray:
-        each = costs / self.learner.breeder(stage).rows.total
-        return each if self.learner.space.classify else np.exp(each)
 
     def _members(self, children: list[Child], stage: Stage) -> Members:
         genomes, sizes, costs = map(np.array, zip(*children, strict=True))
-        return Members(genomes, np.column_stack([self._errors(costs, stage), sizes]))
+        return Members(
+            genomes, np.column_stack([self.learner.errors(self.learner.breeder(stage), costs), sizes])
+        )
 
     def _bars(self, rivals: np.ndarray, stage: Stage) -> list[float]:
         """The cost that would put a child of each size on the rivals' front."""
+        space, total = self.learner.space, self.learner.breeder(stage).rows.total
         errors, sizes = rivals[moocore.is_nondominated(rivals)].T
-        costs = (errors if self.learner.space.classify else np.log(errors)) * self.learner.breeder(
-            stage
-        ).rows.total
-        order = sizes.argsort()
-        return np.interp(
-            np.arange(self.learner.space.max_conditions + 1), sizes[order], costs[order]
-        ).tolist()
+        costs, order = total * (errors if space.classify else np.log(errors)), sizes.argsort()
+        return np.interp(np.arange(space.max_conditions + 1), sizes[order], costs[order]).tolist()
+
+
+def _thinned(archive: Members, step: float) -> Members:
+    """Smallest first, and each at least `step` times the size of the one before, but for round sizes."""
+    order, kept = archive.objectives[:, 1].argsort(), list[int]()
+    for member in order[::-1]:
+        size = archive.objectives[member, 1]
+        if not kept or size * step <= archive.objectives[kept[-1], 1] or size in (10, 20, 40):
+            kept.append(member)
+    return archive.take(np.array(kept[::-1]))

@@ -11,6 +11,8 @@ import polars as pl
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.rule import Label
 from fuzzycore.model.variable import Variable
+from fuzzycore.tables.cells import shielded
+from fuzzycore.tables.numbers import word_among_numbers
 from fuzzycore.tables.values import variable_values
 from fuzzycore.tasks.settings import Settings
 
@@ -31,6 +33,8 @@ class Target:
         if not self.classes:
             return variable_values(Variable(self.name, self.name), frame)
         labels = _plain(frame[self.name])
+        if not labels.len():
+            return np.zeros(0, np.int64)
         return labels.replace_strict(list(self.classes), range(len(self.classes))).to_numpy().astype(np.int64)
 
     def by_class(self, given: Mapping[Label, Value], default: Value) -> list[Value]:
@@ -45,15 +49,26 @@ class Target:
 
 
 def _plain(column: pl.Series) -> pl.Series:
+    column = shielded(column)
     return column if column.dtype.is_numeric() or column.dtype == pl.Boolean else column.cast(pl.String)
 
 
-def make_target(column: pl.Series, task: str | None) -> Target:
+def make_target(column: pl.Series, task: str | None, pilot: Target | None = None) -> Target:
+    """A `pilot` from other rows of the same table settles the task."""
     name, values = column.name, _plain(column).unique().sort()
     if values.dtype.is_float() and values.is_infinite().any():
         raise InputError(f"The target {name!r} holds an infinite value.")
     if task is None:
+        if (
+            values.dtype == pl.String
+            and len(values) > _MOST_NUMBERED_CLASSES
+            and (word := word_among_numbers(values))
+        ):
+            raise InputError(
+                f"The target {name!r} holds numbers, but also {word!r}. Mend that, or name it with --gaps."
+            )
         task, reason = _infer_task(values, len(column))
+        task = task if pilot is None else "classification" if pilot.classes else "regression"
         log.info("Task: %s, since %r holds %s. Set --task to choose otherwise.", task, name, reason)
     if task == "regression":
         return Target(name, ())

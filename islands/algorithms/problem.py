@@ -46,7 +46,7 @@ class Problem:
         return self.lens.points(self.task.spread(objectives))
 
     def contenders(self, members: Members) -> np.ndarray:
-        """The positions of one of each set of duplicates, leaving out those that break a limit if any keeps them all."""
+        """One position for each set of duplicates. Members that break a limit count only if all do."""
         first = members.objectives[:, 0]
         order = first.argsort(kind="stable")
         order = order[: first[order].searchsorted(BREACH) or len(order)]

@@ -1,0 +1,58 @@
+"""From a table and settings to the task that learns from it."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from fuzzycore.errors import InputError
+from fuzzycore.tables.pieces import LARGE, FramePieces, Pieces
+from fuzzycore.tasks.examples import make_examples, with_series
+from fuzzycore.tasks.learner import Learner
+from fuzzycore.tasks.settings import Settings
+from fuzzycore.tasks.supervised import Supervised
+
+# Limits that the genome keeps by construction, and the settings that do the same.
+_BUILT_IN = {"conditions": "max_conditions", "rules": "max_rules", "longest_rule": "longest_rule"}
+
+
+def learning_task(
+    table: pl.DataFrame | Pieces, settings: Settings, inputs: Sequence[str] | None = None
+) -> Supervised:
+    """`inputs` are the columns that an array to predict from will have, if not all but target and weights."""
+    settings = _with_limits_built_in(settings)
+    plain = settings.objectives in (None, Supervised.objectives) and not settings.has_preference
+    if not (plain := plain and not (settings.limits or settings.column_costs or settings.prior_rules)):
+        if (settings.folds or 1) > 1:
+            raise InputError(
+                "With objectives, limits or preferences, validation holds rows out. Leave folds unset."
+            )
+        settings = settings.model_copy(update={"folds": 1})
+    if isinstance(table, Pieces) and table.rows <= LARGE:
+        table = pl.concat(
+            batch for piece in range(table.count) for batch in table.batches(piece, table.columns)
+        )
+    if isinstance(table, pl.DataFrame):
+        table = with_series(table, settings)
+        table = FramePieces(table) if table.height > LARGE and not settings.lags else table
+    if isinstance(table, Pieces):
+        from fuzzycore.tasks.sampling import sampled_examples
+
+        learner = Learner(sampled_examples(table, settings, inputs), settings)
+    else:
+        learner = Learner(make_examples(table, settings, inputs), settings)
+    if plain:
+        return Supervised(learner, settings)
+    from fuzzycore.tasks.steered import Steered
+
+    return Steered(learner, settings)
+
+
+def _with_limits_built_in(settings: Settings) -> Settings:
+    limits, update = dict(settings.limits), dict[str, object]()
+    for name in _BUILT_IN.keys() & limits.keys():
+        if (limit := limits.pop(name)) < 1:
+            raise InputError(f"The limit of {limit:g} on {name} is impossible: it leaves no room for a rule.")
+        update[_BUILT_IN[name]] = min(int(limit), getattr(settings, _BUILT_IN[name]) or int(limit))
+    if settings.prior_rules:
+        limits.setdefault("contradictions", 0)
+    return settings.model_copy(update=update | {"limits": limits})

@@ -1,0 +1,117 @@
+"""The rows of a large table that its search runs on.
+
+A quick model from a plain sample says which rows are surprising, and those are kept far more often than
+the rest, with less weight to match. So the sample has the same loss as the table in expectation, and holds
+many times its share of the rows that tell a rare pattern (local case-control sampling; Fithian and Hastie, 2014).
+"""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from fuzzycore.model.model import Model
+from fuzzycore.tables.pieces import Pieces
+from fuzzycore.tasks.examples import Drawn, Examples, Reader, check_columns, make_examples
+from fuzzycore.tasks.learner import Learner
+from fuzzycore.tasks.measures import row_losses
+from fuzzycore.tasks.settings import Settings
+from fuzzycore.tasks.target import MAX_CLASSES
+
+log = logging.getLogger(__name__)
+
+_PILOT_ROWS, _SAMPLE_ROWS, _SAMPLE_CELLS = 8_000, 130_000, 1 << 25
+_ROWS_OF_A_CLASS = 2_000
+# Every row counts as at least this share of the mean surprise, which bounds the weights.
+_FLOOR = 0.3
+
+
+def sampled_examples(pieces: Pieces, settings: Settings, inputs: Sequence[str] | None) -> Examples:
+    target = check_columns(pieces.columns, settings)
+    plain = partial(_pilot_rows, target, _PILOT_ROWS / pieces.rows, settings.seed)
+    with _unsaid():
+        pilot = make_examples(_joined(list(pieces.map(plain, pieces.columns))), settings, inputs)
+    learner = Learner(pilot, settings.model_copy(update={"max_conditions": min(40, settings.max_conditions)}))
+    best = learner.ladder(learner.breeder(None), None, np.random.default_rng(settings.seed))[-1]
+    model, reader = learner.decoder.model(best.genome, 0.5), pilot.reader(settings)
+    surprise = _surprise(pilot.infer(model).scores, pilot.truth)
+    floor = _FLOOR * float(np.average(surprise, weights=pilot.emphasis)) + 1e-12
+    wanted = min(_SAMPLE_ROWS, _SAMPLE_CELLS // len(pieces.columns))
+    rate = wanted / pieces.rows / float(np.mean(pilot.emphasis * (surprise + floor)))
+    of_a_class = min(_ROWS_OF_A_CLASS, wanted / 4 / max(len(model.classes), 1)) / pieces.rows
+    drawn = list(pieces.map(_Drawing(model, reader, rate, floor, of_a_class, settings.seed), pieces.columns))
+    frame, (chances, surprises) = _joined([each[0] for each in drawn]), np.hstack([each[1] for each in drawn])
+    if left_out := pieces.rows - sum(each[2] for each in drawn):
+        log.warning("Leaving out %s rows with no %r or no weight.", f"{left_out:,}", target)
+    log.info("Searching on %s of the %s rows, and refining on all.", f"{frame.height:,}", f"{pieces.rows:,}")
+    examples = make_examples(frame, settings, inputs, Drawn(1 / chances, surprises, pilot.target))
+    return replace(examples, pieces=pieces)
+
+
+def _pilot_rows(
+    target: str, share: float, seed: int, piece: int, batches: Iterator[pl.DataFrame]
+) -> pl.DataFrame:
+    """A plain sample, and a row of every class, however rare."""
+    rng, kept, classes = np.random.default_rng([seed, piece]), [], True
+    for batch in batches:
+        chosen = rng.random(batch.height) < share
+        if classes := classes and batch[target].head(2000).n_unique() <= MAX_CLASSES:
+            labels = batch[target].alias("")
+            chosen |= (
+                (labels.is_first_distinct() & ~labels.is_in(labels.filter(chosen).implode()))
+                .fill_null(False)
+                .to_numpy()
+            )
+        kept.append(batch.filter(chosen))
+    return _joined(kept)
+
+
+def _surprise(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """The size of a row's slope: its residual, or the probability that went to wrong classes."""
+    losses = row_losses(scores, truth)
+    return np.sqrt(losses) if len(scores) == 1 else -np.expm1(-losses)
+
+
+@dataclass(frozen=True)
+class _Drawing:
+    model: Model
+    reader: Reader
+    rate: float
+    floor: float
+    of_a_class: float  # the share of all rows that any class may keep whole
+    seed: int
+
+    def __call__(self, piece: int, batches: Iterator[pl.DataFrame]) -> tuple[pl.DataFrame, np.ndarray, int]:
+        """The rows drawn, their chances and surprises, and how many rows had a chance."""
+        rng, frames, facts, seen = np.random.default_rng([self.seed, piece, 1]), [], [], 0
+        for batch in batches:
+            batch, truth, _, emphasis = self.reader.read(batch)
+            surprise = _surprise(self.model.infer(batch).scores, truth) + self.floor
+            chance = self.rate * emphasis * surprise
+            if self.model.classes:
+                chance = np.maximum(chance, (self.of_a_class * len(truth) + 10) / np.bincount(truth)[truth])
+            chosen = rng.random(len(truth)) < chance
+            frames.append(batch.filter(chosen))
+            facts.append([np.minimum(chance[chosen], 1), surprise[chosen]])
+            seen += len(truth)
+        return _joined(frames), np.hstack(facts), seen
+
+
+def _joined(frames: list[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(frames, how="vertical_relaxed").rechunk()
+
+
+@contextmanager
+def _unsaid() -> Iterator[None]:
+    """What there is to say about the columns is said once, of the real sample."""
+    logger = logging.getLogger("fuzzycore")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)

@@ -1,0 +1,130 @@
+"""The passes over all rows at the end of a search. Of a table in pieces, only sums come back."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+import polars as pl
+
+from fuzzycore.genome.features import Feature
+from fuzzycore.genome.layout import Space, split
+from fuzzycore.genome.shards import step_from, sums_over
+from fuzzycore.genome.wiring import room_for
+from fuzzycore.kernel.rows import make_rows
+from fuzzycore.model.model import Model
+from fuzzycore.model.variable import Variable
+from fuzzycore.tables.values import unchecked_values
+from fuzzycore.tasks.examples import Reader, infer_on
+from fuzzycore.tasks.learner import Learner
+from fuzzycore.tasks.measures import Measure
+from fuzzycore.tasks.settings import Settings
+
+Sums = list[list[np.ndarray]]  # for each model
+
+
+def _added(parts: Iterable[Sums]) -> Sums:
+    """In a fixed order, so that the sums are the same wherever the parts were made."""
+    return reduce(
+        lambda total, part: [list(map(np.add, *pair)) for pair in zip(total, part, strict=True)], parts
+    )
+
+
+def _matrix(variables: Sequence[Variable], batch: pl.DataFrame) -> np.ndarray:
+    return (
+        np.array([unchecked_values(each, batch[each.column]) for each in variables])
+        .reshape(-1, batch.height)
+        .T
+    )
+
+
+def tally_models(learner: Learner, settings: Settings, models: list[Model], measure: Measure) -> Sums:
+    """Each model's tally for the measure, and how many rows each of its rules covers."""
+    examples = learner.examples
+    if not examples.pieces:
+        return _tallies(models, measure, examples.variables, examples.values, examples.truth, examples.weight)
+    variables = list({variable.name: variable for model in models for variable in model.variables}.values())
+    reader = examples.reader(settings)
+    columns = reader.columns + [variable.column for variable in variables]
+    return _added(examples.pieces.map(_Tallying(models, measure, variables, reader), columns))
+
+
+def _tallies(
+    models: list[Model],
+    measure: Measure,
+    variables: Sequence[Variable],
+    values: np.ndarray,
+    *truth: np.ndarray,
+) -> Sums:
+    inferences = (infer_on(model, variables, values) for model in models)
+    return [[measure.tally(each.scores, *truth), each.covers] for each in inferences]
+
+
+@dataclass(frozen=True)
+class _Tallying:
+    models: list[Model]
+    measure: Measure
+    variables: list[Variable]
+    reader: Reader
+
+    def __call__(self, piece: int, batches: Iterator[pl.DataFrame]) -> Sums:
+        return _added(
+            _tallies(self.models, self.measure, self.variables, _matrix(self.variables, batch), truth, weight)
+            for batch, truth, weight, _ in map(self.reader.read, batches)
+        )
+
+
+def refined_on_pieces(learner: Learner, settings: Settings, genomes: list[np.ndarray]) -> list[np.ndarray]:
+    """One Newton step on all rows, which from the sample's optimum is as good as converging (Le Cam).
+
+    A step that the sample finds far worse than chance allows is not taken.
+    """
+    examples, space, breeder = learner.examples, learner.space, learner.breeder(None)
+    assert examples.pieces
+    used = (split(space, np.array(genomes))[2][:, :, 0].sum(axis=0) > 0).tolist()
+    features = [
+        feature if is_used else None for feature, is_used in zip(learner.features.each, used, strict=True)
+    ]
+    reader, decoder = examples.reader(settings), learner.decoder
+    unit = float(examples.emphasis.sum()) / examples.pieces.rows
+    costs = [breeder.refined(genome, 1).cost for genome in genomes]
+    curvatures = [0.5 * cost / breeder.rows.total if space.classify else 1.0 for cost in costs]
+    work = _Summing(space, genomes, curvatures, features, reader, decoder.centre, decoder.scale, unit)
+    columns = reader.columns + [feature.variable.column for feature in features if feature]
+    stepped = []
+    for genome, cost, sums in zip(genomes, costs, _added(examples.pieces.map(work, columns)), strict=True):
+        child = breeder.refined(step_from(space, genome, breeder.room, *sums), 1)
+        stepped.append(child.genome if child.cost < cost + 5 + 2 * len(sums[1]) else genome)
+    return stepped
+
+
+@dataclass(frozen=True)
+class _Summing:
+    space: Space
+    genomes: list[np.ndarray]
+    curvatures: list[float]  # of a row of weight 1
+    features: list[Feature | None]
+    reader: Reader
+    centre: float
+    scale: float
+    unit: float  # of weight
+
+    def __call__(self, piece: int, batches: Iterator[pl.DataFrame]) -> Sums:
+        space = self.space._replace(features=self.space.features.copy(), boxes=self.space.boxes.copy())
+        room = room_for(space)
+        return _added(self._batch(space, room, *read) for read in map(self.reader.read, batches))
+
+    def _batch(
+        self, space: Space, room: np.ndarray, batch: pl.DataFrame, truth: np.ndarray, *weights: np.ndarray
+    ) -> Sums:
+        columns = (
+            each.encode(unchecked_values(each.variable, batch[each.variable.column])) if each else None
+            for each in self.features
+        )
+        rows = make_rows(
+            columns, len(self.features), (truth - self.centre) / self.scale, weights[1] / self.unit
+        )
+        pairs = zip(self.genomes, self.curvatures, strict=True)
+        return [
+            sums_over(space, genome.copy(), rows, room, curvature * rows.total) for genome, curvature in pairs
+        ]
