@@ -63,8 +63,8 @@ def split(space: Space, genomes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np
     """Views of the biases, rule slots and partitions of one genome or of several."""
     first, lead = 1 + space.outputs, genomes.shape[:-1]
     last = genomes.shape[-1] - len(space.features) * (1 + MAX_TERMS)
-    rules = genomes[..., first:last].reshape(*lead, space.max_rules, -1)
-    return genomes[..., 1:first], rules, genomes[..., last:].reshape(*lead, len(space.features), -1)
+    rules = genomes[..., first:last].reshape(*lead, space.max_rules, (last - first) // space.max_rules)
+    return genomes[..., 1:first], rules, genomes[..., last:].reshape(*lead, len(space.features), 1 + MAX_TERMS)
 
 
 def bounds(space: Space) -> tuple[np.ndarray, np.ndarray]:

@@ -190,8 +190,14 @@ class Steered(Supervised):
         return {name: objective_named(name, subject.examples.target)(subject) for name in self.names}
 
     def _scored(self, genomes: np.ndarray, stage: Stage) -> Members:
-        values = [self._values(self._model(genome), stage) for genome in genomes]
+        models = [self._model(genome) for genome in genomes]
+        values = [self._values(model, stage) for model in models]
         objectives = signs(self.objectives) * [[value[name] for name in self.objectives] for value in values]
+        if not {"rules", "conditions"}.intersection(self.objectives):
+            # With nothing against size, models would grow to fit noise. So a condition has to mend a row.
+            sizes = np.array([[model.n_conditions] for model in models]) / len(self.learner.seen(stage).truth)
+            errors = [name == "error" or name in MEASURES or name.startswith(CLASS_ERROR) for name in self.objectives]
+            objectives += errors * sizes * (1 if self.learner.space.classify else 2 * objectives)
         over = np.array([excess(value, self.limits) for value in values])
         lacking = [self.learner.breeder(stage).lacks_required(genome[: self.length]) for genome in genomes]
         return Members(genomes, breached(objectives, np.where(np.isnan(over), np.inf, over) + lacking))
