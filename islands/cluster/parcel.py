@@ -4,12 +4,14 @@ import json
 import re
 import sys
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 from fuzzycore.errors import InputError
+from fuzzycore.naming import resolve
 from islands.job import Job, make_job
 from islands.runs.storage import without_keys
 
@@ -26,18 +28,26 @@ def checked_job(options: Mapping[str, Any], folders: Sequence[Path]) -> Job:
         found.append("address: a submitted job runs on the cluster that it is sent to, so leave this out.")
     job = _noting(found, options)
     sound = job or _noting([], {name: value for name, value in options.items() if _noting([], {name: value})})
-    try:
-        if sound and "://" not in without_keys(sound.table or ""):
-            from islands.tasks import load_task
-
-            with patch("sys.path", [*sys.path, *map(str, folders)]):
-                load_task(sound)
-    except InputError as error:
-        found.append(str(error))
+    if sound:
+        with patch("sys.path", [*sys.path, *map(str, folders)]):
+            found += _problems_in_use(sound)
     if found or not job:
         listed = "".join(f"\n- {problem}" for problem in found)
         raise InputError(found[0] if len(found) == 1 else f"There are {len(found)} problems:{listed}")
     return job
+
+
+def _problems_in_use(job: Job) -> Iterator[str]:
+    from islands.tasks import load_task
+
+    trials: list[Callable[[], Any]] = [partial(resolve, name) for name in job.algorithms or () if ":" in name]
+    # Only the cluster may have the keys to a table in object storage.
+    trials.append(lambda: "://" in without_keys(job.table or "") or load_task(job))
+    for trial in trials:
+        try:
+            trial()
+        except InputError as error:
+            yield str(error)
 
 
 def _noting(found: list[str], options: Mapping[str, Any]) -> Job | None:

@@ -4,6 +4,7 @@ Our type hints decide what gets built, and the stored values never do, so readin
 """
 
 import dataclasses
+import zlib
 from collections.abc import Mapping
 from functools import cache
 from types import NoneType, UnionType
@@ -21,7 +22,8 @@ def plain(value: Any) -> Any:
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, np.ndarray):
-        return [value.dtype.str, value.shape, value.tobytes()]
+        # Most genes are 0.
+        return [value.dtype.str, value.shape, zlib.compress(value.tobytes(), 1)]
     if fields := _fields(kind):
         return {name: plain(getattr(value, name)) for name in fields}
     if isinstance(value, Mapping):
@@ -38,7 +40,10 @@ def rebuilt(hint: Any, value: Any) -> Any:
         return rebuilt(type(value) if type(value) in parts else parts[0], value)
     if kind is np.ndarray:
         dtype, shape, content = value
-        return np.frombuffer(content, dtype).reshape(shape).copy()
+        try:
+            return np.frombuffer(zlib.decompress(content), dtype).reshape(shape).copy()
+        except zlib.error:
+            raise ValueError("it has a damaged array") from None
     if fields := _fields(kind):
         if set(value) != set(fields):
             raise TypeError(f"its {kind.__name__} has other fields")

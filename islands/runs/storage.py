@@ -51,7 +51,7 @@ class Store:
 
     def is_file(self) -> bool:
         with self._naming(""):
-            return self.files.isfile(self.root)
+            return self.files.exists(self.root) and not self.files.isdir(self.root)
 
     def names(self, folder: str = "", depth: int | None = None, folders: bool = False) -> list[str]:
         """The files in a folder and below it, in order."""

@@ -1,4 +1,5 @@
 import sys
+import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -105,4 +106,4 @@ def test_records_come_back_by_their_hints():
     with pytest.raises(TypeError, match="other fields"):
         rebuilt(Outer, stored | {"more": 1})
     with pytest.raises(ValueError, match="OBJECT"):
-        rebuilt(np.ndarray, ["|O", [1], bytes(8)])
+        rebuilt(np.ndarray, ["|O", [1], zlib.compress(bytes(8))])

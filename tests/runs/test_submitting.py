@@ -11,10 +11,10 @@ from islands.cluster.parcel import REQUEST, pack
 
 
 def test_a_job_is_checked_before_it_is_sent_and_every_problem_is_listed(parts):
-    options = {"table": str(parts), "target": "yy", "epoch": 3, "topology": "star", "population": 2}
+    options = {"table": str(parts), "target": "yy", "epoch": 3, "topology": "star", "algorithms": ["no:Such"]}
     with pytest.raises(InputError, match="There are 4 problems") as refusal:
         Cluster(f"127.0.0.1:{free_port()}").submit(options)
-    for word in ("Did you mean 'epochs'", "topology", "population", "'yy'"):
+    for word in ("Did you mean 'epochs'", "topology", "no:Such", "'yy'"):
         assert word in str(refusal.value)
 
 

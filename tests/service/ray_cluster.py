@@ -59,6 +59,8 @@ def ray_cluster(settings):
             "RAY_TMPDIR": home,
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+            # At Ray's low priority, workers would starve on a busy machine.
+            "RAY_worker_niceness": "0",
             "RAY_USAGE_STATS_ENABLED": "0",
             # A head sends one report even with reports switched off.
             "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9",
@@ -90,8 +92,8 @@ def serve():
     from ray.cluster_utils import Cluster
 
     small = {"object_store_memory": 100 * 2**20}
-    # A dead node is noticed in 5 s and not in 14.
-    checks = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 1000}
+    # A dead node is noticed sooner than by default.
+    checks = {"health_check_period_ms": 1000}
     head = {"num_cpus": 0, "include_dashboard": True, "dashboard_host": "127.0.0.1", "_system_config": checks}
     ports = {"dashboard_port": free_port(), "dashboard_agent_listen_port": free_port()}
     cluster = Cluster(initialize_head=True, head_node_args=head | small | ports)
