@@ -56,6 +56,12 @@ class Breeder:
         self._move(genome, genome, Move.EXTEND, _LADDER_PROPOSALS, _seed(rng))
         return self._refine(genome, _PASSES, curvature, parent.cost)
 
+    def pruned(self, parent: Child, rng: np.random.Generator) -> Child:
+        """The parent without its least important rule, or a condition of that."""
+        genome, curvature = parent.genome.copy(), self._residual(parent.genome)
+        self._move(genome, genome, Move.SHRINK, 8 * parent.size, _seed(rng))
+        return self._refine(genome, _PASSES, curvature, np.inf)
+
     def child(
         self,
         parent: np.ndarray,

@@ -6,7 +6,18 @@ from itertools import pairwise
 import numpy as np
 
 from fuzzycore.genome.features import Feature
-from fuzzycore.genome.layout import CONDITIONS, DIGIT_BITS, HOME, OUTPUT, WEIGHT, Space, split
+from fuzzycore.genome.layout import (
+    CONDITIONS,
+    DIGIT_BITS,
+    GRANULARITIES,
+    HOME,
+    MAX_TERMS,
+    OUTPUT,
+    WEIGHT,
+    Space,
+    genome_length,
+    split,
+)
 from fuzzycore.model.model import Model
 from fuzzycore.model.rounding import round_to
 from fuzzycore.model.rule import Condition, Label, Rule
@@ -50,13 +61,20 @@ class Decoder:
         at, terms = [each.variable.name for each in self.features].index(variable.name), len(variable.terms)
         return (variable.fill + self.features[at].scale * self.space.boxes[at, terms, :terms, HOME]).tolist()
 
-    def with_every_variable(self, model: Model) -> Model:
-        """The model with the variables that it does not use as further inputs, for rules that speak of those."""
-        used = {variable.name for variable in model.variables}
-        spare = {
-            each.variable.name: each.variable for each in self.features if each.variable.name not in used
-        }
-        return replace(model, inputs=tuple(spare.values()))
+    def vocabulary(self, terms: int) -> Model:
+        """A model with no rules that has every variable, each with this many terms at home if it allows them."""
+        variables = {each.variable.name: each.variable for each in self.features}
+        for at, feature in enumerate(self.features):
+            if not feature.members:
+                allowed = [
+                    count
+                    for count in range(2, MAX_TERMS + 1)
+                    if self.space.features[at, GRANULARITIES] >> count & 1
+                ]
+                count = min(allowed, key=lambda count: abs(count - terms))
+                genes = np.append(count, self.space.boxes[at, count, :, HOME])
+                variables[feature.variable.name] = self._variable(at, genes, 0.05)
+        return replace(self.model(np.zeros(genome_length(self.space)), 1.0), inputs=tuple(variables.values()))
 
     def _class_of(self, slot: list[float]) -> int:
         """Two classes share one score, so the sign of a rule's weight says which one it speaks for."""

@@ -64,7 +64,11 @@ def split(space: Space, genomes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np
     first, lead = 1 + space.outputs, genomes.shape[:-1]
     last = genomes.shape[-1] - len(space.features) * (1 + MAX_TERMS)
     rules = genomes[..., first:last].reshape(*lead, space.max_rules, (last - first) // space.max_rules)
-    return genomes[..., 1:first], rules, genomes[..., last:].reshape(*lead, len(space.features), 1 + MAX_TERMS)
+    return (
+        genomes[..., 1:first],
+        rules,
+        genomes[..., last:].reshape(*lead, len(space.features), 1 + MAX_TERMS),
+    )
 
 
 def bounds(space: Space) -> tuple[np.ndarray, np.ndarray]:

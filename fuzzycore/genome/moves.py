@@ -198,17 +198,17 @@ def extend(space: Space, genes: Genes, rows: Rows, scan: Scan, room: np.ndarray,
 
 
 @vectorised
-def shrink(space: Space, genes: Genes, rows: Rows, scan: Scan) -> None:
+def shrink(space: Space, genes: Genes, rows: Rows, scan: Scan, proposals: int) -> None:
     """Take out one condition or a whole rule, from the least important of a few rules."""
     count = count_rules(genes.rules)
     chosen, least = genes.rules[0], 1e30
-    for _ in range(1 + below(6)):
+    for _ in range(1 + below(proposals + 1)):
         rule = genes.rules[below(count)]
         worth = rule[WEIGHT] ** 2 * _level(space, genes, rows, scan, rule, FIRST, 0) / rule_length(rule)
         if worth < least:
             chosen, least = rule, worth
     _level(space, genes, rows, scan, chosen, len(rows.values), GOES)
-    if chance() < 0.3 or rule_length(chosen) == 1:
+    if chance() < 0.3 or least < 2 * space.prior.condition or rule_length(chosen) == 1:
         clear(chosen)
         return
     _remove_condition(chosen, below(rule_length(chosen)))
@@ -306,7 +306,7 @@ def make_move(
     elif move == Move.EXTEND or not count_rules(genes.rules):
         extend(space, genes, rows, scan, room, proposals)
     elif move == Move.SHRINK:
-        shrink(space, genes, rows, scan)
+        shrink(space, genes, rows, scan, proposals)
     elif move == Move.REPLACE:
         revise_rule(space, genes, rows, scan, True)
     elif move == Move.REGRAIN:

@@ -74,6 +74,14 @@ class Examples:
     surprise: np.ndarray  # what each row's chance to be sampled was in proportion to
     pieces: Pieces | None = None  # the whole table, if these rows are a sample of it
 
+    @property
+    def worth(self) -> float:
+        """How many plain rows of the table each of these tells as much as."""
+        if not self.pieces:
+            return 1.0
+        noise = self.weight * self.surprise**2
+        return max(1.0, float(noise.sum() / (noise * self.weight).sum() * self.weight.mean()))
+
     def take(self, rows: np.ndarray, boost: np.ndarray | float = 1.0) -> "Examples":
         return replace(
             self,

@@ -33,17 +33,7 @@ class Front(Sequence[Any]):
 
     def __str__(self) -> str:
         """A table with a line for each result."""
-        lines = [["model", *self.header]]
-        for number, row in enumerate(self.rows):
-            lines.append(
-                [
-                    str(number),
-                    *(f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row.values()),
-                ]
-            )
-        lines = [list(map(printable, line)) for line in lines]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        text = ["  ".join(map(str.rjust, line, widths)) for line in lines]
+        text = table_lines([{"model": at} | row for at, row in enumerate(self.rows)], ("model", *self.header))
         if self.rows:
             text[1 + self.pick] += "  <- pick"
         return "\n".join(text)
@@ -61,3 +51,13 @@ class Front(Sequence[Any]):
 
     def __repr__(self) -> str:
         return f"<Front of {len(self)} results; the pick is number {self.pick}>"
+
+
+def table_lines(rows: Sequence[Mapping[str, Any]], header: Sequence[str] = ()) -> list[str]:
+    """A line of column names, then one for each row, lined up for a terminal."""
+    cells = (
+        [f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row.values()] for row in rows
+    )
+    lines = [list(map(printable, line)) for line in (header or rows[0], *cells)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return ["  ".join(map(str.rjust, line, widths)) for line in lines]

@@ -1,6 +1,7 @@
 """The objectives and limits of a classifier or regressor. Each is a function of a model and its training rows."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -29,6 +30,7 @@ class Subject:
     examples: Examples
     learner: Learner
     settings: Settings
+    prior: Model | None
 
     @cached_property
     def inference(self) -> Inference:
@@ -64,12 +66,17 @@ def _gm3m(subject: Subject) -> float:
 
 
 def _contradictions(subject: Subject) -> float:
-    model, prior = subject.model, subject.settings.prior_rules
-    count = len(audit.contradictions(model))
-    if prior and model.rules:
-        wide = subject.learner.decoder.with_every_variable(model)
-        count += len(audit.contradictions(wide, audit.prior_rules(prior, wide)))
-    return count
+    """Pairs of the model's own rules that contradict each other, and of its rules and the prior ones."""
+    own = len(audit.contradictions(subject.model))
+    return own + (len(audit.contradictions(subject.model, subject.prior)) if subject.prior else 0)
+
+
+def read_prior(rules: Sequence[str], learner: Learner) -> Model:
+    """Rules in the words of three terms or, where they need them, of five or seven."""
+    for terms in (3, 5):
+        with suppress(InputError):
+            return audit.prior_rules(rules, learner.decoder.vocabulary(terms))
+    return audit.prior_rules(rules, learner.decoder.vocabulary(7))
 
 
 def _similarities(subject: Subject) -> list[float]:

@@ -6,24 +6,62 @@ import numpy as np
 
 Row = Mapping[str, float]
 
-
-def shortfalls(rows: Sequence[Row], measure: str | None = None) -> np.ndarray:
-    """The log of how far each model falls short on held-out rows: by its loss, or by a measure."""
-    losses = np.log([row.get("expected_log_loss", row.get("expected_rmse", 0.0)) + 1e-12 for row in rows])
-    if measure in (None, "log_loss", "rmse"):
-        return losses
-    values = np.array([row[f"expected_{measure}"] for row in rows])
-    # A measure that counts rows moves in jumps, so the loss settles near ties.
-    return (
-        0.8 * np.log((values if measure == "cost" else 1 - values) + 1e-3 * np.ptp(values) + 1e-12)
-        + 0.2 * losses
-    )
+# Each time a model grows by a factor of e, its held-out error has to fall by this share.
+_PRICE = 0.065
+# With more held-out rows than this, smaller gains are certain, and the price falls with the root of the rows.
+_MANY_ROWS = 4000
+# Errors are smoothed over models whose sizes differ by about this much, on a log scale.
+_BANDWIDTH = 0.5
+# The front ends with the last model whose error is within this share of the least.
+_TOLERANCE = 0.02
+_LOSSES = ("expected_log_loss", "expected_rmse")
 
 
-def by_validation(rows: Sequence[Row], shortfall: np.ndarray, evidence: float = 1000) -> int:
-    """The model that falls least short, once each doubling of size has been paid for."""
-    sizes = np.array([row["conditions"] for row in rows])
-    return int(np.argmin(shortfall + 0.05 * np.log1p(sizes)))
+def is_validated(row: Row) -> bool:
+    return "held_out_rows" in row and any(name in row for name in _LOSSES)
+
+
+def by_validation(rows: Sequence[Row]) -> int:
+    """The model with the least held-out error, once its size has been paid for."""
+    price = _PRICE * min(1, np.sqrt(_MANY_ROWS / rows[0]["held_out_rows"]))
+    if "expected_rmse" in rows[0]:
+        price /= 2  # RMSE is the root of the error
+    return int(np.argmin(_log_errors(rows) + price * np.log1p([row["conditions"] for row in rows])))
+
+
+def supported(rows: Sequence[Row]) -> int:
+    """How many of the models, smallest first, to keep. Larger ones did worse on held-out rows."""
+    errors = _log_errors(rows)
+    return max(2, int(np.flatnonzero(errors <= errors.min() + _TOLERANCE)[-1]) + 1)
+
+
+def _log_errors(rows: Sequence[Row]) -> np.ndarray:
+    """The log of each model's held-out error, by the most specific measure that the rows have."""
+    estimates = {
+        name: np.array([row[name] for row in rows]) for name in rows[0] if name.startswith("expected_")
+    }
+    sizes, count = np.log1p([row["conditions"] for row in rows]), rows[0]["held_out_rows"]
+    losses = np.log(next(estimates.pop(name) for name in _LOSSES if name in estimates) + 1e-12)
+    errors, noise = losses, np.sqrt(0.5 / count)
+    if estimates:
+        name, values = list(estimates.items())[-1]
+        wrong = values / (values.max() + 1e-300) / 2 if name == "expected_cost" else 1 - values
+        # A few rows more or less say nothing once hardly any are wrong.
+        wrong = wrong + min(0.01, 20 / count)
+        errors, noise = np.log(wrong), 1 / np.sqrt(wrong * count)
+    if len(np.unique(sizes)) < len(sizes):
+        # Models of one size differ in other objectives, so neighbours say nothing. The loss steadies the count.
+        return (errors + losses) / 2
+    return errors + np.clip(_smoothed(sizes, errors) - errors, -noise, noise)
+
+
+def _smoothed(sizes: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    """A local straight line through the errors, taken at each size."""
+    apart = sizes - sizes[:, None]
+    near = np.exp(-0.5 * (apart / _BANDWIDTH) ** 2)
+    total, mean, spread = ((near * apart**power).sum(axis=1, keepdims=True) for power in range(3))
+    spread += 1e-3
+    return (near * (spread - apart * mean) * errors / (total * spread - mean**2)).sum(axis=1)
 
 
 def knee(objectives: np.ndarray) -> int:

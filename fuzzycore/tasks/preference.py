@@ -9,12 +9,22 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.tasks.front import Front
-from fuzzycore.tasks.pick import by_validation, knee, shortfalls
+from fuzzycore.tasks.pick import by_validation, is_validated, knee
 
 MAX_OBJECTIVES = 16
 # Every other objective is minimised. The search holds these negated.
 MAXIMISED = {
-    *("accuracy", "balanced_accuracy", "g_mean", "f1", "auc", "gm3m", "nauck", "least_similarity"),
+    *(
+        "accuracy",
+        "weighted_accuracy",
+        "balanced_accuracy",
+        "g_mean",
+        "f1",
+        "auc",
+        "gm3m",
+        "nauck",
+        "least_similarity",
+    ),
     *("support", "confidence", "lift", "unusualness"),
 }
 
@@ -94,9 +104,8 @@ def repicked(front: Front, objectives: Sequence[str], wishes: Preferences, at_kn
         chosen = int(
             np.argmin((np.maximum(worst, 0) if np.isnan(goal).any() else worst) + 1e-6 * misses.sum(axis=1))
         )
-    elif not at_knee and {"expected_log_loss", "expected_rmse"}.intersection(known):
-        kept = [rows[at] for at in allowed]
-        chosen = by_validation(kept, shortfalls(kept))
+    elif not at_knee and is_validated(rows[0]):
+        chosen = by_validation([rows[at] for at in allowed])
     else:
         chosen = knee(points)
     return replace(front, pick=int(allowed[chosen]))

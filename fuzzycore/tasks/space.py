@@ -55,7 +55,7 @@ def make_space(features: Features, target: Target, settings: Settings) -> Space:
 def _prior(features: int, target: Target) -> Prior:
     """Among thousands of columns some fit noise by chance, so there each one must earn its place."""
     return Prior(
-        ridge=0.15 if target.classes else 0.3,
+        ridge=0.1 if target.classes else 0.3,
         stiffness=8.0,
         condition=1.0,
         two_sides=0.5,

@@ -18,7 +18,7 @@ from fuzzycore.tasks.conclusion import Conclusion
 from fuzzycore.tasks.front import Front
 from fuzzycore.tasks.learner import Learner
 from fuzzycore.tasks.measures import MEASURES
-from fuzzycore.tasks.objectives import CLASS_ERROR, Subject, expanded, objective_named
+from fuzzycore.tasks.objectives import CLASS_ERROR, Subject, expanded, objective_named, read_prior
 from fuzzycore.tasks.preference import MAX_OBJECTIVES, excess, signs
 from fuzzycore.tasks.settings import Settings
 from fuzzycore.tasks.supervised import Supervised
@@ -62,8 +62,7 @@ class Steered(Supervised):
             ["gm3m" in shaped, bool(shaped), thrifty, *[True] * (tilted * len(target.classes))]
         )
         self.length = genome_length(learner.space)
-        if settings.prior_rules:
-            self._values(self._model(np.zeros(self.length)), Stage())
+        self.prior = read_prior(settings.prior_rules, learner) if settings.prior_rules else None
 
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
         lower, upper = super().bounds()
@@ -128,6 +127,9 @@ class Steered(Supervised):
         counts = [name in _COUNTS for name in self.objectives]
         return np.where(counts, np.log1p(np.abs(objectives)), objectives)
 
+    def least_ranges(self) -> np.ndarray:
+        return np.zeros(len(self.objectives))
+
     def indispensable(self, objectives: np.ndarray) -> np.ndarray:
         """The best in each objective, among them the most accurate model and the one with no rules."""
         return objectives.argmin(axis=0)
@@ -186,7 +188,7 @@ class Steered(Supervised):
         return self.learner.decoder.model(genome[: self.length], 0.02)
 
     def _values(self, model: Model, stage: Stage | None) -> dict[str, float]:
-        subject = Subject(model, self.learner.seen(stage), self.learner, self.settings)
+        subject = Subject(model, self.learner.seen(stage), self.learner, self.settings, self.prior)
         return {name: objective_named(name, subject.examples.target)(subject) for name in self.names}
 
     def _scored(self, genomes: np.ndarray, stage: Stage) -> Members:
@@ -196,7 +198,10 @@ class Steered(Supervised):
         if not {"rules", "conditions"}.intersection(self.objectives):
             # With nothing against size, models would grow to fit noise. So a condition has to mend a row.
             sizes = np.array([[model.n_conditions] for model in models]) / len(self.learner.seen(stage).truth)
-            errors = [name == "error" or name in MEASURES or name.startswith(CLASS_ERROR) for name in self.objectives]
+            errors = [
+                name == "error" or name in MEASURES or name.startswith(CLASS_ERROR)
+                for name in self.objectives
+            ]
             objectives += errors * sizes * (1 if self.learner.space.classify else 2 * objectives)
         over = np.array([excess(value, self.limits) for value in values])
         lacking = [self.learner.breeder(stage).lacks_required(genome[: self.length]) for genome in genomes]

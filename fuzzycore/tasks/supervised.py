@@ -13,6 +13,7 @@ from fuzzycore.tasks.conclusion import Conclusion
 from fuzzycore.tasks.front import Front
 from fuzzycore.tasks.learner import Learner
 from fuzzycore.tasks.measures import choose_measure
+from fuzzycore.tasks.pick import supported
 from fuzzycore.tasks.settings import Settings
 from fuzzycore.tasks.task import Members, Parents, Stage, Task
 from fuzzycore.tasks.validation import held_out_scores
@@ -53,10 +54,17 @@ class Supervised(Task):
             breeder.child(*parent, tries, bars, rng) for parent in list(zip(*parents, strict=True))[:count]
         ]
         if stage.sample and rng.random() < 0.15:
-            # More rows can show patterns that the first ladders had no way to see.
+            # More rows can show patterns that the first ladders had no way to see, and the rules that were noise.
             children += self.learner.ladder(breeder, min(children, key=lambda child: child.cost).genome, rng)[
                 1:
             ]
+            best = min(children, key=lambda child: child.cost)
+            while (
+                best.size
+                and (smaller := breeder.pruned(best, rng)).cost < best.cost + 5
+                and smaller.size < best.size
+            ):
+                children.append(best := smaller)
         return self._members(children, stage)
 
     def score(self, genomes: np.ndarray, stage: Stage) -> Members:
@@ -68,7 +76,12 @@ class Supervised(Task):
         front = _thinned(archives[0], _LARGE_TABLE_SIZE_STEP if pieces else _SIZE_STEP)
         conclusion = Conclusion(learner, self.measure, self.settings)
         estimates = conclusion.estimates(held_out_scores(learner, front, archives))
-        front = front.take(slice(conclusion.supported(front.objectives[:, 1], estimates)))
+        sizes = front.objectives[:, 1]
+        front = front.take(
+            slice(
+                supported([{"conditions": size} | each for size, each in zip(sizes, estimates, strict=True)])
+            )
+        )
         genomes = [
             learner.breeder(None).refined(genome, 3 if pieces else 10).genome for genome in front.genomes
         ]
@@ -95,6 +108,10 @@ class Supervised(Task):
     def spread(self, objectives: np.ndarray) -> np.ndarray:
         """A tenth less error or size matters as much on a large model as on a small one."""
         return np.log(objectives + np.array([1e-9, 1]))
+
+    def least_ranges(self) -> np.ndarray:
+        """Where rules explain little, a small share of that little is not worth another epoch."""
+        return np.array([1.0, 0.0])
 
     def _members(self, children: list[Child], stage: Stage) -> Members:
         genomes, sizes, costs = map(np.array, zip(*children, strict=True))

@@ -107,6 +107,10 @@ class Task(ABC):
         """The positions of the members that a full archive keeps, however crowded they stand."""
         return objectives.argmin(axis=0)[: 2 * (objectives.shape[1] < 4)]
 
+    def least_ranges(self) -> np.ndarray:
+        """Progress in each spread objective is measured against the front's range, or this if it is more."""
+        return np.zeros(len(self.objectives))
+
     def spread(self, objectives: np.ndarray) -> np.ndarray:
         """The objectives on the scales that the front should be evenly spread on. Each keeps its order."""
         return objectives

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from fuzzycore.errors import InputError
-from islands.cli import checking, cluster, explaining, exporting, learning, reporting, using
+from islands.cli import checking, choosing, cluster, explaining, exporting, learning, reporting, using
 from islands.errors import SearchError
 
 app = typer.Typer(
@@ -27,6 +27,8 @@ for command in (
     exporting.export,
     reporting.report,
     checking.check,
+    choosing.pick,
+    choosing.compare,
 ):
     app.command()(command)
 for remote in (cluster.submit, cluster.jobs, cluster.status, cluster.logs, cluster.stop, cluster.fetch):

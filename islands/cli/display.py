@@ -19,6 +19,8 @@ _SECONDS_BETWEEN_LINES = 2
 
 def print_front(front: Front) -> None:
     print(front)
+    if any(name.startswith("expected_") for name in front.header):
+        print("Expected scores are estimates for new rows. All others are from the training rows.")
     if front:
         print()
         print(printable(front[front.pick]))

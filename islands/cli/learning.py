@@ -30,6 +30,17 @@ def fit(
     address: o.Address = None,
     metrics_port: o.MetricsPort = None,
     metrics_host: o.MetricsHost = None,
+    objectives: Annotated[
+        Names,
+        Option("--objectives", "--objective", help="What to trade, with commas. [default: error,conditions]"),
+    ] = None,
+    limits: o.Limits = None,
+    reference: o.Reference = None,
+    priorities: o.Priorities = None,
+    column_costs: Annotated[
+        Names, Option("--column-cost", help="COLUMN=COST, for the objective cost.")
+    ] = None,
+    prior_rules: Annotated[Names, Option("--prior-rule", help="A rule that no model may contradict.")] = None,
     max_conditions: Annotated[int | None, Option(help="The most conditions in any model.")] = None,
     max_rules: Annotated[int | None, Option(help="The most rules in any model.")] = None,
     longest_rule: Annotated[int | None, Option(help="The most conditions in one rule. [default: 3]")] = None,
@@ -64,6 +75,9 @@ def fit(
     given["class_weight"] = (
         "balanced" if class_weight == ["balanced"] else o.pairs("--class-weight", class_weight)
     )
+    given |= o.preferences(given)
+    given["objectives"] = objectives and [name.strip() for names in objectives for name in names.split(",")]
+    given["column_costs"] = o.pairs("--column-cost", column_costs)
     given["monotone"] = o.pairs("--monotone", monotone)
     named = o.pairs("--terms", terms) or {}
     given["terms"] = {column: [word.strip() for word in words.split(",")] for column, words in named.items()}

@@ -27,6 +27,10 @@ Workers = Annotated[
 ]
 Address = Annotated[str | None, Option(metavar="HOST:PORT", help="A Ray cluster to join.")]
 
+Limits = Annotated[list[str] | None, Option("--limit", help="OBJECTIVE=VALUE: the worst value allowed.")]
+Reference = Annotated[list[str] | None, Option("--reference", help="OBJECTIVE=VALUE: a value to get near.")]
+Priorities = Annotated[list[str] | None, Option("--priority", help="OBJECTIVE=WEIGHT: how much it matters.")]
+
 Encoding = Annotated[str | None, Option(help="Text encoding, if not UTF-8, UTF-16 or cp1252.")]
 Separator = Annotated[str | None, Option(help="The character between cells, or 'tab' or 'space'.")]
 Decimal = Annotated[str | None, Option(help="The decimal mark: '.' or ','.")]
@@ -49,3 +53,8 @@ def pairs(flag: str, given: list[str] | None) -> dict[str, str] | None:
         if "=" not in item:
             raise InputError(f"{flag} takes NAME=VALUE, not {item!r}.")
     return dict(item.rsplit("=", 1) for item in given) if given else None
+
+
+def preferences(arguments: dict[str, Any]) -> dict[str, Any]:
+    flags = {"limits": "--limit", "reference": "--reference", "priorities": "--priority"}
+    return {name: pairs(flag, arguments[name]) for name, flag in flags.items()}

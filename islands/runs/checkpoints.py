@@ -20,6 +20,8 @@ from islands.search.driver import Ledger
 
 log = logging.getLogger(__name__)
 
+_MOST_HASHED = 1 << 28  # bytes of Parquet
+
 FORMAT = "fuzzy-islands checkpoint"
 VERSION = 1
 # An epoch is worth a checkpoint once the search has run this many times as long as the last one took.
@@ -95,9 +97,16 @@ def fingerprint(table: str | None) -> str:
     """The SHA-256 of the table's file. A pipe can be read only once, so it never equals another."""
     if table is None:
         return ""
-    if "://" not in table and not Path(table).is_file():
+    if "://" not in table and not (Path(table).is_file() or Path(table).is_dir()):
         return secrets.token_hex()
-    digest = hashlib.sha256()
-    for block in Store(table).blocks():
-        digest.update(block)
+    digest, store = hashlib.sha256(), Store(table)
+    names = store.names() if store.files.isdir(store.root) else [""]
+    sizes = [store.files.size(store.path(name)) for name in names]
+    for name, size in zip(names, sizes, strict=True):
+        if sum(sizes) > _MOST_HASHED and store.path(name).lower().endswith((".parquet", ".pq")):
+            # A large table never passes through the driver. Its footers give every piece's size and extremes.
+            digest.update(store.files.cat_file(store.path(name), start=max(size - (1 << 20), 0), end=size))
+        else:
+            for block in store.blocks(name):
+                digest.update(block)
     return digest.hexdigest()

@@ -91,10 +91,13 @@ class Coordinator:
         if self.job.epochs or self.job.time:
             return self.epoch >= (self.job.epochs or np.inf)
         fronts = self.state.fronts
-        if len(fronts) <= _PATIENCE or self.state.history[-1].sample < self.task.samples - 1:
+        # Migrants take `lag` epochs to arrive, so a search that stopped sooner would not have profited from them.
+        if len(fronts) <= _PATIENCE or self.epoch <= _PATIENCE + self.job.lag - 1:
+            return False
+        if self.state.history[-1].sample < self.task.samples - 1:
             return False
         # A front whose members keep trading places would never settle, so the bar rises as epochs pass.
-        return gain(fronts[0], fronts[-1]) < self.task.least_gain * max(1, (self.epoch / 20) ** 2)
+        return self._gain(fronts[0]) < self.task.least_gain * max(1, (self.epoch / 20) ** 2)
 
     def next_order(self) -> Order | None:
         """Work for the island that is furthest behind, unless every island is busy or too far ahead."""
@@ -163,6 +166,9 @@ class Coordinator:
                 mail.append(pack(entrants, Stage(search, sample)))
         state.mail = [*state.mail, mail][-self.job.lag :]
 
+    def _gain(self, earlier: np.ndarray) -> float:
+        return gain(earlier, self.state.fronts[-1], self.task.least_ranges())
+
     def _thin(self, objectives: np.ndarray) -> np.ndarray:
         if len(objectives) <= self.plan.front_size:
             return np.arange(len(objectives))
@@ -197,7 +203,7 @@ class Coordinator:
         state, names = self.state, self.task.objectives
         fronts, sample, many = state.fronts, state.outlooks[-1].sample, len(names) >= MANY_OBJECTIVES
         settled = sample == state.outlooks[0].sample and sample < self.task.samples - 1 and len(fronts) > 1
-        sample += bool(settled and gain(fronts[-2], fronts[-1]) < _CLOSE)
+        sample += bool(settled and self._gain(fronts[-2]) < _CLOSE)
         # The first, unevolved members are good or bad all round, which looks like agreement.
         dropped = agreeing(fronts[-1]) if many and self.epoch > 1 else {}
         for other, kept in dropped.items():

@@ -25,7 +25,8 @@ def hypervolume(points: np.ndarray, frame: np.ndarray, samples: int = 512) -> fl
     return float(moocore.hv_approx(scaled, ref=1.0, nsamples=samples, method="Rphi-FWE+"))
 
 
-def gain(earlier: np.ndarray, later: np.ndarray) -> float:
+def gain(earlier: np.ndarray, later: np.ndarray, least_ranges: np.ndarray) -> float:
     """How much more of their common frame the later points dominate, as a share of what they dominate."""
     frame = frame_of(np.concatenate([earlier, later]))
+    frame[1] = np.maximum(frame[1], least_ranges)
     return 1 - hypervolume(earlier, frame) / hypervolume(later, frame)

@@ -1,0 +1,47 @@
+"""The commands that weigh finished fronts."""
+
+import sys
+from typing import Annotated
+
+from typer import Argument, Option
+
+from islands.cli import options as o
+
+
+def pick(
+    run: Annotated[str, Argument(metavar="RUN", help="A run folder.")],
+    model: o.ModelNumber = None,
+    limits: o.Limits = None,
+    reference: o.Reference = None,
+    priorities: o.Priorities = None,
+    knee: Annotated[bool, Option("--knee", help="Pick the knee, where gains start to cost much.")] = False,
+) -> None:
+    """Pick another result of a finished run, with no new search. With no option, pick by validation again."""
+    from fuzzycore.errors import InputError, checked
+    from fuzzycore.tasks.preference import Preferences, repicked
+    from islands.cli.display import print_front
+    from islands.runs.folder import RunFolder
+
+    given = {"limits": limits, "reference": reference, "priorities": priorities}
+    wishes, folder = checked(Preferences, o.preferences(given)), RunFolder(run)
+    if (model is not None) + knee + wishes.has_preference > 1 or (model is not None and limits):
+        raise InputError("Pick in one way: by --model, by --knee, or by --reference and --priority.")
+    if model is None:
+        model = repicked(folder.front(), folder.metrics()["objectives"], wishes, knee).pick
+    print_front(folder.write_pick(model))
+    print(f"The pick of {run} is now model {model}.", file=sys.stderr)
+
+
+def compare(runs: Annotated[list[str], Argument(metavar="RUN...", help="Two or more run folders.")]) -> None:
+    """Compare fronts. Runs that differ only in their seed are repeats, and repeats are tested."""
+    from fuzzycore.tasks.front import table_lines
+    from islands.runs import comparison
+
+    found = comparison.compare(runs)
+    sections = {
+        f"Fronts of {', '.join(found.objectives)} (hypervolume: higher is better; IGD+: lower)": found.indicators,
+        "Coverage: the share of the other run's results that this one matches or beats": found.coverage,
+        "Typical results (a plain fit's error is the estimate for new rows)": found.members,
+        "Mann-Whitney tests of hypervolume over seeds, with Holm's correction": found.tests,
+    }
+    print("\n\n".join("\n".join([title, *table_lines(rows)]) for title, rows in sections.items() if rows))
