@@ -22,7 +22,7 @@ from islands.runtimes.runtime import InProcess
 from islands.runtimes.stopping import Stop
 from islands.search.coordinator import Coordinator
 from islands.search.driver import Driver, Ledger, search
-from islands.search.messages import Order, Outcome, decode, encode
+from islands.search.messages import Order, Outcome, decode, encode, pack, unpack
 from islands.tasks import load_task
 
 LARGE_ROWS = 100_000
@@ -56,9 +56,11 @@ class Replay:
 
     def submit(self, packed: bytes) -> None:
         began, order = time.process_time(), Order(*decode(packed))
-        outcome = encode(
-            self._outcomes[order.island % self._islands, order.epoch]._replace(island=order.island)
-        )
+        real = self._outcomes[order.island % self._islands, order.epoch]
+        # Copies with equal scores would all lose to the first, which would flatter the coordinator.
+        found, stage = unpack(real.found)
+        found.objectives[:, 0] *= np.random.default_rng(order.island).normal(1, 1e-3, found.size)
+        outcome = encode(real._replace(island=order.island, found=pack(found, stage)))
         heapq.heappush(self._due, (self.clock + 1 + self.delays.get((order.island, order.epoch), 0), outcome))
         self.bytes += len(packed) + len(outcome)
         self.seconds += time.process_time() - began

@@ -14,12 +14,13 @@ import numpy as np
 from fuzzycore.errors import InputError
 from fuzzycore.tasks.front import Front
 from fuzzycore.tasks.preference import check_preferences, preferred_direction, repicked
-from fuzzycore.tasks.task import BREACH, Members, Stage, Task
+from fuzzycore.tasks.task import BREACH, Stage, Task
 from islands.algorithms.lens import Lens, Outlook, ideal_and_nadir
 from islands.job import Job
 from islands.search.agreement import agreeing
 from islands.search.archive import Archive, spread_out
-from islands.search.messages import Order, Outcome, pack, unpack
+from islands.search.contenders import contenders
+from islands.search.messages import Order, Outcome, pack, scores_of, unpack
 from islands.search.plan import MANY_OBJECTIVES, Plan
 from islands.search.progress import frame_of, gain, hypervolume
 
@@ -144,23 +145,22 @@ class Coordinator:
         return repicked(front, self.task.objectives, self.job) if self.job.has_preference else front
 
     def _merge(self, outcomes: list[Outcome]) -> None:
-        state, found = self.state, [unpack(outcome.found)[0] for outcome in outcomes]
+        state = self.state
         mail, sample = [outcome.found for outcome in outcomes], state.outlooks[0].sample
         for number, outcome in enumerate(outcomes):
             state.populations[number], tally = outcome.state, state.tallies[number]
             tally.evaluations += outcome.evaluations
             tally.failures += outcome.failures
-            tally.sent += found[number].size * bool(self.plan.sources[number])
+            tally.sent += len(scores_of(outcome.found)) * bool(self.plan.sources[number])
             tally.accepted += outcome.accepted
             tally.seconds, tally.last_seconds = tally.seconds + outcome.seconds, outcome.seconds
         if not state.history or state.history[-1].sample != sample:
             # Scores on fewer rows are not compared with these. The islands have scored their members afresh.
-            state.archives = [Archive(found[0].take(slice(0)), np.arange(0))] * self.task.searches
+            state.archives = [Archive(unpack(mail[0])[0].take(slice(0)), np.arange(0))] * self.task.searches
             state.fronts, state.frame = [], None
         for search in range(self.task.searches):
             numbers = [number for number, island in enumerate(self.islands) if island.search == search]
-            origins = np.repeat(numbers, [found[number].size for number in numbers])
-            arrivals = Archive(Members.join([found[number] for number in numbers]), origins)
+            arrivals = contenders({number: mail[number] for number in numbers})
             state.archives[search], entrants = state.archives[search].merged(arrivals, self._thin)
             if search == 0:
                 mail.append(pack(entrants, Stage(search, sample)))

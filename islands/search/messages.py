@@ -70,3 +70,9 @@ def unpack(packed: bytes) -> tuple[Members, Stage]:
         genomes.reshape(count, length), np.frombuffer(scores, "<f8").reshape(count, objectives).copy()
     )
     return members, Stage(*stage)
+
+
+def scores_of(packed: bytes) -> np.ndarray:
+    """The objectives alone, which is far quicker than to unpack the genomes."""
+    _, (count, _, objectives), _, _, scores = decode(packed)
+    return np.frombuffer(scores, "<f8").reshape(count, objectives)
