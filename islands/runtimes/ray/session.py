@@ -18,6 +18,8 @@ _LOCAL_TOKEN = secrets.token_hex(32)
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "POLARS_MAX_THREADS": "1"}
+# Ray would give workers so low a priority that any other busy program stalls the search.
+_USUAL_PRIORITY = {"RAY_worker_niceness": "0"}
 
 
 @contextmanager
@@ -30,7 +32,7 @@ def session(address: str | None, workers: int) -> Iterator[None]:
     environment = _QUIET | (_LOOPBACK if on_loopback else {})
     if address is None:
         path = os.pathsep.join(map(os.path.abspath, sys.path))
-        environment |= _ONE_THREAD | {"RAY_AUTH_TOKEN": _LOCAL_TOKEN, "PYTHONPATH": path}
+        environment |= _ONE_THREAD | _USUAL_PRIORITY | {"RAY_AUTH_TOKEN": _LOCAL_TOKEN, "PYTHONPATH": path}
     with ExitStack() as stack:
         stack.enter_context(patch.dict(os.environ, environment))
         import ray
