@@ -7,15 +7,28 @@ if TYPE_CHECKING:
     from islands.cluster.client import Cluster
     from islands.estimators import FuzzyClassifier, FuzzyRegressor
     from islands.job import Job
+    from islands.mining.miners import FuzzyRuleMiner, FuzzySubgroupMiner
     from islands.runs.folder import RunFolder
     from islands.runs.running import resume_run, run_job
 
-__all__ = ["Cluster", "FuzzyClassifier", "FuzzyRegressor", "Job", "RunFolder", "resume_run", "run_job"]
+__all__ = [
+    "Cluster",
+    "FuzzyClassifier",
+    "FuzzyRegressor",
+    "FuzzyRuleMiner",
+    "FuzzySubgroupMiner",
+    "Job",
+    "RunFolder",
+    "resume_run",
+    "run_job",
+]
 
 # Imported on first use, so that the command does not wait for scikit-learn.
 _HOMES = {
     "FuzzyClassifier": "islands.estimators",
     "FuzzyRegressor": "islands.estimators",
+    "FuzzyRuleMiner": "islands.mining.miners",
+    "FuzzySubgroupMiner": "islands.mining.miners",
     "Job": "islands.job",
     "Cluster": "islands.cluster.client",
     "RunFolder": "islands.runs.folder",

@@ -9,8 +9,8 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from fuzzycore.errors import InputError, checked, unknown
+from fuzzycore.mining.options import MiningSettings, refuse_foreign_options
 from fuzzycore.tables.options import ReadOptions
-from fuzzycore.tasks.settings import Settings
 from islands.algorithms.names import ALGORITHMS
 
 # What makes each task from a job.
@@ -18,11 +18,13 @@ TASKS = {
     "classification": "islands.tasks:supervised",
     "regression": "islands.tasks:supervised",
     "problem": "islands.tasks:pygmo_problem",
+    "associations": "islands.mining.tasks:associations",
+    "subgroups": "islands.mining.tasks:subgroups",
 }
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
-class Job(Settings):
+class Job(MiningSettings):
     task: str | None = Field(None, description="Unset, classification or regression, as the target suggests.")  # type: ignore[assignment]
     problem: str | None = Field(None, description="A pygmo problem's class, as module:name.")
     arguments: dict[str, Any] = Field({}, description="What to make that problem with.")
@@ -75,6 +77,11 @@ class Job(Settings):
     def _every_algorithm_has_an_island(self) -> Self:
         if self.algorithms and self.islands and self.islands < len(self.algorithms):
             raise ValueError(f"{len(self.algorithms)} algorithms need as many islands, not {self.islands}.")
+        return self
+
+    @model_validator(mode="after")
+    def _options_suit_the_task(self) -> Self:
+        refuse_foreign_options(self)
         return self
 
 

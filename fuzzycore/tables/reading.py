@@ -65,7 +65,7 @@ def reading_errors(path: str) -> Iterator[None]:
 
 
 def _read(path: str, options: ReadOptions, used: dict[str, Variable] | None) -> pl.DataFrame:
-    content, local = _content(path)
+    content, local = file_content(path)
     if content[:4] == b"PAR1" and (content[-4:] == b"PAR1" or path.lower().endswith(".parquet")):
         return _read_parquet(local or content[:], options, used)
     decimal = None
@@ -94,7 +94,7 @@ def _read_parquet(
     return typed(frame, options, used) if options.decimal or options.date_order or options.gaps else frame
 
 
-def _content(path: str) -> tuple[Content, str | None]:
+def file_content(path: str) -> tuple[Content, str | None]:
     """The file's bytes after decompression, and a local path at which they stand as they are, if any."""
     if "://" in path:
         content: Content = _download(path)

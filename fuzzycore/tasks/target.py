@@ -67,7 +67,7 @@ def make_target(column: pl.Series, task: str | None, pilot: Target | None = None
             raise InputError(
                 f"The target {name!r} holds numbers, but also {word!r}. Mend that, or name it with --gaps."
             )
-        task, reason = _infer_task(values, len(column))
+        task, reason = infer_task(values, len(column))
         task = task if pilot is None else "classification" if pilot.classes else "regression"
         log.info("Task: %s, since %r holds %s. Set --task to choose otherwise.", task, name, reason)
     if task == "regression":
@@ -81,7 +81,7 @@ def make_target(column: pl.Series, task: str | None, pilot: Target | None = None
     return Target(name, tuple(values))
 
 
-def _infer_task(values: pl.Series, rows: int) -> tuple[str, str]:
+def infer_task(values: pl.Series, rows: int) -> tuple[str, str]:
     count = len(values)
     if not values.dtype.is_numeric() or count <= 2:
         return "classification", f"{count} label{'s' * (count != 1)}"

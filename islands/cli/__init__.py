@@ -7,7 +7,7 @@ import sys
 import typer
 
 from fuzzycore.errors import InputError
-from islands.cli import checking, choosing, cluster, explaining, exporting, learning, reporting, using
+from islands.cli import checking, choosing, cluster, explaining, exporting, learning, mining, reporting, using
 from islands.errors import SearchError
 
 app = typer.Typer(
@@ -19,6 +19,8 @@ app = typer.Typer(
 )
 for command in (
     learning.fit,
+    mining.mine,
+    mining.subgroups,
     learning.run,
     learning.resume,
     using.show,

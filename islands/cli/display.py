@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from rich.console import Console
 
+from fuzzycore.mining.listing import are_findings, listing
 from fuzzycore.quoting import printable
 from fuzzycore.tasks.front import Front
 
@@ -18,6 +19,9 @@ _SECONDS_BETWEEN_LINES = 2
 
 
 def print_front(front: Front) -> None:
+    if are_findings(front.header):
+        print(listing(front.rows, front.pick))
+        return
     print(front)
     if any(name.startswith("expected_") for name in front.header):
         print("Expected scores are estimates for new rows. All others are from the training rows.")

@@ -81,7 +81,7 @@ def fit(
     given["monotone"] = o.pairs("--monotone", monotone)
     named = o.pairs("--terms", terms) or {}
     given["terms"] = {column: [word.strip() for word in words.split(",")] for column, words in named.items()}
-    _run(given, out, overwrite, metrics_port, metrics_host)
+    run_options(given, out, overwrite, metrics_port, metrics_host)
 
 
 def run(
@@ -103,7 +103,7 @@ def run(
     flags = {"seed": seed, "epochs": epochs, "time": time, "workers": workers, "address": address}
     options = read_job_file(job) | {name: value for name, value in flags.items() if value is not None}
     sys.path.append(str(job.absolute().parent))
-    _run(options, out, overwrite, metrics_port, metrics_host, resume)
+    run_options(options, out, overwrite, metrics_port, metrics_host, resume)
 
 
 def resume(
@@ -125,7 +125,7 @@ def resume(
     )
 
 
-def _run(
+def run_options(
     options: dict[str, Any],
     out: str,
     overwrite: bool,

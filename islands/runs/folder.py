@@ -148,7 +148,7 @@ def _stored_models(results: Any) -> list[bytes]:
     return [to_json(result).encode() for result in results if isinstance(result, Model)]
 
 
-def _pick_files(front: Front) -> dict[str, bytes]:
+def front_csv(front: Front) -> str:
     text = io.StringIO()
     table = csv.DictWriter(text, ["model", *front.header, "pick"], lineterminator="\n")
     table.writerow({name: spreadsheet_text(name) for name in table.fieldnames})
@@ -157,8 +157,12 @@ def _pick_files(front: Front) -> dict[str, bytes]:
             name: spreadsheet_text(cell) if isinstance(cell, str) else cell for name, cell in row.items()
         }
         table.writerow({"model": at, **cells, "pick": int(at == front.pick)})
+    return text.getvalue()
+
+
+def _pick_files(front: Front) -> dict[str, bytes]:
     picked = _stored_models(front[front.pick : front.pick + 1])
-    return ({"model.json": picked[0]} if picked else {}) | {"front.csv": text.getvalue().encode()}
+    return ({"model.json": picked[0]} if picked else {}) | {"front.csv": front_csv(front).encode()}
 
 
 def _value(cell: str) -> int | float | str:

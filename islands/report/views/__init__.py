@@ -7,10 +7,10 @@ page.html. What `describe` returns, with a "title", is `data.view` to the templa
 from types import ModuleType
 
 from fuzzycore.tasks.front import Front
-from islands.report.views import figures, models
+from islands.report.views import figures, findings, models
 
 # The first that fits is used.
-VIEWS = (models, figures)
+VIEWS = (models, findings, figures)
 
 
 def view_of(front: Front) -> ModuleType:

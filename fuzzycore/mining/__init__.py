@@ -1,0 +1,1 @@
+"""Descriptive rules: association rules and subgroups, confirmed on rows that the search did not see."""

@@ -1,0 +1,163 @@
+"""Fuzzy association rules: a front of support, confidence, lift and length."""
+
+import heapq
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import moocore
+import numpy as np
+
+from fuzzycore.errors import InputError
+from fuzzycore.mining.catalogue import axes_of
+from fuzzycore.mining.kernels import RUNS, SUM_C
+from fuzzycore.mining.options import MiningSettings
+from fuzzycore.mining.patterns import Patterns
+from fuzzycore.mining.records import Records
+from fuzzycore.mining.rows import Measures, distinct, lengths
+from fuzzycore.model.variable import Variable
+from fuzzycore.tasks.front import Front
+from fuzzycore.tasks.task import Members, Stage
+
+GRANULARITY = 5
+# A conclusion that holds on more of the rows than this goes without saying.
+_COMMONPLACE = 0.9
+# The survey tries every conclusion, up to this many pairs of a conclusion and an axis, and extends the best.
+_SURVEYED_PAIRS, _SURVEY_WIDTH = 4_000_000, 100
+# The front is cut to the fewest rules that hold this share of its hypervolume.
+_KEPT_VOLUME = 0.998
+_MOST_DOMINATED = 15
+
+
+class Associations(Patterns):
+    objectives = ("support", "confidence", "lift", "length")
+    columns = (
+        *("rule", "conclusion", *objectives),
+        *("covers", "held_out_confidence", "p_value", "dominated"),
+    )
+    line_up = ("nsga2", "spea2")
+    front_size = 200
+    generations = 3
+    least_gain = 0.001
+
+    def __init__(
+        self,
+        records: Records,
+        variables: Sequence[Variable],
+        parts: tuple[np.ndarray, np.ndarray],
+        settings: MiningSettings,
+        files: Mapping[str, str],
+    ) -> None:
+        """`files` go to the run folder with the results."""
+        noun, names = "item" if records.noun == "baskets" else "column", {each.column for each in variables}
+        if len(names) < 2:
+            found = f"only one usable {noun}, {names.pop()!r}" if names else f"no usable {noun}"
+            raise InputError(f"There is {found}, and a rule needs two: one for IF and one for THEN.")
+        super().__init__(
+            [axis for each in variables for axis in axes_of(each)], records.values, parts, settings
+        )
+        catalogue, self.files = self.catalogue, files
+        self.usable, allowed = (
+            catalogue.named(side, noun) for side in (settings.antecedents, settings.consequents)
+        )
+        if len(set(catalogue.family[self.usable | allowed])) < 2:
+            raise InputError(f"Both sides allow only the same {noun}, and a rule needs two different ones.")
+        lines = np.flatnonzero(allowed)
+        shares = self.searched.measure(lines[:, None]).sums[:, SUM_C] / self.searched.count
+        telling = (shares <= _COMMONPLACE) & (catalogue.table[lines, RUNS] == 1)
+        # A conclusion that the user spelled out stays, however common it is.
+        alone = np.bincount(catalogue.family[lines])[catalogue.family[lines]] == 1
+        telling |= alone & bool(settings.consequents)
+        self.conclusions = lines[telling] if telling.any() else lines
+
+    def rate(self, rules: np.ndarray, measures: Measures) -> np.ndarray:
+        return np.where(measures.promising[:, None], _objectives(rules, measures), [0, 0, -1, rules.shape[1]])
+
+    def concluding(self, rules: np.ndarray, stage: Stage) -> np.ndarray:
+        rules[:, 0] = self.conclusions[self.conclusions.searchsorted(rules[:, 0]) % len(self.conclusions)]
+        return rules
+
+    def spread(self, objectives: np.ndarray) -> np.ndarray:
+        """Doubling the lift is worth as much from 2 as from 20."""
+        return np.column_stack([objectives[:, :2], -np.log(-objectives[:, 2]), objectives[:, 3]])
+
+    def prepare(self) -> None:
+        self.survey  # noqa: B018 (made once here, not by each worker)
+
+    @cached_property
+    def survey(self) -> tuple[np.ndarray, Measures]:
+        """A beam search from every conclusion. It starts the islands, and finds patterns that the front hides."""
+        rng, rows = np.random.default_rng(self.settings.seed), self.searched
+        bases = self.bare(rng.permutation(self.conclusions)[: max(_SURVEYED_PAIRS // len(rows.positions), 1)])
+        found, sums = [bases[:1]], [rows.measure(bases[:1]).sums]
+        for _ in range(self.settings.longest_rule):
+            rules = rows.extended(bases, self.usable, 2, 3, rng)
+            measures = rows.measure(rules)
+            found.append(rules)
+            sums.append(measures.sums)
+            varied = self._first_of_their_columns(rules, measures)[:_SURVEY_WIDTH]
+            leading = rng.permutation(np.flatnonzero(self.leading(rules, measures)))[:_SURVEY_WIDTH]
+            bases = rules[np.union1d(varied, leading)]
+        return np.concatenate(found), Measures(np.concatenate(sums), rows.count)
+
+    def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
+        rules, measures = self.survey
+        members = Members(rules.astype(float), self.rate(rules, measures))
+        best = np.argsort(moocore.pareto_rank(members.objectives), kind="stable")[: 2 * count]
+        drawn = rng.uniform(*self.bounds(), (max(count - len(best), 1), rules.shape[1]))
+        return Members.join([members.take(best), self.score(drawn, stage)])
+
+    def conclude(self, archives: Sequence[Members], sample: int) -> Front:
+        """The confirmed front, best first. Then dominated rules about columns that no rule on it joins."""
+        surveyed, measures = self.survey
+        varied = self._first_of_their_columns(surveyed, measures)[: 3 * _MOST_DOMINATED]
+        pool = distinct(
+            np.concatenate([archives[0].genomes.astype(np.int64), surveyed[self.leading(surveyed, measures)]])
+        )
+        rules = distinct(
+            np.concatenate([pool[self.leading(pool, self.searched.measure(pool))], surveyed[varied]])
+        )
+        found = self.confirmed(rules[self.searched.measure(rules).promising])
+        if not len(found.rules):
+            return replace(self.front_of(found), files=self.files)
+        points = self.spread(_objectives(found.rules, found.measures))
+        leads = moocore.is_nondominated(points, keep_weakly=True)
+        front = np.flatnonzero(leads)[_by_volume(points[leads], np.array([0, 0, 0, rules.shape[1] + 1]))]
+        shown, sets = front.tolist(), self._column_sets(found.rules)
+        for at in np.argsort(-found.held_out.surprise, kind="stable").tolist():
+            if len(shown) < len(front) + _MOST_DOMINATED and not any(
+                sets[at] <= sets[other] for other in shown
+            ):
+                shown.append(at)
+        chosen = np.array(shown[: self.settings.max_rules])
+        return replace(self.front_of(found.take(chosen), dominated=~leads[chosen]), files=self.files)
+
+    def _column_sets(self, rules: np.ndarray) -> list[frozenset[int]]:
+        return [frozenset(families) - {-1} for families in self.catalogue.family[rules].tolist()]
+
+    def _first_of_their_columns(self, rules: np.ndarray, measures: Measures) -> np.ndarray:
+        """The positions of the clearest rule for each set of columns, clearest first."""
+        order = np.argsort(-measures.surprise, kind="stable")
+        sets = np.sort(self.catalogue.family[rules[order]], axis=1)
+        return order[np.sort(np.unique(sets, axis=0, return_index=True)[1])]
+
+
+def _objectives(rules: np.ndarray, measures: Measures) -> np.ndarray:
+    return np.column_stack([-measures.support, -measures.confidence, -measures.lift, lengths(rules)])
+
+
+def _by_volume(points: np.ndarray, reference: np.ndarray) -> list[int]:
+    """Positions, each adding most to the hypervolume of those before it, until hardly any is left to add."""
+    whole, volume = moocore.hypervolume(points, ref=reference), 0.0
+    chosen: list[int] = []
+    # What a point adds can only shrink, so a stale figure is a bound, and few need working out again.
+    queue = sorted(zip((-(reference - points).prod(axis=1)).tolist(), range(len(points)), strict=True))
+    while queue and volume < _KEPT_VOLUME * whole:
+        _, at = heapq.heappop(queue)
+        gain = moocore.hypervolume(points[[*chosen, at]], ref=reference) - volume
+        if queue and gain < -queue[0][0]:
+            heapq.heappush(queue, (-gain, at))
+        else:
+            chosen.append(at)
+            volume += gain
+    return chosen

@@ -1,0 +1,53 @@
+"""Which rules hold on rows that the search did not see: Webb's holdout test of productive rules (2007)."""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzycore.mining import kernels as k
+from fuzzycore.mining.rows import Measures, Rows, in_order
+
+
+class Confirmed(NamedTuple):
+    rules: np.ndarray
+    measures: Measures  # on all rows
+    held_out: Measures
+    p_values: np.ndarray  # corrected for the number of rules that were tested
+
+    def take(self, chosen: np.ndarray) -> "Confirmed":
+        parts = self.measures.take(chosen), self.held_out.take(chosen)
+        return Confirmed(self.rules[chosen], *parts, self.p_values[chosen])
+
+
+def shortened(rules: np.ndarray) -> np.ndarray:
+    """Each rule with every subset of its slots, as (rules, subsets, slots). The rule itself comes first."""
+    kept = np.array([(1, *slots) for slots in product((1, 0), repeat=rules.shape[1] - 1)])
+    return in_order((rules[:, None] * kept).reshape(-1, rules.shape[1])).reshape(len(rules), *kept.shape)
+
+
+def holm(p_values: np.ndarray) -> np.ndarray:
+    order, corrected = np.argsort(p_values, kind="stable"), np.empty(len(p_values))
+    corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(p_values), 0, -1))
+    return np.minimum(corrected, 1)
+
+
+def confirm(rules: np.ndarray, searched: Rows, unseen: Rows, significance: float) -> Confirmed:
+    """The rules that beat every shorter rule, down to the one with no condition.
+
+    A rule's p-value is that of its narrowest win, so it needs no correction for having several rivals.
+    """
+    variants = shortened(rules)
+    unique, whose = np.unique(variants.reshape(-1, rules.shape[1]), axis=0, return_inverse=True)
+    whose = whose.reshape(variants.shape[:2])
+    own, is_self = whose[:, 0], whose == whose[:, :1]
+    held_out = unseen.measure(unique)
+    whole = Measures(held_out.sums + searched.measure(unique).sums, searched.count + unseen.count)
+    counts = held_out.sums[:, [k.COVERED, k.COVERED_HITS]][whose]
+    pairs, p_values = np.concatenate(np.broadcast_arrays(counts[:, :1], counts), axis=2), np.empty(whose.size)
+    k.fisher(np.ascontiguousarray(pairs.reshape(-1, 4)), p_values)
+    corrected = holm(np.where(is_self, 0, p_values.reshape(whose.shape)).max(axis=1))
+    # The test counts rows. The fuzzy confidence that is reported must agree with it.
+    improves = (is_self | (whole.confidence[own, None] > whole.confidence[whose])).all(axis=1)
+    tested = Confirmed(rules, whole.take(own), held_out.take(own), corrected)
+    return tested.take((corrected <= significance) & improves)

@@ -1,0 +1,46 @@
+"""What is mined: the rows of a table, or baskets, seen through variables."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+
+import numpy as np
+import polars as pl
+
+from fuzzycore.errors import unknown
+from fuzzycore.model.variable import Variable
+from fuzzycore.tables.inputs import choose_variables
+from fuzzycore.tables.values import variable_values
+
+
+class Records(ABC):
+    count: int
+    noun = "rows"
+
+    @abstractmethod
+    def variables(self, exclude: Collection[str], keep: Collection[str]) -> list[Variable]:
+        """The variables that rules can use, without terms yet."""
+
+    @abstractmethod
+    def values(self, variable: Variable) -> np.ndarray:
+        """As `variable_values` gives them."""
+
+
+class TableRecords(Records):
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self.frame, self.count = frame, frame.height
+
+    def variables(self, exclude: Collection[str], keep: Collection[str]) -> list[Variable]:
+        for name in exclude:
+            if name not in self.frame.columns:
+                raise unknown("column", name, self.frame.columns)
+        columns = [column for column in self.frame if column.name not in exclude]
+        return choose_variables(pl.DataFrame(columns), keep) if columns else []
+
+    def values(self, variable: Variable) -> np.ndarray:
+        return variable_values(variable, self.frame)
+
+
+def names_items(heading: str) -> bool:
+    """Whether a column's name is one that lists of purchases have for their items."""
+    return bool(re.fullmatch(r"(item|product|article|sku)[ _]?(name|id|code|description)?", heading.lower()))

@@ -1,0 +1,1 @@
+"""Association rules and subgroups as jobs and as Python classes."""

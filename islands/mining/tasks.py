@@ -1,0 +1,74 @@
+"""From a job to its mining task."""
+
+import logging
+from dataclasses import replace
+
+import polars as pl
+
+from fuzzycore.errors import InputError
+from fuzzycore.mining.associations import GRANULARITY, Associations
+from fuzzycore.mining.baskets import from_purchases, read_baskets
+from fuzzycore.mining.partitions import Partitions
+from fuzzycore.mining.patterns import split, usable_variables
+from fuzzycore.mining.records import Records, TableRecords, names_items
+from fuzzycore.mining.subgroups import Subgroups
+from fuzzycore.tables.reading import read_table
+from fuzzycore.tasks.front import Front
+from islands.job import Job
+from islands.runs.folder import front_csv
+from islands.runtimes.runtime import InProcess
+from islands.runtimes.stopping import Stop
+from islands.search.coordinator import Coordinator
+from islands.search.driver import Driver, Ledger
+
+log = logging.getLogger(__name__)
+
+# Fixed, so that a resumed run and every worker count arrive at the same terms.
+_PARTITION_EPOCHS = 12
+
+
+def associations(job: Job) -> Associations:
+    if job.baskets and not lists_purchases(job):
+        return association_task(read_baskets(_table(job), job.read), job)[0]
+    return association_task(records_of(read_table(_table(job), job.read), job), job)[0]
+
+
+def subgroups(job: Job) -> Subgroups:
+    return Subgroups(read_table(_table(job), job.read), job)
+
+
+def lists_purchases(job: Job) -> bool:
+    return bool(job.basket or job.item or job.quantity)
+
+
+def records_of(frame: pl.DataFrame, job: Job) -> Records:
+    if lists_purchases(job):
+        return from_purchases(frame, job.basket, job.item, job.quantity)
+    if frame.width <= 4 and any(map(names_items, frame.columns)):
+        log.warning("Each row is mined by itself. If rows are purchases, name --basket and --item.")
+    return TableRecords(frame)
+
+
+def association_task(records: Records, job: Job) -> tuple[Associations, Front | None]:
+    """The task, and the front of partitions if they are learned. Its pick is the one that the rules use."""
+    parts = split(records, job.seed)
+    # Learned terms stand alone in a condition, so there are fewer and broader ones.
+    variables = usable_variables(records, job, parts[0], GRANULARITY if job.partitions == "quantiles" else 3)
+    if job.partitions == "quantiles":
+        return Associations(records, variables, parts, job, {}), None
+    task = Partitions(records, variables, parts[0])
+    coordinator = Coordinator(Job(seed=job.seed, epochs=_PARTITION_EPOCHS), task)
+    Driver(coordinator, Ledger(), Stop(), None).drive(InProcess(task))
+    front = coordinator.front()
+    if isinstance(job.partitions, int):
+        if job.partitions >= len(front):
+            raise InputError(f"The learned partitions are 0 to {len(front) - 1}, not {job.partitions}.")
+        front = replace(front, pick=job.partitions)
+    log.info("Using number %d of %d learned partitions.", front.pick, len(front))
+    return Associations(records, front[front.pick], parts, job, {"partitions.csv": front_csv(front)}), front
+
+
+def _table(job: Job) -> str:
+    if job.table is None:
+        raise InputError("The job names no table.")
+    return job.table
