@@ -117,7 +117,8 @@ class Associations(Patterns):
         rules = distinct(
             np.concatenate([pool[self.leading(pool, self.searched.measure(pool))], surveyed[varied]])
         )
-        found = self.confirmed(rules[self.searched.measure(rules).promising])
+        rules = rules[self.searched.measure(rules).promising]
+        found = self.confirmed(rules, np.ones(len(rules)))
         if not len(found.rules):
             return replace(self.front_of(found), files=self.files)
         points = self.spread(_objectives(found.rules, found.measures))

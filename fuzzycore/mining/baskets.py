@@ -125,9 +125,9 @@ def read_baskets(path: str, options: ReadOptions) -> Baskets:
             raise InputError(
                 "it has a header, as a table of purchases has. Name --basket and --item instead."
             )
-    cells = pl.DataFrame({"cell": lines}).with_row_index("basket").explode("cell")
+    listed = pl.DataFrame({"cell": lines}).with_row_index("basket").explode("cell")
     parts = pl.col("cell").str.extract_groups(_WITH_QUANTITY).struct
-    purchases = cells.select(
+    purchases = listed.select(
         "basket",
         item=parts.field("1").fill_null(pl.col("cell")),
         quantity=parts.field("2").str.replace(",", ".").cast(pl.Float64).fill_null(1),

@@ -50,7 +50,7 @@ def axes_of(variable: Variable, more: Iterable[Choice] = ()) -> list[Axis]:
         sizes = range(1, max(count, 2) if count <= FEW_CATEGORIES else 2)
         usual = [choice for size in sizes for choice in combinations(range(count), size)]
         return [Axis(variable, list(dict.fromkeys([*usual, *more])))]
-    if not variable.is_partition:
+    if variable.terms[0].shape == "triangle":
         return [Axis(variable, [(term,)], term) for term in range(count)]
     ends = combinations_with_replacement(range(count), 2)
     return [

@@ -26,13 +26,17 @@ def shortened(rules: np.ndarray) -> np.ndarray:
     return in_order((rules[:, None] * kept).reshape(-1, rules.shape[1])).reshape(len(rules), *kept.shape)
 
 
-def holm(p_values: np.ndarray) -> np.ndarray:
-    order, corrected = np.argsort(p_values, kind="stable"), np.empty(len(p_values))
-    corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(p_values), 0, -1))
+def holm(p_values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Holm's correction, in which each test has a share of the risk in proportion to its weight."""
+    order, corrected = np.argsort(p_values / weights, kind="stable"), np.empty(len(p_values))
+    remaining = np.cumsum(weights[order][::-1])[::-1]
+    corrected[order] = np.maximum.accumulate((p_values / weights)[order] * remaining)
     return np.minimum(corrected, 1)
 
 
-def confirm(rules: np.ndarray, searched: Rows, unseen: Rows, significance: float) -> Confirmed:
+def confirm(
+    rules: np.ndarray, weights: np.ndarray, searched: Rows, unseen: Rows, significance: float
+) -> Confirmed:
     """The rules that beat every shorter rule, down to the one with no condition.
 
     A rule's p-value is that of its narrowest win, so it needs no correction for having several rivals.
@@ -46,7 +50,7 @@ def confirm(rules: np.ndarray, searched: Rows, unseen: Rows, significance: float
     counts = held_out.sums[:, [k.COVERED, k.COVERED_HITS]][whose]
     pairs, p_values = np.concatenate(np.broadcast_arrays(counts[:, :1], counts), axis=2), np.empty(whose.size)
     k.fisher(np.ascontiguousarray(pairs.reshape(-1, 4)), p_values)
-    corrected = holm(np.where(is_self, 0, p_values.reshape(whose.shape)).max(axis=1))
+    corrected = holm(np.where(is_self, 0, p_values.reshape(whose.shape)).max(axis=1), weights)
     # The test counts rows. The fuzzy confidence that is reported must agree with it.
     improves = (is_self | (whole.confidence[own, None] > whole.confidence[whose])).all(axis=1)
     tested = Confirmed(rules, whole.take(own), held_out.take(own), corrected)

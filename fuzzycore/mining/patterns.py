@@ -133,9 +133,9 @@ class Patterns(Task):
             return np.zeros(0, bool)
         return moocore.is_nondominated(self.rate(rules, measures)) & measures.promising
 
-    def confirmed(self, rules: np.ndarray) -> Confirmed:
+    def confirmed(self, rules: np.ndarray, weights: np.ndarray) -> Confirmed:
         """Those that pass the test and keep the user's limits."""
-        found = confirm(rules, self.searched, self.unseen, self.settings.significance)
+        found = confirm(rules, weights, self.searched, self.unseen, self.settings.significance)
         figures, limits = self.figures(found), self.settings.limits
         within = np.ones(len(found.rules), bool)
         for sign, (name, limit) in zip(signs(limits), limits.items(), strict=True):
@@ -169,14 +169,14 @@ class Patterns(Task):
         rules, each = rules.copy(), np.arange(len(rules))
         slots = rng.integers(self.searches > 1 or len(self.conclusions) == 1, np.maximum(lengths(rules), 2))
         moves, old = rng.choice(5, len(rules), p=[0.5, 0.15, 0.15, 0.1, 0.1]), rules[each, slots]
-        options = (
+        options = [
             self.catalogue.neighbours(old, rng),
             mates[each, rng.integers(np.maximum(lengths(mates), 2))],
             rng.integers(len(self.catalogue), size=len(rules)),
-            0,
+            np.zeros_like(old),
             rules[:, 0],
-        )
-        rules[each, slots] = np.choose(moves, options)
+        ]
+        rules[each, slots] = np.array(options)[moves, each]
         rules[moves == 4, 0] = old[moves == 4]
         return rules
 

@@ -94,7 +94,9 @@ class Subgroups(Patterns):
         """A few different subgroups of each class, the most unusual first."""
         rng = np.random.default_rng(self.settings.seed)
         candidates = [self._candidates(archive.genomes.astype(np.int64), rng) for archive in archives]
-        found, chosen = self.confirmed(np.concatenate(candidates)), []
+        # A class's most unusual rules matter most, so they get most of the risk that the tests may run.
+        weights = np.concatenate([np.arange(1.0, len(rules) + 1) ** -1.5 for rules in candidates])
+        found, chosen = self.confirmed(np.concatenate(candidates), weights), []
         for conclusion in self.conclusions:
             own = np.flatnonzero(found.rules[:, 0] == conclusion)
             chosen += own[self._different(found.rules[own], found.measures.take(own))].tolist()
@@ -124,7 +126,7 @@ class Subgroups(Patterns):
         return np.concatenate(found), Measures(np.concatenate(sums), rows.count)
 
     def _candidates(self, front: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """The few rules of one class that are tested, since each test makes the others harder to pass.
+        """The few rules of one class to test, most unusual first. Each test makes the others harder to pass.
 
         They are different members of the front, the best rules for the rows that those leave uncovered, which a
         front would hide, and shorter forms to fall back on.
@@ -151,7 +153,8 @@ class Subgroups(Patterns):
         for size in range(2, forms.shape[2] + 1):
             of_size = np.where(sizes == size, merits, -1)
             tested.append(forms[np.arange(len(forms)), of_size.argmax(axis=1)][of_size.max(axis=1) > 0])
-        return distinct(np.concatenate(tested))
+        rules = distinct(np.concatenate(tested))
+        return rules[np.argsort(-rows.measure(rules).unusualness, kind="stable")]
 
     def _different(self, rules: np.ndarray, measures: Measures) -> list[int]:
         """The positions of rules of one class, from the most unusual on, that each tell something new.

@@ -106,7 +106,7 @@ class FuzzyRuleMiner(_Miner):
         address: str | None = None,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
-        vars(self).update((name, value) for name, value in locals().items() if name != "self")
+        self.__dict__.update((name, value) for name, value in locals().items() if name != "self")
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """`X` is a table or, with `baskets`, a list of baskets: lists of items, or dicts of their quantities."""
@@ -154,7 +154,7 @@ class FuzzySubgroupMiner(_Miner):
         address: str | None = None,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
-        vars(self).update((name, value) for name, value in locals().items() if name != "self")
+        self.__dict__.update((name, value) for name, value in locals().items() if name != "self")
 
     def fit(self, X: Any, y: Any) -> Self:
         """`y` holds the target's values, or is the name of its column in `X`."""
