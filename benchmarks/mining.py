@@ -43,7 +43,6 @@ ENUMERABLE = {
     "wdbc": (1, 2),
     "phoneme": (2, 3),
 }
-NIAARM_EVALUATIONS = 2000
 SHUFFLES = 20
 
 
@@ -160,7 +159,9 @@ def associations(data: Path) -> Iterator[list[str]]:
         return np.all([each.to_numpy() for each in tests], axis=0)
 
     def peer(train: Any) -> Any:
-        metrics, options = ("support", "confidence"), {"max_evals": NIAARM_EVALUATIONS, "seed": 0}
+        """As in its README: differential evolution of 50 members for 30 generations."""
+        metrics, options = ("support", "confidence"), {"max_iters": 30, "seed": 0}
+        options |= {"population_size": 50, "differential_weight": 0.5, "crossover_probability": 0.9}
         return niaarm.get_rules(niaarm.Dataset(train), "DifferentialEvolution", metrics, **options).rules
 
     yield ["table", "ours", "niaarm", "our s", "its s"]

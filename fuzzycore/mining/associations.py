@@ -24,8 +24,10 @@ GRANULARITY = 5
 _COMMONPLACE = 0.9
 # The survey tries every conclusion, up to this many pairs of a conclusion and an axis, and extends the best.
 _SURVEYED_PAIRS, _SURVEY_WIDTH = 4_000_000, 100
+# On a small table it also extends others, as many as it can by reading about this many cells.
+_SURVEY_CELLS = 6_000_000
 # The front is cut to the fewest rules that hold this share of its hypervolume.
-_KEPT_VOLUME = 0.998
+_KEPT_VOLUME = 0.995
 _MOST_DOMINATED = 15
 
 
@@ -35,10 +37,10 @@ class Associations(Patterns):
         *("rule", "conclusion", *objectives),
         *("covers", "held_out_confidence", "p_value", "dominated"),
     )
-    line_up = ("nsga2", "spea2")
+    line_up = ("nsga2",)
     front_size = 200
     generations = 3
-    least_gain = 0.001
+    least_gain = 0.005
 
     def __init__(
         self,
@@ -90,14 +92,21 @@ class Associations(Patterns):
         rng, rows = np.random.default_rng(self.settings.seed), self.searched
         bases = self.bare(rng.permutation(self.conclusions)[: max(_SURVEYED_PAIRS // len(rows.positions), 1)])
         found, sums = [bases[:1]], [rows.measure(bases[:1]).sums]
+        width = _SURVEY_CELLS // (len(rows.positions) * min(rows.count, 2000) + 5 * rows.count + 5000)
         for _ in range(self.settings.longest_rule):
-            rules = rows.extended(bases, self.usable, 2, 3, rng)
+            if not len(rules := rows.extended(bases, self.usable, 4, 4, rng)):
+                break
             measures = rows.measure(rules)
             found.append(rules)
             sums.append(measures.sums)
             varied = self._first_of_their_columns(rules, measures)[:_SURVEY_WIDTH]
-            leading = rng.permutation(np.flatnonzero(self.leading(rules, measures)))[:_SURVEY_WIDTH]
-            bases = rules[np.union1d(varied, leading)]
+            # A rule hides its converse, which has the same support and lift but may grow into something better.
+            ranks = moocore.pareto_rank(self.rate(rules, measures)[:, [0, 2]])
+            leading = np.r_[
+                np.argsort(ranks, kind="stable")[:_SURVEY_WIDTH],
+                rng.permutation(np.flatnonzero(self.leading(rules, measures)))[:_SURVEY_WIDTH],
+            ]
+            bases = rules[np.unique(np.r_[varied, leading, rng.permutation(len(rules))[:width]])]
         return np.concatenate(found), Measures(np.concatenate(sums), rows.count)
 
     def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
@@ -108,7 +117,10 @@ class Associations(Patterns):
         return Members.join([members.take(best), self.score(drawn, stage)])
 
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
-        """The confirmed front, best first. Then dominated rules about columns that no rule on it joins."""
+        """The confirmed front, and dominated rules about columns that no rule on it joins.
+
+        The best rule for each set of columns comes before all other rules about the same columns.
+        """
         surveyed, measures = self.survey
         varied = self._first_of_their_columns(surveyed, measures)[: 3 * _MOST_DOMINATED]
         pool = distinct(
@@ -130,7 +142,8 @@ class Associations(Patterns):
                 sets[at] <= sets[other] for other in shown
             ):
                 shown.append(at)
-        chosen = np.array(shown[: self.settings.max_rules])
+        firsts = {sets[at]: at for at in reversed(shown)}
+        chosen = np.array(sorted(shown, key=lambda at: firsts[sets[at]] != at)[: self.settings.max_rules])
         return replace(self.front_of(found.take(chosen), dominated=~leads[chosen]), files=self.files)
 
     def _column_sets(self, rules: np.ndarray) -> list[frozenset[int]]:

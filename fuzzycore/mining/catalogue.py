@@ -75,6 +75,12 @@ class Catalogue:
         ends = 1 + np.cumsum([0, *(len(axis.choices) for axis in axes)])
         self.spans = np.column_stack([ends[:-1], ends[1:], [axis.width for axis in axes]])
         self.family = self.table[:, FAMILY]
+        # For a condition on an item's quantity, the line that says only that it is bought. Otherwise its own.
+        self.vaguer = np.arange(len(lines))
+        bought = {a.variable.name: ends[at] for at, a in enumerate(axes) if a.variable.is_category}
+        for axis, (first, end, _) in zip(axes, self.spans, strict=True):
+            if axis.variable.terms and axis.variable.name in bought:
+                self.vaguer[first:end] = bought[axis.variable.name]
 
     def __len__(self) -> int:
         return len(self.table)

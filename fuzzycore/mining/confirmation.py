@@ -39,19 +39,26 @@ def confirm(
 ) -> Confirmed:
     """The rules that beat every shorter rule, down to the one with no condition.
 
+    Where a rule speaks of an item's quantity, it must also beat the one that says only that it is bought.
     A rule's p-value is that of its narrowest win, so it needs no correction for having several rivals.
     """
-    variants = shortened(rules)
-    unique, whose = np.unique(variants.reshape(-1, rules.shape[1]), axis=0, return_inverse=True)
+    # The rule itself, then with each slot made vaguer (the conclusion first), then its shorter forms.
+    slots, vaguer = rules.shape[1], searched.catalogue.vaguer[rules]
+    vague = np.where(np.eye(slots, dtype=bool), vaguer[:, None], rules[:, None])
+    variants = np.concatenate([rules[:, None], vague, shortened(rules)], axis=1)
+    unique, whose = np.unique(variants.reshape(-1, slots), axis=0, return_inverse=True)
     whose = whose.reshape(variants.shape[:2])
     own, is_self = whose[:, 0], whose == whose[:, :1]
     held_out = unseen.measure(unique)
     whole = Measures(held_out.sums + searched.measure(unique).sums, searched.count + unseen.count)
     counts = held_out.sums[:, [k.COVERED, k.COVERED_HITS]][whose]
-    pairs, p_values = np.concatenate(np.broadcast_arrays(counts[:, :1], counts), axis=2), np.empty(whose.size)
+    pairs = np.concatenate(np.broadcast_arrays(counts[:, :1], counts), axis=2)
+    # A conclusion about a quantity must stand out among the baskets that hold the item at all.
+    pairs[:, 1] = held_out.sums[whose[:, [1, 0, 1, 0]], [k.COVERED_HITS, k.COVERED_HITS, k.HITS, k.HITS]]
+    p_values = np.empty(whose.size)
     k.fisher(np.ascontiguousarray(pairs.reshape(-1, 4)), p_values)
     corrected = holm(np.where(is_self, 0, p_values.reshape(whose.shape)).max(axis=1), weights)
     # The test counts rows. The fuzzy confidence that is reported must agree with it.
-    improves = (is_self | (whole.confidence[own, None] > whole.confidence[whose])).all(axis=1)
+    improves = (is_self | (whole.confidence[own, None] > whole.confidence[whose]))[:, 2:].all(axis=1)
     tested = Confirmed(rules, whole.take(own), held_out.take(own), corrected)
     return tested.take((corrected <= significance) & improves)

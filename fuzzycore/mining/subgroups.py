@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 GRANULARITY = 7
 _MOST_FOR_A_CLASS = 5
-_BEAM_WIDTH = 8
+_BEAM_WIDTH = 20
 # Two subgroups of a class share at most this part of the rows that either covers.
 _MOST_OVERLAP = 0.5
 
@@ -35,9 +35,9 @@ class Subgroups(Patterns):
 
     objectives = ("support", "confidence", "unusualness")
     line_up = ("nsga2",)
-    population = 32
-    generations = 1
-    least_gain = 0.002
+    population = 40
+    generations = 2
+    least_gain = 0.01
 
     def __init__(self, frame: pl.DataFrame, settings: MiningSettings) -> None:
         records = TableRecords(_with_target(frame, settings))

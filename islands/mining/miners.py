@@ -66,10 +66,12 @@ class _Miner(TransformerMixin, BaseEstimator):
         return self
 
 
-def _table(front: Front, like: Any) -> Any:
+def _table(front: Front, like: Any, picked: bool = False) -> Any:
     """A pandas frame for those who gave one, and otherwise a polars frame."""
     types = _TYPES | {"terms": pl.String}
     table = pl.DataFrame(list(front.rows), {name: types.get(name, pl.Float64) for name in front.header})
+    if picked:
+        table = table.with_columns(pick=(pl.int_range(len(front)) == front.pick).cast(pl.Int64))
     return table.to_pandas() if hasattr(like, "iloc") else table
 
 
@@ -113,7 +115,7 @@ class FuzzyRuleMiner(_Miner):
         self._fitted_job, self._columns = self._job(), None
         records = self._records(X)
         task, partitions = association_task(records, self._fitted_job)
-        self.partitions_ = partitions and _table(partitions, X)
+        self.partitions_ = partitions and _table(partitions, X, picked=True)
         columns = records.frame.columns if isinstance(records, TableRecords) else None
         return self._search(self._fitted_job, task, X, columns)
 
