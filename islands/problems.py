@@ -16,7 +16,7 @@ from fuzzycore.tasks.task import Members, Parents, Stage, Task, breached
 
 
 class PygmoProblem(Task):
-    """Objectives are named f1, f2 and so on, and genes x1, x2. The problem's constraints are limits."""
+    """Objectives are named objective1, objective2 and so on, and genes x1, x2. The problem's constraints are limits."""
 
     population = 32
     generations = 20
@@ -38,7 +38,7 @@ class PygmoProblem(Task):
         if not np.isfinite([self.lower, self.upper]).all():
             raise InputError("The problem needs finite bounds on every variable.")
         # A single objective stands twice, since the algorithms need two.
-        self.objectives = tuple(f"f{min(at + 1, self.count)}" for at in range(max(self.count, 2)))
+        self.objectives = tuple(f"objective{min(at + 1, self.count)}" for at in range(max(self.count, 2)))
         for limited in limits:
             if limited not in self.objectives:
                 raise unknown("objective", limited, self.objectives)
@@ -68,7 +68,9 @@ class PygmoProblem(Task):
         fitness = np.array([problem.fitness(genome) for genome in genomes])
         objectives, constraints = fitness[:, : self.count], fitness[:, self.count :]
         constraints[:, : problem.get_nec()] = np.abs(constraints[:, : problem.get_nec()])
-        over = np.maximum(np.hstack([constraints - problem.c_tol, objectives - self.ceilings]), 0).sum(axis=1)
+        over = np.maximum(
+            np.hstack([constraints - problem.c_tol, np.nan_to_num(objectives) - self.ceilings]), 0
+        ).sum(axis=1)
         return Members(
             genomes, breached(objectives if self.count > 1 else objectives.repeat(2, axis=1), over)
         )

@@ -10,7 +10,9 @@ from fuzzycore.genome.layout import (
     CONDITIONS,
     DIGIT_BITS,
     GRANULARITIES,
+    HIGH,
     HOME,
+    LOW,
     MAX_TERMS,
     OUTPUT,
     WEIGHT,
@@ -86,7 +88,14 @@ class Decoder:
         exact = (variable.fill + feature.scale * genes[1 : 1 + terms]).tolist()
         distances = [np.inf, *(b - a for a, b in pairwise(exact)), np.inf]
         steps = [fineness * min(pair) for pair in pairwise(distances)]
-        peaks = [round_to(peak, step, variable.span) for peak, step in zip(exact, steps, strict=True)]
+        # Rounding keeps a peak in its box, unless that is narrower than a step, and always in the range.
+        boxes = variable.fill + feature.scale * self.space.boxes[at, terms, :terms, LOW : HIGH + 1]
+        peaks = [
+            round_to(
+                round_to(peak, step, (low, high) if high - low > 2 * step else None), step, variable.span
+            )
+            for peak, step, (low, high) in zip(exact, steps, boxes.tolist(), strict=True)
+        ]
         return replace(
             variable, terms=partition(peaks, self.term_names.get(variable.name, variable.term_names(terms)))
         )

@@ -7,7 +7,7 @@ import numpy as np
 Row = Mapping[str, float]
 
 # Each time a model grows by a factor of e, its held-out error has to fall by this share.
-_PRICE = 0.065
+_PRICE = 0.035
 # With more held-out rows than this, smaller gains are certain, and the price falls with the root of the rows.
 _MANY_ROWS = 4000
 # Errors are smoothed over models whose sizes differ by about this much, on a log scale.
@@ -52,7 +52,10 @@ def _log_errors(rows: Sequence[Row]) -> np.ndarray:
     if len(np.unique(sizes)) < len(sizes):
         # Models of one size differ in other objectives, so neighbours say nothing. The loss steadies the count.
         return (errors + losses) / 2
-    return errors + np.clip(_smoothed(sizes, errors) - errors, -noise, noise)
+    smooth = errors + np.clip(_smoothed(sizes, errors) - errors, -noise, noise)
+    # A line would round off a sharp knee and so pick past it. The next few models' own errors prevent that.
+    padded = np.lib.stride_tricks.sliding_window_view(np.pad(errors, (2, 3), "edge"), 6)
+    return np.clip(smooth, padded[:, :5].min(axis=1), padded[:, 2:].max(axis=1))
 
 
 def _smoothed(sizes: np.ndarray, errors: np.ndarray) -> np.ndarray:

@@ -205,4 +205,4 @@ class Steered(Supervised):
             objectives += errors * sizes * (1 if self.learner.space.classify else 2 * objectives)
         over = np.array([excess(value, self.limits) for value in values])
         lacking = [self.learner.breeder(stage).lacks_required(genome[: self.length]) for genome in genomes]
-        return Members(genomes, breached(objectives, np.where(np.isnan(over), np.inf, over) + lacking))
+        return Members(genomes, breached(objectives, over + lacking))

@@ -14,7 +14,8 @@ BREACH = 1e60
 
 def breached(objectives: np.ndarray, excess: np.ndarray) -> np.ndarray:
     """Objectives under limits. A member that breaks one loses to any that does not, or breaks it by less."""
-    return np.where(excess[:, None] > 0, BREACH * (1 + excess[:, None]), objectives)
+    breaks = (excess[:, None] != 0) & np.isfinite(objectives)
+    return np.where(breaks, BREACH * (1 + np.minimum(excess[:, None], 1e20)), objectives)
 
 
 class Stage(NamedTuple):

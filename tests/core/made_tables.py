@@ -48,7 +48,7 @@ def searched(target="ill", frame=None, **options):
 
 def longest_text(model):
     """A user's own objective."""
-    return max((len(str(rule)) for rule in model.rules), default=0)
+    return max((len(str(rule.conditions[0].words)) for rule in model.rules), default=0)
 
 
 def own_algorithm():

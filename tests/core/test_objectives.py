@@ -68,7 +68,7 @@ def test_nauck_is_classes_over_conditions_times_the_partitions_plainness():
     [
         ("gm3m", 0.9, np.less),
         ("variables", 2, np.greater),
-        ("uncovered", 0.01, np.greater),
+        ("cofiring", 1.0, np.greater),
         ("error:yes", 0.02, np.greater),
     ],
 )
@@ -107,10 +107,9 @@ def test_a_users_own_objective():
 
 
 def test_prior_rules_are_not_contradicted():
-    from fuzzycore.audit import contradictions, prior_rules
-
-    prior = ["IF ward is east or annex THEN ill is no"]
-    assert any(contradictions(model, prior_rules(prior, model)) for model in fitted().front_[-1:])
+    prior = ["IF ward is east or annex THEN ill is no", "IF ward is neither east nor annex THEN ill is yes"]
+    counted = fitted(prior_rules=prior, limits={"contradictions": 100}).front_
+    assert counted.rows[counted.pick]["contradictions"] > 0
     rows = fitted(prior_rules=prior).front_.rows
     assert {row["contradictions"] for row in rows} == {0} and len(rows) > 2
 
@@ -143,16 +142,16 @@ def test_a_small_gain_is_picked_only_when_many_rows_vouch_for_it():
 
 
 def test_preferences_pick_again():
-    rows = tuple({"f1": a, "f2": b} for a, b in [(0, 10), (1, 4), (2, 2), (6, 1), (10, 0)])
+    rows = tuple({"objective1": a, "objective2": b} for a, b in [(0, 10), (1, 4), (2, 2), (6, 1), (10, 0)])
     front = Front(rows, rows, 0)
 
     def picked(**wishes):
-        return repicked(front, ("f1", "f2"), Preferences(**wishes)).pick
+        return repicked(front, ("objective1", "objective2"), Preferences(**wishes)).pick
 
     assert picked() == knee(np.array([list(row.values()) for row in rows])) == 2
-    assert picked(limits={"f2": 1}) == 3
-    assert picked(reference={"f1": 0.5, "f2": 5}) == 1
-    assert picked(reference={"f2": 1}) == 3
-    assert picked(priorities={"f2": 20}) == 4
+    assert picked(limits={"objective2": 1}) == 3
+    assert picked(reference={"objective1": 0.5, "objective2": 5}) == 1
+    assert picked(reference={"objective2": 1}) == 3
+    assert picked(priorities={"objective2": 20}) == 4
     with pytest.raises(InputError, match="No result"):
-        picked(limits={"f1": 1, "f2": 1})
+        picked(limits={"objective1": 1, "objective2": 1})

@@ -120,7 +120,7 @@ def test_candidates_that_cannot_be_scored_are_counted_and_constraints_hold():
     rows = coordinator.front().rows
     assert all(tally.failures for tally in coordinator.state.tallies)
     assert all(row["x2"] <= 0.5 and row["x1"] >= 0.2 for row in rows)
-    assert min(row["f1"] for row in rows) < 0.21
+    assert min(row["objective1"] for row in rows) < 0.21
 
 
 def test_an_error_in_an_island_reaches_the_user():
@@ -130,7 +130,7 @@ def test_an_error_in_an_island_reaches_the_user():
 
 def test_a_problem_with_one_objective_gives_its_best():
     (row,) = solved("pygmo:rosenbrock", {"dim": 2}).front().rows
-    assert row["f1"] < 0.5
+    assert row["objective1"] < 0.5
 
 
 def test_many_objectives_keep_a_bounded_archive_near_the_true_front():
@@ -145,11 +145,11 @@ def test_many_objectives_keep_a_bounded_archive_near_the_true_front():
 def test_a_reference_point_focuses_the_search_and_the_pick():
     plain, focused = (
         solved(arguments={"param": 5}, epochs=10, **wish).front()
-        for wish in ({}, {"reference": {"f1": 0.64, "f2": 0.2}})
+        for wish in ({}, {"reference": {"objective1": 0.64, "objective2": 0.2}})
     )
-    near = [np.mean([0.4 < row["f1"] < 0.85 for row in front.rows]) for front in (plain, focused)]
+    near = [np.mean([0.4 < row["objective1"] < 0.85 for row in front.rows]) for front in (plain, focused)]
     assert near[1] > 1.3 * near[0]
-    assert focused.rows[focused.pick]["f1"] == pytest.approx(0.64, abs=0.03)
+    assert focused.rows[focused.pick]["objective1"] == pytest.approx(0.64, abs=0.03)
 
 
 def test_only_objectives_that_agree_are_dropped():
