@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from fuzzycore.control.options import ControlSettings
 from fuzzycore.errors import InputError, checked, unknown
 from fuzzycore.mining.options import MiningSettings, refuse_foreign_options
 from fuzzycore.tables.options import ReadOptions
@@ -20,11 +21,12 @@ TASKS = {
     "problem": "islands.tasks:pygmo_problem",
     "associations": "islands.mining.tasks:associations",
     "subgroups": "islands.mining.tasks:subgroups",
+    "control": "islands.control:control_task",
 }
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
-class Job(MiningSettings):
+class Job(MiningSettings, ControlSettings):
     task: str | None = Field(None, description="Unset, classification or regression, as the target suggests.")  # type: ignore[assignment]
     problem: str | None = Field(None, description="A pygmo problem's class, as module:name.")
     arguments: dict[str, Any] = Field({}, description="What to make that problem with.")
@@ -98,4 +100,6 @@ def read_job_file(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
     if isinstance(table := options.get("table"), str) and "://" not in table:
         options["table"] = str(path.parent / Path(table).expanduser())
+    if isinstance(controller := options.get("tune"), str):
+        options["tune"] = str(path.parent / Path(controller).expanduser())
     return options

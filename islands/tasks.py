@@ -9,11 +9,14 @@ from fuzzycore.tables.pieces import LARGE, ParquetPieces, Pieces
 from fuzzycore.tables.reading import read_table
 from fuzzycore.tasks.learning import learning_task
 from fuzzycore.tasks.task import Task
+from islands.control import is_control
 from islands.job import TASKS, Job
 from islands.problems import PygmoProblem
 
 
 def load_task(job: Job) -> Task:
+    if is_control(job):
+        return resolve(TASKS["control"])(job)
     return resolve(TASKS[job.task or ("problem" if job.problem else "classification")])(job)
 
 

@@ -7,7 +7,18 @@ import sys
 import typer
 
 from fuzzycore.errors import InputError
-from islands.cli import checking, choosing, cluster, explaining, exporting, learning, mining, reporting, using
+from islands.cli import (
+    checking,
+    choosing,
+    cluster,
+    controlling,
+    explaining,
+    exporting,
+    learning,
+    mining,
+    reporting,
+    using,
+)
 from islands.errors import SearchError
 
 app = typer.Typer(
@@ -23,6 +34,7 @@ for command in (
     mining.subgroups,
     learning.run,
     learning.resume,
+    controlling.control,
     using.show,
     using.predict,
     explaining.explain,

@@ -1,0 +1,1 @@
+"""Fuzzy controllers for a plant: the closed loop, its measures, the baselines and the task."""

@@ -1,0 +1,88 @@
+"""A plant with its wiring and three sets of scenarios: to search on, to choose on and to report on."""
+
+from collections.abc import Iterable, Sequence
+from fnmatch import filter as matching
+
+import numpy as np
+
+from fuzzycore.control.baselines import Rival
+from fuzzycore.control.design import law_of
+from fuzzycore.control.loop import DERIVED, Scenarios, Trace, Wiring
+from fuzzycore.control.options import ControlSettings
+from fuzzycore.control.plants import make_plant
+from fuzzycore.errors import InputError, unknown
+from fuzzycore.model.model import Model
+
+SIZES = ("rules", "conditions")
+_HELD_OUT = 64
+_LETTERS = dict(zip("pid", DERIVED[1:], strict=True))
+
+
+class Bench:
+    def __init__(self, settings: ControlSettings, seed: int = 0) -> None:
+        if settings.plant is None:
+            raise InputError('Name a plant, such as plant = "dc-motor", or describe one in a table [plant].')
+        self.plant = plant = make_plant(settings.plant, settings.scenarios)
+        self.seed, controller = seed, settings.controller
+        for name, (least, most) in (controller.ranges or {}).items():
+            if least == most:
+                raise InputError(f"The range of {name!r} needs two different numbers.")
+            plant.ranges[self.inputs([name])[0]] = (least, most)
+        self.training = plant.draw(plant.count, np.random.default_rng([seed, 0]))
+        self.wiring = Wiring(
+            plant.sample_time,
+            plant.substeps(self.training),
+            plant.delay,
+            plant.saturation,
+            plant.sample_time if controller.filter is None else controller.filter,
+            bool(controller.incremental),
+        )
+        self.validation, self.test = (
+            plant.draw(max(_HELD_OUT, plant.count), np.random.default_rng([seed, part])) for part in (1, 2)
+        )
+
+    def inputs(self, names: Sequence[str]) -> tuple[str, ...]:
+        """Signals by name, where "pid" and the like stand for those of every tracked output."""
+        board, found = self.plant.board, []
+        for name in names:
+            if self.plant.tracked and name.lower() in ("p", "pd", "pi", "pid"):
+                kinds = tuple(_LETTERS[letter] for letter in name.lower())
+                found += [each for each in board[len(self.plant.signals) :] if each.endswith(kinds)]
+            elif name in board:
+                found.append(name)
+            else:
+                raise unknown(f"signal of {self.plant.title} named", name, board)
+        return tuple(dict.fromkeys(found))
+
+    def measures(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Measures by name, where * stands for any text."""
+        known, found = [*self.plant.measures, *SIZES], []
+        for name in names:
+            worst = [f"worst_{each}" for each in self.plant.measures] * name.startswith("worst_")
+            if not (matched := matching(known + worst, name)):
+                raise unknown(f"measure of {self.plant.title} named", name, known + worst)
+            found += matched
+        return tuple(dict.fromkeys(found))
+
+    def rival(self, model: Model) -> Rival:
+        self.inputs([variable.column for variable in model.variables])
+        return Rival("", law_of(model, self.plant), self.wiring)
+
+    def respond(
+        self, controller: Model | Rival, scenarios: Scenarios | None = None, whole: bool = False
+    ) -> Trace:
+        """The closed loop's response, by default on the scenarios that front.csv reports."""
+        _, law, wiring, decide = self.rival(controller) if isinstance(controller, Model) else controller
+        return self.plant.respond(law, wiring, scenarios or self.test, decide, whole)
+
+    def figures(self, trace: Trace, names: Iterable[str]) -> dict[str, float] | None:
+        """Each measure's mean or worst over the scenarios, or None if the loop diverges in any."""
+        with np.errstate(all="ignore"):
+            if self.plant.diverges(trace):
+                return None
+            found = {}
+            for name in names:
+                if name not in SIZES:
+                    values = self.plant.measures[name.removeprefix("worst_")](trace)
+                    found[name] = float(values.max() if name.startswith("worst_") else values.mean())
+        return found if np.isfinite(list(found.values())).all() else None

@@ -1,0 +1,149 @@
+"""A plant given as a Python function, `dynamics(t, x, u, p)`, which returns the slope of each state."""
+
+import logging
+import warnings
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba import njit, objmode
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from numba.extending import is_jitted
+
+from fuzzycore.control.loop import PART, Part, Trace, part
+from fuzzycore.control.options import PlantOptions, ScenarioOptions
+from fuzzycore.control.plants.tracking import Tracking
+from fuzzycore.errors import InputError, unknown
+from fuzzycore.naming import resolve
+
+log = logging.getLogger(__name__)
+
+# A state beyond this has diverged, and the function is not asked about it.
+_HUGE = 1e30
+
+
+@part
+def _observe(
+    state: np.ndarray, command: np.ndarray, load: np.ndarray, parameters: np.ndarray, out: np.ndarray
+) -> None:
+    """The first parameters say which state each signal is."""
+    for line in range(len(out)):
+        source = int(parameters[line, 0])
+        for row in range(out.shape[1]):
+            out[line, row] = state[source, row]
+
+
+def _interpreted(name: str, parameters: tuple[str, ...]) -> Part:
+    """The slope in plain Python, which is also where a failure is put into words."""
+    dynamics = resolve(name)
+
+    def slope(
+        state: np.ndarray, command: np.ndarray, load: np.ndarray, numbers: np.ndarray, out: np.ndarray
+    ) -> None:
+        out[:-1], out[-1], count = np.nan, 1.0, len(state) - 1
+        for row in np.flatnonzero((np.abs(state) < _HUGE).all(axis=0) & np.isfinite(command).all(axis=0)):
+            t, x, u = float(state[-1, row]), state[:-1, row].copy(), command[:, row] + load[:, row]
+            try:
+                with np.errstate(all="ignore"):
+                    given = dynamics(t, x, u, dict(zip(parameters, numbers[count:, row], strict=True)))
+                rates = np.asarray(given, float).ravel()
+            except OverflowError:
+                continue
+            except Exception as error:
+                cause = " ".join(f"{type(error).__name__}: {error}".split())
+                where = " ".join(f"t = {t:.4g}, x = {x}, u = {u}".split())
+                raise InputError(f"The plant function {name} raised {cause} (at {where}).") from None
+            if given is None or len(rates) != count:
+                found = "nothing" if given is None else f"{len(rates)} slopes"
+                raise InputError(f"The shapes do not match: {name} returned {found} for {count} states.")
+            out[:-1, row] = rates
+
+    return slope
+
+
+@cache
+def _slope(name: str, parameters: tuple[str, ...]) -> Part:
+    """The time is one more state, so that the integrator gives each of its stages the right one."""
+    function, interpreted = resolve(name), _interpreted(name, parameters)
+    record = np.dtype([(each, float) for each in (*parameters, " ")])
+
+    def in_python(
+        state: np.ndarray, command: np.ndarray, load: np.ndarray, numbers: np.ndarray, out: np.ndarray
+    ) -> None:
+        with objmode():
+            interpreted(state, command, load, numbers, out)
+
+    def compiled(
+        state: np.ndarray, command: np.ndarray, load: np.ndarray, numbers: np.ndarray, out: np.ndarray
+    ) -> None:
+        count = len(state) - 1
+        x, u, values = np.empty(count), np.empty(len(command)), np.empty(len(numbers) - count + 1)
+        p = values.view(record)[0]
+        for row in range(state.shape[1]):
+            for at in range(count):
+                x[at] = state[at, row]
+            for at in range(len(u)):
+                u[at] = command[at, row] + load[at, row]
+            for at in range(len(values) - 1):
+                values[at] = numbers[count + at, row]
+            rates = dynamics(state[count, row], x, u, p)
+            if len(rates) != count:
+                raise ValueError("the number of slopes has changed")
+            for at in range(count):
+                out[at, row] = rates[at]
+            out[count, row] = 1.0
+
+    try:
+        dynamics = function if is_jitted(function) else njit(error_model="numpy", boundscheck=True)(function)
+        with warnings.catch_warnings(action="ignore"):
+            return njit(PART)(compiled)
+    except (NumbaError, TypeError, NotImplementedError, UnsupportedBytecodeError):
+        log.warning("numba cannot compile %s, so it runs in Python, which is far slower.", name)
+        return njit(PART)(in_python)
+
+
+class FunctionPlant(Tracking):
+    """Every state can be measured. The outputs, by default the first state, follow the targets."""
+
+    def __init__(self, plant: PlantOptions, options: ScenarioOptions) -> None:
+        self.name, self.names = str(plant.dynamics), plant.states or ()
+        outputs = plant.outputs or self.names[:1]
+        for name in outputs:
+            if name not in self.names:
+                raise unknown("state", name, self.names)
+        if len(set(self.names)) < len(self.names):
+            raise InputError("Two of plant.states have the same name. Rename one.")
+        self.signals = (*outputs, *(name for name in self.names if name not in outputs))
+        self.states, self.tracked, self.commands = len(self.names), len(outputs), plant.inputs or ("u",)
+        self.uncertain = tuple(options.parameters or ())
+        super().__init__(options)
+
+    @property
+    def parts(self) -> tuple[Part, Part]:
+        return _slope(self.name, self.uncertain), _observe
+
+    def constants(self, parameters: dict[str, np.ndarray], count: int) -> np.ndarray:
+        return np.array(
+            [*(np.full(count, self.names.index(name)) for name in self.signals), *parameters.values()]
+        )
+
+    def situations(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        """The function is tried once in Python, so that a mistake in it is named before anything is compiled."""
+        initial, load, numbers, targets = super().situations(count, rng)
+        state, rest = (
+            np.vstack([initial, np.zeros(count)]),
+            0 * load[0] + self.saturation.mean(axis=1)[:, None],
+        )
+        _interpreted(self.name, self.uncertain)(state, rest, load[0], numbers, rates := np.empty_like(state))
+        if not np.isfinite(rates).all():
+            raise InputError(f"The plant function {self.name} gives no finite slope at the initial state.")
+        return state, load, numbers, targets
+
+    def respond(self, *arguments: Any, **options: Any) -> Trace:
+        try:
+            return super().respond(*arguments, **options)
+        except InputError:
+            raise
+        except Exception as error:
+            cause = " ".join(f"{type(error).__name__}: {error}".split())
+            raise InputError(f"The plant function {self.name} raised {cause}") from None
