@@ -110,6 +110,10 @@ class Coordinator:
             return None
         self._idle.remove(number)
         mail = self.state.mail[ahead - job.lag] if epoch >= job.lag else None
+        outlook, region = self.state.outlooks[ahead], (plan.directions, island.region, plan.regions)
+        if outlook.preferred and number == plan.main - 1 > 0:
+            # Under a preference one island still covers the whole front, whose ends give the scale.
+            outlook, region = outlook._replace(preferred=None), (plan.population, 0, 1)
         return Order(
             number,
             epoch,
@@ -118,8 +122,8 @@ class Coordinator:
             plan.population,
             plan.generations,
             island.search,
-            self.state.outlooks[ahead],
-            (plan.directions, island.region, plan.regions),
+            outlook,
+            region,
             self._waiting[number][-1].state if ahead else self.state.populations[number],
             [mail[source] for source in plan.sources[number]] if mail else [],
         )
@@ -180,9 +184,6 @@ class Coordinator:
         frame = ideal_and_nadir(spread)
         if not self.job.has_preference:
             return outlook._replace(frame=frame.tolist())
-        # A focused search loses the ends of the front, so it keeps the widest frame that it has known.
-        if earlier := self.state.outlooks[-1].frame:
-            frame = np.array([np.minimum(frame[0], earlier[0]), np.maximum(frame[1], earlier[1])])
         preferred = preferred_direction(self.job, self.task.objectives, frame, self.task.spread)
         return outlook._replace(frame=frame.tolist(), preferred=preferred.tolist())
 

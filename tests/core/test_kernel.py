@@ -25,7 +25,7 @@ def random_model(target, seed, **options):
 
 def parameter_genes(space, genome):
     """Where the kernel's parameters stand in the genome: biases, weights, then the peaks that are corners."""
-    biases, rules, partitions = split(space, genome)
+    _, rules, partitions = split(space, genome)
     at_bias, at_rule, at_partition = split(space, np.arange(len(genome)))
     corners = set()
     for feature, code in rules[:, CONDITIONS:].reshape(-1, 2).astype(np.int64):

@@ -107,7 +107,7 @@ def test_a_users_own_objective():
 
 
 def test_prior_rules_are_not_contradicted():
-    prior = ["IF ward is east or annex THEN ill is no", "IF ward is neither east nor annex THEN ill is yes"]
+    prior = ["IF ward is east or annex THEN ill is no", "IF ward is north or south or west THEN ill is yes"]
     counted = fitted(prior_rules=prior, limits={"contradictions": 100}).front_
     assert counted.rows[counted.pick]["contradictions"] > 0
     rows = fitted(prior_rules=prior).front_.rows

@@ -1,0 +1,96 @@
+"""Do the islands earn their place, and does the seed matter? Into docs/benchmarks.md.
+
+Usage: python benchmarks/line_up.py DATA
+"""
+
+import logging
+import sys
+from pathlib import Path
+
+import numpy as np
+from pages import markdown, publish, split
+
+from fuzzycore.tasks.learning import learning_task
+from fuzzycore.tasks.measures import MEASURES
+from islands import FuzzyClassifier
+from islands.algorithms.names import LINE_UP
+from islands.job import make_job
+from islands.search.coordinator import Coordinator
+from islands.search.driver import search
+from islands.search.progress import hypervolume
+
+TABLES = [
+    *(f"classification/{name}" for name in ("phoneme", "segment", "spambase", "vehicle")),
+    *(f"regression/{name}" for name in ("concrete", "ele-2", "friedman")),
+]
+SETUPS = {
+    "default": {},
+    "ring": {"topology": "ring"},
+    "no migration": {"topology": "none"},
+    **{f"{name} alone": {"algorithms": [name], "islands": len(LINE_UP)} for name in LINE_UP},
+}
+SEEDS, LARGEST = range(5), 40
+
+
+def tested_front(path, seed, setup):
+    """The log of each model's test loss and of its size, and the evaluations spent."""
+    train, test = split(path, seed)
+    options = {"target": train.columns[-1], "task": path.parent.name, "seed": seed, "folds": 1, "workers": 1}
+    job = make_job(options | {"epochs": 8, "max_conditions": LARGEST} | setup)
+    search(coordinator := Coordinator(job, learning_task(train, job)))
+    learner, archive = coordinator.task.learner, coordinator.state.archives[0].members
+    truth, loss = (
+        learner.examples.target.truth(test),
+        MEASURES["log_loss" if learner.space.classify else "rmse"],
+    )
+    models = [learner.decoder.model(genome, error) for genome, (error, _) in zip(*archive, strict=True)]
+    points = [
+        [loss(model.infer(test).scores, truth, np.ones(len(truth))), 1 + model.n_conditions]
+        for model in models
+    ]
+    return np.log(points), coordinator.state.history[-1].evaluations
+
+
+def line_ups(data):
+    volumes, spent = [], []
+    for table in TABLES:
+        for seed in SEEDS:
+            fronts, counts = zip(
+                *(tested_front(data / f"{table}.csv", seed, each) for each in SETUPS.values()), strict=True
+            )
+            losses = np.concatenate(fronts)[:, 0]
+            frame = np.array([[losses.min(), 0], [np.ptp(losses), np.log(1 + LARGEST)]])
+            volumes.append([hypervolume(front, frame) for front in fronts])
+            spent.append(counts)
+    gaps = np.array(volumes) - np.array(volumes)[:, :1]
+    columns = (
+        np.mean(volumes, axis=0),
+        gaps.mean(axis=0),
+        1.96 * gaps.std(axis=0, ddof=1) / np.sqrt(len(gaps)),
+    )
+    rows = zip(SETUPS, *columns, np.mean(spent, axis=0), strict=True)
+    return markdown(
+        ["islands", "test hypervolume", "against the default, with 95% interval", "evaluations"],
+        [
+            [name, f"{mean:.4f}", f"{gap:+.4f} ± {error:.4f}", f"{count:.0f}"]
+            for name, mean, gap, error, count in rows
+        ],
+    )
+
+
+def stability(data):
+    spreads = {}
+    for path in sorted((data / "classification").glob("*.csv")):
+        train, test = split(path, 0)
+        if train.height + test.height >= 1000:
+            fits = (FuzzyClassifier(random_state=seed).fit(train[:, :-1], train[:, -1]) for seed in SEEDS)
+            spreads[path.stem] = (
+                f"{100 * np.std([fit.score(test[:, :-1], test[:, -1]) for fit in fits], ddof=1):.2f}"
+            )
+    return markdown(["table", *spreads], [["standard deviation, points", *spreads.values()]])
+
+
+if __name__ == "__main__":
+    logging.disable(logging.WARNING)
+    publish("line-up", line_ups(Path(sys.argv[1])))
+    publish("stability", stability(Path(sys.argv[1])))

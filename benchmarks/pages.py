@@ -1,0 +1,40 @@
+"""Tables with fixed folds in, and Markdown out. As a command, it puts its input into docs/benchmarks.md:
+
+python benchmarks/reading.py | python benchmarks/pages.py reading
+"""
+
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
+
+
+def split(path, fold):
+    """Training and test rows of NAME.csv, whose target is its last column, by the test folds in NAME.folds."""
+    table, folds = pl.read_csv(path, infer_schema_length=None), np.loadtxt(path.with_suffix(".folds"), int)
+    return table.filter(folds != fold), table.filter(folds == fold)
+
+
+def folds_of(path):
+    return range(np.loadtxt(path.with_suffix(".folds"), int).max() + 1)
+
+
+def markdown(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def publish(section, text):
+    """Print the text, and put it between the page's two marks for this section, if it has them."""
+    print(text, end="\n\n", flush=True)
+    marks = f"<!-- {section} -->", f"<!-- /{section} -->"
+    between = re.compile(".*?".join(map(re.escape, marks)), re.DOTALL)
+    PAGE.write_text(between.sub(lambda _: f"{marks[0]}\n{text.strip()}\n{marks[1]}", PAGE.read_text()))
+
+
+if __name__ == "__main__":
+    publish(sys.argv[1], sys.stdin.read())
