@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from islands.mining.miners import FuzzyRuleMiner, FuzzySubgroupMiner
     from islands.runs.folder import RunFolder
     from islands.runs.running import resume_run, run_job
+    from islands.tuning import tune
 
 __all__ = [
     "Cluster",
@@ -21,6 +22,7 @@ __all__ = [
     "RunFolder",
     "resume_run",
     "run_job",
+    "tune",
 ]
 
 # Imported on first use, so that the command does not wait for scikit-learn.
@@ -34,6 +36,7 @@ _HOMES = {
     "RunFolder": "islands.runs.folder",
     "resume_run": "islands.runs.running",
     "run_job": "islands.runs.running",
+    "tune": "islands.tuning",
 }
 
 

@@ -27,6 +27,7 @@ class _FuzzyEstimator(BaseEstimator):
     def __init__(
         self,
         *,
+        kind: str | None = None,
         objectives: Sequence[str | Callable] | None = None,
         limits: Mapping[str | Callable, float] | None = None,
         reference: Mapping[str, float] | None = None,

@@ -12,12 +12,14 @@ from fuzzycore.control.options import ControlSettings
 from fuzzycore.errors import InputError, checked, unknown
 from fuzzycore.mining.options import MiningSettings, refuse_foreign_options
 from fuzzycore.tables.options import ReadOptions
+from fuzzycore.tuning.settings import TuningSettings
 from islands.algorithms.names import ALGORITHMS
 
 # What makes each task from a job.
 TASKS = {
     "classification": "islands.tasks:supervised",
     "regression": "islands.tasks:supervised",
+    "tuning": "islands.tuning:tuning_task",
     "problem": "islands.tasks:pygmo_problem",
     "associations": "islands.mining.tasks:associations",
     "subgroups": "islands.mining.tasks:subgroups",
@@ -26,10 +28,11 @@ TASKS = {
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
-class Job(MiningSettings, ControlSettings):
+class Job(MiningSettings, ControlSettings, TuningSettings):
     task: str | None = Field(None, description="Unset, classification or regression, as the target suggests.")  # type: ignore[assignment]
     problem: str | None = Field(None, description="A pygmo problem's class, as module:name.")
     arguments: dict[str, Any] = Field({}, description="What to make that problem with.")
+    model: str | None = Field(None, description="The file of a model to tune.")
     table: str | None = Field(None, description="The file to learn from.")
     read: ReadOptions = Field(ReadOptions(), description="How to read it, where the file leaves a doubt.")
 
@@ -100,6 +103,7 @@ def read_job_file(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
     if isinstance(table := options.get("table"), str) and "://" not in table:
         options["table"] = str(path.parent / Path(table).expanduser())
-    if isinstance(controller := options.get("tune"), str):
-        options["tune"] = str(path.parent / Path(controller).expanduser())
+    for key in ("tune", "model"):
+        if isinstance(file := options.get(key), str):
+            options[key] = str(path.parent / Path(file).expanduser())
     return options

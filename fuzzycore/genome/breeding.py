@@ -11,7 +11,7 @@ from fuzzycore.genome.candidates import make_scan
 from fuzzycore.genome.layout import REQUIRED, Space, split
 from fuzzycore.genome.moves import Move, make_move
 from fuzzycore.genome.refinement import refine
-from fuzzycore.genome.residual import make_residual, take_residual
+from fuzzycore.genome.residual import Residual, make_residual, take_residual
 from fuzzycore.genome.wiring import room_for
 from fuzzycore.kernel.rows import Rows
 
@@ -103,8 +103,22 @@ class Breeder:
         used = split(self.space, genome)[2][:, 0]
         return bool(used.any() and not used[self.required].all())
 
+    def scores(self, genome: np.ndarray, rows: Rows) -> np.ndarray:
+        """(outputs, rows) with the padding. Where two classes share a score, the first one's is 0."""
+        residual = make_residual(self.space, rows)
+        self._take_residual(genome, rows, residual)
+        scores = residual.scores.reshape(self.space.outputs, -1)
+        shared = self.space.classify and self.space.outputs == 1
+        return np.concatenate([np.zeros_like(scores), scores]) if shared else scores
+
     def _residual(self, genome: np.ndarray) -> float:
-        return take_residual(self.space, genome, self.rows, self.scan.residual, self.room)
+        return self._take_residual(genome, self.rows, self.scan.residual)
+
+    def _take_residual(self, genome: np.ndarray, rows: Rows, residual: Residual) -> float:
+        return take_residual(self.space, genome, rows, residual, self.room)
+
+    def _descend(self, genome: np.ndarray, passes: int, curvature: float, bar: float) -> tuple[float, int, bool]:
+        return refine(self.space, genome, self.rows, self.room, passes, curvature, bar)
 
     def _move(self, genome: np.ndarray, mate: np.ndarray, move: Move, proposals: int, seed: int) -> int:
         return make_move(
@@ -114,7 +128,7 @@ class Breeder:
     def _refine(self, genome: np.ndarray, passes: int, curvature: float, bar: float) -> Child:
         """Rules that end with no weight are dropped, and the rest refined again."""
         while True:
-            cost, size, idle = refine(self.space, genome, self.rows, self.room, passes, curvature, bar)
+            cost, size, idle = self._descend(genome, passes, curvature, bar)
             if not idle:
                 break
             self._move(genome, genome, Move.NONE, 0, 0)

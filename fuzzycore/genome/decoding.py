@@ -43,12 +43,10 @@ class Decoder:
         slots = slots[slots[:, CONDITIONS] > 0]
         fineness = 0.05 if self.classes else min(0.05, error / 10)
         step = 0.01 if self.classes else self.scale * error / 25
-        used = np.flatnonzero(partitions[:, 0] > 1).tolist()
-        variables = {self.features[at].position: self._variable(at, partitions[at], fineness) for at in used}
+        variables = self._variables(partitions, fineness)
         rules = []
         for slot in sorted(slots.tolist(), key=lambda slot: (self._class_of(slot), -abs(slot[WEIGHT]))):
-            tests = zip(slot[CONDITIONS::2], slot[CONDITIONS + 1 :: 2], strict=True)
-            conditions = tuple(self._condition(int(at) - 1, int(code), variables) for at, code in tests if at)
+            conditions = tuple(self._condition(at, code, variables) for at, code in self._tests(slot))
             weight = round_to(slot[WEIGHT] * self.scale, step) or round_to(
                 slot[WEIGHT] * self.scale, step / 1e4
             )
@@ -81,6 +79,16 @@ class Decoder:
     def _class_of(self, slot: list[float]) -> int:
         """Two classes share one score, so the sign of a rule's weight says which one it speaks for."""
         return int(slot[WEIGHT] > 0) if len(self.classes) == 2 else int(slot[OUTPUT])
+
+    def _tests(self, slot: list[float]) -> list[tuple[int, int]]:
+        """The feature and the code of each of a rule's conditions."""
+        genes = slot[CONDITIONS : CONDITIONS + 2 * self.space.longest_rule]
+        return [(int(at) - 1, int(code)) for at, code in zip(genes[::2], genes[1::2], strict=True) if at]
+
+    def _variables(self, partitions: np.ndarray, fineness: float) -> dict[int, Variable]:
+        """Those that have terms, by position."""
+        used = np.flatnonzero(partitions[:, 0] > 1).tolist()
+        return {self.features[at].position: self._variable(at, partitions[at], fineness) for at in used}
 
     def _variable(self, at: int, genes: np.ndarray, fineness: float) -> Variable:
         feature, terms = self.features[at], int(genes[0])

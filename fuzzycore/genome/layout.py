@@ -4,7 +4,7 @@
 
 A rule slot is (output, weight) and then (feature + 1, code) for each condition slot; feature 0 switches
 the slot off. A partition is its number of terms (1 for categories) and then their peaks.
-Unused genes are 0.
+Unused genes are 0. Other kinds than the default add a tail to each rule slot: see `form`.
 """
 
 from typing import NamedTuple
@@ -52,10 +52,11 @@ class Space(NamedTuple):
     features: np.ndarray  # (features, 4)
     boxes: np.ndarray  # (features, MAX_TERMS + 1, MAX_TERMS, 4): by number of terms, then by term
     prior: Prior
+    tail: int = 0  # the genes of a rule slot after its conditions. The first is always 0.
 
 
 def genome_length(space: Space) -> int:
-    rules = space.max_rules * (CONDITIONS + 2 * space.longest_rule)
+    rules = space.max_rules * (CONDITIONS + 2 * space.longest_rule + space.tail)
     return 1 + space.outputs + rules + len(space.features) * (1 + MAX_TERMS)
 
 
@@ -82,6 +83,9 @@ def bounds(space: Space) -> tuple[np.ndarray, np.ndarray]:
     rules[:, OUTPUT] = space.outputs
     rules[:, CONDITIONS::2] = len(space.features) + 1
     rules[:, CONDITIONS + 1 :: 2] = 2 ** (4 * DIGIT_BITS + 1) if space.features[:, CATEGORIES].any() else 64
+    tail = CONDITIONS + 2 * space.longest_rule
+    rules[:, tail:] = max(MAX_WEIGHT, len(space.features) + 1)
+    rules[:, tail : tail + 1], low_rules[:, tail + 1 :] = 0, -MAX_WEIGHT
     partitions[:, 0] = MAX_TERMS + 1
     low_partitions[:, 1:] = space.boxes[..., LOW].min(axis=(1, 2))[:, None] - 1e-6
     partitions[:, 1:] = space.boxes[..., HIGH].max(axis=(1, 2))[:, None] + 1e-6
@@ -100,7 +104,7 @@ class Genes(NamedTuple):
 @compiled
 def genes_of(space: Space, genome: np.ndarray) -> Genes:
     first, last = 1 + space.outputs, len(genome) - len(space.features) * (1 + MAX_TERMS)
-    rules = genome[first:last].reshape(space.max_rules, CONDITIONS + 2 * space.longest_rule)
+    rules = genome[first:last].reshape(space.max_rules, CONDITIONS + 2 * space.longest_rule + space.tail)
     return Genes(genome, genome[1:first], rules, genome[last:].reshape(len(space.features), 1 + MAX_TERMS))
 
 

@@ -28,6 +28,7 @@ from fuzzycore.genome.layout import (
 from fuzzycore.genome.repair import settle_peaks, weight_sign
 from fuzzycore.genome.wiring import Wired, wire
 from fuzzycore.kernel.backward import accumulate
+from fuzzycore.kernel.blend import Blend
 from fuzzycore.kernel.descent import LOWER, POINT, STRIDE, TRIAL, UPPER, VALUE, Descent, advance, make_descent
 from fuzzycore.kernel.room import reals
 from fuzzycore.kernel.rows import Rows
@@ -95,14 +96,14 @@ def _hessian_by_shares(chain: np.ndarray, hessian: np.ndarray) -> None:
 
 
 @compiled
-def begin(space: Space, genes: Genes, room: np.ndarray) -> Refinement:
-    wired = wire(space, genes, room)
+def begin(space: Space, genes: Genes, wired: Wired, room: np.ndarray) -> Refinement:
     parameters = wired.network.parameters
     descent, first = make_descent(room, len(parameters)), len(parameters) - len(wired.peaks)
     vectors = descent.vectors
     for at in range(len(parameters)):
         if at < first:
-            sign = weight_sign(space, genes, genes.rules[at - space.outputs]) if at >= space.outputs else 0
+            rule = at - space.outputs
+            sign = weight_sign(space, genes, genes.rules[rule]) if 0 <= rule < len(wired.network.premises) else 0
             vectors[LOWER, at], vectors[UPPER, at] = -MAX_WEIGHT * (sign <= 0), MAX_WEIGHT * (sign >= 0)
             vectors[TRIAL, at], vectors[STRIDE, at] = parameters[at], 4.0
         else:
@@ -137,7 +138,7 @@ def finish(space: Space, genes: Genes, refinement: Refinement) -> float:
     first, peak = len(parameters) - len(peaks), len(peaks) - 1
     for output in range(space.outputs):
         genes.biases[output] = parameters[output]
-    for rule in range(first - space.outputs):
+    for rule in range(len(refinement.wired.network.premises)):
         genes.rules[rule, WEIGHT] = parameters[space.outputs + rule]
     while peak >= 0:
         feature = peaks[peak, 0]
@@ -155,7 +156,7 @@ def finish(space: Space, genes: Genes, refinement: Refinement) -> float:
 
 
 @vectorised
-def _switch_off_idle_rules(genes: Genes) -> tuple[int, bool]:
+def switch_off_idle_rules(genes: Genes) -> tuple[int, bool]:
     size, idle = 0, False
     for rule in range(count_rules(genes.rules)):
         size += rule_length(genes.rules[rule])
@@ -163,6 +164,23 @@ def _switch_off_idle_rules(genes: Genes) -> tuple[int, bool]:
             clear(genes.rules[rule])
             idle = True
     return size, idle
+
+
+@compiled
+def descend(
+    space: Space, genes: Genes, refinement: Refinement, rows: Rows, effort: tuple, blend: Blend | None
+) -> float:
+    """`effort` holds the passes, curvature and bar of `refine`. Returns the cost."""
+    passes, curvature, bar = effort
+    for number in range(passes):
+        fresh = number % _HESSIAN_EVERY == 0
+        loss, total = accumulate(refinement.wired.network, rows, (curvature + 1e-3) * fresh, blend)
+        curvature = total if fresh else curvature
+        expected = step(space, genes, refinement, loss, rows.total, fresh)
+        cost = refinement.descent.state[VALUE]
+        if expected < _SETTLED * (1 + 1e-3 * rows.total) / passes or cost - _HOPE * expected > bar:
+            break
+    return finish(space, genes, refinement)
 
 
 @entry
@@ -176,15 +194,7 @@ def refine(
     whether rules were left with no weight: those are switched off, and the genome needs repair again.
     """
     genes = genes_of(space, genome)
-    refinement = begin(space, genes, room)
-    for number in range(passes):
-        fresh = number % _HESSIAN_EVERY == 0
-        loss, total = accumulate(refinement.wired.network, rows, (curvature + 1e-3) * fresh)
-        curvature = total if fresh else curvature
-        expected = step(space, genes, refinement, loss, rows.total, fresh)
-        cost = refinement.descent.state[VALUE]
-        if expected < _SETTLED * (1 + 1e-3 * rows.total) / passes or cost - _HOPE * expected > bar:
-            break
-    cost = finish(space, genes, refinement)
-    size, idle = _switch_off_idle_rules(genes)
+    refinement = begin(space, genes, wire(space, genes, room), room)
+    cost = descend(space, genes, refinement, rows, (passes, curvature, bar), None)
+    size, idle = switch_off_idle_rules(genes)
     return cost, size, idle

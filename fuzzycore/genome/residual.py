@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32, float64
 
-from fuzzycore.compilation import entry
+from fuzzycore.compilation import compiled, entry
 from fuzzycore.genome.cost import precision
 from fuzzycore.genome.layout import Space, clear, genes_of
 from fuzzycore.genome.wiring import wire
+from fuzzycore.kernel.blend import Blend, run_forward
 from fuzzycore.kernel.elementary import ONE, ZERO
-from fuzzycore.kernel.forward import forward
-from fuzzycore.kernel.network import CURVATURE, MISS, SLOPE
+from fuzzycore.kernel.network import CURVATURE, MISS, SLOPE, Network
 from fuzzycore.kernel.rows import BLOCK, Rows, empty_blocks
 
 
@@ -34,12 +34,12 @@ def take_residual(
     space: Space, genome: np.ndarray, rows: Rows, residual: Residual, room: np.ndarray
 ) -> float:
     """Fill in the residual of a repaired genome. Returns the kernel's total curvature."""
-    network, blocks, loss, total = (
-        wire(space, genes_of(space, genome), room).network,
-        len(rows.values),
-        0.0,
-        0.0,
-    )
+    return fill_residual(space, wire(space, genes_of(space, genome), room).network, rows, residual, None)
+
+
+@compiled
+def fill_residual(space: Space, network: Network, rows: Rows, residual: Residual, blend: Blend | None) -> float:
+    blocks, loss, total = len(rows.values), 0.0, 0.0
     margin, by_score, slopes, curvatures = (
         network.margin,
         network.by_score,
@@ -48,7 +48,7 @@ def take_residual(
     )
     clear(residual.misfit)
     for block in range(blocks):
-        loss += float64(forward(network, rows, block))
+        loss += float64(run_forward(network, rows, block, blend))
         for output in range(space.outputs):
             at, misfit, curvature = output * blocks + block, ZERO, ZERO
             for row in range(BLOCK):
@@ -67,13 +67,3 @@ def take_residual(
                 slopes[block, row] *= scale
                 curvatures[block, row] = scale * rows.weight[block, row]
     return total
-
-
-def scores_of(space: Space, genome: np.ndarray, rows: Rows, room: np.ndarray) -> np.ndarray:
-    """(outputs, rows) with the padding, as a model gives them: of two classes, the first scores 0."""
-    residual = make_residual(space, rows)
-    take_residual(space, genome, rows, residual, room)
-    scores = residual.scores.reshape(space.outputs, -1)
-    return (
-        np.concatenate([np.zeros_like(scores), scores]) if space.classify and space.outputs == 1 else scores
-    )

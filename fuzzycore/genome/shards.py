@@ -17,7 +17,7 @@ def _sum(
 ) -> tuple[float, int]:
     """Returns the loss and the number of parameters. The gradient and the Hessian end up first in the room."""
     network = wire(space, genes_of(space, genome), room).network
-    loss, size = accumulate(network, rows, curvature + 1e-3)[0], len(network.gradient)
+    loss, size = accumulate(network, rows, curvature + 1e-3, None)[0], len(network.gradient)
     copy(network.gradient, room[1:])
     copy(network.hessian.reshape(size * size), room[1 + size :])
     return loss, size
@@ -42,7 +42,7 @@ def _step(
     hessian: np.ndarray,
 ) -> None:
     genes = genes_of(space, genome)
-    refinement = begin(space, genes, room)
+    refinement = begin(space, genes, wire(space, genes, room), room)
     copy(gradient, refinement.wired.network.gradient)
     for row in range(len(hessian)):
         copy(hessian[row], refinement.wired.network.hessian[row])

@@ -42,7 +42,7 @@ class Wired(NamedTuple):
 def room_for(space: Space) -> np.ndarray:
     """Enough room to wire and refine the largest model."""
     peaks = min(4 * space.max_conditions, MAX_TERMS * len(space.features))
-    size = space.outputs + space.max_rules + peaks + 8
+    size = space.outputs + space.max_rules * (1 + space.tail) + peaks + 8
     squares, vectors = 64 * size * size, 32 * BLOCK * (size + space.longest_rule * space.max_rules)
     return make_room(squares + vectors + 256 * len(space.features))
 
@@ -64,7 +64,7 @@ def describe(space: Space, genes: Genes, feature: int, code: int, condition: np.
 
 
 @vectorised
-def _list_conditions(space: Space, genes: Genes, conditions: np.ndarray, premises: np.ndarray) -> int:
+def list_conditions(space: Space, genes: Genes, conditions: np.ndarray, premises: np.ndarray) -> int:
     """A condition that several rules share is listed once. Returns the length of the list."""
     count = 1
     for rule in range(len(premises)):
@@ -113,9 +113,18 @@ def wire(space: Space, genes: Genes, room: np.ndarray) -> Wired:
     vacate(room)
     rules = count_rules(genes.rules)
     conditions = wholes(room, rules * space.longest_rule + 2, END + 1)
-    premises, places = wholes(room, rules, space.longest_rule), wholes(room, len(space.features), MAX_TERMS)
-    conditions = conditions[: _list_conditions(space, genes, conditions, premises)]
-    first, peaks = space.outputs + rules, wholes(room, 4 * len(conditions), 2)
+    premises = wholes(room, rules, space.longest_rule)
+    count = list_conditions(space, genes, conditions, premises)
+    return connect(space, genes, room, conditions[:count], premises, 0)
+
+
+@compiled
+def connect(
+    space: Space, genes: Genes, room: np.ndarray, conditions: np.ndarray, premises: np.ndarray, more: int
+) -> Wired:
+    """The network of these rules, with `more` parameters between the weights and the peaks for the caller to fill."""
+    rules, places = len(premises), wholes(room, len(space.features), MAX_TERMS)
+    first, peaks = space.outputs + rules + more, wholes(room, 4 * len(conditions), 2)
     peaks = peaks[: _list_peaks(conditions, first, places, peaks)]
     network = make_network(room, space.classify, space.outputs, conditions, premises, first + len(peaks))
     for output in range(space.outputs):

@@ -4,8 +4,9 @@ import numpy as np
 from numpy import float32, float64
 
 from fuzzycore.compilation import compiled, vectorised
+from fuzzycore.kernel.blend import Blend, blend_backward, run_forward
 from fuzzycore.kernel.elementary import ONE, ZERO
-from fuzzycore.kernel.forward import forward, others, side
+from fuzzycore.kernel.forward import others, through_side
 from fuzzycore.kernel.network import (
     CURVATURE,
     END,
@@ -24,17 +25,6 @@ from fuzzycore.kernel.network import (
 from fuzzycore.kernel.rows import BLOCK, Rows
 
 _SIGNS = np.random.default_rng(0).choice(np.array([-1, 1], float32), (32, BLOCK))
-
-
-@vectorised
-def _through_side(network: Network, condition: int, x: np.ndarray, foot: int, shoulder: int) -> None:
-    slope, at_zero = side(network.parameters, foot, shoulder)
-    by_degree, by_parameter = network.by_degree, network.by_parameter
-    for row in range(BLOCK):
-        degree = slope * x[row] + at_zero
-        pull = by_degree[condition, row] * slope * float32((degree > ZERO) & (degree < ONE))
-        by_parameter[foot, row] += pull * (degree - ONE)
-        by_parameter[shoulder, row] -= pull * degree
 
 
 @vectorised
@@ -67,7 +57,7 @@ def _backward(network: Network, rows: Rows, block: int) -> None:
         about = conditions[condition]
         for foot, shoulder in ((about[START], about[FULL]), (about[END], about[FADING])):
             if about[KIND] == RUN and foot >= 0:
-                _through_side(network, condition, rows.values[block, about[FEATURE]], foot, shoulder)
+                through_side(network, condition, rows.values[block, about[FEATURE]], foot, shoulder)
 
 
 @vectorised
@@ -146,7 +136,7 @@ def _sample(network: Network, rate: float, taken: int, due: float) -> tuple:
 
 
 @vectorised
-def _gram(sketch: np.ndarray, taken: int, scale: float, hessian: np.ndarray) -> None:
+def gram(sketch: np.ndarray, taken: int, scale: float, hessian: np.ndarray) -> None:
     """The products of the sketch's rows with each other, four at a time to share loads."""
     for first in range(len(hessian)):
         for second in range(0, first + 1, 4):
@@ -163,7 +153,7 @@ def _gram(sketch: np.ndarray, taken: int, scale: float, hessian: np.ndarray) -> 
 
 
 @compiled
-def accumulate(network: Network, rows: Rows, curvature: float) -> tuple[float, float]:
+def accumulate(network: Network, rows: Rows, curvature: float, blend: Blend | None) -> tuple[float, float]:
     """Fill in the gradient. Returns the loss, and the rows' total curvature if that was asked for.
 
     Given a guess at that total, it fills in the Gauss-Newton Hessian too. That only steers the steps, so
@@ -175,11 +165,14 @@ def accumulate(network: Network, rows: Rows, curvature: float) -> tuple[float, f
         network.gradient[parameter] = diagonal[parameter] = 0.0
     loss, total, taken, sampled, due = 0.0, 0.0, 0, 0, 0.5
     for block in range(blocks):
-        loss += float64(forward(network, rows, block))
+        loss += float64(run_forward(network, rows, block, blend))
         for sweep in range(2 if curvature > 0 and len(network.scores) > 1 else 1):
             if sweep:
                 _turn_at_random(network)
-            _backward(network, rows, block)
+            if blend is None:
+                _backward(network, rows, block)
+            else:
+                blend_backward(network, blend, rows, block)
             if not sweep:
                 _add_gradient(network)
         if curvature > 0:
@@ -192,7 +185,7 @@ def accumulate(network: Network, rows: Rows, curvature: float) -> tuple[float, f
         for parameter in range(size + 3):
             for at in range(taken if parameter < size else 0, padded):
                 sketch[parameter, at] = 0
-        _gram(sketch, padded, blocks / sampled, network.hessian)
+        gram(sketch, padded, blocks / sampled, network.hessian)
         for parameter in range(size):
             # The sample can miss the few rows that a narrow rule covers.
             network.hessian[parameter, parameter] = max(

@@ -4,11 +4,12 @@ The caller evaluates TRIAL and hands the sums to `advance`, so they may come fro
 included. Equal bounds freeze a parameter.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from fuzzycore.compilation import compiled, vectorised
+from fuzzycore.compilation import compiled, entry, vectorised
 from fuzzycore.kernel.room import reals
 
 # Rows of `Descent.vectors`. STRIDE is the most that a parameter may move in one step.
@@ -157,3 +158,35 @@ def advance(descent: Descent, value: float, gradient: np.ndarray, hessian: np.nd
         moved = vectors[POINT, at] + state[_LENGTH] * vectors[_STEP, at]
         vectors[TRIAL, at] = min(max(moved, vectors[LOWER, at]), vectors[UPPER, at])
     return gain * state[_LENGTH]
+
+
+@entry
+def _advance(descent: Descent, value: float, gradient: np.ndarray, hessian: np.ndarray, fresh: bool) -> float:
+    return advance(descent, value, gradient, hessian, fresh)
+
+
+def minimise(
+    cost: Callable[[np.ndarray], float],
+    derivatives: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]],
+    start: np.ndarray,
+    limits: tuple[np.ndarray, np.ndarray, np.ndarray],
+    passes: int,
+) -> np.ndarray:
+    """The descent on a cost in nats that Python works out. `limits` are LOWER, UPPER and STRIDE.
+
+    The gradient and the Hessian are asked for at most `passes` times, and only where the cost has fallen.
+    """
+    size = len(start)
+    descent = Descent(np.zeros((10, size)), np.array([np.inf, 1.0]), *np.zeros((2, size, size)))
+    vectors, state = descent.vectors, descent.state
+    vectors[POINT] = vectors[TRIAL] = start
+    vectors[LOWER], vectors[UPPER], vectors[STRIDE] = limits
+    gradient, hessian = np.zeros(size), np.eye(size)
+    while True:
+        value = float(cost(vectors[TRIAL]))
+        if better := bool(value < state[VALUE]):
+            if not passes:
+                return vectors[TRIAL].copy()
+            (gradient, hessian), passes = derivatives(vectors[TRIAL]), passes - 1
+        if not _advance(descent, value, gradient, hessian, better) > 0.02:
+            return vectors[POINT].copy()

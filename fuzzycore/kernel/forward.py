@@ -40,6 +40,18 @@ def side(parameters: np.ndarray, foot: int, shoulder: int) -> tuple[float32, flo
 
 
 @vectorised
+def through_side(network: Network, condition: int, x: np.ndarray, foot: int, shoulder: int) -> None:
+    """Carry the derivatives by a condition's degree on to the two peaks of one of its sides."""
+    slope, at_zero = side(network.parameters, foot, shoulder)
+    by_degree, by_parameter = network.by_degree, network.by_parameter
+    for row in range(BLOCK):
+        degree = slope * x[row] + at_zero
+        pull = by_degree[condition, row] * slope * float32((degree > ZERO) & (degree < ONE))
+        by_parameter[foot, row] += pull * (degree - ONE)
+        by_parameter[shoulder, row] -= pull * degree
+
+
+@vectorised
 def membership(condition: np.ndarray, parameters: np.ndarray, x: np.ndarray, degree: np.ndarray) -> None:
     if condition[KIND] == RUN:
         rise, rise_at_zero = side(parameters, condition[START], condition[FULL])
@@ -163,6 +175,11 @@ def forward(network: Network, rows: Rows, block: int) -> float32:
             conditions[at], network.parameters, rows.values[block, conditions[at, FEATURE]], degrees[at]
         )
     _add_rules(network)
+    return block_loss(network, rows, block)
+
+
+@vectorised
+def block_loss(network: Network, rows: Rows, block: int) -> float32:
     if not network.classify:
         return _squared_loss(network, rows.target[block], rows.weight[block])
     if len(network.scores) == 1:

@@ -9,16 +9,17 @@ from fuzzycore.kernel.room import blocks_in, reals
 from fuzzycore.kernel.rows import BLOCK
 
 # Columns of `Network.conditions`. A run of terms has its corners' positions among the parameters, or
-# -1 on an open side. A set of categories has their codes there, or -1.
+# -1 on an open side. A set of categories has their codes there, or -1. A Gaussian has the position of its
+# centre at START, and its width follows that.
 FEATURE, KIND, START, FULL, FADING, END = range(6)
-RUN, AMONG, NOT_AMONG = range(3)
+RUN, AMONG, NOT_AMONG, GAUSSIAN = range(4)
 # Rows of `Network.margin`: the loss's first and second derivative by the margin, the probability
 # given to the wrong classes, and room for two intermediate results.
 SLOPE, CURVATURE, MISS, TOP, SUM = range(5)
 
 
 class Network(NamedTuple):
-    """Parameters stand in this order: one bias for each output, one weight for each rule, then peaks."""
+    """Parameters stand in this order: one bias for each output, one weight for each rule, a blend's, then peaks."""
 
     classify: bool
     conditions: np.ndarray  # (conditions, 6); the first is a placeholder that always holds

@@ -108,9 +108,11 @@ def infer_on(
 ) -> Inference:
     """A model's inference from the values of these variables, as (rows, variables)."""
     position = {variable.name: at for at, variable in enumerate(variables)}
-    return model.infer_values(
+    found = model.infer_values(
         values, np.array([position[each.name] for each in model.variables], np.int64), firing
     )
+    # Measures take the softmax of scores, and a single winner's probabilities are shares of theirs.
+    return found._replace(scores=np.log(found.scores + 1e-30)) if model.single_winner else found
 
 
 def with_series(frame: pl.DataFrame, settings: Settings) -> pl.DataFrame:

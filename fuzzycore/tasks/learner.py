@@ -9,7 +9,6 @@ from fuzzycore.genome.breeding import Breeder, Child
 from fuzzycore.genome.decoding import Decoder
 from fuzzycore.genome.features import make_features
 from fuzzycore.genome.layout import genome_length
-from fuzzycore.genome.residual import scores_of
 from fuzzycore.kernel.rows import Rows, make_rows
 from fuzzycore.tasks.examples import Examples
 from fuzzycore.tasks.settings import Settings
@@ -62,9 +61,7 @@ class Learner:
 
     def breeder(self, stage: Stage | None) -> Breeder:
         if stage not in self._breeders:
-            self._breeders[stage] = Breeder(
-                self.space, self._rows(self._sample(stage) if stage else self.examples)
-            )
+            self._breeders[stage] = self._make_breeder(self._rows(self._sample(stage) if stage else self.examples))
         return self._breeders[stage]
 
     def errors(self, breeder: Breeder, costs: np.ndarray) -> np.ndarray:
@@ -86,9 +83,12 @@ class Learner:
 
     def scores(self, genomes: np.ndarray, chosen: np.ndarray) -> list[np.ndarray]:
         """What each genome gives the chosen rows, as (outputs, rows) in the target's units."""
-        rows, room, decoder = self._rows(self.examples.take(chosen)), self.breeder(None).room, self.decoder
-        each = (scores_of(self.space, genome, rows, room)[:, : len(chosen)] for genome in genomes)
+        rows, breeder, decoder = self._rows(self.examples.take(chosen)), self.breeder(None), self.decoder
+        each = (breeder.scores(genome, rows)[:, : len(chosen)] for genome in genomes)
         return [decoder.centre + decoder.scale * scores.astype(float) for scores in each]
+
+    def _make_breeder(self, rows: Rows) -> Breeder:
+        return Breeder(self.space, rows)
 
     def _sample(self, stage: Stage) -> Examples:
         """The first rows of each class. A rare class gets more than its share, and less weight to match."""

@@ -7,7 +7,7 @@ import polars as pl
 from fuzzycore.errors import InputError
 from fuzzycore.tables.pieces import LARGE, FramePieces, Pieces
 from fuzzycore.tasks.examples import make_examples, with_series
-from fuzzycore.tasks.learner import Learner
+from fuzzycore.tasks.kinds import make_learner
 from fuzzycore.tasks.settings import Settings
 from fuzzycore.tasks.supervised import Supervised
 
@@ -37,9 +37,10 @@ def learning_task(
     if isinstance(table, Pieces):
         from fuzzycore.tasks.sampling import sampled_examples
 
-        learner = Learner(sampled_examples(table, settings, inputs), settings)
+        examples = sampled_examples(table, settings, inputs)
     else:
-        learner = Learner(make_examples(table, settings, inputs), settings)
+        examples = make_examples(table, settings, inputs)
+    learner = make_learner(examples, settings)
     if plain:
         return Supervised(learner, settings)
     from fuzzycore.tasks.steered import Steered

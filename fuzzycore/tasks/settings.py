@@ -16,6 +16,7 @@ class Settings(Preferences):
     task: Literal["classification", "regression"] | None = Field(
         None, description="Unset, the target decides."
     )
+    kind: str | None = Field(None, description="The kind of model. Unset, additive or vote.")
     seed: int = Field(0, ge=0, description="The same seed and epochs give the same front.")
 
     objectives: tuple[str, ...] | None = Field(

@@ -164,7 +164,7 @@ class Steered(Supervised):
         _, rules, partitions = split(space, genome)
         if not len(used := np.flatnonzero(partitions[:, 0])):
             return False
-        feature, tested = rng.choice(used), rules[:, CONDITIONS::2]
+        feature, tested = rng.choice(used), rules[:, CONDITIONS : CONDITIONS + 2 * space.longest_rule : 2]
         if draw < 0.15 and self.in_use[_THRIFT]:
             tested[tested == feature + 1] = 0
         elif 0.15 < draw < 0.2 and "longest_rule" in self.names:

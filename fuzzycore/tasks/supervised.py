@@ -85,7 +85,7 @@ class Supervised(Task):
         genomes = [
             learner.breeder(None).refined(genome, 3 if pieces else 10).genome for genome in front.genomes
         ]
-        if pieces:
+        if pieces and not learner.space.tail:
             genomes = refined_on_pieces(learner, self.settings, genomes)
         models = [learner.decoder.model(*each) for each in zip(genomes, front.objectives[:, 0], strict=True)]
         return conclusion.ladder(models, estimates[: len(models)])

@@ -5,6 +5,7 @@ ALGORITHMS = {
     "moead": "islands.algorithms.moead:Moead",
     "nsga3": "islands.algorithms.nsga3:Nsga3",
     "spea2": "islands.algorithms.spea2:Spea2",
+    "spea2-acc": "islands.algorithms.spea2_acc:Spea2Acc",
     "mpaes": "islands.algorithms.mpaes:Mpaes",
     "immune": "islands.algorithms.immune:Immune",
     "pygmo.nsga2": "islands.algorithms.stock:nsga2",

@@ -17,6 +17,7 @@ from islands.cli import (
     learning,
     mining,
     reporting,
+    tuning,
     using,
 )
 from islands.errors import SearchError
@@ -41,6 +42,7 @@ for command in (
     exporting.export,
     reporting.report,
     checking.check,
+    tuning.tune,
     choosing.pick,
     choosing.compare,
 ):

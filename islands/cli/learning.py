@@ -23,6 +23,9 @@ def fit(
     out: o.Out,
     overwrite: o.Overwrite = False,
     task: Annotated[str | None, Option(help="classification or regression. [default: by the target]")] = None,
+    kind: Annotated[
+        str | None, Option(help="singleton, mamdani, tsk, winner, scatter or type2. [default: additive or vote]")
+    ] = None,
     seed: o.Seed = None,
     epochs: o.Epochs = None,
     time: o.Time = None,

@@ -70,6 +70,9 @@ def pack(
         if job.table and "://" not in job.table:
             options["table"] = f"islands-table/{Path(job.table).name}"
             parcel.write(Path(job.table).expanduser(), options["table"])
+        if job.model:
+            options["model"] = f"islands-model/{Path(job.model).name}"
+            parcel.write(Path(job.model).expanduser(), options["model"])
         for path in dict.fromkeys(path.absolute() for path in [*_modules(options, folders), *more]):
             for file in path.rglob("*") if path.is_dir() else [path]:
                 if "__pycache__" not in file.parts:

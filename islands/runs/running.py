@@ -49,6 +49,8 @@ def run_job(
         raise InputError("Give either --overwrite or --resume, not both.")
     if job.table is not None and "://" not in without_keys(job.table):
         job = job.model_copy(update={"table": str(Path(job.table).expanduser().absolute())})
+    if job.model is not None:
+        job = job.model_copy(update={"model": str(Path(job.model).expanduser().absolute())})
     folder, stop = RunFolder(out), Stop()
     store = folder.store
     folder.refuse_other_files()

@@ -1,0 +1,1 @@
+"""The kinds of model beyond the default: their genes, refinement and decoding."""

@@ -1,0 +1,88 @@
+"""Breeding for the other kinds. The moves are the default's, and least squares follows each."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fuzzycore.genome.breeding import Breeder, Child
+from fuzzycore.genome.layout import CATEGORIES, CONDITIONS, Space, split
+from fuzzycore.genome.moves import Move
+from fuzzycore.genome.residual import Residual
+from fuzzycore.kernel.rows import BLOCK, Rows, empty_blocks
+from fuzzycore.kinds.conclusions import CANDIDATES, SAMPLE
+from fuzzycore.kinds.form import Form
+from fuzzycore.kinds.refinement import refine_kind, survey
+
+_NO_SLOPES = np.empty((0, 2), np.int64)
+# On the ladder, a slope must gain this many nats for each row, over the number of conditions so far.
+_LADDER_PRICE = 0.15
+
+
+class KindBreeder(Breeder):
+    def __init__(self, space: Space, rows: Rows, form: Form) -> None:
+        super().__init__(space, rows)
+        self.form, self.numbers = form, np.flatnonzero(space.features[:, CATEGORIES] == 0)
+        columns, blocks = 5 + space.max_rules * (1 + form.slopes) + CANDIDATES, min(len(rows.values), SAMPLE)
+        self.table = empty_blocks(columns * blocks).reshape(columns, blocks * BLOCK)
+        self.table[:] = 0
+        self.price = 0.0  # the nats that a slope must gain in the child in hand
+        self.slope_genes = CONDITIONS + 2 * space.longest_rule + 2 + 2 * np.arange(form.slopes)
+
+    def grown(self, parent: Child, rng: np.random.Generator) -> Child:
+        self.price = _LADDER_PRICE * self.rows.total / (1 + parent.size) * rng.lognormal(0, 0.5)
+        return super().grown(parent, rng)
+
+    def child(
+        self,
+        parent: np.ndarray,
+        mate: np.ndarray,
+        strength: float,
+        tries: int,
+        bars: Sequence[float],
+        rng: np.random.Generator,
+    ) -> Child:
+        """A slope has to gain about what a condition gains on the parent's stretch of the front."""
+        if self.form.slopes:
+            size = self._size(parent)
+            low, high = size * 3 // 5, min(size * 3 // 2 + 1, len(bars) - 1)
+            price = (bars[low] - bars[high]) / (high - low) or _LADDER_PRICE * self.rows.total / (1 + size)
+            self.price = price * rng.lognormal(0, 0.8)
+        return super().child(parent, mate, strength, tries, bars, rng)
+
+    def _size(self, genome: np.ndarray, slopes: bool = True) -> int:
+        rules = split(self.space, genome)[1]
+        conditions = np.count_nonzero(rules[:, CONDITIONS : CONDITIONS + 2 * self.space.longest_rule : 2])
+        return int(conditions + slopes * np.count_nonzero(rules[:, self.slope_genes]))
+
+    def _take_residual(self, genome: np.ndarray, rows: Rows, residual: Residual) -> float:
+        choice = _NO_SLOPES, 0, 0.0, 0.0, self.table
+        return survey(self.space, self.form, genome, rows, residual, self.room, choice, False)
+
+    def _move(self, genome: np.ndarray, mate: np.ndarray, move: Move, proposals: int, seed: int) -> int:
+        size = super()._move(genome, mate, move, proposals, seed)
+        if move == Move.NONE or self.space.classify:
+            return size
+        residual = self.scan.residual
+        variance = float(self.rows.weight[0, 0] / residual.curvatures[0, 0])
+        choice = self._offered(genome, seed), self.space.max_conditions - size, float(self.price), variance, self.table
+        return int(survey(self.space, self.form, genome, self.rows, residual, self.room, choice, True))
+
+    def _offered(self, genome: np.ndarray, seed: int) -> np.ndarray:
+        """Slopes to try, as (rule, feature) in random order. Features that the model uses tend to come first."""
+        if not self.form.slopes:
+            return _NO_SLOPES
+        _, rules, partitions = split(self.space, genome)
+        favour = self.scan.chances * (1 + 2 * (partitions[:, 0] > 0))
+        sloped = rules[:, self.slope_genes].astype(np.int64)
+        favour[sloped[sloped > 0] - 1] = 3
+        count = np.count_nonzero(rules[:, CONDITIONS])
+        draws = np.random.default_rng(seed).exponential(size=(count, len(self.numbers))) / favour[self.numbers]
+        rule, number = np.divmod(draws.ravel().argsort()[: len(self.table)], len(self.numbers))
+        return np.column_stack([rule, self.numbers[number]])
+
+    def _descend(self, genome: np.ndarray, passes: int, curvature: float, bar: float) -> tuple[float, int, bool]:
+        found = refine_kind(self.space, self.form, genome, self.rows, self.room, (passes, curvature, float(bar)))
+        if self.form.slopes:
+            # The same conditions with more or fewer slopes are another model.
+            genome[0] = (np.floor(genome[0] * 2**30) + found[1] / 1024) / 2**30
+        return found

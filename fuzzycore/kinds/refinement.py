@@ -1,0 +1,71 @@
+"""The compiled entries for the other kinds. They do what `genome.refinement` and `genome.residual` do for the default."""
+
+import numpy as np
+
+from fuzzycore.compilation import entry, vectorised
+from fuzzycore.genome.layout import Genes, Space, count_rules, genes_of
+from fuzzycore.genome.refinement import begin, descend, switch_off_idle_rules
+from fuzzycore.genome.residual import Residual, fill_residual
+from fuzzycore.kernel.descent import LOWER, STRIDE, TRIAL, UPPER
+from fuzzycore.kernel.room import reals, vacate
+from fuzzycore.kernel.rows import Rows
+from fuzzycore.kinds.conclusions import solve_conclusions
+from fuzzycore.kinds.form import SCATTER, Form, tidy
+from fuzzycore.kinds.merging import merge
+from fuzzycore.kinds.wiring import GENE, LEAST, MOST, PARAMETER, STEP, wire_blend
+
+
+@vectorised
+def _tidy(space: Space, form: Form, genes: Genes, room: np.ndarray) -> tuple[int, int]:
+    vacate(room)
+    return tidy(space, form, genes, reals(room, genes.rules.shape[1]))
+
+
+@entry
+def refine_kind(
+    space: Space, form: Form, genome: np.ndarray, rows: Rows, room: np.ndarray, effort: tuple
+) -> tuple[float, int, bool]:
+    """`refine`, with its passes, curvature and bar in `effort`. A Mamdani rule keeps its nearest word."""
+    genes = genes_of(space, genome)
+    conditions, slopes = _tidy(space, form, genes, room)
+    wired, blend, links = wire_blend(space, form, genes, room)
+    refinement = begin(space, genes, wired, room)
+    vectors = refinement.descent.vectors
+    for link in range(len(links)):
+        at = int(links[link, PARAMETER])
+        vectors[LOWER, at], vectors[UPPER, at] = links[link, LEAST], links[link, MOST]
+        vectors[STRIDE, at] = links[link, STEP]
+    for at in range((1 + count_rules(genes.rules)) * (form.word_step > 0)):
+        vectors[LOWER, at] = vectors[UPPER, at] = vectors[TRIAL, at]
+        vectors[STRIDE, at] = 1e-6
+    stated = slopes * (space.prior.condition + space.prior.two_sides)
+    cost = stated + descend(space, genes, refinement, rows, (effort[0], effort[1], effort[2] - stated), blend)
+    for link in range(len(links)):
+        genome[int(links[link, GENE])] = wired.network.parameters[int(links[link, PARAMETER])]
+    changed = form.sets == SCATTER and merge(space, form, genes, room)
+    return cost, conditions + slopes, changed or (space.classify and switch_off_idle_rules(genes)[1])
+
+
+@entry
+def survey(
+    space: Space,
+    form: Form,
+    genome: np.ndarray,
+    rows: Rows,
+    residual: Residual,
+    room: np.ndarray,
+    choice: tuple,
+    solving: bool,
+) -> float:
+    """Tidy a repaired genome, then either `take_residual` or `solve_conclusions`, which returns the new size.
+
+    One entry does both, since each entry has the whole forward pass optimised again.
+    """
+    genes = genes_of(space, genome)
+    _tidy(space, form, genes, room)
+    blended = wire_blend(space, form, genes, room)
+    if not solving:
+        return fill_residual(space, blended.wired.network, rows, residual, blended.blend)
+    solve_conclusions(space, form, genes, blended, rows, room, choice)
+    conditions, slopes = _tidy(space, form, genes, room)
+    return conditions + slopes

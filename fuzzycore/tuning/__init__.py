@@ -1,0 +1,1 @@
+"""Tuning of any model, learned or written: its terms and conclusions move, and its rules are selected."""

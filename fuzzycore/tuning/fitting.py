@@ -1,0 +1,137 @@
+"""Refine any model on some rows, or select among its rules. Both run on the model's own inference."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzycore.kernel.descent import minimise
+from fuzzycore.model.model import Model
+from fuzzycore.tuning.knobs import Knobs
+from fuzzycore.tuning.ranges import Tuning
+
+_NUDGE = 1e-4
+# The precisions of the priors that hold a fuzzy set and a conclusion where they were, in nats at one unit.
+_SET_STIFFNESS, _CONCLUSION_STIFFNESS = 2.0, 0.3
+
+
+class Sample(NamedTuple):
+    values: np.ndarray  # (rows, variables), in the order of the model's `variables`
+    truth: np.ndarray  # (outputs, rows); of a classifier (1, rows), each class's position
+    weight: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Sample":
+        return Sample(self.values[rows], self.truth[:, rows], self.weight[rows])
+
+
+@dataclass(frozen=True)
+class Loss:
+    """A model's RMSE or log loss. A row that it leaves without an answer counts as missed by the whole range."""
+
+    model: Model
+    sample: Sample
+
+    @property
+    def units(self) -> np.ndarray:
+        """Several outputs are each measured in their own spread."""
+        truth = self.sample.truth
+        return truth.std(axis=1, keepdims=True) + 1e-12 if len(truth) > 1 else np.ones((1, 1))
+
+    def levels(self, scores: np.ndarray) -> np.ndarray:
+        """Each row's misses, or the logs of its classes' probabilities."""
+        model, truth = self.model, self.sample.truth
+        if model.classes:
+            scores = np.log(scores + 1e-6) if model.single_winner else scores
+            return scores - np.logaddexp.reduce(scores, axis=0)
+        return np.where(np.isnan(scores), np.ptp(truth, axis=1, keepdims=True), scores - truth) / self.units
+
+    def of(self, levels: np.ndarray) -> float:
+        weight = self.sample.weight
+        if self.model.classes:
+            return float(-(np.take_along_axis(levels, self.sample.truth, 0) * weight).sum() / weight.sum())
+        return float(np.sqrt((levels * levels * weight).sum() / weight.sum() / len(levels)))
+
+
+class Fitting:
+    """A model's knobs on some rows."""
+
+    def __init__(self, knobs: Knobs, sample: Sample) -> None:
+        self.knobs, self.sample = knobs, sample._replace(weight=sample.weight / sample.weight.mean())
+        self.loss = Loss(knobs.original, self.sample)
+        self._stiffness = np.where(knobs.is_set, _SET_STIFFNESS, _CONCLUSION_STIFFNESS)
+
+    def error(self, point: np.ndarray, kept: np.ndarray) -> float:
+        return self.loss.of(self._levels(point, kept))
+
+    def refined(self, point: np.ndarray, kept: np.ndarray, passes: int, freedom: float = 1.0) -> np.ndarray:
+        """Gauss-Newton steps. The fuzzy sets use at most the share `freedom` of their ranges."""
+        knobs, weight, is_classifier = self.knobs, self.sample.weight, bool(self.knobs.original.classes)
+        reach = np.where(knobs.is_set, freedom, 1.0)
+        lower, upper = reach * knobs.lower, reach * knobs.upper
+
+        def cost(at: np.ndarray) -> float:
+            error = self.error(at, kept)
+            return len(weight) * (error if is_classifier else np.log(error + 1e-12)) + (self._stiffness * at * at).sum() / 2
+
+        def derivatives(at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            levels = self._levels(at, kept)
+            slopes = np.array([self._levels(at + nudge, kept) - levels for nudge in _NUDGE * np.eye(len(at))])
+            # A row at the edge of all rules' reach jumps, and a jump says nothing of the slope.
+            slopes = np.where(np.abs(slopes) < 0.1 * (self.loss.of(levels) + np.ptp(levels)), slopes / _NUDGE, 0)
+            if is_classifier:
+                curvature, pull = weight * np.exp(levels), -weight * (np.arange(len(levels))[:, None] == self.sample.truth)
+            else:
+                curvature = weight / (len(levels) * self.loss.of(levels) ** 2 + 1e-24)
+                pull = curvature * levels
+            scaled = (slopes * np.sqrt(curvature)).reshape(len(at), -1)
+            hessian = np.einsum("ar,br->ab", scaled, scaled) + np.diag(self._stiffness)
+            return (slopes * pull).sum(axis=(1, 2)) + self._stiffness * at, hessian
+
+        stride = np.where(knobs.is_set, 0.4, 4.0)
+        return minimise(cost, derivatives, point.clip(lower, upper), (lower, upper, stride), passes) if len(point) else point
+
+    def pruned(self, point: np.ndarray, kept: np.ndarray, tries: int = 40) -> list[np.ndarray]:
+        """Ever fewer rules: each selection lacks the rule that the one before would miss least.
+
+        What dropping a rule costs is measured again only for the `tries` rules that were cheapest last time.
+        """
+        selections, rises = [kept], np.full(len(kept), -np.inf)
+        while len(open_ := np.flatnonzero(selections[-1] & self.knobs.optional)):
+            last = selections[-1]
+            tried = open_[rises[open_].argsort(kind="stable")[: tries if len(selections) > 1 else None]]
+            without = [last & (np.arange(len(last)) != rule) for rule in tried]
+            rises[tried] = np.array([self.error(point, each) for each in without]) - self.error(point, last)
+            selections.append(without[rises[tried].argmin()])
+        return selections
+
+    def _levels(self, point: np.ndarray, kept: np.ndarray) -> np.ndarray:
+        values = self.sample.values
+        return self.loss.levels(self.knobs.plan(point, kept).infer(values, np.arange(values.shape[1])).scores)
+
+
+def make_knobs(model: Model, sample: Sample, tuning: Tuning = "free", frozen: Collection[str] = ()) -> Knobs:
+    columns = dict(zip((each.name for each in model.variables), sample.values.T, strict=True))
+    columns |= dict(zip(model.targets, sample.truth, strict=True))
+    known = {name: each[~np.isnan(each)] for name, each in columns.items()}
+    spreads = {name: float(each.size and each.std()) or 1.0 for name, each in known.items()}
+    return Knobs(model, tuning, frozen, spreads)
+
+
+def refine_model(
+    model: Model, sample: Sample, frozen: Collection[str] = (), tuning: Tuning = "free", passes: int = 20
+) -> Model:
+    """The model with its terms and conclusions fitted to the rows. `frozen` is as for `Knobs`."""
+    knobs, kept = make_knobs(model, sample, tuning, frozen), np.ones(model.n_rules, bool)
+    return knobs.model(Fitting(knobs, sample).refined(np.zeros(len(knobs.unit)), kept, passes), kept)
+
+
+def select_rules(model: Model, sample: Sample, frozen: Collection[str] = ()) -> list[Model]:
+    """Models of ever more of its rules, each with less error than the one before. Frozen rules are in all."""
+    knobs = make_knobs(model, sample, "free", [*frozen, "terms", "conclusions"])
+    fitting, point, least, models = Fitting(knobs, sample), np.zeros(0), np.inf, []
+    for kept in reversed(fitting.pruned(point, np.ones(model.n_rules, bool))):
+        if (error := fitting.error(point, kept)) < least:
+            least = error
+            models.append(knobs.model(point, kept))
+    return models

@@ -1,0 +1,14 @@
+"""What a user can ask of tuning."""
+
+from pydantic import Field
+
+from fuzzycore.tasks.settings import Settings
+from fuzzycore.tuning.ranges import Tuning
+
+
+class TuningSettings(Settings):
+    tuning: Tuning = Field("lateral", description="Shift whole terms, or move each of their numbers.")
+    freeze: tuple[str, ...] = Field((), description="The parts of the model that tuning leaves alone.")
+    new_rules: int = Field(0, ge=0, le=200, description="How many rules from the data to offer beside its own.")
+
+
