@@ -38,7 +38,9 @@ def noisy(X, rng, share):
 
 
 def compare(paths, boosting, kinds, folds):
-    print("| kind |", " | ".join(path.stem for path in paths), "| over boosting | rules | conditions | CPU s |")
+    print(
+        "| kind |", " | ".join(path.stem for path in paths), "| over boosting | rules | conditions | CPU s |"
+    )
     print("|---" * (len(paths) + 5) + "|")
     for kind in kinds:
         errors, ratios, sizes = [], [], []
@@ -66,7 +68,9 @@ def under_noise(paths, folds):
             for fold, X, y, test, truth in splits(path, folds):
                 rng = np.random.default_rng(fold)
                 X, y = noisy(X, rng, training), noisy(y.to_frame(), rng, training).to_series()
-                plain, blurred = (FuzzyRegressor(kind=kind, random_state=0).fit(X, y) for kind in ("singleton", "type2"))
+                plain, blurred = (
+                    FuzzyRegressor(kind=kind, random_state=0).fit(X, y) for kind in ("singleton", "type2")
+                )
                 for testing, found in ratios.items():
                     rows = noisy(test, rng, testing)
                     found.append(rmse(blurred, rows, truth) / rmse(plain, rows, truth))
@@ -83,7 +87,9 @@ if __name__ == "__main__":
     parser.add_argument("--without", nargs="*", default=[], help="tables to leave out")
     parser.add_argument("--noise", action="store_true", help="compare type-2 with type-1 terms on noisy rows")
     given = parser.parse_args()
-    tables = [path for path in sorted(given.shared.glob("data/regression/*.csv")) if path.stem not in given.without]
+    tables = [
+        path for path in sorted(given.shared.glob("data/regression/*.csv")) if path.stem not in given.without
+    ]
     peers = pl.read_csv(given.shared / "peers/results.csv", infer_schema_length=None).filter(peer="HGB")
     scores = {(name, fold): score for name, fold, score in peers["dataset", "fold", "test_score"].rows()}
     if given.noise:

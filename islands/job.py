@@ -12,7 +12,7 @@ from fuzzycore.control.options import ControlSettings
 from fuzzycore.errors import InputError, checked, unknown
 from fuzzycore.mining.options import MiningSettings, refuse_foreign_options
 from fuzzycore.tables.options import ReadOptions
-from fuzzycore.tuning.settings import TuningSettings
+from fuzzycore.tuning.settings import TuningSettings, refuse_tuning_options
 from islands.algorithms.names import ALGORITHMS
 
 # What makes each task from a job.
@@ -32,7 +32,6 @@ class Job(MiningSettings, ControlSettings, TuningSettings):
     task: str | None = Field(None, description="Unset, classification or regression, as the target suggests.")  # type: ignore[assignment]
     problem: str | None = Field(None, description="A pygmo problem's class, as module:name.")
     arguments: dict[str, Any] = Field({}, description="What to make that problem with.")
-    model: str | None = Field(None, description="The file of a model to tune.")
     table: str | None = Field(None, description="The file to learn from.")
     read: ReadOptions = Field(ReadOptions(), description="How to read it, where the file leaves a doubt.")
 
@@ -87,6 +86,7 @@ class Job(MiningSettings, ControlSettings, TuningSettings):
     @model_validator(mode="after")
     def _options_suit_the_task(self) -> Self:
         refuse_foreign_options(self)
+        refuse_tuning_options(self)
         return self
 
 

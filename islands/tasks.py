@@ -17,7 +17,8 @@ from islands.problems import PygmoProblem
 def load_task(job: Job) -> Task:
     if is_control(job):
         return resolve(TASKS["control"])(job)
-    return resolve(TASKS[job.task or ("problem" if job.problem else "classification")])(job)
+    implied = "tuning" if job.model else "problem" if job.problem else "classification"
+    return resolve(TASKS[job.task or implied])(job)
 
 
 def supervised(job: Job) -> Task:

@@ -117,7 +117,9 @@ class Breeder:
     def _take_residual(self, genome: np.ndarray, rows: Rows, residual: Residual) -> float:
         return take_residual(self.space, genome, rows, residual, self.room)
 
-    def _descend(self, genome: np.ndarray, passes: int, curvature: float, bar: float) -> tuple[float, int, bool]:
+    def _descend(
+        self, genome: np.ndarray, passes: int, curvature: float, bar: float
+    ) -> tuple[float, int, bool]:
         return refine(self.space, genome, self.rows, self.room, passes, curvature, bar)
 
     def _move(self, genome: np.ndarray, mate: np.ndarray, move: Move, proposals: int, seed: int) -> int:

@@ -103,7 +103,9 @@ def begin(space: Space, genes: Genes, wired: Wired, room: np.ndarray) -> Refinem
     for at in range(len(parameters)):
         if at < first:
             rule = at - space.outputs
-            sign = weight_sign(space, genes, genes.rules[rule]) if 0 <= rule < len(wired.network.premises) else 0
+            sign = (
+                weight_sign(space, genes, genes.rules[rule]) if 0 <= rule < len(wired.network.premises) else 0
+            )
             vectors[LOWER, at], vectors[UPPER, at] = -MAX_WEIGHT * (sign <= 0), MAX_WEIGHT * (sign >= 0)
             vectors[TRIAL, at], vectors[STRIDE, at] = parameters[at], 4.0
         else:

@@ -38,7 +38,9 @@ def take_residual(
 
 
 @compiled
-def fill_residual(space: Space, network: Network, rows: Rows, residual: Residual, blend: Blend | None) -> float:
+def fill_residual(
+    space: Space, network: Network, rows: Rows, residual: Residual, blend: Blend | None
+) -> float:
     blocks, loss, total = len(rows.values), 0.0, 0.0
     margin, by_score, slopes, curvatures = (
         network.margin,

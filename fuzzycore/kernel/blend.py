@@ -33,7 +33,9 @@ class Blend(NamedTuple):
     lead: float  # what is added to those parameters
     slopes_at: int
     slopes: np.ndarray  # (slopes, 2): the rule and the feature of each
-    blurs: np.ndarray  # (features,): the parameter that holds the upper degree at which the lower one leaves 0
+    blurs: (
+        np.ndarray
+    )  # (features,): the parameter that holds the upper degree at which the lower one leaves 0
 
     degrees: np.ndarray  # (sides, conditions + 1, BLOCK)
     strengths: np.ndarray  # (sides, rules, BLOCK)
@@ -203,7 +205,11 @@ def run_forward(network: Network, rows: Rows, block: int, blend: Blend | None) -
 
 @vectorised
 def _through_rule(network: Network, blend: Blend, side: int, rule: int) -> None:
-    premises, degrees, by_score = network.premises, blend.degrees[side], network.by_score[network.outputs[rule]]
+    premises, degrees, by_score = (
+        network.premises,
+        blend.degrees[side],
+        network.by_score[network.outputs[rule]],
+    )
     weight = float32(np.exp(network.parameters[blend.strengths_at + rule] + blend.lead))
     by_weight, pull = network.by_parameter[blend.strengths_at + rule], blend.pulls[side, rule]
     strength, through = blend.strengths[side, rule], blend.sums[0]

@@ -32,6 +32,10 @@ class KindBreeder(Breeder):
         self.price = _LADDER_PRICE * self.rows.total / (1 + parent.size) * rng.lognormal(0, 0.5)
         return super().grown(parent, rng)
 
+    def pruned(self, parent: Child, rng: np.random.Generator) -> Child:
+        self.price = _LADDER_PRICE * self.rows.total / (1 + parent.size)
+        return super().pruned(parent, rng)
+
     def child(
         self,
         parent: np.ndarray,
@@ -49,10 +53,10 @@ class KindBreeder(Breeder):
             self.price = price * rng.lognormal(0, 0.8)
         return super().child(parent, mate, strength, tries, bars, rng)
 
-    def _size(self, genome: np.ndarray, slopes: bool = True) -> int:
+    def _size(self, genome: np.ndarray) -> int:
         rules = split(self.space, genome)[1]
         conditions = np.count_nonzero(rules[:, CONDITIONS : CONDITIONS + 2 * self.space.longest_rule : 2])
-        return int(conditions + slopes * np.count_nonzero(rules[:, self.slope_genes]))
+        return int(conditions + np.count_nonzero(rules[:, self.slope_genes]))
 
     def _take_residual(self, genome: np.ndarray, rows: Rows, residual: Residual) -> float:
         choice = _NO_SLOPES, 0, 0.0, 0.0, self.table
@@ -64,7 +68,13 @@ class KindBreeder(Breeder):
             return size
         residual = self.scan.residual
         variance = float(self.rows.weight[0, 0] / residual.curvatures[0, 0])
-        choice = self._offered(genome, seed), self.space.max_conditions - size, float(self.price), variance, self.table
+        choice = (
+            self._offered(genome, seed),
+            self.space.max_conditions - size,
+            float(self.price),
+            variance,
+            self.table,
+        )
         return int(survey(self.space, self.form, genome, self.rows, residual, self.room, choice, True))
 
     def _offered(self, genome: np.ndarray, seed: int) -> np.ndarray:
@@ -76,12 +86,18 @@ class KindBreeder(Breeder):
         sloped = rules[:, self.slope_genes].astype(np.int64)
         favour[sloped[sloped > 0] - 1] = 3
         count = np.count_nonzero(rules[:, CONDITIONS])
-        draws = np.random.default_rng(seed).exponential(size=(count, len(self.numbers))) / favour[self.numbers]
+        draws = (
+            np.random.default_rng(seed).exponential(size=(count, len(self.numbers))) / favour[self.numbers]
+        )
         rule, number = np.divmod(draws.ravel().argsort()[: len(self.table)], len(self.numbers))
         return np.column_stack([rule, self.numbers[number]])
 
-    def _descend(self, genome: np.ndarray, passes: int, curvature: float, bar: float) -> tuple[float, int, bool]:
-        found = refine_kind(self.space, self.form, genome, self.rows, self.room, (passes, curvature, float(bar)))
+    def _descend(
+        self, genome: np.ndarray, passes: int, curvature: float, bar: float
+    ) -> tuple[float, int, bool]:
+        found = refine_kind(
+            self.space, self.form, genome, self.rows, self.room, (passes, curvature, float(bar))
+        )
         if self.form.slopes:
             # The same conditions with more or fewer slopes are another model.
             genome[0] = (np.floor(genome[0] * 2**30) + found[1] / 1024) / 2**30

@@ -29,7 +29,9 @@ class KindDecoder(Decoder):
 
     def model(self, genome: np.ndarray, error: float) -> Model:
         biases, rules, partitions = split(self.space, genome)
-        slots = sorted(rules[rules[:, CONDITIONS] > 0].tolist(), key=lambda slot: (slot[OUTPUT], -slot[WEIGHT]))
+        slots = sorted(
+            rules[rules[:, CONDITIONS] > 0].tolist(), key=lambda slot: (slot[OUTPUT], -slot[WEIGHT])
+        )
         # Strengths differ by hundreds of times, so the foot of a ramp matters more than it does in a sum.
         fineness = 0.01 if self.classes else min(0.01, error / 20)
         premises = self._premises(slots, partitions, fineness)
@@ -48,12 +50,19 @@ class KindDecoder(Decoder):
         return Model(self.target, self.classes, default, rules, self.columns, single_winner=True)
 
     def _average(
-        self, bias: float, slots: list[Slot], premises: list[tuple[Condition, ...]], error: float, fineness: float
+        self,
+        bias: float,
+        slots: list[Slot],
+        premises: list[tuple[Condition, ...]],
+        error: float,
+        fineness: float,
     ) -> Model:
         step, gene = self.scale * error / 25, CONDITIONS + 2 * self.space.longest_rule + 1
         *weights, strength = _scaled([slot[gene] + self.form.lead for slot in slots] + [0.0], 2 * fineness)
         if self.words:
-            words = tuple(Term(name, "triangle", self.words[at : at + 3]) for at, name in enumerate(TERM_NAMES[WORDS]))
+            words = tuple(
+                Term(name, "triangle", self.words[at : at + 3]) for at, name in enumerate(TERM_NAMES[WORDS])
+            )
             usual, *terms = (
                 words[round((bias + beyond - self.form.first_word) / self.form.word_step)]
                 for beyond in [0.0] + [slot[WEIGHT] for slot in slots]
@@ -70,12 +79,14 @@ class KindDecoder(Decoder):
         )
         untested = {name for term in terms for name in term.inputs}
         untested -= {each.variable.name for conditions in premises for each in conditions}
-        inputs = tuple(each.variable for each in self.features if each.variable.name in untested and not each.members)
+        inputs = tuple(
+            each.variable for each in self.features if each.variable.name in untested and not each.members
+        )
         return Model(self.target, (), (default,), rules, self.columns, outputs=(output,), inputs=inputs)
 
     def _conclusion(self, bias: float, slot: Slot, first: int, step: float) -> Term:
         """The constant makes up for the slopes' rounding at the variables' medians."""
-        constant, slopes = self.centre + self.scale * (bias + slot[WEIGHT]), {}
+        constant, slopes = self.centre + self.scale * (bias + slot[WEIGHT]), dict[str, float]()
         genes = slot[first : first + 2 * self.form.slopes]
         for at, gene in sorted(zip(genes[::2], genes[1::2], strict=True)):
             if at:
@@ -86,10 +97,12 @@ class KindDecoder(Decoder):
         numbers = (round_to(constant, step), *slopes.values())
         return Term("", "linear" if slopes else "constant", numbers, inputs=tuple(slopes))
 
-    def _premises(self, slots: list[Slot], partitions: np.ndarray, fineness: float) -> list[tuple[Condition, ...]]:
+    def _premises(
+        self, slots: list[Slot], partitions: np.ndarray, fineness: float
+    ) -> list[tuple[Condition, ...]]:
         sets = [self._sets(slot) for slot in slots]
         every = sorted({each for owned in sets for each in owned.values()})
-        variables, members = {}, {}
+        variables, members = {}, dict[Set, tuple[int]]()
         if self.form.sets == SCATTER:
             for at in {each[0] for each in every}:
                 own = [each for each in every if each[0] == at]
@@ -122,7 +135,10 @@ class KindDecoder(Decoder):
         feature, terms = self.features[sets[0][0]], dict[str, Term]()
         variable = feature.variable
         for _, middle, log_width in sets:
-            centre, width = variable.fill + feature.scale * middle, feature.scale * WIDTH_UNIT * exp(log_width)
+            centre, width = (
+                variable.fill + feature.scale * middle,
+                feature.scale * WIDTH_UNIT * exp(log_width),
+            )
             name = f"about {value_text(variable, round_to(centre, width / 2, variable.span))}"
             while name in terms:
                 name += " too"
@@ -143,7 +159,9 @@ def _blurred(variable: Variable, blur: float, fineness: float) -> Variable:
     def lower(term: Term) -> Term:
         peak = term.peak
         corners = (
-            round_to(corner + blur * (peak - corner), fineness * abs(peak - corner)) if corner != peak else peak
+            round_to(corner + blur * (peak - corner), fineness * abs(peak - corner))
+            if corner != peak
+            else peak
             for corner in term.parameters
         )
         return replace(term, parameters=tuple(corners))

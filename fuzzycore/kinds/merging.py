@@ -33,7 +33,7 @@ def gene_of(space: Space, genes: Genes, rule: int, gene: int) -> int:
 
 
 @vectorised
-def _similarity(one: np.ndarray, other: np.ndarray) -> float:
+def _similarity(one: np.ndarray, other: np.ndarray) -> float32:
     both, either = ZERO, float32(1e-9)
     for at in range(BLOCK):
         both += min(one[at], other[at])
@@ -44,7 +44,7 @@ def _similarity(one: np.ndarray, other: np.ndarray) -> float:
 @vectorised
 def _most_alike(space: Space, genome: np.ndarray, sets: np.ndarray, degrees: np.ndarray) -> tuple[int, int]:
     """Where the two sets begin that are most alike over their variable's range, or -1 if none are too alike."""
-    pair, most, grid = (-1, -1), _TOO_ALIKE, degrees[len(sets)]
+    pair, most, grid = (-1, -1), float32(_TOO_ALIKE), degrees[len(sets)]
     for number in range(len(sets)):
         at = sets[number]
         low, high = extent(space, int(genome[at + OWNER]) - 1)
@@ -52,7 +52,9 @@ def _most_alike(space: Space, genome: np.ndarray, sets: np.ndarray, degrees: np.
             grid[point] = low + (point + 0.5) * (high - low) / BLOCK
         gaussian(genome[at + FIRST], genome[at + SECOND], grid, degrees[number])
         for earlier in range(number):
-            if genome[sets[earlier] + OWNER] == genome[at + OWNER] and not same_set(genome, sets[earlier], at):
+            if genome[sets[earlier] + OWNER] == genome[at + OWNER] and not same_set(
+                genome, sets[earlier], at
+            ):
                 alike = _similarity(degrees[earlier], degrees[number])
                 if alike > most:
                     pair, most = (sets[earlier], at), alike

@@ -1,4 +1,4 @@
-"""The compiled entries for the other kinds. They do what `genome.refinement` and `genome.residual` do for the default."""
+"""What `genome.refinement` and `genome.residual` do for the default, for the other kinds."""
 
 import numpy as np
 

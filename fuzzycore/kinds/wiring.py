@@ -43,7 +43,9 @@ def _link(link: np.ndarray, gene: int, parameter: int, ends: tuple[float, float]
 
 
 @vectorised
-def _list_gaussians(space: Space, form: Form, genes: Genes, conditions: np.ndarray, premises: np.ndarray) -> int:
+def _list_gaussians(
+    space: Space, form: Form, genes: Genes, conditions: np.ndarray, premises: np.ndarray
+) -> int:
     """`list_conditions` for a scatter partition. For now a Gaussian's START is where its set begins."""
     count = 1
     for number in range(len(premises)):
@@ -55,7 +57,9 @@ def _list_gaussians(space: Space, form: Form, genes: Genes, conditions: np.ndarr
             at, found = gene_of(space, genes, number, set_gene(space, form, slot)), count
             if genes.genome[at + OWNER]:
                 conditions[count, KIND], conditions[count, START], found = GAUSSIAN, at, 1
-                while conditions[found, KIND] != GAUSSIAN or not same_set(genes.genome, conditions[found, START], at):
+                while conditions[found, KIND] != GAUSSIAN or not same_set(
+                    genes.genome, conditions[found, START], at
+                ):
                     found += 1
             premises[number, slot] = found
             count += found == count

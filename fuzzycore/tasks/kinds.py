@@ -1,7 +1,7 @@
 """From the name of a kind of model to the learner that searches for it."""
 
 import logging
-import os
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +31,6 @@ _NUMBERS = {
     "mamdani": Combination(15, 0.5),
     "tsk": Combination(10, 1.5, 8),
 }
-_NUMBERS = {k: v._replace(lead=float(os.environ.get("LEAD", v.lead))) for k, v in _NUMBERS.items()}
 _CLASSES = {"winner": Combination(40, 0.0)}
 # The terms that may stand before a combination's name, and the regressor that each is alone.
 _SETS = {"scatter": (SCATTER, "tsk"), "type2": (TYPE2, "singleton")}
@@ -67,7 +66,9 @@ class KindLearner(Learner):
         name = name or ("winner" if examples.target.classes else alone)
         combination = (_NUMBERS | _CLASSES)[name]
         _check(settings, kind, sets)
-        rules = settings.max_rules or max(combination.rules, 2 * len(examples.target.classes), len(settings.require))
+        rules = settings.max_rules or max(
+            combination.rules, 2 * len(examples.target.classes), len(settings.require)
+        )
         super().__init__(examples, settings.model_copy(update={"max_rules": rules}))
         numbers = sum(not feature.members for feature in self.features.each)
         self.form, words = Form(min(combination.slopes, numbers), sets, combination.lead), tuple[float, ...]()
@@ -81,9 +82,13 @@ class KindLearner(Learner):
             max_conditions=min(settings.max_conditions, space.max_rules * (longest + self.form.slopes)),
             tail=tail_length(self.form, longest),
         )
-        self.decoder = KindDecoder(**vars(self.decoder) | {"space": self.space}, form=self.form, words=words)
+        self.decoder = KindDecoder(
+            **vars(replace(self.decoder, space=self.space)), form=self.form, words=words
+        )
         if examples.pieces:
-            log.info("A %s model is fitted to a sample of %d rows, and scored on all.", kind, len(examples.truth))
+            log.info(
+                "A %s model is fitted to a sample of %d rows, and scored on all.", kind, len(examples.truth)
+            )
 
     def _make_breeder(self, rows: Rows) -> Breeder:
         return KindBreeder(self.space, rows, self.form)
@@ -105,6 +110,8 @@ def _check(settings: Settings, kind: str, sets: int) -> None:
         )
     if sets == SCATTER and (settings.terms or "gm3m" in (*(settings.objectives or ()), *settings.limits)):
         asked = "Your own terms need" if settings.terms else "gm3m needs"
-        raise InputError(f"{asked} one partition for each variable, and a {kind} model's rules have their own sets.")
+        raise InputError(
+            f"{asked} one partition for each variable, and a {kind} model's rules have their own sets."
+        )
     if (settings.max_rules or 0) > _MOST_RULES:
         raise InputError(f"A {kind} model has at most {_MOST_RULES} rules, not {settings.max_rules}.")

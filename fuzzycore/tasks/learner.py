@@ -61,7 +61,9 @@ class Learner:
 
     def breeder(self, stage: Stage | None) -> Breeder:
         if stage not in self._breeders:
-            self._breeders[stage] = self._make_breeder(self._rows(self._sample(stage) if stage else self.examples))
+            self._breeders[stage] = self._make_breeder(
+                self._rows(self._sample(stage) if stage else self.examples)
+            )
         return self._breeders[stage]
 
     def errors(self, breeder: Breeder, costs: np.ndarray) -> np.ndarray:

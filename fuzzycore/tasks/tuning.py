@@ -16,7 +16,7 @@ from fuzzycore.tasks.examples import Reader
 from fuzzycore.tasks.folds import stratified_folds
 from fuzzycore.tasks.front import Front
 from fuzzycore.tasks.measures import MEASURES
-from fuzzycore.tasks.pick import by_validation, shortfalls
+from fuzzycore.tasks.pick import by_validation
 from fuzzycore.tasks.preference import excess, signs
 from fuzzycore.tasks.reals import vary_reals
 from fuzzycore.tasks.settings import Settings
@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 
 _FEWEST_ROWS, _ROWS_TO_SEARCH = 10, 4000
 _MOST_KNOBS = _MOST_RULES = 1000
+_PRICE_OF_DISTANCE = 0.05  # the share of its error that a model must save to have a GM3M of 0
 # The settings of learning that mean something here too.
 _HONOURED = {"target", "task", "seed", "weights", "limits", "reference", "priorities"}
 
@@ -55,13 +56,17 @@ class Tune(Task):
         self.knobs, self.rules = make_knobs(model, searched, settings.tuning, settings.freeze), model.n_rules
         self.knobs.optional[self.given :] = True
         if (count := len(self.knobs.unit)) > _MOST_KNOBS:
-            raise InputError(f"The model has {count} numbers to tune, and the limit is {_MOST_KNOBS}. Freeze a part.")
+            raise InputError(
+                f"The model has {count} numbers to tune, and the limit is {_MOST_KNOBS}. Freeze a part."
+            )
         if not count and not self.knobs.optional.any():
             raise InputError("Every part of the model is frozen, so there is nothing to tune.")
         self.fitting = Fitting(self.knobs, searched)
 
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
-        return np.append(np.zeros(self.rules), self.knobs.lower), np.append(np.ones(self.rules), self.knobs.upper)
+        return np.append(np.zeros(self.rules), self.knobs.lower), np.append(
+            np.ones(self.rules), self.knobs.upper
+        )
 
     def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
         """The model as given, and ever fewer of its rules, both untouched and refined."""
@@ -115,10 +120,10 @@ class Tune(Task):
             signs(self.objectives) * [[results[at][1][name] for name in self.objectives] for at in allowed]
         )
         chosen = [results[at] for at, is_best in zip(allowed, best, strict=True) if is_best or not at]
-        models, rows = zip(*sorted(chosen, key=lambda each: (each[1]["rules"], -each[1]["gm3m"])), strict=True)
-        # Of two models that do about as well, the one nearer the original is the better.
-        shortfall = shortfalls(rows) + 0.05 * (1 - np.array([row["gm3m"] for row in rows]))
-        return Front(models, rows, by_validation(rows, shortfall, len(self.held.weight)))
+        models, rows = zip(
+            *sorted(chosen, key=lambda each: (each[1]["rules"], -each[1]["gm3m"])), strict=True
+        )
+        return Front(models, rows, by_validation([_with_distance_paid_for(row) for row in rows]))
 
     def prepare(self) -> None:
         self.fitting.refined(np.zeros(len(self.knobs.unit)), np.ones(self.rules, bool), 1)
@@ -137,20 +142,36 @@ class Tune(Task):
 
     def _result(self, genome: np.ndarray) -> tuple[Model, dict[str, Any]]:
         point = genome[self.rules :]
-        model, names = self.knobs.model(point, self._kept(genome)), [each.name for each in self.knobs.original.variables]
+        model, names = (
+            self.knobs.model(point, self._kept(genome)),
+            [each.name for each in self.knobs.original.variables],
+        )
         positions = np.array([names.index(each.name) for each in model.variables], np.int64)
         name, losses, scores = "accuracy" if model.classes else "rmse", [], []
         for rows in (self.held, self.seen):
             found, loss = model.infer_values(rows.values, positions), Loss(model, rows)
             losses.append(loss.of(loss.levels(found.scores)))
-            scores.append(MEASURES[name](found.scores, rows.truth[0], rows.weight) if model.classes else losses[-1])
-        rules = tuple(replace(rule, covers=count) for rule, count in zip(model.rules, found.covers.tolist(), strict=True))
+            scores.append(
+                MEASURES[name](found.scores, rows.truth[0], rows.weight) if model.classes else losses[-1]
+            )
+        rules = tuple(
+            replace(rule, covers=count)
+            for rule, count in zip(model.rules, found.covers.tolist(), strict=True)
+        )
         row = {"rules": model.n_rules, "conditions": model.n_conditions, "gm3m": self.knobs.gm3m(point)}
         row |= {f"expected_{name}": scores[0], f"training_{name}": scores[1], "error": losses[1]}
         row |= {"expected_log_loss": losses[0]} if model.classes else {}
         if model.outputs:
             row["unanswered"] = float(np.isnan(found.scores).any(axis=0).mean())
-        return replace(model, rules=rules, score=Score(name, *scores)), row
+        return replace(model, rules=rules, score=Score(name, *scores)), row | {
+            "held_out_rows": len(self.held.weight)
+        }
+
+
+def _with_distance_paid_for(row: dict[str, Any]) -> dict[str, Any]:
+    """Of two models that do about as well, the one nearer the original is the better."""
+    loss = "expected_rmse" if "expected_rmse" in row else "expected_log_loss"
+    return row | {loss: row[loss] * (1 + _PRICE_OF_DISTANCE * (1 - row["gm3m"]))}
 
 
 def _check(model: Model, settings: Settings, objectives: Sequence[str]) -> None:
@@ -161,9 +182,13 @@ def _check(model: Model, settings: Settings, objectives: Sequence[str]) -> None:
         if name not in objectives:
             raise unknown("objective of tuning named", name, objectives)
     if not 0 < model.n_rules <= _MOST_RULES:
-        raise InputError(f"Tuning takes a model of 1 to {_MOST_RULES} rules, and this one has {model.n_rules}.")
+        raise InputError(
+            f"Tuning takes a model of 1 to {_MOST_RULES} rules, and this one has {model.n_rules}."
+        )
     if any(output.holds for output in model.outputs):
-        raise InputError("An output that holds its previous value depends on the order of rows, and cannot be tuned.")
+        raise InputError(
+            "An output that holds its previous value depends on the order of rows, and cannot be tuned."
+        )
     if settings.target and len(model.targets) > 1:
         raise InputError("A model with several outputs takes a column for each by its name, and no target.")
 
@@ -173,10 +198,15 @@ def _sample(model: Model, table: pl.DataFrame, settings: Settings) -> Sample:
     for name in filter(None, (*names, settings.weights)):
         if name not in table.columns:
             raise unknown("column", name, table.columns)
-    readers, height = [Reader(Target(name, model.classes), settings.weights, None) for name in names], table.height
+    readers, height = (
+        [Reader(Target(name, model.classes), settings.weights, None) for name in names],
+        table.height,
+    )
     if model.classes:
         labels = table[names[0]].drop_nulls().unique().sort()
-        for label in labels if labels.dtype.is_numeric() or labels.dtype == pl.Boolean else labels.cast(pl.String):
+        for label in (
+            labels if labels.dtype.is_numeric() or labels.dtype == pl.Boolean else labels.cast(pl.String)
+        ):
             if label not in model.classes and label == label:
                 raise unknown("class of the model named", str(label), map(str, model.classes))
     for reader in readers:
@@ -184,7 +214,9 @@ def _sample(model: Model, table: pl.DataFrame, settings: Settings) -> Sample:
     if table.height < height:
         log.warning("Leaving out %d rows with no target or no weight.", height - table.height)
     if table.height < _FEWEST_ROWS:
-        raise InputError(f"Tuning needs {_FEWEST_ROWS} rows with a target or more, and the table has {table.height}.")
+        raise InputError(
+            f"Tuning needs {_FEWEST_ROWS} rows with a target or more, and the table has {table.height}."
+        )
     truth = np.array([reader.target.truth(table) for reader in readers])
     if not np.isfinite(truth).all():
         raise InputError(f"The target {', '.join(map(repr, names))} holds an infinite value.")

@@ -72,15 +72,23 @@ class Fitting:
 
         def cost(at: np.ndarray) -> float:
             error = self.error(at, kept)
-            return len(weight) * (error if is_classifier else np.log(error + 1e-12)) + (self._stiffness * at * at).sum() / 2
+            return (
+                len(weight) * (error if is_classifier else np.log(error + 1e-12))
+                + (self._stiffness * at * at).sum() / 2
+            )
 
         def derivatives(at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             levels = self._levels(at, kept)
             slopes = np.array([self._levels(at + nudge, kept) - levels for nudge in _NUDGE * np.eye(len(at))])
             # A row at the edge of all rules' reach jumps, and a jump says nothing of the slope.
-            slopes = np.where(np.abs(slopes) < 0.1 * (self.loss.of(levels) + np.ptp(levels)), slopes / _NUDGE, 0)
+            slopes = np.where(
+                np.abs(slopes) < 0.1 * (self.loss.of(levels) + np.ptp(levels)), slopes / _NUDGE, 0
+            )
             if is_classifier:
-                curvature, pull = weight * np.exp(levels), -weight * (np.arange(len(levels))[:, None] == self.sample.truth)
+                curvature, pull = (
+                    weight * np.exp(levels),
+                    -weight * (np.arange(len(levels))[:, None] == self.sample.truth),
+                )
             else:
                 curvature = weight / (len(levels) * self.loss.of(levels) ** 2 + 1e-24)
                 pull = curvature * levels
@@ -89,7 +97,11 @@ class Fitting:
             return (slopes * pull).sum(axis=(1, 2)) + self._stiffness * at, hessian
 
         stride = np.where(knobs.is_set, 0.4, 4.0)
-        return minimise(cost, derivatives, point.clip(lower, upper), (lower, upper, stride), passes) if len(point) else point
+        return (
+            minimise(cost, derivatives, point.clip(lower, upper), (lower, upper, stride), passes)
+            if len(point)
+            else point
+        )
 
     def pruned(self, point: np.ndarray, kept: np.ndarray, tries: int = 40) -> list[np.ndarray]:
         """Ever fewer rules: each selection lacks the rule that the one before would miss least.

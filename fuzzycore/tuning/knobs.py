@@ -21,7 +21,12 @@ PARTS = ("terms", "conclusions", "rules")
 _REACH = 8.0
 # A search samples a centroid this finely at most. Its results keep the model's own resolution.
 _RESOLUTION = 120
-_CORNERS = {"falling": (-1, -1, 0, 1), "rising": (0, 1, -1, -1), "triangle": (0, 1, 1, 2), "trapezoid": (0, 1, 2, 3)}
+_CORNERS = {
+    "falling": (-1, -1, 0, 1),
+    "rising": (0, 1, -1, -1),
+    "triangle": (0, 1, 1, 2),
+    "trapezoid": (0, 1, 2, 3),
+}
 
 
 class Knobs:
@@ -30,7 +35,9 @@ class Knobs:
     `spreads` holds that of each variable's and output's values, which sets the scale of conclusions.
     """
 
-    def __init__(self, model: Model, tuning: Tuning, frozen: Collection[str], spreads: dict[str, float]) -> None:
+    def __init__(
+        self, model: Model, tuning: Tuning, frozen: Collection[str], spreads: dict[str, float]
+    ) -> None:
         self.original, self.frozen = model, set(frozen)
         self.variables = {each.name: each for each in model.variables}
         self.variables |= {each.name: each.variable for each in model.outputs}
@@ -52,18 +59,24 @@ class Knobs:
         # A hedge such as "not" can give a rule that does not fire a say, so such a rule is never dropped.
         self.optional = np.array(
             [
-                not ({"rules", f"rule {number}"} & self.frozen or any(each.hedges for each in rule.conclusions))
+                not (
+                    {"rules", f"rule {number}"} & self.frozen or any(each.hedges for each in rule.conclusions)
+                )
                 for number, rule in enumerate(model.rules, 1)
             ],
             bool,
         )
         coarse = tuple(
-            replace(each, resolution=min(each.resolution, _RESOLUTION)) if each.defuzzifier == "centroid" else each
+            replace(each, resolution=min(each.resolution, _RESOLUTION))
+            if each.defuzzifier == "centroid"
+            else each
             for each in model.outputs
         )
         self._plan = make_plan(replace(model, outputs=coarse), tunable=True)
         self._to, self._from = np.array(list(self._wires()), np.int64).reshape(-1, 2).T
-        self._weights = np.array([self._plan.places["weight", at].start for at in range(model.n_rules)], np.int64)
+        self._weights = np.array(
+            [self._plan.places["weight", at].start for at in range(model.n_rules)], np.int64
+        )
         self._starts, self._movers = np.array(self._start), np.array(self._knob, np.int64)
         self._triangles = np.array([triangle(term) for _, term in self._sets])
 
@@ -84,10 +97,14 @@ class Knobs:
         model, steps = self.original, np.append(self.unit, 1.0)[self._movers] / 1000
         numbers = [
             round_to(value, step) if value != start else start
-            for value, start, step in zip(self._numbers(point).tolist(), self._start, steps.tolist(), strict=True)
+            for value, start, step in zip(
+                self._numbers(point).tolist(), self._start, steps.tolist(), strict=True
+            )
         ]
         variables = {
-            name: replace(each, terms=tuple(self._term(("term", name, t.name), t, numbers) for t in each.terms))
+            name: replace(
+                each, terms=tuple(self._term(("term", name, t.name), t, numbers) for t in each.terms)
+            )
             for name, each in self.variables.items()
         }
         outputs = tuple(
@@ -102,10 +119,15 @@ class Knobs:
         return replace(
             model,
             rules=tuple(self._rule(at, variables, numbers) for at in np.flatnonzero(kept).tolist()),
-            default=tuple(self._number(("default", at), each, numbers) for at, each in enumerate(model.default)),
+            default=tuple(
+                self._number(("default", at), each, numbers) for at, each in enumerate(model.default)
+            ),
             outputs=outputs,
             inputs=tuple(
-                ({each.name: each for each in model.inputs} | {each.name: variables[each.name] for each in model.variables}).values()
+                (
+                    {each.name: each for each in model.inputs}
+                    | {each.name: variables[each.name] for each in model.variables}
+                ).values()
             ),
             score=None,
         )
@@ -114,7 +136,9 @@ class Knobs:
         rule = self.original.rules[at]
         return replace(
             rule,
-            conditions=tuple(replace(each, variable=variables[each.variable.name]) for each in rule.conditions),
+            conditions=tuple(
+                replace(each, variable=variables[each.variable.name]) for each in rule.conditions
+            ),
             conclusions=tuple(
                 replace(each, term=self._term(_group(at, each.target, each.term), each.term, numbers))
                 for each in rule.conclusions
@@ -164,15 +188,21 @@ class Knobs:
         self._sets += [(name, term) for term in terms if term.reach]
         if variable.is_partition:
             # Its terms have to go on adding up to 1, so each peak takes its neighbours' feet along.
-            for at, (term, play) in enumerate(zip(terms, peak_plays(variable), strict=True)):
+            for at, (term, ends) in enumerate(zip(terms, peak_plays(variable), strict=True)):
                 if all(free[max(at - 1, 0) : at + 2]):
-                    self._add_knob([each for group in groups for each in group if self._start[each] == term.peak], *play)
+                    self._add_knob(
+                        [each for group in groups for each in group if self._start[each] == term.peak], *ends
+                    )
             return
         in_runs = any(
-            len(each.terms) > 1 and each.variable.name == name for rule in self.original.rules for each in rule.conditions
+            len(each.terms) > 1 and each.variable.name == name
+            for rule in self.original.rules
+            for each in rule.conditions
         )
         for term, group, is_free in zip(terms, groups, free, strict=True):
-            lower = self._add_group(("lower", name, term.name), term.lower.parameters) if term.lower else range(0)
+            lower = (
+                self._add_group(("lower", name, term.name), term.lower.parameters) if term.lower else range(0)
+            )
             along = list(lower if term.shape in STRAIGHT else lower[:1])
             for play in plays(variable, term, "lateral" if in_runs else tuning) if is_free else ():
                 self._add_knob([group[at] for at in play.parameters] + along, play.least, play.most)
@@ -211,7 +241,9 @@ class Knobs:
                     least = -rule.weight
                 self._add_knob(list(self._add_group(("weight", at), (rule.weight,))), least, most, unit)
         for at, default in enumerate(() if model.single_winner else model.default):
-            self._add_knob(list(self._add_group(("default", at), (default,))), -_REACH * unit, _REACH * unit, unit)
+            self._add_knob(
+                list(self._add_group(("default", at), (default,))), -_REACH * unit, _REACH * unit, unit
+            )
 
     def _wires(self) -> Iterator[tuple[int, int]]:
         """For each of the plan's numbers that may change, its position and that of ours which it takes."""

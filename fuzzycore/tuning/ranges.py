@@ -61,7 +61,7 @@ def plays(variable: Variable, term: Term, tuning: Tuning) -> list[Play]:
     gaps = [b - a for a, b in pairwise(distinct)] or [(end - start) / 2]
     found = [
         Play([at for at in places if numbers[at] == value], -_HALF * below, _HALF * above)
-        for value, below, above in zip(distinct, gaps[:1] + gaps, gaps + gaps[-1:], strict=True)
+        for value, below, above in zip(distinct, gaps[:1] + gaps, gaps + gaps[-1:], strict=False)
     ]
     sizes = [] if term.shape == "points" else [at for at in range(len(numbers)) if at not in places]
     found += [Play([at], -_HALF * abs(numbers[at]), _HALF * abs(numbers[at])) for at in sizes]

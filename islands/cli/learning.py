@@ -24,7 +24,8 @@ def fit(
     overwrite: o.Overwrite = False,
     task: Annotated[str | None, Option(help="classification or regression. [default: by the target]")] = None,
     kind: Annotated[
-        str | None, Option(help="singleton, mamdani, tsk, winner, scatter or type2. [default: additive or vote]")
+        str | None,
+        Option(help="singleton, mamdani, tsk, winner, scatter or type2. [default: additive or vote]"),
     ] = None,
     seed: o.Seed = None,
     epochs: o.Epochs = None,

@@ -5,11 +5,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from islands.cli import options as o
-from islands.cli.learning import Names, _run
+from islands.cli.learning import Names, run_options
 
 
 def tune(
-    model: Annotated[str, Argument(metavar="MODEL", help="A saved model, or a .rules, .fll, .fcl or .fis file.")],
+    model: Annotated[
+        str, Argument(metavar="MODEL", help="A saved model, or a .rules, .fll, .fcl or .fis file.")
+    ],
     table: o.Table,
     out: o.Out,
     overwrite: o.Overwrite = False,
@@ -39,4 +41,4 @@ def tune(
     given = dict(locals())
     del given["out"], given["overwrite"]
     given["read"] = o.reading_options(given)
-    _run(given | {"task": "tuning", "limits": o.pairs("--limit", limits)}, out, overwrite)
+    run_options(given | {"task": "tuning", "limits": o.pairs("--limit", limits)}, out, overwrite)
