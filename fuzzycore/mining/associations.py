@@ -1,6 +1,7 @@
 """Fuzzy association rules: a front of support, confidence, lift and length."""
 
 import heapq
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -10,20 +11,26 @@ import numpy as np
 
 from fuzzycore.errors import InputError
 from fuzzycore.mining.catalogue import axes_of
-from fuzzycore.mining.kernels import RUNS, SUM_C
+from fuzzycore.mining.kernels import AXIS, FIRST, RUNS, SUM_C
 from fuzzycore.mining.options import MiningSettings
 from fuzzycore.mining.patterns import Patterns
 from fuzzycore.mining.records import Records
 from fuzzycore.mining.rows import Measures, distinct, lengths
+from fuzzycore.mining.twins import twins
 from fuzzycore.model.variable import Variable
+from fuzzycore.tables.notes import grouped_notes, note
 from fuzzycore.tasks.front import Front
 from fuzzycore.tasks.task import Members, Stage
+
+log = logging.getLogger(__name__)
 
 GRANULARITY = 5
 # A conclusion that holds on more of the rows than this goes without saying.
 _COMMONPLACE = 0.9
-# The survey tries every conclusion, up to this many pairs of a conclusion and an axis, and extends the best.
-_SURVEYED_PAIRS, _SURVEY_WIDTH = 4_000_000, 100
+# The survey's limits, in pairs of a conclusion and an axis: for all conclusions, and for the basic ones.
+_USUAL_PAIRS, _MOST_PAIRS = 500_000, 16_000_000
+# It extends this many of the best rules, by each of three criteria.
+_SURVEY_WIDTH = 100
 # On a small table it also extends others, as many as it can by reading about this many cells.
 _SURVEY_CELLS = 6_000_000
 # The front is cut to the fewest rules that hold this share of its hypervolume.
@@ -42,6 +49,7 @@ class Associations(Patterns):
     generations = 3
     least_gain = 0.005
 
+    @grouped_notes()
     def __init__(
         self,
         records: Records,
@@ -64,6 +72,10 @@ class Associations(Patterns):
         )
         if len(set(catalogue.family[self.usable | allowed])) < 2:
             raise InputError(f"Both sides allow only the same {noun}, and a rule needs two different ones.")
+        if noun == "column" and not (settings.antecedents and settings.consequents):
+            for first, second in twins(records, variables, parts[0]):
+                note("a twin", f"{second!r} restates {first!r}, so no rule joins them.")
+                catalogue.family[catalogue.family == catalogue.families[second]] = catalogue.families[first]
         lines = np.flatnonzero(allowed)
         shares = self.searched.measure(lines[:, None]).sums[:, SUM_C] / self.searched.count
         telling = (shares <= _COMMONPLACE) & (catalogue.table[lines, RUNS] == 1)
@@ -90,8 +102,9 @@ class Associations(Patterns):
     def survey(self) -> tuple[np.ndarray, Measures]:
         """A beam search from every conclusion. It starts the islands, and finds patterns that the front hides."""
         rng, rows = np.random.default_rng(self.settings.seed), self.searched
-        bases = self.bare(rng.permutation(self.conclusions)[: max(_SURVEYED_PAIRS // len(rows.positions), 1)])
+        bases = self.bare(self._surveyed(rng))
         found, sums = [bases[:1]], [rows.measure(bases[:1]).sums]
+        # A sweep reads a sample on each axis, measuring reads all rows, and Python costs as much as 5,000 cells.
         width = _SURVEY_CELLS // (len(rows.positions) * min(rows.count, 2000) + 5 * rows.count + 5000)
         for _ in range(self.settings.longest_rule):
             if not len(rules := rows.extended(bases, self.usable, 4, 4, rng)):
@@ -145,6 +158,27 @@ class Associations(Patterns):
         firsts = {sets[at]: at for at in reversed(shown)}
         chosen = np.array(sorted(shown, key=lambda at: firsts[sets[at]] != at)[: self.settings.max_rules])
         return replace(self.front_of(found.take(chosen), dominated=~leads[chosen]), files=self.files)
+
+    def _surveyed(self, rng: np.random.Generator) -> np.ndarray:
+        """Every conclusion, or on a wide table the basic ones: each category or item, and a number's two sides."""
+        catalogue, lines, axes = self.catalogue, rng.permutation(self.conclusions), len(self.catalogue.axes)
+        first, last = catalogue.table[lines, FIRST : FIRST + 2].T
+        on = catalogue.table[lines, AXIS]
+        width, single = (
+            catalogue.spans[on, 2],
+            np.array([a.term is not None or a.variable.is_category for a in catalogue.axes]),
+        )
+        side = ((first == 0) | (last == width - 1)) & (last - first + 1 == width // 2)
+        basic = (single[on] | side) & (catalogue.vaguer[lines] == lines)
+        if basic.sum() > (most := _MOST_PAIRS // axes):
+            log.warning(
+                "With so many columns, the search starts from %d of %d conclusions. Name some with --then.",
+                most,
+                basic.sum(),
+            )
+        return lines[
+            np.argsort(~basic, kind="stable")[: min(max(basic.sum(), _USUAL_PAIRS // axes, 1), most)]
+        ]
 
     def _column_sets(self, rules: np.ndarray) -> list[frozenset[int]]:
         return [frozenset(families) - {-1} for families in self.catalogue.family[rules].tolist()]

@@ -28,9 +28,7 @@ _LEAST_ROWS = 3
 def split(records: Records, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """The rows to search, shuffled so that any stretch of them is a fair sample, and the rows to hold out."""
     if records.count < _LEAST_ROWS:
-        raise InputError(
-            f"Mining needs at least {_LEAST_ROWS} {records.noun}, and there are {records.count}."
-        )
+        raise InputError(f"Mining needs at least {_LEAST_ROWS} {records.noun}, not {records.count}.")
     order = np.random.default_rng(seed).permutation(records.count)
     searched = min(records.count * 2 // 3, MOST_SEARCHED)
     return order[:searched], np.sort(order[searched:])

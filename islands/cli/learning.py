@@ -83,8 +83,7 @@ def fit(
     given["objectives"] = objectives and [name.strip() for names in objectives for name in names.split(",")]
     given["column_costs"] = o.pairs("--column-cost", column_costs)
     given["monotone"] = o.pairs("--monotone", monotone)
-    named = o.pairs("--terms", terms) or {}
-    given["terms"] = {column: [word.strip() for word in words.split(",")] for column, words in named.items()}
+    given["terms"] = o.term_names(terms)
     run_options(given, out, overwrite, metrics_port, metrics_host)
 
 

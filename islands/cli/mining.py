@@ -10,7 +10,6 @@ from islands.cli.learning import Names, run_options
 If = Annotated[Names, Option("--if", metavar="NAME[=WORD]", help="What may stand after IF. [default: all]")]
 Exclude = Annotated[Names, Option(metavar="NAME", help="A column or item that no rule may use.")]
 Longest = Annotated[int | None, Option(help="The most conditions after IF. [default: 3]")]
-Limits = Annotated[Names, Option("--limit", help="The worst value allowed, such as confidence=0.8.")]
 Terms = Annotated[Names, Option(help="Your own words for a column, such as age=young,old.")]
 Significance = Annotated[
     float | None, Option(help="The greatest chance of reporting any rule that is not real. [default: 0.02]")
@@ -39,7 +38,9 @@ def mine(
     terms: Terms = None,
     longest_rule: Longest = None,
     max_rules: Annotated[int | None, Option(help="The most rules to report.")] = None,
-    limits: Limits = None,
+    limits: o.Limits = None,
+    reference: o.Reference = None,
+    priorities: o.Priorities = None,
     significance: Significance = None,
     seed: o.Seed = None,
     epochs: o.Epochs = None,
@@ -75,7 +76,9 @@ def subgroups(
     terms: Terms = None,
     longest_rule: Longest = None,
     max_rules: Annotated[int | None, Option(help="The most subgroups for each class. [default: 5]")] = None,
-    limits: Limits = None,
+    limits: o.Limits = None,
+    reference: o.Reference = None,
+    priorities: o.Priorities = None,
     significance: Significance = None,
     seed: o.Seed = None,
     epochs: o.Epochs = None,
@@ -101,7 +104,6 @@ def subgroups(
 def _run(task: str, given: dict[str, Any]) -> None:
     placing = [given.pop(name) for name in ("out", "overwrite", "metrics_port", "metrics_host")]
     given["read"] = o.reading_options(given)
-    given["limits"] = o.pairs("--limit", given["limits"])
-    named = o.pairs("--terms", given["terms"]) or {}
-    given["terms"] = {column: [word.strip() for word in words.split(",")] for column, words in named.items()}
+    given |= o.preferences(given)
+    given["terms"] = o.term_names(given["terms"])
     run_options(given | {"task": task}, *placing)

@@ -58,3 +58,8 @@ def pairs(flag: str, given: list[str] | None) -> dict[str, str] | None:
 def preferences(arguments: dict[str, Any]) -> dict[str, Any]:
     flags = {"limits": "--limit", "reference": "--reference", "priorities": "--priority"}
     return {name: pairs(flag, arguments[name]) for name, flag in flags.items()}
+
+
+def term_names(given: list[str] | None) -> dict[str, list[str]]:
+    named = pairs("--terms", given) or {}
+    return {column: [word.strip() for word in words.split(",")] for column, words in named.items()}

@@ -27,6 +27,15 @@ def test_planted_rules_are_found_and_noise_is_not(planted):
     assert not any(name.startswith("noise") for each in found for name in each)
 
 
+def test_no_rule_joins_columns_that_restate_each_other(planted, caplog):
+    twins = {"fahrenheit": pl.col("heat") * 1.8 + 32, "sound": pl.col("fault") == "no"}
+    table = planted.select("heat", "speed", "fault", **twins)
+    found = [names(rule) for rule in FuzzyRuleMiner(random_state=0).fit(table).front_]
+    assert found and not any({"heat", "fahrenheit"} <= each or {"fault", "sound"} <= each for each in found)
+    assert "'fahrenheit' restates 'heat'" in caplog.text
+    assert FuzzyRuleMiner(antecedents=["fault"], consequents=["sound"], random_state=0).fit(table).front_
+
+
 def test_subgroups_are_different_and_best_first(planted):
     miner = FuzzySubgroupMiner(random_state=0).fit(planted, "fault")
     faulty = [at for at, rule in enumerate(miner.front_) if rule.conclusion.words == "fault is yes"]
