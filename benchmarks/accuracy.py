@@ -101,8 +101,12 @@ class Summary:
         clock = self.picks.get("spike")
         for name, rows in self.picks.items():
             seconds = self.by_table(rows.seconds)
-            cells = [self.size(name), self.geometric(seconds)]
-            cells += [self.geometric(seconds / self.by_table(clock.seconds))] if clock is not None else []
+            cells = [self.size(name)]
+            cells += (
+                [self.geometric(seconds), self.geometric(seconds / self.by_table(clock.seconds))]
+                if clock is not None
+                else []
+            )
             cells += [self.by_table(rows.log_loss).mean()] if "log_loss" in rows else []
             yield [
                 name,
@@ -114,7 +118,7 @@ class Summary:
         measure = {"regression": "RMSE over boosting's", "imbalanced": "balanced accuracy"}.get(
             self.task, "accuracy"
         )
-        header = ["learner", measure, "conditions", "CPU s", *["over the spike's"] * ("spike" in self.picks)]
+        header = ["learner", measure, "conditions", *["CPU s", "over the spike's"] * ("spike" in self.picks)]
         yield markdown([*header, *["log loss"] * ("log_loss" in self.results)], self.learners())
         if self.task == "imbalanced":
             return
@@ -140,10 +144,10 @@ class Summary:
         )
         others = [name for name in ("spike", "FARC-HD", "FURIA", "boosting") if name in self.picks]
         columns = [self.scores(values).map(self.text) for values in (ours.score, ours.expected)]
-        columns += [self.by_table(ours.conditions).round(1), self.by_table(ours.seconds).round(2)]
+        columns += [self.by_table(ours.conditions).round(1)]
         columns += [self.scores(self.picks[name].score).map(self.text) for name in others]
         yield markdown(
-            ["table", "pick", "expected", "conditions", "CPU s", *others],
+            ["table", "pick", "expected", "conditions", *others],
             pd.concat(columns, axis=1).itertuples(),
         )
 

@@ -19,7 +19,7 @@ class PygmoProblem(Task):
     """Objectives are named objective1, objective2 and so on, and genes x1, x2. The problem's constraints are limits."""
 
     population = 32
-    generations = 20
+    generations = 12
     least_gain = 0.001
     front_size = 100
 
@@ -44,7 +44,8 @@ class PygmoProblem(Task):
                 raise unknown("objective", limited, self.objectives)
         self.ceilings = np.array([limits.get(each, np.inf) for each in self.objectives[: self.count]])
         if self.count > 3:
-            self.line_up = ("nsga3", "nsga3", "nsga3")
+            # Plain variation needs many mates, and the dominance of the other algorithms tells nothing here.
+            self.line_up = ("nsga3", "nsga3")
 
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
         return self.lower, self.upper

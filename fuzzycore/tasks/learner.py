@@ -1,6 +1,5 @@
 """Examples in the kernel's form, and the rows that each stage of a search sees."""
 
-import os
 from typing import Any
 
 import numpy as np
@@ -20,14 +19,17 @@ _LEAST_TO_SAMPLE, _GROWTH = 20_000, 4
 # A sample has this many rows of each class, or all that there are.
 _ROWS_OF_A_CLASS = 100
 # A ladder stops where a condition cuts the error by less than this share. Evolution may go further.
-_LEAST_STEP = float(os.environ.get("STEP", 0.001))
+_LEAST_STEP = 0.0006
 
 
 class Learner:
     def __init__(self, examples: Examples, settings: Settings) -> None:
         self.examples = examples
         self.features = make_features(examples.variables, examples.values, examples.weight)
-        self.space = make_space(self.features, examples.target, settings)
+        plain, stressed = (
+            each.sum() ** 2 / (each * each).sum() for each in (examples.weight, examples.emphasis)
+        )
+        self.space = make_space(self.features, examples.target, settings, float(1 - stressed / plain))
         target, truth = examples.target, examples.truth
         centre, scale = 0.0, 1.0
         if not target.classes:
@@ -74,7 +76,7 @@ class Learner:
         """Models that grow from the first, or from no rules, for as long as that pays."""
         first = np.zeros(genome_length(self.space)) if first is None else first
         rungs, failures = [breeder.refined(first, 20)], 0
-        while failures < 3:
+        while failures < 4:
             last, child = rungs[-1], breeder.grown(rungs[-1], rng)
             if child.cost < last.cost or (not last.size and child.cost < np.inf):
                 rungs.append(child)

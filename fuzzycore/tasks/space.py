@@ -1,7 +1,5 @@
 """The user's limits and constraints become the space of models that the genome can encode."""
 
-import os
-
 import numpy as np
 
 from fuzzycore.errors import InputError, unknown
@@ -12,7 +10,8 @@ from fuzzycore.tasks.settings import Settings
 from fuzzycore.tasks.target import Target
 
 
-def make_space(features: Features, target: Target, settings: Settings) -> Space:
+def make_space(features: Features, target: Target, settings: Settings, scarcity: float = 0.0) -> Space:
+    """`scarcity` is the share of the rows' worth that class weights take away."""
     if not features.each:
         raise InputError("The table has no usable column besides the target.")
     outputs = len(target.classes) if len(target.classes) > 2 else 1
@@ -49,18 +48,28 @@ def make_space(features: Features, target: Target, settings: Settings) -> Space:
             f"The limits allow {max_rules} rules, which is too few for {required} required columns."
         )
     limits = max_rules, max_conditions, settings.longest_rule
-    return Space(bool(target.classes), outputs, *limits, table, features.boxes, _prior(len(table), target))
+    return Space(
+        bool(target.classes), outputs, *limits, table, features.boxes, _prior(len(table), target, scarcity)
+    )
 
 
-def _prior(features: int, target: Target) -> Prior:
-    """Among thousands of columns some fit noise by chance, so there each one must earn its place."""
+def _prior(features: int, target: Target, scarcity: float) -> Prior:
+    """Among thousands of columns some fit noise by chance, so there each one must earn its place.
+
+    Where class weights make a few rows decide, sharp terms and conjunctions would fit those rows alone.
+    So with `scarcity` the prior moves towards many plain, weak rules.
+    """
+
+    def between(plenty: float, few: float) -> float:
+        return plenty + min(1.0, max(scarcity, 0.0) / 0.7) * (few - plenty)
+
     return Prior(
-        ridge=0.1 if target.classes else 0.3,
-        stiffness=8.0,
-        condition=1.0,
-        two_sides=0.5,
-        term=0.1,
+        ridge=between(0.1, 1.0) if target.classes else 0.3,
+        stiffness=between(8.0, 40.0),
+        condition=between(1.0, 0.1),
+        two_sides=between(0.5, 3.0),
+        term=between(0.1, 0.8),
         categories=0.5,
-        conjunction=0.0,
+        conjunction=between(0.0, 3.0),
         variable=max(0.0, float(np.log(features / SHORTLIST))),
-    )._replace(**eval(os.environ.get("TUNE", "{}")))
+    )

@@ -1,6 +1,5 @@
 """Classification and regression: trade the cost of a model's errors against its number of conditions."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,7 +18,7 @@ from fuzzycore.tasks.task import Members, Parents, Stage, Task
 from fuzzycore.tasks.validation import held_out_scores
 from fuzzycore.tasks.whole import refined_on_pieces
 
-_TRIES = int(os.environ.get("TRIES", 3))
+_TRIES = 3
 # On more rows than this a generation makes fewer tries, so that it takes no longer.
 _ROWS_AT_FULL_EFFORT = 16_000
 # Nobody needs a model of every size beyond twenty conditions, and each costs passes over a large table.
@@ -32,12 +31,15 @@ class Supervised(Task):
     objectives: tuple[str, ...] = ("error", "conditions")
     front_size = 512
     generations = 2
-    least_gain = float(os.environ.get("GAIN", 0.006))
+    least_gain = 0.005
 
     def __init__(self, learner: Learner, settings: Settings) -> None:
         self.learner, self.settings = learner, settings
         self.measure = choose_measure(learner.examples.target, settings)
         self.searches, self.samples = learner.searches, learner.samples
+        if learner.searches == learner.samples == 1:
+            # What cross-validation would have cost goes into the search.
+            self.generations = 4
 
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
         return bounds(self.learner.space)

@@ -6,9 +6,6 @@ import numpy as np
 from islands.algorithms.directions import along
 from islands.algorithms.evolution import Mating, Strategy
 
-# What a step away from a direction costs, in steps along it.
-_STRAYING = 5.0
-
 
 class Nsga3(Strategy):
     """Members survive by rank of dominance, and within a rank the directions take turns.
@@ -28,7 +25,10 @@ def by_niche(points: np.ndarray, directions: np.ndarray, ranks: np.ndarray) -> n
     """Positions in order of turn: every direction's best member, then every direction's second, and so on."""
     reach = along(points, directions)
     niche, forward = reach.argmax(axis=1), reach.max(axis=1)
-    value = forward + _STRAYING * np.sqrt(np.maximum(np.square(points).sum(axis=1) - forward**2, 0))
+    # What a step away from a direction costs, in steps along it. Niches widen with the objectives, and
+    # members would drift within them. Those on an axis set the scale, so they may not drift at all.
+    straying = np.where(directions.max(axis=1) > 0.99, 1000, max(3, points.shape[1] ** 3 / 40))
+    value = forward + straying[niche] * np.sqrt(np.maximum(np.square(points).sum(axis=1) - forward**2, 0))
     order = np.lexsort((value, ranks, niche))
     turn = np.empty(len(points), np.int64)
     turn[order] = np.arange(len(points)) - np.searchsorted(niche[order], niche[order])

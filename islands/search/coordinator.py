@@ -5,7 +5,6 @@ up to epoch e - lag. So neither the order of arrival nor the number of workers c
 """
 
 import logging
-import os
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -27,7 +26,7 @@ from islands.search.progress import frame_of, gain, hypervolume
 log = logging.getLogger(__name__)
 
 # Progress has ended once this many epochs have added less than the task's `least_gain` to the hypervolume.
-_PATIENCE = int(os.environ.get("PAT", 2))
+_PATIENCE = 2
 # The search moves on to more rows once an epoch adds less than this.
 _CLOSE = 0.03
 
