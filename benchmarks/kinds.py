@@ -9,18 +9,17 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from pages import folds_of, split
 
 from islands import FuzzyRegressor
 
-KINDS = ["additive", "singleton", "mamdani", "tsk", "scatter", "type2"]
+KINDS = ["additive", "singleton", "mamdani", "tsk", "scatter", "type2", "scatter-singleton"]
 
 
 def splits(path, folds):
-    table, fold = pl.read_csv(path, infer_schema_length=None), np.loadtxt(path.with_suffix(".folds"), int)
-    X, y = table[:, :-1], table[:, -1]
-    for number in range(min(folds, fold.max() + 1)):
-        test = fold == number
-        yield number, X.filter(~test), y.filter(~test), X.filter(test), y.filter(test).to_numpy()
+    for fold in folds_of(path)[:folds]:
+        training, test = split(path, fold)
+        yield fold, training[:, :-1], training[:, -1], test[:, :-1], test[:, -1].to_numpy()
 
 
 def rmse(model, X, y):

@@ -34,6 +34,8 @@ _NUMBERS = {
 _CLASSES = {"winner": Combination(40, 0.0)}
 # The terms that may stand before a combination's name, and the regressor that each is alone.
 _SETS = {"scatter": (SCATTER, "tsk"), "type2": (TYPE2, "singleton")}
+# A centroid is always diluted, so the outer words must peak beyond the target's range for it to reach the ends.
+_WORDS_REACH = 1.3
 # Beyond this a descent has so many parameters that a child takes seconds.
 _MOST_RULES = 100
 
@@ -97,7 +99,7 @@ class KindLearner(Learner):
         """Round, even steps over the target's range, leaving out a stray value or two."""
         truth = self.examples.truth
         low, high = np.quantile(truth, [0.002, 0.998]).tolist()
-        exact = max(high - low, self.decoder.scale) / (WORDS - 1)
+        exact = _WORDS_REACH * max(high - low, self.decoder.scale) / (WORDS - 1)
         step, middle = round_to(exact, exact / 10), round_to((low + high) / 2, exact / 10)
         return tuple(round_to(middle + step * (at - WORDS // 2), exact / 10) for at in range(-1, WORDS + 1))
 

@@ -18,6 +18,7 @@ from fuzzycore.tasks.front import Front
 from fuzzycore.tasks.measures import MEASURES
 from fuzzycore.tasks.pick import by_validation
 from fuzzycore.tasks.preference import excess, signs
+from fuzzycore.tasks.readability import uncovered
 from fuzzycore.tasks.reals import vary_reals
 from fuzzycore.tasks.settings import Settings
 from fuzzycore.tasks.target import Target
@@ -45,7 +46,7 @@ class Tune(Task):
     least_gain = 0.01
 
     def __init__(self, model: Model, table: pl.DataFrame, settings: TuningSettings) -> None:
-        _check(model, settings, self.objectives)
+        _check(model, settings, (*self.objectives, "uncovered"))
         self.limits, self.given = settings.limits, model.n_rules
         rows = _sample(model, table, settings)
         rows = rows.take(np.random.default_rng(settings.seed).permutation(len(rows.weight)))
@@ -101,12 +102,17 @@ class Tune(Task):
         return self.score(children, stage)
 
     def score(self, genomes: np.ndarray, stage: Stage) -> Members:
-        genomes, values = genomes.clip(*self.bounds()), []
+        genomes, values, over = genomes.clip(*self.bounds()), [], []
         for genome in genomes:
             kept, point = self._kept(genome), genome[self.rules :]
             genome[: self.rules] = kept
             values.append((self.fitting.error(point, kept), kept.sum(), self.knobs.gm3m(point)))
-        over = [excess(dict(zip(self.objectives, each, strict=True)), self.limits) for each in values]
+            named = dict(zip(self.objectives, values[-1], strict=True))
+            if "uncovered" in self.limits:
+                named["uncovered"] = uncovered(
+                    self.fitting.infer(point, kept, True).firing[kept], self.fitting.sample.weight
+                )
+            over.append(excess(named, self.limits))
         return Members(genomes, breached(signs(self.objectives) * values, np.array(over)))
 
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
@@ -149,7 +155,7 @@ class Tune(Task):
         positions = np.array([names.index(each.name) for each in model.variables], np.int64)
         name, losses, scores = "accuracy" if model.classes else "rmse", [], []
         for rows in (self.held, self.seen):
-            found, loss = model.infer_values(rows.values, positions), Loss(model, rows)
+            found, loss = model.infer_values(rows.values, positions, firing=True), Loss(model, rows)
             losses.append(loss.of(loss.levels(found.scores)))
             scores.append(
                 MEASURES[name](found.scores, rows.truth[0], rows.weight) if model.classes else losses[-1]
@@ -161,8 +167,7 @@ class Tune(Task):
         row = {"rules": model.n_rules, "conditions": model.n_conditions, "gm3m": self.knobs.gm3m(point)}
         row |= {f"expected_{name}": scores[0], f"training_{name}": scores[1], "error": losses[1]}
         row |= {"expected_log_loss": losses[0]} if model.classes else {}
-        if model.outputs:
-            row["unanswered"] = float(np.isnan(found.scores).any(axis=0).mean())
+        row["uncovered"] = uncovered(found.firing, self.seen.weight)
         return replace(model, rules=rules, score=Score(name, *scores)), row | {
             "held_out_rows": len(self.held.weight)
         }

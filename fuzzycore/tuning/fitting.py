@@ -8,6 +8,7 @@ import numpy as np
 
 from fuzzycore.kernel.descent import minimise
 from fuzzycore.model.model import Model
+from fuzzycore.model.plan import Inference
 from fuzzycore.tuning.knobs import Knobs
 from fuzzycore.tuning.ranges import Tuning
 
@@ -60,6 +61,10 @@ class Fitting:
         self.knobs, self.sample = knobs, sample._replace(weight=sample.weight / sample.weight.mean())
         self.loss = Loss(knobs.original, self.sample)
         self._stiffness = np.where(knobs.is_set, _SET_STIFFNESS, _CONCLUSION_STIFFNESS)
+
+    def infer(self, point: np.ndarray, kept: np.ndarray, firing: bool = False) -> Inference:
+        values = self.sample.values
+        return self.knobs.plan(point, kept).infer(values, np.arange(values.shape[1]), firing)
 
     def error(self, point: np.ndarray, kept: np.ndarray) -> float:
         return self.loss.of(self._levels(point, kept))
@@ -118,8 +123,7 @@ class Fitting:
         return selections
 
     def _levels(self, point: np.ndarray, kept: np.ndarray) -> np.ndarray:
-        values = self.sample.values
-        return self.loss.levels(self.knobs.plan(point, kept).infer(values, np.arange(values.shape[1])).scores)
+        return self.loss.levels(self.infer(point, kept).scores)
 
 
 def make_knobs(model: Model, sample: Sample, tuning: Tuning = "free", frozen: Collection[str] = ()) -> Knobs:

@@ -8,6 +8,7 @@ import numpy as np
 from fuzzycore.errors import unknown
 from fuzzycore.model.combination import make_plan
 from fuzzycore.model.model import Model
+from fuzzycore.model.output import Output
 from fuzzycore.model.plan import Plan
 from fuzzycore.model.rounding import round_to
 from fuzzycore.model.rule import Rule
@@ -19,8 +20,8 @@ from fuzzycore.tuning.ranges import Tuning, peak_plays, plays, triangle
 PARTS = ("terms", "conclusions", "rules")
 # A conclusion moves by at most this many times the spread of what it predicts.
 _REACH = 8.0
-# A search samples a centroid this finely at most. Its results keep the model's own resolution.
-_RESOLUTION = 120
+# A search takes so many samples of a centroid's narrowest term. Its results keep the model's own resolution.
+_SAMPLES = 40
 _CORNERS = {
     "falling": (-1, -1, 0, 1),
     "rising": (0, 1, -1, -1),
@@ -66,13 +67,7 @@ class Knobs:
             ],
             bool,
         )
-        coarse = tuple(
-            replace(each, resolution=min(each.resolution, _RESOLUTION))
-            if each.defuzzifier == "centroid"
-            else each
-            for each in model.outputs
-        )
-        self._plan = make_plan(replace(model, outputs=coarse), tunable=True)
+        self._plan = make_plan(replace(model, outputs=tuple(map(_coarse, model.outputs))), tunable=True)
         self._to, self._from = np.array(list(self._wires()), np.int64).reshape(-1, 2).T
         self._weights = np.array(
             [self._plan.places["weight", at].start for at in range(model.n_rules)], np.int64
@@ -271,3 +266,14 @@ class Knobs:
 def _group(rule: int, output: str, term: Term) -> tuple:
     """Rules that conclude one named term go on sharing it."""
     return ("term", output, term.name) if term.name else ("conclusion", rule, output)
+
+
+def _coarse(output: Output) -> Output:
+    reaches = [term.reach or (0, 0) for term in output.variable.terms]
+    narrowest = min((end - start for start, end in reaches), default=0)
+    if output.defuzzifier != "centroid" or not narrowest or not output.variable.span:
+        return output
+    low, high = output.variable.span
+    return replace(
+        output, resolution=min(output.resolution, round(_SAMPLES * max((high - low) / narrowest, 3)))
+    )

@@ -1,4 +1,6 @@
 import re
+import runpy
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -129,10 +131,21 @@ def test_spea2_acc_narrows_mating_to_the_accurate_half_and_then_restarts():
 def test_the_command_writes_a_run(tmp_path):
     (tmp_path / "fan.fcl").write_text(TEXT)
     TABLE.write_csv(tmp_path / "log.csv")
-    command = (
-        "-m islands tune fan.fcl log.csv --out run --tuning free --limit gm3m=0.7 --epochs 1 --workers 1"
+    (line,) = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/kinds.md").read_text(encoding="utf-8"), re.DOTALL)
+    command = f"-m {line} --tuning free --epochs 1 --workers 1"
+    done = subprocess.run(
+        [sys.executable, *shlex.split(command)], cwd=tmp_path, capture_output=True, text=True
     )
-    done = subprocess.run([sys.executable, *command.split()], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert pl.read_csv(tmp_path / "run/front.csv")["gm3m"].min() >= 0.7
     assert rmse(fuzzycore.load(tmp_path / "run/model.json"), TABLE) < rmse(EXPERT, TABLE) / 2
+
+
+def test_the_manual_and_the_example_run(capsys):
+    text, names = (ROOT / "docs/kinds.md").read_text(encoding="utf-8"), {}
+    for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+        exec(example, names)
+    assert names["refined"].kind == "tsk"
+    front = runpy.run_path(str(ROOT / "examples/tune_an_expert_system.py"))["front"]
+    assert all(row["uncovered"] <= 0.01 and row["gm3m"] >= 0.5 for row in front.rows)
+    assert front.rows[front.pick]["expected_rmse"] < 1 and "<- pick" in capsys.readouterr().out
