@@ -33,6 +33,8 @@ _USUAL_PAIRS, _MOST_PAIRS = 500_000, 16_000_000
 _SURVEY_WIDTH = 100
 # On a small table it also extends others, as many as it can by reading about this many cells.
 _SURVEY_CELLS = 6_000_000
+# With fewer cells, chance makes the front rugged and sweeps are cheap, so epochs are longer.
+_SMALL_TABLE = 20_000
 # The front is cut to the fewest rules that hold this share of its hypervolume.
 _KEPT_VOLUME = 0.995
 _MOST_DOMINATED = 15
@@ -46,7 +48,6 @@ class Associations(Patterns):
     )
     line_up = ("nsga2",)
     front_size = 200
-    generations = 3
     least_gain = 0.005
 
     @grouped_notes()
@@ -67,6 +68,7 @@ class Associations(Patterns):
             [axis for each in variables for axis in axes_of(each)], records.values, parts, settings
         )
         catalogue, self.files = self.catalogue, files
+        self.generations = 3 if self.searched.positions.size < _SMALL_TABLE else 2
         self.usable, allowed = (
             catalogue.named(side, noun) for side in (settings.antecedents, settings.consequents)
         )
@@ -106,8 +108,9 @@ class Associations(Patterns):
         found, sums = [bases[:1]], [rows.measure(bases[:1]).sums]
         # A sweep reads a sample on each axis, measuring reads all rows, and Python costs as much as 5,000 cells.
         width = _SURVEY_CELLS // (len(rows.positions) * min(rows.count, 2000) + 5 * rows.count + 5000)
-        for _ in range(self.settings.longest_rule):
-            if not len(rules := rows.extended(bases, self.usable, 4, 4, rng)):
+        for depth in range(self.settings.longest_rule):
+            tries = 4 if depth < 2 else 2
+            if not len(rules := rows.extended(bases, self.usable, tries, tries, rng)):
                 break
             measures = rows.measure(rules)
             found.append(rules)
@@ -125,7 +128,7 @@ class Associations(Patterns):
     def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
         rules, measures = self.survey
         members = Members(rules.astype(float), self.rate(rules, measures))
-        best = np.argsort(moocore.pareto_rank(members.objectives), kind="stable")[: 2 * count]
+        best = np.lexsort((-measures.surprise, ~self.leading(rules, measures)))[: 2 * count]
         drawn = rng.uniform(*self.bounds(), (max(count - len(best), 1), rules.shape[1]))
         return Members.join([members.take(best), self.score(drawn, stage)])
 
@@ -187,7 +190,8 @@ class Associations(Patterns):
         """The positions of the clearest rule for each set of columns, clearest first."""
         order = np.argsort(-measures.surprise, kind="stable")
         sets = np.sort(self.catalogue.family[rules[order]], axis=1)
-        return order[np.sort(np.unique(sets, axis=0, return_index=True)[1])]
+        by_set = np.lexsort(sets.T)
+        return order[np.sort(by_set[np.diff(sets[by_set], axis=0, prepend=-2).any(axis=1)])]
 
 
 def _objectives(rules: np.ndarray, measures: Measures) -> np.ndarray:

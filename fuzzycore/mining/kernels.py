@@ -173,13 +173,15 @@ def draw(
                 for row in range(size):
                     chosen[count] = begin + row
                     count += (a[row] > 0) & ((c[row] > 0) == side)
+                read = chosen[wanted] - begin if count > wanted else size
+                count = min(count, wanted)
                 for place in range(before, count):
                     row = chosen[place] - begin
                     values[place, 0], values[place, 1] = a[row], min(a[row], c[row])
                     values[place, 2] = a[row] > HALF
                     values[place, 3] = (a[row] > HALF) & (c[row] > cuts[rules[at, 0]])
                 shares[at, side, 0] = count
-                shares[at, side, 1] += size
+                shares[at, side, 1] += read
 
 
 @vectorised

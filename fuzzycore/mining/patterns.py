@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any
 
 import moocore
@@ -103,14 +104,16 @@ class Patterns(Task):
         rules, mates = parents.genomes.astype(np.int64), parents.mates.astype(np.int64)
         changed = self._repaired(self._changed(rules, mates, rng), stage)
         bases = np.where(rng.random((len(rules), 1)) < 0.5 + parents.strengths[:, None] / 2, changed, rules)
-        bases = bases[: -(-len(bases) // 2)]
+        bases = bases[: -(-len(bases) // 3)]
         # The slot to empty may be one that is empty already, and then the rule grows.
         slots = np.minimum(rng.integers(1, lengths(bases) + 1), bases.shape[1] - 1)
         bases[np.arange(len(bases)), slots] = 0
         grown = self.searched.extended(distinct(bases), self.usable, 1, 3, rng)
         children = self.scored(distinct(np.concatenate([changed, grown])))
         points, others = self.spread(children.objectives), self.spread(rivals)
-        leads = ((others - points[:, None]) / (np.ptp(others, axis=0) + 1e-3)).max(axis=2).min(axis=1)
+        reach = np.ptp(others, axis=0) + 1e-3
+        margins = map(np.subtract.outer, (-points / reach).T, (-others / reach).T)
+        leads = reduce(np.maximum, margins).min(axis=1)
         # A lead of exactly 0 is mostly that of a rival's own copy.
         order = np.argsort(np.where(leads == 0, 0.02, -leads), kind="stable")
         return children.take(np.resize(order, len(rules)))

@@ -9,7 +9,7 @@ from fuzzycore.mining import kernels as k
 from fuzzycore.mining.catalogue import Catalogue
 
 # A sweep proposes from a sample of about this many rows of either kind, or of this share of a large table.
-_LEAST_SAMPLE, _SAMPLE_SHARE = 500, 1 / 24
+_LEAST_SAMPLE, _SAMPLE_SHARE = 500, 1 / 32
 # From powers of confidence that favour broad rules to those that favour pure ones.
 _POWERS = (0.3, 60.0)
 _BATCH = 32

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 GRANULARITY = 7
 _MOST_FOR_A_CLASS = 5
-_BEAM_WIDTH = 20
+_BEAM_WIDTH = 16
 # Two subgroups of a class share at most this part of the rows that either covers.
 _MOST_OVERLAP = 0.5
 
