@@ -43,7 +43,7 @@ ENUMERABLE = {
     "wdbc": (1, 2),
     "phoneme": (2, 3),
 }
-SHUFFLES = 20
+SHUFFLES = 40
 
 
 def load(data: Path, name: str) -> tuple[pl.DataFrame, np.ndarray]:
