@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -14,6 +13,7 @@ import numpy as np
 from fuzzycore.control.baselines import Rival
 from fuzzycore.control.bench import SIZES, Bench
 from fuzzycore.control.loop import Scenarios
+from fuzzycore.control.record import LOOP_FILE, Compared, Record
 from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
 from fuzzycore.quoting import spreadsheet_text
@@ -23,7 +23,6 @@ from fuzzycore.tasks.preference import excess
 
 log = logging.getLogger(__name__)
 
-LOOP_FILE, LOOP_FORMAT, LOOP_VERSION = "loop.json", "fuzzy-islands loop", 1
 _POINTS = 500  # in a stored response
 # A controller whose error is more than this many times the best is never the pick, however lazy it is.
 _USEFUL = 1.5
@@ -76,7 +75,7 @@ class Jury:
             pick,
             files={
                 "baselines.csv": _table(list(kept[0].row), baselines),
-                LOOP_FILE: json.dumps(self._loop(kept, baselines), separators=(",", ":")),
+                LOOP_FILE: self._record(kept, baselines).model_dump_json(),
             },
         )
 
@@ -137,30 +136,27 @@ class Jury:
         )
         return int(useful[knee(self.spread(points[useful]))])
 
-    def _loop(self, kept: Sequence[Judged], baselines: Sequence[Judged]) -> dict[str, Any]:
-        """All that the report and the C export need, so that neither runs a user's plant."""
-        plant, wiring = self.bench.plant, self.bench.wiring
-        return {
-            "format": LOOP_FORMAT,
-            "version": LOOP_VERSION,
-            "plant": plant.title,
-            "board": plant.board,
-            "tracked": plant.tracked,
-            "commands": plant.commands,
-            "sample_time": wiring.sample_time,
-            "saturation": wiring.saturation.tolist(),
-            "filter": wiring.filter,
-            "incremental": wiring.incremental,
-            "scenarios": self.bench.test.initial.shape[1],
-            "interval": self.stride * wiring.sample_time,
-            "shown": [f"{name}{plant.first_copy}" for name in (*plant.shown, *plant.commands)],
-            "targets": self.bench.test.targets[:, 0].tolist(),
-            "responses": [each.response for each in kept],
-            "baselines": [
-                {"text": each.entrant.rival.text, "row": each.row, "response": each.response}
+    def _record(self, kept: Sequence[Judged], baselines: Sequence[Judged]) -> Record:
+        plant, wiring, test = self.bench.plant, self.bench.wiring, self.bench.test
+        return Record(
+            plant=plant.title,
+            board=plant.board,
+            tracked=plant.tracked,
+            commands=plant.commands,
+            sample_time=wiring.sample_time,
+            saturation=wiring.saturation.tolist(),
+            filter=wiring.filter,
+            incremental=wiring.incremental,
+            scenarios=test.initial.shape[1],
+            interval=self.stride * wiring.sample_time,
+            shown=[name + plant.first_copy for name in (*plant.shown, *plant.commands)],
+            targets=test.targets[:, 0].tolist(),
+            responses=[each.response for each in kept],
+            baselines=[
+                Compared(text=each.entrant.rival.text, row=each.row, response=each.response)
                 for each in baselines
             ],
-        }
+        )
 
 
 def _table(columns: Sequence[str], baselines: Sequence[Judged]) -> str:

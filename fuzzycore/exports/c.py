@@ -105,10 +105,10 @@ def write(model: Model, name: str = "model") -> str:
         raise InputError(f"{name!r} is not a name in C. Use ASCII letters, digits and underscores.")
     made = formula(model)
     kinds, fields = {cell.kind for cell in made.inputs}, field_names(made.inputs)
-    lines = ["/*", *(f" * {_comment(line)}".rstrip() for line in _OPENING + model_lines(model)), " */", ""]
+    lines = ["/*", *(f" * {comment(line)}".rstrip() for line in _OPENING + model_lines(model)), " */", ""]
     lines += ["#include <math.h>", *["#include <stdio.h>"] * ("moment" in kinds), "#include <string.h>", ""]
     members = [
-        f"    {'double ' if cell.kind == 'number' else 'const char *'}{field}; /* {_comment(cell.column)} */"
+        f"    {'double ' if cell.kind == 'number' else 'const char *'}{field}; /* {comment(cell.column)} */"
         for cell, field in zip(made.inputs, fields, strict=True)
     ]
     lines += [f"struct {name}_row {{", *(members or ["    char unused;"]), "};", ""]
@@ -136,7 +136,7 @@ def write(model: Model, name: str = "model") -> str:
             )
             lines += [f"static const double {column}[{len(values)}] = {{", numbers, "};", ""]
     if len(model.targets) > 1:
-        lines.append(f"/* The scores are the outputs: {_comment(', '.join(model.targets))}. */")
+        lines.append(f"/* The scores are the outputs: {comment(', '.join(model.targets))}. */")
     lines += _function(made, made.scores, f"{name}_scores(const struct {name}_row *row", "scores", body)
     if made.bounds:
         lines.append("/* Fills ends with the least and the greatest value of each score. */")
@@ -149,7 +149,7 @@ def write(model: Model, name: str = "model") -> str:
 def _function(made: Formula, results: list[str], opening: str, into: str, reading: list[str]) -> list[str]:
     lines = [f"void {opening}, double *{into}) {{", *reading]
     for name, expression, note in made.needed(results):
-        lines += [f"    /* {_comment(note)} */"] * bool(note)
+        lines += [f"    /* {comment(note)} */"] * bool(note)
         if loop := reduction(expression):
             operator, start = REDUCTIONS[loop[0]]
             lines.append(f"    double {name} = {_SYNTAX.text(start)};")
@@ -178,10 +178,10 @@ def _spellings(cell: Input, name: str) -> list[str]:
     rows += [(text, 1, str(code)) for text, code in loose_spellings(cell).items()]
     entries = [f"    {{{_string(text)}, {any_case}, {code}}}," for text, any_case, code in rows]
     opening = f"static const struct {name}_spelling {name}_{cell.name}[] = {{"
-    return [f"/* {_comment(cell.column)} */", opening, *entries, "    {NULL, 0, 0}", "};", ""]
+    return [f"/* {comment(cell.column)} */", opening, *entries, "    {NULL, 0, 0}", "};", ""]
 
 
-def _comment(text: str) -> str:
+def comment(text: str) -> str:
     """Text that neither ends a comment, nor opens one, nor holds a trigraph."""
     return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", printable(text))
 

@@ -22,9 +22,14 @@ def export(
     name: Annotated[str | None, Option(help="C: what leads each symbol. [default: model]")] = None,
 ) -> None:
     """Print a model as code that needs nothing of this package, or as a document."""
-    from islands.runs.opening import open_model
+    from islands.runs.opening import open_loop, open_model
 
-    text = open_model(source, model).export(format, table=table, keep=keep or None, name=name)
+    chosen = open_model(source, model)
+    text = chosen.export(format, table=table, keep=keep or None, name=name)
+    if format.lower() == "c" and (loop := open_loop(source)):
+        from fuzzycore.control.c import step_function
+
+        text += "\n" + step_function(chosen, loop, name or "model")
     if out:
         out.write_bytes(text.encode())
     elif sys.stdout.isatty() and any(printable(line) != line for line in text.split("\n")):

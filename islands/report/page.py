@@ -10,11 +10,11 @@ from islands.report.run import Run
 from islands.report.views import view_of
 
 # Paths and addresses say where the analyst works, which a reader of the page has no need to know.
-_PRIVATE = {"table", "address", "read"}
+_PRIVATE = {"table", "address", "read", "tune"}
 
 
 def render(run: Run) -> str:
-    front, view = run.front, view_of(run.front)
+    front, view = run.front, view_of(run)
     across, up = front_axes(front.rows, run.metrics.get("objectives", ()))
     names = list(front.header)
     data = {

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from fuzzycore.control.record import Record
 from fuzzycore.tasks.front import Front
 from islands.job import Job
 from islands.runs.folder import RunFolder
-from islands.runs.opening import is_model_file, open_model
+from islands.runs.opening import is_model_file, open_loop, open_model
 
 
 @dataclass(frozen=True)
@@ -18,13 +19,14 @@ class Run:
     metrics: dict[str, Any] = field(default_factory=dict)
     table: str | None = None
     reading: dict[str, Any] = field(default_factory=dict)
+    loop: Record | None = None
 
 
 def open_run(source: str, table: str | None, reading: dict[str, Any]) -> Run:
     """A run folder, or a model file as a front of one."""
     if not is_model_file(source):
         folder = RunFolder(source)
-        return Run(folder.front(), folder.job(), folder.metrics(), table, reading)
+        return Run(folder.front(), folder.job(), folder.metrics(), table, reading, open_loop(source))
     model = open_model(source, None)
     row = {"rules": model.n_rules, "conditions": model.n_conditions}
     return Run(Front((model,), (row,), 0), table=table, reading=reading)

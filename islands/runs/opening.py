@@ -1,5 +1,6 @@
 """The model that a command's argument stands for."""
 
+from fuzzycore.control.record import LOOP_FILE, Record, read_record
 from fuzzycore.errors import InputError
 from fuzzycore.formats.files import from_bytes, load
 from fuzzycore.model.model import Model
@@ -12,6 +13,14 @@ def is_model_file(source: str) -> bool:
     if not store.exists():
         raise InputError(f"There is no run folder or model file {source}.")
     return store.is_file()
+
+
+def open_loop(source: str) -> Record | None:
+    """The loop that a run's controllers stand in. Other runs, and model files, have none."""
+    store = Store(source)
+    if store.is_file() or not store.exists(LOOP_FILE):
+        return None
+    return read_record(store.read(LOOP_FILE), store.shown(LOOP_FILE))
 
 
 def open_model(source: str, number: int | None) -> Model:

@@ -6,12 +6,16 @@ page.html. What `describe` returns, with a "title", is `data.view` to the templa
 
 from types import ModuleType
 
-from fuzzycore.tasks.front import Front
-from islands.report.views import figures, findings, models
+from islands.report.run import Run
+from islands.report.views import control, figures, findings, models
 
 # The first that fits is used.
 VIEWS = (models, findings, figures)
 
 
-def view_of(front: Front) -> ModuleType:
+def view_of(run: Run) -> ModuleType:
+    """Controllers are models like any other, so it is the run's loop that calls for their view."""
+    if run.loop:
+        return control
+    front = run.front
     return next(view for view in VIEWS if view.fits(front[front.pick] if front else None))
