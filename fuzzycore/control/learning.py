@@ -139,6 +139,8 @@ class Learning(Design):
                 amounts = gains[:, at] * widths[part] * (rng.lognormal(0, 0.5) if bent else 1)
                 sides = [(1, _ZERO + 1 + part, _LAST), (-1, 0, _ZERO - 1 - part)]
                 for sign, first, last in sides[: 1 if self.parity else 2][: self.max_rules - slot]:
+                    if sign < 0 and rng.random() < 0.3:
+                        continue
                     genes.on[slot], genes.runs[slot, at] = 1, (first / _LAST, last / _LAST)
                     genes.amounts[slot] = gene_of(sign * amounts / _MOST, _STEEPNESS)
                     slot += 1
@@ -149,7 +151,9 @@ class Learning(Design):
         child, other = self._views(genome), self._views(mate)
         alive = np.flatnonzero(child.on > 0.5)
         if move < 0.1 or not len(alive):
-            self._add_rule(child, 0.3 * rng.random() if len(alive) else 1.0, rng)
+            if len(alive) == self.max_rules:
+                child.on[rng.integers(len(alive))] = 0
+            self._add_rule(child, 0.5 * rng.random() ** 2 if len(alive) else 1.0, rng)
             return genome
         slot, at = alive[rng.integers(len(alive))], int(rng.integers(len(self.inputs)))
         if move < 0.16:
@@ -182,6 +186,8 @@ class Learning(Design):
             live = self._live(child)
             genome[live] = nudged(genes[live], mate[live], rng)
             self._make_way(child.peaks, self._views(live).peaks)
+            if self.plant.parity < 0 and rng.random() < 0.5:
+                self._keep_slopes(child, self._views(genes).peaks)
         return genome
 
     def _views(self, genome: np.ndarray) -> Genes:
@@ -257,6 +263,16 @@ class Learning(Design):
     def _only_on(self, genes: Genes, at: int) -> np.ndarray:
         tested = np.ptp(_whole(genes.runs), axis=2) < _LAST
         return np.flatnonzero((genes.on > 0.5) & tested[:, at] & (tested.sum(axis=1) == 1))
+
+    def _keep_slopes(self, genes: Genes, earlier: np.ndarray) -> None:
+        """Amounts grow with the width of their ramps, so that moving a peak changes no gain."""
+        growth = np.diff(self._peaks(genes.peaks)) / np.diff(self._peaks(earlier))
+        firsts, lasts = _whole(genes.runs).T
+        ramps = np.where(firsts > _ZERO, firsts - 1, np.minimum(lasts, _LAST - 1))
+        factors = np.where((firsts > _ZERO) | (lasts < _ZERO), np.take_along_axis(growth, ramps, axis=1), 1)
+        genes.amounts[:] = gene_of(
+            signed(genes.amounts, _STEEPNESS) * factors.prod(axis=0)[:, None], _STEEPNESS
+        )
 
     def _bend(self, genes: Genes, slot: int, at: int, rng: np.random.Generator) -> None:
         """Split a rule on a signed input in two, at a new peak, so that the inner one has a slope of its own."""

@@ -179,7 +179,7 @@ def _simulate(
 
 
 class _Address(types.WrapperAddressProtocol):
-    """numba would otherwise look a part's address up afresh in every call."""
+    """numba would otherwise look a part's address up afresh in every call. No exception passes through it."""
 
     def __init__(self, function: Any) -> None:
         self._address = types.CompileResultWAP(function.get_compile_result(PART)).__wrapper_address__()
@@ -191,12 +191,12 @@ class _Address(types.WrapperAddressProtocol):
         return PART
 
 
-_address = cache(_Address)
+address = cache(_Address)
 _kernels: dict[tuple, Callable[..., None]] = {}
 
 
 def simulate(
-    parts: tuple[Part, Part, Part], law: Law, wiring: Wiring, scenarios: Scenarios, count: int, whole: bool
+    parts: tuple[Any, Any, Any], law: Law, wiring: Wiring, scenarios: Scenarios, count: int, whole: bool
 ) -> Trace:
     """The response of a plant with `count` signals. `parts` are its slope, its signals and a baseline's law."""
     samples, rows, program = len(scenarios.noise), scenarios.noise.shape[2], law.program
@@ -215,5 +215,5 @@ def simulate(
     if tiers not in _kernels:
         kernel: Any = _simulate
         _kernels[tiers] = kernel.compile((*[types.FunctionType(PART)] * 3, *map(typeof, arguments)))
-    _kernels[tiers](*map(_address, parts), *arguments)
+    _kernels[tiers](*parts, *arguments)
     return Trace(signals, commands, scenarios.targets, wiring.sample_time, seen)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fuzzycore.control.baselines import Baseline
-from fuzzycore.control.loop import DERIVED, Law, Part, Scenarios, Trace, Wiring, simulate
+from fuzzycore.control.loop import DERIVED, Law, Part, Scenarios, Trace, Wiring, address, simulate
 from fuzzycore.control.measures import Measure
 from fuzzycore.control.options import ScenarioOptions
 from fuzzycore.errors import InputError, unknown
@@ -38,6 +38,8 @@ class Plant(ABC):
     # With every signed input mirrored, the command is mirrored too (-1) or stays (1). 0 is for no symmetry.
     parity = 0
     symmetric = False
+    least_gain = 0.0004  # see `Task`
+    may_raise = False
     # The scenario options that apply, with their defaults.
     defaults: dict[str, Any]
 
@@ -97,7 +99,8 @@ class Plant(ABC):
         self, law: Law, wiring: Wiring, scenarios: Scenarios, decide: Part | None = None, whole: bool = False
     ) -> Trace:
         slope, observe = self.parts
-        return simulate((slope, observe, decide or slope), law, wiring, scenarios, len(self.signals), whole)
+        parts = (slope if self.may_raise else address(slope), address(observe), address(decide or observe))
+        return simulate(parts, law, wiring, scenarios, len(self.signals), whole)
 
     def diverges(self, trace: Trace) -> bool:
         return not (np.isfinite(trace.signals[-1]).all() and np.isfinite(trace.commands[-1]).all())
@@ -118,7 +121,7 @@ class Plant(ABC):
     def substeps(self, scenarios: Scenarios) -> int:
         """How many steps of the integrator a sample needs, by the plant's poles where its scenarios start."""
         rates, dt = np.abs(self._poles(scenarios)), self.sample_time
-        fastest, slowest = rates.max(), rates.min(axis=1).max()
+        fastest, slowest = rates.max(), rates.min()
         if slowest * dt > np.pi or fastest * dt > _FINE * _MOST_SUBSTEPS:
             which, rate = ("slowest", slowest) if slowest * dt > np.pi else ("fastest", fastest)
             raise InputError(
@@ -138,17 +141,16 @@ class Plant(ABC):
         return substeps
 
     def _poles(self, scenarios: Scenarios) -> np.ndarray:
-        """As (scenarios, states), from central differences."""
+        """As (scenarios, states), from differences wide enough to smooth a root or a switch."""
         states, count = scenarios.initial.shape
         command = np.repeat(self.saturation.mean(axis=1)[:, None], self.copies * count, axis=1)
         jacobian, slopes = np.empty((count, states, states)), np.empty((2, states, count))
-        for at, nudge in enumerate(1e-6 * (1 + np.abs(scenarios.initial))):
-            for side, sign in enumerate((1, -1)):
-                state = scenarios.initial.copy()
-                state[at] += sign * nudge
-                self.parts[0](state, command, scenarios.outside[0], scenarios.parameters, slopes[side])
-            jacobian[:, :, at] = ((slopes[0] - slopes[1]) / (2 * nudge)).T
-        # A slope may have no derivative there, as a root has none at 0.
+        self.parts[0](scenarios.initial, command, scenarios.outside[0], scenarios.parameters, slopes[0])
+        for at, nudge in enumerate(0.003 * (1 + np.abs(scenarios.initial))):
+            state = scenarios.initial.copy()
+            state[at] += nudge
+            self.parts[0](state, command, scenarios.outside[0], scenarios.parameters, slopes[1])
+            jacobian[:, :, at] = ((slopes[1] - slopes[0]) / nudge).T
         return np.linalg.eigvals(np.nan_to_num(jacobian, posinf=0, neginf=0))
 
     def _check_timing(self, delay: float) -> None:

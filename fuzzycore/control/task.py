@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import moocore
 import numpy as np
 from scipy.spatial.distance import cdist
 
@@ -22,6 +23,7 @@ from fuzzycore.tasks.task import BREACH, Members, Parents, Stage, Task, breached
 _MAX_RULES, _MOST_RULES = 9, 100
 # On an unstable plant most first controllers diverge, so an island may draw this many times as many.
 _ROUNDS = 40
+_CHARGE = 0.002
 _EFFORTS = ("effort", "energy", "travel", "chatter", "overshoot")
 
 
@@ -37,8 +39,7 @@ class Asked(NamedTuple):
 class Control(Task):
     population = 24
     generations = 16
-    least_gain = 0.001
-    front_size = 80
+    front_size = 120
 
     def __init__(self, settings: ControlSettings, asked: Asked) -> None:
         self.bench = bench = Bench(settings, asked.seed)
@@ -56,12 +57,17 @@ class Control(Task):
         self.genes = max(self.design.genes, self.baseline.genes)
         if len(self.objectives) > 3:
             self.line_up, self.generations = ("nsga3",) * 3, 8
+            self.front_size, self.least_gain = 72, Task.least_gain
         else:
             self.line_up = (
                 ("pygmo.moead", "pygmo.nsga2", "nsga2") if settings.tune else ("nsga2", "moead", "spea2")
             )
+        self.least_gain = bench.plant.least_gain
         self.match(len(self.line_up))
         self.floors = self._floors()
+        # Islands that kept a front for every size would leave none of them well tuned. So by default they
+        # pay for each rule in effort, and it is the archive that holds the small controllers.
+        self.size_is_a_charge = not (asked.objectives or settings.tune or settings.has_preference)
 
     def match(self, islands: int) -> None:
         """Give the baselines as many islands as the fuzzy controllers have, and so the same budget."""
@@ -113,7 +119,11 @@ class Control(Task):
 
     def spread(self, objectives: np.ndarray) -> np.ndarray:
         """Errors and efforts span powers of ten, and the small ones are those that matter."""
-        return np.log(objectives + self.floors)
+        spread = np.log(objectives + self.floors)
+        if self.size_is_a_charge:
+            spread[:, 1] += _CHARGE * objectives[:, 2]
+            spread[:, 2] = 0
+        return spread
 
     def indispensable(self, objectives: np.ndarray) -> np.ndarray:
         """The ends of the front, and the best controller of each size."""
@@ -127,9 +137,10 @@ class Control(Task):
 
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
         bench, design, baseline = self.bench, self.design, self.baseline
-        ours, *others = (each.genomes[each.objectives[:, 0] < BREACH] for each in archives)
+        sound = [each.take(each.objectives[:, 0] < BREACH) for each in archives]
+        ours, theirs = sound[0].genomes, _merged(sound[1:], max(self.front_size, archives[0].size))
         models = dict.fromkeys(design.model(genome[: design.genes]) for genome in ours)
-        tuned = [baseline.rival(genome[: baseline.genes]) for genome in np.concatenate(others)]
+        tuned = [baseline.rival(genome[: baseline.genes]) for genome in theirs]
         fixed = [Entrant(rival) for rival in baseline.fixed]
         if isinstance(design, Tuning):
             fixed.append(Entrant(bench.rival(design.given)._replace(text="as given"), design.given))
@@ -148,7 +159,7 @@ class Control(Task):
         genomes[:, : self.design.genes] = [self.design.start(rng) for _ in genomes]
         usual = self.score(genomes, Stage()).objectives
         floors = [np.median(each[(each > 0) & (each < BREACH)].tolist() or [1e-3]) for each in usual.T]
-        shares = np.where(np.isin(self.objectives, _EFFORTS), 0.3, 0.01)
+        shares = np.where(np.isin(self.objectives, _EFFORTS), 0.2, 0.05)
         return np.where(np.isin(self.objectives, SIZES), 10, np.multiply(floors, shares))
 
     def _design(self, settings: ControlSettings, asked: Asked) -> Design:
@@ -164,6 +175,19 @@ class Control(Task):
             raise InputError(f"A learned controller has at most {_MOST_RULES} rules, not {rules}.")
         symmetric = plant.symmetric if controller.symmetric is None else controller.symmetric
         return Learning(plant, inputs or bench.inputs(plant.inputs), symmetric, rules, asked.longest_rule)
+
+
+def _merged(archives: Sequence[Members], size: int) -> np.ndarray:
+    """The baselines' genomes as one front, of the size that ours may have. The ends always stay."""
+    pool = Members.join(archives)
+    if pool.size:
+        pool = pool.take(moocore.is_nondominated(pool.objectives))
+    while pool.size > size and (varied := np.ptp(pool.objectives, axis=0) > 0).sum() == 2:
+        points = pool.objectives[:, varied]
+        shares = moocore.hv_contributions(points, ref=points.max(axis=0) + np.ptp(points, axis=0))
+        shares[points.argmin(axis=0)] = np.inf
+        pool = pool.take(np.arange(pool.size) != shares.argmin())
+    return pool.genomes
 
 
 def _alike(parents: Parents, rng: np.random.Generator) -> np.ndarray:

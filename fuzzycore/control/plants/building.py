@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
+from numba import njit
 from scipy.linalg import solve_continuous_are
 from scipy.signal import cont2discrete, lfilter
 
@@ -81,19 +82,13 @@ def _observe(
         out[_FORCE, row], out[_STOREY, row] = 0.001 * out[_FORCE, row], parameters[2, row]
 
 
-@part
+@njit(cache=True)
 def _clip(
     state: np.ndarray, board: np.ndarray, saturation: np.ndarray, gains: np.ndarray, command: np.ndarray
 ) -> None:
     """Dyke's clipped-optimal law: full voltage while the dampers give less than the regulator wants."""
     count, least, most = state.shape[1], saturation[0, 0], saturation[0, 1]
-    wanted = command.reshape(_N, count)
-    for storey in range(_N):
-        for row in range(count):
-            force = 0.0
-            for source in range(2 * _N):
-                force -= gains[storey, source] * state[source, row]
-            wanted[storey, row] = force
+    np.dot(gains, state[: 2 * _N], command.reshape(_N, count))
     for row in range(_N * count):
         command[0, row] = most if (command[0, row] - board[_FORCE, row]) * board[_FORCE, row] > 0 else least
 
@@ -119,7 +114,7 @@ class _ClippedLqr(Baseline):
         weights = np.kron([1, speed], fading ** np.arange(_N))
         cost = solve_continuous_are(self.within, self.into, np.diag(weights / force), np.eye(_N))
         text = f"clipped LQR: force {force:.3g}, speed {speed:.3g}, each storey {fading:.2f} of the one below"
-        return Rival(text, part_law(self.into.T @ cost), self.wiring, _clip)
+        return Rival(text, part_law(-self.into.T @ cost), self.wiring, _clip)
 
 
 def peak(trace: Trace, signal: int, storeys: slice = slice(None)) -> np.ndarray:
@@ -135,18 +130,20 @@ def force_used(trace: Trace) -> np.ndarray:
 class Building(Plant):
     title = "the building"
     signals = ("drift", "velocity", "acceleration", "force", "storey")  # mm, mm/s, m/s2, kN, 1 to 8
-    inputs = ("drift", "velocity", "acceleration", "storey")
+    inputs = ("drift", "velocity", "storey")
     commands = ("voltage",)
     reported = ("peak_acceleration",)
+    least_gain = 0.004
     shown = ("drift", "force")
     first_copy = " of storey 1"
     noisy, copies, parity, symmetric = 2, _N, 1, True
 
     def __init__(self, options: ScenarioOptions) -> None:
         self.defaults = {
-            "count": 16,
+            "count": 8,
             "duration": 20,
             "sample_time": 0.01,
+            "step": 0.01,
             "saturation": (0, 5),
             "disturbance": (1, 3),
             "parameters": {"k": (0.9 * _STIFFNESS, 1.1 * _STIFFNESS), "dampers": 20},

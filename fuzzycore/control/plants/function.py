@@ -2,15 +2,18 @@
 
 import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import numpy as np
 from numba import njit, objmode
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numba.extending import is_jitted
 
-from fuzzycore.control.loop import PART, Part, Trace, part
+from fuzzycore.control.baselines import constant_law
+from fuzzycore.control.loop import PART, Part, Scenarios, Trace, Wiring, part
+from fuzzycore.control.measures import errors
 from fuzzycore.control.options import PlantOptions, ScenarioOptions
 from fuzzycore.control.plants.tracking import Tracking
 from fuzzycore.errors import InputError, unknown
@@ -97,13 +100,15 @@ def _slope(name: str, parameters: tuple[str, ...]) -> Part:
         dynamics = function if is_jitted(function) else njit(error_model="numpy", boundscheck=True)(function)
         with warnings.catch_warnings(action="ignore"):
             return njit(PART)(compiled)
-    except (NumbaError, TypeError, NotImplementedError, UnsupportedBytecodeError):
+    except Exception:  # numba gives up with errors of many kinds, such as KeyError
         log.warning("numba cannot compile %s, so it runs in Python, which is far slower.", name)
         return njit(PART)(in_python)
 
 
 class FunctionPlant(Tracking):
     """Every state can be measured. The outputs, by default the first state, follow the targets."""
+
+    may_raise = True
 
     def __init__(self, plant: PlantOptions, options: ScenarioOptions) -> None:
         self.name, self.names = str(plant.dynamics), plant.states or ()
@@ -139,9 +144,36 @@ class FunctionPlant(Tracking):
             raise InputError(f"The plant function {self.name} gives no finite slope at the initial state.")
         return state, load, numbers, targets
 
+    def substeps(self, scenarios: Scenarios) -> int:
+        """A nonlinear plant may stiffen on its way, so the states that full commands lead to count too."""
+        few = Scenarios._make(np.ascontiguousarray(each[..., :2]) for each in scenarios)
+        with self._blamed():
+            fine = Wiring(self.sample_time, 8 * super().substeps(scenarios), 0, self.saturation, 0.0, False)
+            states, rows = [few.initial.T], [np.arange(few.initial.shape[1])]
+            for value in (-np.inf, np.inf):
+                trace = self.respond(constant_law(len(self.commands), value), fine, few)
+                sizes = np.abs(errors(trace)).max(axis=1)
+                # No useful controller lets the error grow, so what lies beyond is of no interest.
+                samples, row = np.nonzero(np.logical_and.accumulate(sizes <= 1.5 * sizes[0]))
+                visited = trace.signals[samples, :, row][:, [self.signals.index(name) for name in self.names]]
+                states.append(np.column_stack([visited, samples * self.sample_time]))
+                rows.append(row)
+            along = Scenarios._make(
+                each.take(np.concatenate(rows), -1)
+                for each in few._replace(outside=few.outside[:1], noise=few.noise[:1])
+            )
+            along = along._replace(initial=np.ascontiguousarray(np.concatenate(states).T))
+            return max(super().substeps(along), fine.substeps // 8)
+
     def respond(self, *arguments: Any, **options: Any) -> Trace:
-        try:
+        with self._blamed():
             return super().respond(*arguments, **options)
+
+    @contextmanager
+    def _blamed(self) -> Iterator[None]:
+        """Puts what the compiled function raises into words."""
+        try:
+            yield
         except InputError:
             raise
         except Exception as error:

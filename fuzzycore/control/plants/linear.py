@@ -63,6 +63,7 @@ class LinearPlant(Tracking):
         self.signals = numbered("y", self.tracked, plant.outputs, "outputs")
         self.signals += numbered("x", self.states, plant.states, "states") if plant.states else ()
         super().__init__(options, usual)
+        self.symmetric = not self.saturation.sum(axis=1).any()
 
     @property
     def parts(self) -> tuple[Part, Part]:

@@ -73,7 +73,7 @@ class Tracking(Plant):
 
     def _find_ranges(self) -> None:
         """Rough sizes, from the step or else from what the load does to the plant when it is left alone."""
-        probes = self.draw(8, np.random.default_rng(0))
+        probes = self.draw(4, np.random.default_rng(0))
         wiring = Wiring(self.sample_time, self.substeps(probes), 0, self.saturation, 0.0, False)
         trace = self.respond(constant_law(len(self.commands), 0.0), wiring, probes)
         sizes = np.nan_to_num(np.abs(measures.errors(trace)), posinf=0)
