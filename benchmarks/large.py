@@ -78,7 +78,8 @@ def main(real, scratch):
         return f"{np.mean(model.predict(hidden) == 1):.0%} of the rare pattern's rows right"
 
     def columns_found(model):
-        return f"{sum(int(each.column[1:]) < 10 for each in model.variables)} of its {len(model.variables)} columns matter"
+        real = sum(int(each.column[1:]) < 10 for each in model.variables)
+        return f"{real} of its {len(model.variables)} columns matter"
 
     compared("", long_table(250_000, 2), test, "y", scratch)  # compiles
     rows = [

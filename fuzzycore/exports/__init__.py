@@ -5,6 +5,7 @@ from inspect import signature
 from typing import TYPE_CHECKING, Any
 
 from fuzzycore.errors import Inexpressible, InputError, unknown
+from fuzzycore.naming import resolve
 
 if TYPE_CHECKING:
     from fuzzycore.model.model import Model
@@ -14,11 +15,13 @@ FORMATS = ("sql", "python", "c", "markdown", *EXCHANGED)
 
 
 def export(model: "Model", format: str, **options: Any) -> str:
-    """The model's text in one of FORMATS. Options that are None count as unset."""
-    if format.lower() not in FORMATS:
+    """The model's text in one of FORMATS, or by a user's `module:function`. Options that are None count as unset."""
+    if ":" in format:
+        write = resolve(format)
+    elif (format := format.lower()) in FORMATS:
+        write = import_module(f"{'fuzzycore.formats' if format in EXCHANGED else __name__}.{format}").write
+    else:
         raise unknown("format", format, FORMATS)
-    format = format.lower()
-    write = import_module(f"{'fuzzycore.formats' if format in EXCHANGED else __name__}.{format}").write
     given = {name: value for name, value in options.items() if value is not None}
     if unused := sorted(given.keys() - signature(write).parameters.keys()):
         raise InputError(f"The format {format} has no option {unused[0]!r}. Leave it out.")

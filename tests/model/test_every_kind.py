@@ -63,6 +63,7 @@ def test_sql_and_python_give_the_models_predictions(run, make, tmp_path):
         assert_close(run(model, rows, tmp_path), model.predict(rows))
 
 
+@pytest.mark.services
 def test_c_gives_the_models_scores_and_allocates_nothing(tmp_path):
     models = {make.__name__: make() for make in (*LEARNED[2:], *WRITTEN)}
     for name, model in models.items():

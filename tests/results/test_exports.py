@@ -69,7 +69,9 @@ def in_c(model, rows, tmp_path):
     return results
 
 
-RUNNERS = pytest.mark.parametrize("run", [in_sqlite, in_duckdb, in_python, in_c])
+RUNNERS = pytest.mark.parametrize(
+    "run", [in_sqlite, in_duckdb, in_python, pytest.param(in_c, marks=pytest.mark.services)]
+)
 
 
 def assert_same(results, model, rows):
