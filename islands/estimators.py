@@ -28,6 +28,8 @@ class _FuzzyEstimator(BaseEstimator):
         self,
         *,
         kind: str | None = None,
+        method: str | None = None,
+        method_options: Mapping[str, float] | None = None,
         objectives: Sequence[str | Callable] | None = None,
         limits: Mapping[str | Callable, float] | None = None,
         reference: Mapping[str, float] | None = None,

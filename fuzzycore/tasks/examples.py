@@ -112,7 +112,9 @@ def infer_on(
         values, np.array([position[each.name] for each in model.variables], np.int64), firing
     )
     # Measures take the softmax of scores, and a single winner's probabilities are shares of theirs.
-    return found._replace(scores=np.log(found.scores + 1e-30)) if model.single_winner else found
+    if model.single_winner:
+        return found._replace(scores=np.log(model.probabilities(found.scores) + 1e-30))
+    return found
 
 
 def with_series(frame: pl.DataFrame, settings: Settings) -> pl.DataFrame:

@@ -6,10 +6,11 @@ import polars as pl
 
 from fuzzycore.errors import InputError
 from fuzzycore.tables.pieces import LARGE, FramePieces, Pieces
-from fuzzycore.tasks.examples import make_examples, with_series
+from fuzzycore.tasks.examples import Examples, make_examples, with_series
 from fuzzycore.tasks.kinds import make_learner
 from fuzzycore.tasks.settings import Settings
 from fuzzycore.tasks.supervised import Supervised
+from fuzzycore.tasks.task import Task
 
 # Limits that the genome keeps by construction, and the settings that do the same.
 _BUILT_IN = {"conditions": "max_conditions", "rules": "max_rules", "longest_rule": "longest_rule"}
@@ -17,8 +18,15 @@ _BUILT_IN = {"conditions": "max_conditions", "rules": "max_rules", "longest_rule
 
 def learning_task(
     table: pl.DataFrame | Pieces, settings: Settings, inputs: Sequence[str] | None = None
-) -> Supervised:
+) -> Task:
     """`inputs` are the columns that an array to predict from will have, if not all but target and weights."""
+    if settings.method is not None or settings.method_options:
+        from fuzzycore.methods.catalogue import choose_method
+        from fuzzycore.methods.task import MethodTask
+
+        method = choose_method(settings)
+        settings = method.settled(settings)
+        return MethodTask(method, _examples(table, settings, inputs), settings)
     settings = _with_limits_built_in(settings)
     plain = settings.objectives in (None, Supervised.objectives) and not settings.has_preference
     if not (plain := plain and not (settings.limits or settings.column_costs or settings.prior_rules)):
@@ -27,6 +35,15 @@ def learning_task(
                 "With objectives, limits or preferences, validation holds rows out. Leave folds unset."
             )
         settings = settings.model_copy(update={"folds": 1})
+    learner = make_learner(_examples(table, settings, inputs), settings)
+    if plain:
+        return Supervised(learner, settings)
+    from fuzzycore.tasks.steered import Steered
+
+    return Steered(learner, settings)
+
+
+def _examples(table: pl.DataFrame | Pieces, settings: Settings, inputs: Sequence[str] | None) -> Examples:
     if isinstance(table, Pieces) and table.rows <= LARGE:
         table = pl.concat(
             batch for piece in range(table.count) for batch in table.batches(piece, table.columns)
@@ -37,15 +54,8 @@ def learning_task(
     if isinstance(table, Pieces):
         from fuzzycore.tasks.sampling import sampled_examples
 
-        examples = sampled_examples(table, settings, inputs)
-    else:
-        examples = make_examples(table, settings, inputs)
-    learner = make_learner(examples, settings)
-    if plain:
-        return Supervised(learner, settings)
-    from fuzzycore.tasks.steered import Steered
-
-    return Steered(learner, settings)
+        return sampled_examples(table, settings, inputs)
+    return make_examples(table, settings, inputs)
 
 
 def _with_limits_built_in(settings: Settings) -> Settings:

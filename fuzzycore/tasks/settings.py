@@ -17,6 +17,8 @@ class Settings(Preferences):
         None, description="Unset, the target decides."
     )
     kind: str | None = Field(None, description="The kind of model. Unset, additive or vote.")
+    method: str | None = Field(None, description="A named method to run in place of the default search.")
+    method_options: dict[str, float] = Field({}, description="That method's own options, such as labels.")
     seed: int = Field(0, ge=0, description="The same seed and epochs give the same front.")
 
     objectives: tuple[str, ...] | None = Field(

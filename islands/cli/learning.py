@@ -27,6 +27,8 @@ def fit(
         str | None,
         Option(help="singleton, mamdani, tsk, winner, scatter or type2. [default: additive or vote]"),
     ] = None,
+    method: Annotated[str | None, Option(help="A named method, such as anfis or farc-hd.")] = None,
+    method_options: Annotated[Names, Option("--method-option", help="NAME=VALUE, such as labels=7.")] = None,
     seed: o.Seed = None,
     epochs: o.Epochs = None,
     time: o.Time = None,
@@ -82,6 +84,7 @@ def fit(
     given |= o.preferences(given)
     given["objectives"] = objectives and [name.strip() for names in objectives for name in names.split(",")]
     given["column_costs"] = o.pairs("--column-cost", column_costs)
+    given["method_options"] = o.pairs("--method-option", method_options)
     given["monotone"] = o.pairs("--monotone", monotone)
     given["terms"] = o.term_names(terms)
     run_options(given, out, overwrite, metrics_port, metrics_host)

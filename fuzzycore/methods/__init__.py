@@ -1,0 +1,1 @@
+"""The named methods of the literature, as short recipes over shared parts."""

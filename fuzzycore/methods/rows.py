@@ -1,0 +1,111 @@
+"""The rows that one fit of a method learns from, and the models that are made of its rules."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzycore.model.logic import PRODUCT, Logic
+from fuzzycore.model.model import Model
+from fuzzycore.model.output import Conclusion, Output
+from fuzzycore.model.rounding import round_to
+from fuzzycore.model.rule import Condition, Rule
+from fuzzycore.model.term import Term
+from fuzzycore.model.variable import Variable
+from fuzzycore.tasks.examples import Examples, infer_on
+
+Premises = Iterable[Sequence[Condition]]
+# The commonest class answers where no rule fires. A product of many Gaussians is tiny, and must still win.
+_FALLBACK = 1e-100
+
+
+def measured(variable: Variable, column: np.ndarray) -> Variable:
+    """The variable with the range and the median of these values."""
+    known = column[~np.isnan(column)]
+    if variable.is_category:
+        return variable
+    low, fill, high = np.quantile(known, [0, 0.5, 1]).tolist() if known.size else (0.0, 0.0, 0.0)
+    return replace(variable, fill=fill, span=(low, high if high > low else low + max(abs(low), 1.0)))
+
+
+def extent(variable: Variable) -> tuple[float, float]:
+    """Where a number's range starts, and its width."""
+    low, high = variable.span or (0.0, 1.0)
+    return low, high - low
+
+
+def rounded(variable: Variable, values: Iterable[float]) -> tuple[float, ...]:
+    return tuple(round_to(float(value), extent(variable)[1] / 2000) for value in values)
+
+
+class Rows:
+    def __init__(self, examples: Examples) -> None:
+        self.examples, self.values, self.truth = examples, examples.values, examples.truth
+        self.classes, self.name = examples.target.classes, examples.target.name
+        self.weight = examples.emphasis / (examples.emphasis.mean() or 1.0)
+        self.variables = tuple(map(measured, examples.variables, self.values.T))
+        self.output = measured(Variable(self.name, self.name), self.truth.astype(float))
+        self.numbers = [each for each in self.variables if not each.is_category]
+
+    def scaled(self) -> np.ndarray:
+        """(rows, numbers and then the target), each from 0 to 1, with gaps filled."""
+        pairs = zip((*self.variables, self.output), (*self.values.T, self.truth), strict=True)
+        return np.column_stack(
+            [
+                (np.nan_to_num(column, nan=each.fill) - extent(each)[0]) / extent(each)[1]
+                for each, column in pairs
+                if not each.is_category
+            ]
+        )
+
+    def positions(self, model: Model) -> np.ndarray:
+        names = [each.name for each in self.variables]
+        return np.array([names.index(each.name) for each in model.variables], np.int64)
+
+    def firing(self, premises: Premises) -> np.ndarray:
+        """(rules, rows)."""
+        rules = tuple(Rule(tuple(premise), self.name, None, 1.0) for premise in premises)
+        probe = Model(self.name, (), (0.0,), rules, self.examples.columns)
+        return infer_on(probe, self.variables, self.values, firing=True).firing
+
+    def errors(self, predicted: np.ndarray) -> np.ndarray:
+        """The share of wrong rows, or the RMSE over the target's range, along the last axis."""
+        if self.classes:
+            return (predicted != self.truth) @ self.weight / len(self.weight)
+        return (
+            np.sqrt((predicted - self.truth) ** 2 @ self.weight / len(self.weight)) / extent(self.output)[1]
+        )
+
+    @property
+    def commonest(self) -> int:
+        return int(np.bincount(self.truth, self.weight).argmax())
+
+    @property
+    def mean(self) -> float:
+        return rounded(self.output, [self.truth @ self.weight / len(self.truth)])[0]
+
+    def classifier(self, premises: Premises, labels: np.ndarray, grades: np.ndarray, winner: bool) -> Model:
+        rules = tuple(
+            Rule(tuple(premise), self.name, self.classes[label], float(f"{grade:.4g}"))
+            for premise, label, grade in zip(premises, labels.tolist(), grades.tolist(), strict=True)
+        )
+        default = tuple(_FALLBACK * (at == self.commonest) for at in range(len(self.classes)))
+        return Model(self.name, self.classes, default, rules, self.examples.columns, single_winner=winner)
+
+    def regressor(
+        self, premises: Premises, terms: Iterable[Term], words: Sequence[Term] = (), logic: Logic = PRODUCT
+    ) -> Model:
+        """A weighted average of crisp terms. With the output's `words`, the centroid of the scaled sets' sum."""
+        rules = tuple(
+            Rule.concluding(premise, Conclusion(self.name, term), logic=logic)
+            for premise, term in zip(premises, terms, strict=True)
+        )
+        output = Output(self.output)
+        if words:
+            ends = [end for word in words for end in word.reach or ()]
+            low, high = rounded(self.output, (min(ends), max(ends)))
+            variable = replace(self.output, terms=tuple(words), span=(low, high))
+            output = Output(variable, "centroid", "sum", 200)
+        tested = {each.variable.name: each.variable for rule in rules for each in rule.conditions}
+        inputs = tuple(({each.name: each for each in self.numbers} | tested).values())
+        return Model(self.name, (), (self.mean,), rules, self.examples.columns, None, (output,), inputs)

@@ -1,0 +1,174 @@
+"""What every method promises, and the values that some give on tables small enough to work out on paper."""
+
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+import fuzzycore
+import islands
+from fuzzycore import InputError
+from fuzzycore.methods import clusters, direct
+from fuzzycore.methods.catalogue import CLASSIFIERS, METHODS, REGRESSORS
+from fuzzycore.methods.grading import Grader
+from fuzzycore.methods.grid import Grid
+from fuzzycore.methods.recipe import Recipe
+from fuzzycore.methods.rows import Rows
+from fuzzycore.tasks.examples import make_examples
+from fuzzycore.tasks.settings import Settings
+from islands import FuzzyClassifier, FuzzyRegressor
+
+ROOT = Path(__file__).parents[2]
+CLUSTERING = ("subtractive-clustering", "denfis", "mogul", "imofm", "imofm-mamdani")
+SEARCHING = [name for name, maker in METHODS.items() if isinstance(maker, type) and issubclass(maker, Recipe)]
+
+
+def table(method, rows=150, seed=0, columns=2):
+    X = np.random.default_rng(seed).uniform(0, 10, (rows, columns))
+    y = np.sin(X[:, 0] / 2) + X[:, 1] / 5
+    frame = pl.DataFrame(X, [f"x{at}" for at in range(columns)], orient="row")
+    return frame, pl.Series("y", y if method in REGRESSORS else np.where(y > 1.2, "high", "low"))
+
+
+def fit(method, X, y, **options):
+    budget = {"epochs": 2, "generations": 15} if method in SEARCHING else {}
+    kind = FuzzyRegressor if method in REGRESSORS else FuzzyClassifier
+    return kind(method=method, random_state=0, **{"folds": 1} | budget | options).fit(X, y)
+
+
+def rows_of(task, **columns):
+    return Rows(make_examples(pl.DataFrame(columns), Settings(target="y", task=task)))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_method_gives_an_ordinary_model_that_has_learned(method, tmp_path):
+    estimator, (X, y) = fit(method, *table(method)), table(method, seed=1)
+    model = estimator.model_
+    assert estimator.score(X, y) > 0.8
+    assert abs(estimator.expected_score_ - model.score.training) < 0.25
+    assert str(model.rules[0]) in str(model)
+    assert len(list(model.explain(X.head(2)).records())) == 2
+    model.save(tmp_path / "model.json")
+    assert (fuzzycore.load(tmp_path / "model.json").predict(X) == model.predict(X)).all()
+    exec(model.export("python"), exported := {})
+    assert exported["predict"](X.row(0, named=True)) == pytest.approx(model.predict(X)[0])
+
+
+@pytest.mark.parametrize("method", SEARCHING)
+def test_the_search_scores_the_model_that_it_gives(method):
+    X, y = table(method)
+    rows = rows_of("regression" if method in REGRESSORS else "classification", **X.to_dict(), y=y)
+    recipe, rng = METHODS[method](rows), np.random.default_rng(0)
+    genome = recipe.child(*recipe.first(8, rng)[1:3].astype(float), 0.5, rng).clip(recipe.lower, recipe.upper)
+    model, (error, size) = recipe.model(genome), recipe.fitness(genome)
+    scores = rows.examples.infer(model).scores
+    assert model.n_conditions == size
+    penalty = getattr(recipe, "price", 0) * size
+    assert rows.errors(scores.argmax(axis=0) if rows.classes else scores[0]) == pytest.approx(
+        error - penalty, abs=0.015 if rows.classes else 0.001
+    )
+
+
+@pytest.mark.parametrize("method", ["chi", "fh-gbml", "farc-hd"])
+def test_noise_is_learned_but_not_expected(method):
+    X, _ = table(method, 300, columns=6)
+    score = fit(method, X, pl.Series("y", np.arange(300) % 2), folds=3).model_.score
+    assert score.training > 0.62 > score.expected > 0.38
+
+
+@pytest.mark.services
+@pytest.mark.parametrize("method", METHODS)
+def test_gaps_categories_and_tiny_tables(method):
+    X, y = table(method)
+    X = X.with_columns(pl.when(pl.col("x0") > 1).then("x0"))
+    assert fit(method, X.head(6), y.head(6)).predict(X).shape == (150,)
+    X = X.with_columns(site=pl.Series(["north", "south", None] * 50))
+    if method in CLUSTERING:
+        with pytest.raises(InputError, match="categories of 'site'"):
+            fit(method, X, y)
+    else:
+        assert fit(method, X, y).score(X, y) > 0.5
+
+
+def test_wang_mendel_keeps_the_strongest_proposal_of_a_cell():
+    model = direct.wang_mendel(rows_of("regression", x=[0.0, 1.5, 3.5, 10.0], y=[10.0, 0.0, 1.0, 0.0]), labels=2)
+    assert [rule.words for rule in model.rules] == [
+        "IF x is low THEN y is high",
+        "IF x is high THEN y is low",
+    ]
+
+
+def test_certainty_factors():
+    grader = Grader(Grid.even(rows_of("classification", x=[0.5, 0.0, *[1.0] * 6], y=list("bcaaaaaa")), 2))
+    assert grader.graded(np.array([[0]]))[1] == pytest.approx((6 - 2) / 8)
+    assert grader.graded(np.array([[0]]), rivals=2)[1] == pytest.approx((6 - 1) / 8)
+    assert grader.graded(np.array([[2]]))[1] == pytest.approx((6 - 0.5) / 6.5)
+
+
+def test_both_clusterings_find_two_heaps():
+    points = np.random.default_rng(0).normal(0, 0.02, (60, 2)) + np.arange(60)[:, None] % 2
+    for centres in (
+        clusters.subtractive_centres(points, np.ones(60), 0.3),
+        clusters.evolving_centres(points, 0.15),
+    ):
+        assert np.sort(centres, axis=0) == pytest.approx(np.array([[0, 0], [1, 1]]), abs=0.05)
+
+
+def test_weights_decide_between_rows_that_disagree():
+    X, y = np.tile([[0.0], [0.3], [1.0]], (20, 1)), np.repeat(["a", "b"], 30)
+    for label in "ab":
+        estimator = FuzzyClassifier(method="chi").fit(X, y, sample_weight=1 + 4 * (y == label))
+        assert set(estimator.predict(X)) == {label}
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "message"),
+    [
+        ("anfiss", {}, "Did you mean 'anfis'"),
+        ("anfis", {"epochs": 3}, "does not take epochs"),
+        ("thrift", {"max_rules": 3, "kind": "tsk"}, "does not take kind, max_rules"),
+        ("anfis", {"method_options": {"radius": 1}}, "It has labels"),
+        ("anfis", {"method_options": {"labels": 2.5}}, "whole number from 2 to 25"),
+        (None, {"method_options": {"labels": 3}}, "no method"),
+        ("chi", {}, "cannot predict 'y'"),
+        ("thrift", {}, "more than 3,000 rules.*subtractive-clustering"),
+    ],
+)
+def test_refusals(method, options, message):
+    with pytest.raises(InputError, match=message):
+        FuzzyRegressor(method=method, **options).fit(*table("anfis", columns=30))
+
+
+def test_the_manual_runs_and_lists_every_method():
+    text = (ROOT / "docs" / "methods.md").read_text("utf-8")
+    for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+        exec(code, {})
+    assert set(re.findall(r"^\| `([a-z-]+)` \| [a-z]", text, re.MULTILINE)) == {*REGRESSORS, *CLASSIFIERS}
+
+
+@pytest.mark.services
+def test_a_method_s_model_starts_a_search():
+    X, y = table("wang-mendel")
+    model = fit("wang-mendel", X, y, method_options={"labels": 3}).model_
+    front = islands.tune(model, X.with_columns(y), epochs=2)
+    assert front[front.pick].score.expected < model.score.training
+
+
+@pytest.mark.services
+def test_the_command_and_the_example(tmp_path, capsys):
+    X, y = table("chi")
+    X.with_columns(y).write_csv(tmp_path / "table.csv")
+    for command in (
+        "fit table.csv --target y --method gccl --method-option labels=4 --out run",
+        "report run",
+        "resume run",
+    ):
+        subprocess.run([sys.executable, "-m", "islands", *command.split()], cwd=tmp_path, check=True)
+    assert len(fuzzycore.load(tmp_path / "run" / "models" / "0.json").variables[0].terms) == 4
+    runpy.run_path(str(ROOT / "examples" / "named_methods.py"))
+    assert "farc-hd: " in capsys.readouterr().out
