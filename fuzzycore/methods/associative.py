@@ -85,7 +85,9 @@ class _Selection(Recipe):
             (self.mined.antecedents > 0).sum(axis=1),
         )
         self.whole = rows.classifier(grid.premises(self.mined.antecedents), *self.mined[1:3], winner=False)
-        self.plan, self.positions = make_plan(self.whole, tunable=True), rows.positions(self.whole)
+        # The search needs no count of the rows that each rule covers.
+        self.plan = replace(make_plan(self.whole, tunable=True), rules=())
+        self.positions = rows.positions(self.whole)
         places = self.plan.places
         terms = [(each, term) for each in self.whole.variables for term in each.terms]
         self.terms = [(each, term) for each, term in terms if ("term", each.name, term.name) in places]
@@ -149,7 +151,7 @@ class _Selection(Recipe):
             for rule, kept in zip(self.whole.rules, genome, strict=False)
             if kept
         )
-        return replace(self.whole, rules=tuple(rules))
+        return replace(self.whole, rules=tuple(rules), inputs=tuple(tuned.values()))
 
 
 class FarcHd(_Selection):

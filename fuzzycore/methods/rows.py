@@ -38,6 +38,10 @@ def rounded(variable: Variable, values: Iterable[float]) -> tuple[float, ...]:
     return tuple(round_to(float(value), extent(variable)[1] / 2000) for value in values)
 
 
+def _tested(rules: Iterable[Rule]) -> dict[str, Variable]:
+    return {each.variable.name: each.variable for rule in rules for each in rule.conditions}
+
+
 class Rows:
     def __init__(self, examples: Examples) -> None:
         self.examples, self.values, self.truth = examples, examples.values, examples.truth
@@ -90,7 +94,8 @@ class Rows:
             for premise, label, grade in zip(premises, labels.tolist(), grades.tolist(), strict=True)
         )
         default = tuple(_FALLBACK * (at == self.commonest) for at in range(len(self.classes)))
-        return Model(self.name, self.classes, default, rules, self.examples.columns, single_winner=winner)
+        inputs = tuple(_tested(rules).values())
+        return Model(self.name, self.classes, default, rules, self.examples.columns, None, (), inputs, winner)
 
     def regressor(
         self, premises: Premises, terms: Iterable[Term], words: Sequence[Term] = (), logic: Logic = PRODUCT
@@ -106,6 +111,5 @@ class Rows:
             low, high = rounded(self.output, (min(ends), max(ends)))
             variable = replace(self.output, terms=tuple(words), span=(low, high))
             output = Output(variable, "centroid", "sum", 200)
-        tested = {each.variable.name: each.variable for rule in rules for each in rule.conditions}
-        inputs = tuple(({each.name: each for each in self.numbers} | tested).values())
+        inputs = tuple(({each.name: each for each in self.numbers} | _tested(rules)).values())
         return Model(self.name, (), (self.mean,), rules, self.examples.columns, None, (output,), inputs)

@@ -96,7 +96,9 @@ def test_gaps_categories_and_tiny_tables(method):
 
 
 def test_wang_mendel_keeps_the_strongest_proposal_of_a_cell():
-    model = direct.wang_mendel(rows_of("regression", x=[0.0, 1.5, 3.5, 10.0], y=[10.0, 0.0, 1.0, 0.0]), labels=2)
+    model = direct.wang_mendel(
+        rows_of("regression", x=[0.0, 1.5, 3.5, 10.0], y=[10.0, 0.0, 1.0, 0.0]), labels=2
+    )
     assert [rule.words for rule in model.rules] == [
         "IF x is low THEN y is high",
         "IF x is high THEN y is low",
