@@ -85,7 +85,7 @@ def bounds(space: Space) -> tuple[np.ndarray, np.ndarray]:
     rules[:, CONDITIONS + 1 :: 2] = 2 ** (4 * DIGIT_BITS + 1) if space.features[:, CATEGORIES].any() else 64
     tail = CONDITIONS + 2 * space.longest_rule
     rules[:, tail:] = max(MAX_WEIGHT, len(space.features) + 1)
-    rules[:, tail : tail + 1], low_rules[:, tail + 1 :] = 0, -MAX_WEIGHT
+    low_rules[:, tail + 1 :] = -MAX_WEIGHT
     partitions[:, 0] = MAX_TERMS + 1
     low_partitions[:, 1:] = space.boxes[..., LOW].min(axis=(1, 2))[:, None] - 1e-6
     partitions[:, 1:] = space.boxes[..., HIGH].max(axis=(1, 2))[:, None] + 1e-6

@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzycore.genome.breeding import Breeder, Child
 from fuzzycore.genome.layout import CATEGORIES, CONDITIONS, Space, split
-from fuzzycore.genome.moves import Move
+from fuzzycore.genome.moves import Move, make_move
 from fuzzycore.genome.residual import Residual
 from fuzzycore.kernel.rows import BLOCK, Rows, empty_blocks
 from fuzzycore.kinds.conclusions import CANDIDATES, SAMPLE
@@ -16,6 +16,8 @@ from fuzzycore.kinds.refinement import refine_kind, survey
 _NO_SLOPES = np.empty((0, 2), np.int64)
 # On the ladder, a slope must gain this many nats for each row, over the number of conditions so far.
 _LADDER_PRICE = 0.15
+_RUNG_TRIES = 4
+_WON = 1.0  # a rule has won a row once it lifts its class's score by this much
 
 
 class KindBreeder(Breeder):
@@ -63,6 +65,9 @@ class KindBreeder(Breeder):
         return survey(self.space, self.form, genome, rows, residual, self.room, choice, False)
 
     def _move(self, genome: np.ndarray, mate: np.ndarray, move: Move, proposals: int, seed: int) -> int:
+        if move == Move.NONE:
+            # Repair finds the end of a rule's conditions by the 0 that begins its tail.
+            split(self.space, genome)[1][:, -self.space.tail] = 0
         size = super()._move(genome, mate, move, proposals, seed)
         if move == Move.NONE or self.space.classify:
             return size
@@ -102,3 +107,36 @@ class KindBreeder(Breeder):
             # The same conditions with more or fewer slopes are another model.
             genome[0] = (np.floor(genome[0] * 2**30) + found[1] / 1024) / 2**30
         return found
+
+
+class WinnerBreeder(KindBreeder):
+    """The scan takes rules to add up, and so would favour new rules for rows that a stronger one already wins."""
+
+    def grown(self, parent: Child, rng: np.random.Generator) -> Child:
+        """The scan is still only a rough guide, so a rung is the best of a few."""
+        grow = super().grown
+        return min((grow(parent, rng) for _ in range(_RUNG_TRIES)), key=lambda child: child.cost)
+
+    def _move(self, genome: np.ndarray, mate: np.ndarray, move: Move, proposals: int, seed: int) -> int:
+        space, scan = self.space, self.scan
+        biases, rules, _ = split(space, genome)
+        count = int(np.count_nonzero(rules[:, CONDITIONS]))
+        if move != Move.EXTEND or not count:
+            return super()._move(genome, mate, move, proposals, seed)
+        genes = np.arange(len(genome))
+        if seed % 2:
+            # With no free slot, the only way to grow is to lengthen a rule.
+            genes = np.delete(genes, split(space, genes)[1][count:].ravel())
+            space = space._replace(max_rules=count)
+        else:
+            residual = scan.residual
+            unwon = residual.scores < biases.repeat(len(self.rows.values))[:, None] + _WON
+            scan = scan._replace(
+                residual=residual._replace(
+                    slopes=residual.slopes * unwon, curvatures=residual.curvatures * unwon
+                )
+            )
+        part = genome[genes]
+        size = make_move(space, part, part, self.rows, scan, self.room, move.value, proposals, seed)
+        genome[genes] = part
+        return size

@@ -9,7 +9,7 @@ import numpy as np
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.genome.breeding import Breeder
 from fuzzycore.kernel.rows import Rows
-from fuzzycore.kinds.breeding import KindBreeder
+from fuzzycore.kinds.breeding import KindBreeder, WinnerBreeder
 from fuzzycore.kinds.decoding import KindDecoder
 from fuzzycore.kinds.form import SCATTER, STRAIGHT, TYPE2, WORDS, Form, tail_length
 from fuzzycore.model.rounding import round_to
@@ -93,7 +93,7 @@ class KindLearner(Learner):
             )
 
     def _make_breeder(self, rows: Rows) -> Breeder:
-        return KindBreeder(self.space, rows, self.form)
+        return (WinnerBreeder if self.space.classify else KindBreeder)(self.space, rows, self.form)
 
     def _words(self) -> tuple[float, ...]:
         """Round, even steps over the target's range, leaving out a stray value or two."""

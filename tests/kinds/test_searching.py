@@ -3,6 +3,7 @@ from functools import cache
 import numpy as np
 import pytest
 from kind_tables import inputs, plant, rmse
+from sklearn.datasets import load_digits
 
 import fuzzycore
 from fuzzycore import InputError, audit
@@ -136,3 +137,14 @@ def test_objectives_and_limits_hold_for_other_kinds(kind):
 def test_what_a_kind_cannot_do_is_refused(kind, more, message):
     with pytest.raises(InputError, match=message):
         task_for(kind, **more)
+
+
+def test_pygmos_own_algorithms_take_the_longer_genome():
+    found = FuzzyRegressor(kind="scatter", algorithms=["pygmo.nsga2"], **QUICK).fit(inputs(TRAIN), TRAIN["y"])
+    assert rmse(found.model_, TEST) < 0.5
+
+
+def test_winners_find_rules_for_many_classes():
+    X, y = load_digits(return_X_y=True)
+    found = FuzzyClassifier(kind="winner", **QUICK | {"epochs": 1, "islands": 1}).fit(X[::2], y[::2])
+    assert found.score(X[1::2], y[1::2]) > 0.68
