@@ -5,13 +5,14 @@ from pathlib import Path
 from fuzzycore.errors import InputError
 from fuzzycore.naming import resolve
 from fuzzycore.tables.options import ReadOptions
-from fuzzycore.tables.pieces import LARGE, ParquetPieces, Pieces
+from fuzzycore.tables.pieces import LARGE, PARQUET, ParquetPieces, Pieces
 from fuzzycore.tables.reading import read_table
 from fuzzycore.tasks.learning import learning_task
 from fuzzycore.tasks.task import Task
 from islands.control import is_control
 from islands.job import TASKS, Job
 from islands.problems import PygmoProblem
+from islands.runs.storage import Store
 
 
 def load_task(job: Job) -> Task:
@@ -29,14 +30,10 @@ def supervised(job: Job) -> Task:
 
 def _large_parquet(job: Job, table: str) -> Pieces | None:
     """Parquet files that are read in pieces and never held: on the cluster, if the job has one."""
-    is_folder = table.endswith("/") or Path(table).is_dir()
-    if (
-        job.lags
-        or job.read != ReadOptions()
-        or not (is_folder or table.lower().endswith((".parquet", ".pq")))
-    ):
+    if job.lags or job.read != ReadOptions():
         return None
-    if Path(table).is_dir() and not any(Path(table).rglob("*.parquet")):
+    is_folder = _holds_parquet(table)
+    if not (is_folder or table.lower().endswith(PARQUET)):
         return None
     pieces = ParquetPieces(table)
     # A plain path may exist on the driver alone. A URL, such as file:///shared/rows.parquet, is for every node.
@@ -45,6 +42,11 @@ def _large_parquet(job: Job, table: str) -> Pieces | None:
 
         pieces.spread = on_cluster
     return pieces if pieces.rows > LARGE or is_folder else None
+
+
+def _holds_parquet(table: str) -> bool:
+    may_be_folder = table.endswith("/") or not Path(table).suffix if "://" in table else Path(table).is_dir()
+    return may_be_folder and any(name.lower().endswith(PARQUET) for name in Store(table).names())
 
 
 def pygmo_problem(job: Job) -> Task:

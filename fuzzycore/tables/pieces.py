@@ -20,6 +20,7 @@ Spreader = Callable[[Callable[[int], Any], int], Iterator[Any]]
 
 # A table with more rows than this is searched on a sample.
 LARGE = 200_000
+PARQUET = (".parquet", ".pq")
 _PIECE_ROWS, _BATCH_ROWS, _BATCH_CELLS = 1 << 19, 1 << 17, 1 << 22
 
 
@@ -86,11 +87,7 @@ class ParquetPieces(Pieces):
         self.location, self.rows, self._groups = location, 0, list[_Groups]()
         with reading_errors(location):
             store, path = url_to_fs(location)
-            files = [
-                name
-                for name in store.find(path)
-                if name == path or name.lower().endswith((".parquet", ".pq"))
-            ]
+            files = [name for name in store.find(path) if name == path or name.lower().endswith(PARQUET)]
             if not files:
                 raise FileNotFoundError
             for file in sorted(files):

@@ -24,6 +24,8 @@ def export(
     """Print a model as code that needs nothing of this package, or as a document."""
     from islands.runs.opening import open_loop, open_model
 
+    if ":" in format:
+        sys.path.append(str(Path.cwd()))
     chosen = open_model(source, model)
     text = chosen.export(format, table=table, keep=keep or None, name=name)
     if format.lower() == "c" and (loop := open_loop(source)):
