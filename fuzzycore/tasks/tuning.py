@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
@@ -51,7 +52,11 @@ class Tune(Task):
         rows = _sample(model, table, settings)
         rows = rows.take(np.random.default_rng(settings.seed).permutation(len(rows.weight)))
         held = stratified_folds(rows.truth[0], bool(model.classes), 1) == 0
-        self.seen, self.held = rows.take(np.flatnonzero(~held)), rows.take(np.flatnonzero(held))
+        self.rows, self.seen, self.held = (
+            rows,
+            rows.take(np.flatnonzero(~held)),
+            rows.take(np.flatnonzero(held)),
+        )
         searched = self.seen.take(np.arange(min(len(self.seen.weight), _ROWS_TO_SEARCH)))
         model = with_proposals(model, searched, settings.new_rules) if settings.new_rules else model
         self.knobs, self.rules = make_knobs(model, searched, settings.tuning, settings.freeze), model.n_rules
@@ -140,6 +145,10 @@ class Tune(Task):
     def spread(self, objectives: np.ndarray) -> np.ndarray:
         return np.column_stack([np.log(objectives[:, :2] + [1e-9, 1]), objectives[:, 2]])
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Arrays reach a Ray worker read-only, which numba would compile inference again for."""
+        vars(self).update(deepcopy(state))
+
     def _kept(self, genome: np.ndarray) -> np.ndarray:
         """At least one rule stays."""
         kept = (genome[: self.rules] > 0.5) | ~self.knobs.optional
@@ -154,7 +163,7 @@ class Tune(Task):
         )
         positions = np.array([names.index(each.name) for each in model.variables], np.int64)
         name, losses, scores = "accuracy" if model.classes else "rmse", [], []
-        for rows in (self.held, self.seen):
+        for rows in (self.held, self.seen, self.rows):
             found, loss = model.infer_values(rows.values, positions, firing=True), Loss(model, rows)
             losses.append(loss.of(loss.levels(found.scores)))
             scores.append(
@@ -165,10 +174,10 @@ class Tune(Task):
             for rule, count in zip(model.rules, found.covers.tolist(), strict=True)
         )
         row = {"rules": model.n_rules, "conditions": model.n_conditions, "gm3m": self.knobs.gm3m(point)}
-        row |= {f"expected_{name}": scores[0], f"training_{name}": scores[1], "error": losses[1]}
+        row |= {f"expected_{name}": scores[0], f"training_{name}": scores[2], "error": losses[1]}
         row |= {"expected_log_loss": losses[0]} if model.classes else {}
-        row["uncovered"] = uncovered(found.firing, self.seen.weight)
-        return replace(model, rules=rules, score=Score(name, *scores)), row | {
+        row["uncovered"] = uncovered(found.firing, self.rows.weight)
+        return replace(model, rules=rules, score=Score(name, scores[0], scores[2])), row | {
             "held_out_rows": len(self.held.weight)
         }
 

@@ -77,7 +77,8 @@ def _read(path: str, run: Run) -> Evidence:
     first: Model = run.front[0]
     variables = list({each.name: each for model in run.front for each in model.variables}.values())
     labels = tuple(map(str, first.classes))
-    target = Variable(first.target, first.target, "category" if labels else "number", categories=labels)
+    column = (run.job and run.job.target) or first.target
+    target = Variable(first.target, column, "category" if labels else "number", categories=labels)
     weights = [Variable(name, name) for name in [run.job and run.job.weights] if name]
     given = {name: value for name, value in run.reading.items() if value is not None}
     options = checked(ReadOptions, (run.job.read.model_dump() if run.job else {}) | given)
@@ -89,11 +90,11 @@ def _read(path: str, run: Run) -> Evidence:
         weight = variable_values(weights[0], frame)
     counts = ~np.isnan(truth) & (weight > 0)
     if labels and (strange := counts & (truth == UNSEEN)).any():
-        raise unknown("class", str(frame[first.target][int(strange.argmax())]), labels)
+        raise unknown("class", str(frame[column][int(strange.argmax())]), labels)
     if not counts.any():
         raise InputError(f"{path} has no row with a value of {first.target!r}.")
     matrix = variable_matrix(variables, frame if counts.all() else frame.filter(pl.Series(counts)))
-    values = {variable.name: column for variable, column in zip(variables, matrix.T, strict=True)}
+    values = {variable.name: each for variable, each in zip(variables, matrix.T, strict=True)}
     return Evidence(values, truth[counts].astype(np.int64 if labels else float), weight[counts], len(labels))
 
 
@@ -102,6 +103,7 @@ def _gives_recorded_figures(model: Model, evidence: Evidence) -> bool:
     if model.score is None:
         return False
     scores, _, covers = evidence.infer(model)
+    scores = np.log(scores + 1e-30) if model.single_winner else scores
     measure = MEASURES.get(model.score.measure)
     return np.allclose(covers, [rule.covers for rule in model.rules], rtol=1e-4, atol=0) and (
         measure is None
