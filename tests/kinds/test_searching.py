@@ -148,3 +148,10 @@ def test_winners_find_rules_for_many_classes():
     X, y = load_digits(return_X_y=True)
     found = FuzzyClassifier(kind="winner", **QUICK | {"epochs": 1, "islands": 1}).fit(X[::2], y[::2])
     assert found.score(X[1::2], y[1::2]) > 0.68
+
+
+def test_a_table_in_pieces_is_fitted_on_its_sample_and_scored_on_all_rows(monkeypatch):
+    monkeypatch.setattr("fuzzycore.tasks.learning.LARGE", 100)
+    found = FuzzyRegressor(kind="tsk", **QUICK | {"epochs": 1}).fit(inputs(TRAIN), TRAIN["y"])
+    assert found.model_.score.training == pytest.approx(rmse(found.model_, TRAIN))
+    assert found.model_.kind == "tsk" and rmse(found.model_, TEST) < 0.25
