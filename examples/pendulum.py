@@ -32,6 +32,7 @@ if __name__ == "__main__":
         },
         limits={"overshoot": 10},
         epochs=3,
+        generations=8,
         workers=1,
     )
     front, _ = run_job(job, sys.argv[1])

@@ -38,7 +38,7 @@ class Plant(ABC):
     # With every signed input mirrored, the command is mirrored too (-1) or stays (1). 0 is for no symmetry.
     parity = 0
     symmetric = False
-    least_gain = 0.0004  # see `Task`
+    least_gain, generations = 0.0004, 16  # see `Task`
     may_raise = False
     # The scenario options that apply, with their defaults.
     defaults: dict[str, Any]

@@ -38,7 +38,6 @@ class Asked(NamedTuple):
 
 class Control(Task):
     population = 24
-    generations = 16
     front_size = 120
 
     def __init__(self, settings: ControlSettings, asked: Asked) -> None:
@@ -55,6 +54,7 @@ class Control(Task):
         }
         self.needed = tuple(dict.fromkeys([*self.objectives, *self.limits]))
         self.genes = max(self.design.genes, self.baseline.genes)
+        self.least_gain, self.generations = bench.plant.least_gain, bench.plant.generations
         if len(self.objectives) > 3:
             self.line_up, self.generations = ("nsga3",) * 3, 8
             self.front_size, self.least_gain = 72, Task.least_gain
@@ -62,7 +62,6 @@ class Control(Task):
             self.line_up = (
                 ("pygmo.moead", "pygmo.nsga2", "nsga2") if settings.tune else ("nsga2", "moead", "spea2")
             )
-        self.least_gain = bench.plant.least_gain
         self.match(len(self.line_up))
         self.floors = self._floors()
         # Islands that kept a front for every size would leave none of them well tuned. So by default they

@@ -15,5 +15,7 @@ def command():
 @pytest.fixture(scope="session")
 def motor_run(command, tmp_path_factory):
     out = tmp_path_factory.mktemp("motor") / "run"
-    command("control", "dc-motor", "--out", out, "--epochs", 2, "--workers", 1, "--limit", "error=1")
+    job = out.with_name("job.toml")
+    job.write_text('plant = "dc-motor"\ngenerations = 4')
+    command("control", job, "--out", out, "--epochs", 2, "--workers", 1, "--limit", "error=1")
     return out

@@ -31,7 +31,9 @@ def test_a_run_holds_baselines_under_the_same_limits(motor_run, command):
 
 
 def test_a_resumed_job_file_gives_the_same_front(motor_run, command, tmp_path):
-    (tmp_path / "job.toml").write_text('plant = "dc-motor"\nlimits = {error = 1}\nworkers = 1\nepochs = 1')
+    (tmp_path / "job.toml").write_text(
+        'plant = "dc-motor"\nlimits = {error = 1}\ngenerations = 4\nworkers = 1\nepochs = 1'
+    )
     command("run", tmp_path / "job.toml", "--out", tmp_path / "run")
     command("resume", tmp_path / "run", "--epochs", 2)
     for name in ("front.csv", "baselines.csv", "model.json"):

@@ -22,6 +22,7 @@ _GROWING, _LOST = 3, 1000
 class Tracking(Plant):
     title = "this plant"
     parity = -1
+    generations = 28
     reported = ("overshoot", "settling_time", "steady_state_error")
     states: int
 
