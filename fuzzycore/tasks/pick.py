@@ -6,8 +6,9 @@ import numpy as np
 
 Row = Mapping[str, float]
 
-# Each time a model grows by a factor of e, its held-out error has to fall by this share.
-_PRICE = 0.035
+# Each time a model grows by a factor of e, an error of one in eight has to fall by this share. Smaller
+# errors have to fall by a greater share, since it is fewer rows. An RMSE has to fall by the second.
+_PRICE, _USUAL_ERROR, _RMSE_PRICE = 0.06, 0.125, 0.025
 # With more held-out rows than this, smaller gains are certain, and the price falls with the root of the rows.
 _MANY_ROWS = 4000
 # Errors are smoothed over models whose sizes differ by about this much, on a log scale.
@@ -23,10 +24,11 @@ def is_validated(row: Row) -> bool:
 
 def by_validation(rows: Sequence[Row]) -> int:
     """The model with the least held-out error, once its size has been paid for."""
-    price = _PRICE * min(1, np.sqrt(_MANY_ROWS / rows[0]["held_out_rows"]))
-    if "expected_rmse" in rows[0]:
-        price /= 2  # RMSE is the root of the error
-    return int(np.argmin(_log_errors(rows) + price * np.log1p([row["conditions"] for row in rows])))
+    errors = _log_errors(rows)
+    usual = np.sqrt(_USUAL_ERROR / max(np.exp(errors.min()), 0.01))
+    price = _RMSE_PRICE if "expected_rmse" in rows[0] else _PRICE * usual
+    price *= min(1, np.sqrt(_MANY_ROWS / rows[0]["held_out_rows"]))
+    return int(np.argmin(errors + price * np.log1p([row["conditions"] for row in rows])))
 
 
 def supported(rows: Sequence[Row]) -> int:

@@ -64,7 +64,7 @@ def _prior(features: int, target: Target, scarcity: float) -> Prior:
         return plenty + min(1.0, max(scarcity, 0.0) / 0.7) * (few - plenty)
 
     return Prior(
-        ridge=between(0.1, 1.0) if target.classes else 0.3,
+        ridge=between(0.15, 1.0) if target.classes else 0.3,
         stiffness=between(8.0, 40.0),
         condition=between(1.0, 0.1),
         two_sides=between(0.5, 3.0),

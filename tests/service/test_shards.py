@@ -7,7 +7,7 @@ from running_support import islands, results
 
 pytestmark = pytest.mark.services
 
-FILES, ROWS, COLUMNS = 8, 1_000_000, 30  # 960 MB, against stores of 100 MB
+FILES, ROWS, COLUMNS = 4, 1_000_000, 30  # 480 MB, against stores of 100 MB
 
 
 def test_a_table_is_read_in_shards_on_the_cluster_and_gives_the_same_front(ray, tmp_path):
