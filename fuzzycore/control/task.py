@@ -1,6 +1,7 @@
 """Control as a task. Search 0 makes fuzzy controllers, and the others tune the plant's baselines."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 import moocore
@@ -67,6 +68,10 @@ class Control(Task):
         # Islands that kept a front for every size would leave none of them well tuned. So by default they
         # pay for each rule in effort, and it is the archive that holds the small controllers.
         self.size_is_a_charge = not (asked.objectives or settings.tune or settings.has_preference)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A worker is handed read-only arrays, which the compiled parts do not take."""
+        vars(self).update(deepcopy(state))
 
     def match(self, islands: int) -> None:
         """Give the baselines as many islands as the fuzzy controllers have, and so the same budget."""

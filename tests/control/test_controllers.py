@@ -2,6 +2,7 @@
 
 import csv
 import io
+import pickle
 
 import numpy as np
 import pytest
@@ -123,3 +124,12 @@ def test_the_worst_scenario_can_be_an_objective():
     task = load_task(make_job({"plant": "hvac", "objectives": ["effort", "worst_effort"]}))
     mean, worst = task.start(8, Stage(1), np.random.default_rng(0)).objectives.T
     assert (worst >= mean).all() and (worst > 1.2 * mean).any()
+
+
+def test_a_task_reaches_a_worker_with_arrays_that_the_loop_takes():
+    task, buffers = load_task(make_job({"plant": "hvac"})), []
+    sent = pickle.dumps(task, 5, buffer_callback=buffers.append)
+    arrived = pickle.loads(sent, buffers=[bytes(each) for each in buffers])
+    assert buffers and all(each.flags.writeable for each in arrived.bench.training)
+    ours, theirs = (each.start(8, Stage(1), np.random.default_rng(0)) for each in (task, arrived))
+    assert np.array_equal(ours.objectives, theirs.objectives)
