@@ -73,6 +73,7 @@ class Jury:
             tuple(self._counted(each.entrant.model) for each in kept),
             tuple(each.row for each in kept),
             pick,
+            validated=tuple(each.validated for each in kept),
             files={
                 "baselines.csv": _table(list(kept[0].row), baselines),
                 LOOP_FILE: self._record(kept, baselines).model_dump_json(),

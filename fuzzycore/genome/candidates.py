@@ -42,8 +42,8 @@ _NOISE = 0.1
 # The entries of `Scan.best`.
 BEST_FEATURE, BEST_CODE, BEST_TERMS, BEST_WEIGHT, BEST_GAIN, _BEST_DRAW = range(6)
 # The entries of `Scan.test`: the anchor's slope and curvature, the gain of the rule as it stands,
-# and what the feature in hand must gain to be let in.
-_ANCHOR_SLOPE, _ANCHOR_CURVATURE, _BASELINE, _TOLL = range(4)
+# what the feature in hand must gain to be let in, and the least curvature that a rule must cover.
+_ANCHOR_SLOPE, _ANCHOR_CURVATURE, _BASELINE, _TOLL, _SUPPORT = range(5)
 
 
 class Scan(NamedTuple):
@@ -71,7 +71,7 @@ def make_scan(space: Space, rows: Rows, residual: Residual) -> Scan:
         empty_blocks(3 * blocks),
         np.empty((members + 1, 4)),
         np.empty(END + 1, np.int64),
-        np.empty(4),
+        np.empty(5),
         np.empty(6),
         trial_chances(rows, space.classify),
         np.full(len(space.features), space.prior.variable),
@@ -144,7 +144,7 @@ def _offer(space: Space, scan: Scan, candidate: tuple, sums: tuple, sign: int) -
     """Keep the candidate if it beats the best so far. Noise lets good rivals have their turn."""
     feature, code, terms = candidate
     weight, gain = _newton(space, scan, sums[0], sums[1], sums[2])
-    if sign == NO_SIGN or sign * weight < 0:
+    if sign == NO_SIGN or sign * weight < 0 or sums[2] < scan.test[_SUPPORT]:
         return
     gain -= scan.test[_BASELINE]
     if gain + _NOISE * abs(gain) <= scan.best[_BEST_DRAW]:
@@ -260,6 +260,9 @@ def best_condition(
     scan.test[_BASELINE] = _newton(
         space, scan, scan.sums[0, _SLOPE], scan.sums[0, _ANCHOR], scan.sums[0, _SQUARE]
     )[1]
+    if not space.classify:
+        # One wild target can pay for a rule of its own, which no wrong class can.
+        scan.test[_SUPPORT] = min(8, rows.total / 40) * scan.residual.curvatures[0, 0] / rows.weight[0, 0]
     scan.best[BEST_FEATURE], scan.best[_BEST_DRAW] = -1, -1e30
     sign, length = weight_sign(space, genes, rule), rule_length(rule)
     for feature in range(len(space.features)):

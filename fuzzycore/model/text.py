@@ -25,7 +25,7 @@ def default_text(model: "Model") -> str:
     if not model.classes:
         return f"{model.target} starts at {number_text(model.default[0])}"
     starts = (
-        f"{label} {number_text(start)}" for label, start in zip(model.classes, model.default, strict=True)
+        f"{label} ({number_text(start)})" for label, start in zip(model.classes, model.default, strict=True)
     )
     return f"Scores {'are at least' if model.single_winner else 'start at'}: {', '.join(starts)}"
 

@@ -16,6 +16,8 @@ class Front(Sequence[Any]):
     pick: int
     columns: tuple[str, ...] = ()  # the names in `rows`, which a front that may be empty has to give
     files: Mapping[str, str] = field(default_factory=dict)  # more text files for the run folder, by name
+    # Where `rows` are from test data, the figures that a search's own pick may go by.
+    validated: tuple[dict[str, Any], ...] = ()
 
     @property
     def header(self) -> tuple[str, ...]:

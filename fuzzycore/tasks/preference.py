@@ -83,7 +83,7 @@ def repicked(front: Front, objectives: Sequence[str], wishes: Preferences, at_kn
     """The front with the pick that these preferences lead to. They may name any of its numeric columns."""
     if not front.rows:
         return front
-    rows = [with_error(row) for row in front.rows]
+    rows = [with_error(row) for row in front.validated or front.rows]
     known = [name for name, value in rows[0].items() if not isinstance(value, str)]
     for name in (*wishes.limits, *wishes.reference, *wishes.priorities):
         if name not in known:

@@ -16,7 +16,7 @@ _PRIVATE = {"table", "address", "read", "tune"}
 def render(run: Run) -> str:
     front, view = run.front, view_of(run)
     across, up = front_axes(front.rows, run.metrics.get("objectives", ()))
-    names = list(front.header)
+    names = [name for name in front.header if name != "held_out_rows"]
     data = {
         "pick": front.pick,
         "columns": [column_words(name) for name in names],

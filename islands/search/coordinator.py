@@ -145,7 +145,10 @@ class Coordinator:
                 "The search found nothing within the job's limits. Loosen them, or search longer."
             )
         front = self.task.conclude(archives, self.state.history[-1].sample)
-        return repicked(front, self.task.objectives, self.job) if self.job.has_preference else front
+        if not self.job.has_preference:
+            return front
+        # The task has seen to the limits.
+        return repicked(front, self.task.objectives, self.job.model_copy(update={"limits": {}}))
 
     def _merge(self, outcomes: list[Outcome]) -> None:
         state = self.state
