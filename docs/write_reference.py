@@ -16,8 +16,8 @@ Results go to stdout and progress to stderr. `islands COMMAND --help` lists a co
 """
 JOBS = """## The job file
 
-`islands run JOB.toml --out RUN` takes these keys, and lists all of a file's problems at once. A table's path is relative
-to the file. Flags and the estimators' parameters have the same names. A flag for a list or a mapping is
+`islands run JOB.toml --out RUN` takes these keys, and lists all of a file's problems at once. A table's path is
+relative to the file. Flags and the estimators' parameters have the same names. A flag for a list or a mapping is
 repeated, as in `--exclude id --exclude name` or `--monotone age=increasing`.
 """
 

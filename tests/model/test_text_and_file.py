@@ -44,7 +44,10 @@ def test_the_text_is_enough_to_work_out_a_prediction(row):
     )
     assert additive().predict(array) == pytest.approx([start + sum(added)])
 
-    scores = {name: float(start) for name, start in re.findall(f"(keep|mend|scrap) ({NUMBER})", str(vote()))}
+    scores = {
+        name: float(start)
+        for name, start in re.findall(f"(keep|mend|scrap) [(]({NUMBER})", str(vote()).split("\n")[2])
+    }
     for line in rule_lines(vote()):
         label, weight = re.search(rf"THEN fate is (\w+) \(({NUMBER})\)", line).groups()
         scores[label] += float(weight) * firing_by_hand(line, row)
