@@ -16,7 +16,8 @@ from fuzzycore.tasks.examples import Examples, infer_on
 
 Premises = Iterable[Sequence[Condition]]
 # The commonest class answers where no rule fires. A product of many Gaussians is tiny, and must still win.
-_FALLBACK = 1e-100
+# Votes go through a softmax, in which so small a lead would be lost.
+_WINNER_FALLBACK, _VOTE_FALLBACK = 1e-100, 1e-6
 
 
 def measured(variable: Variable, column: np.ndarray) -> Variable:
@@ -93,7 +94,8 @@ class Rows:
             Rule(tuple(premise), self.name, self.classes[label], float(f"{grade:.4g}"))
             for premise, label, grade in zip(premises, labels.tolist(), grades.tolist(), strict=True)
         )
-        default = tuple(_FALLBACK * (at == self.commonest) for at in range(len(self.classes)))
+        lead = _WINNER_FALLBACK if winner else _VOTE_FALLBACK
+        default = tuple(lead * (at == self.commonest) for at in range(len(self.classes)))
         inputs = tuple(_tested(rules).values())
         return Model(self.name, self.classes, default, rules, self.examples.columns, None, (), inputs, winner)
 
