@@ -168,7 +168,9 @@ class FarcHd(_Selection):
 
     def fitness(self, genome: np.ndarray) -> tuple[float, int]:
         error, size = super().fitness(genome)
-        return error + 0.0015 * self.count / (self.count - genome[: self.count].sum() + 1), size
+        # A class with no rule could still be predicted as the fallback, but nobody could read why.
+        error += 0.02 * np.count_nonzero(np.bincount(self.mined.labels, genome[: self.count]) == 0)
+        return float(error + 0.0015 * self.count / (self.count - genome[: self.count].sum() + 1)), size
 
 
 class GranularityLearning(_Selection):

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.datasets import load_iris
 
 import fuzzycore
 import islands
@@ -119,6 +120,11 @@ def test_both_clusterings_find_two_heaps():
         clusters.evolving_centres(points, 0.15),
     ):
         assert np.sort(centres, axis=0) == pytest.approx(np.array([[0, 0], [1, 1]]), abs=0.05)
+
+
+def test_farc_hd_gives_every_class_a_rule():
+    X, y = load_iris(return_X_y=True)
+    assert {rule.label for rule in fit("farc-hd", X, y).model_.rules} == {0, 1, 2}
 
 
 def test_weights_decide_between_rows_that_disagree():
