@@ -71,5 +71,5 @@ def _prior(features: int, target: Target, scarcity: float) -> Prior:
         term=between(0.1, 0.8),
         categories=0.5,
         conjunction=between(0.0, 3.0),
-        variable=max(0.0, float(np.log(features / SHORTLIST))),
+        variable=max(0.0, 2 * float(np.log(features / SHORTLIST))),
     )
