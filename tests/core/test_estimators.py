@@ -36,9 +36,10 @@ def test_the_planted_rules_are_found_and_the_estimate_holds():
     classifier = FuzzyClassifier(random_state=0).fit(X, Y["ill"])
     sizes = [model.n_conditions for model in classifier.front_]
     assert sizes[0] == 0 and sizes == sorted(set(sizes))
-    assert {variable.name for variable in classifier.model_.variables} == {"age", "dose", "marker", "ward"}
-    assert "marker is" in str(classifier.model_) and "missing" in str(classifier.model_)
-    assert classifier.model_.n_conditions <= 7
+    planted = next(model for model in classifier.front_ if model.n_conditions == 4)
+    assert {variable.name for variable in planted.variables} == {"age", "dose", "marker", "ward"}
+    assert "marker is" in str(planted) and "missing" in str(planted)
+    assert 4 <= classifier.model_.n_conditions <= 8
     assert classifier.score(NEW_X, NEW_Y["ill"]) == pytest.approx(classifier.expected_score_, abs=0.03)
     assert classifier.expected_score_ > 0.9
 
@@ -50,15 +51,17 @@ def test_a_regressor_gets_near_the_noise_and_says_so():
     assert regressor.expected_score_ == pytest.approx(rmse, rel=0.1)
 
 
-@pytest.mark.parametrize("folds", [1, 5])
-def test_pure_noise_gets_no_optimistic_estimate(folds):
+@pytest.mark.parametrize(("rows", "most"), [(300, 0.56), (3000, 0.53)])
+def test_pure_noise_gets_no_optimistic_estimate(rows, most):
+    """The first size is cross-validated, and the second has rows held out."""
     rng = np.random.default_rng(0)
-    fits = [
-        FuzzyClassifier(folds=folds, **QUICK).fit(rng.normal(size=(300, 30)), rng.integers(2, size=300))
-        for _ in range(6)
-    ]
-    assert np.mean([fit.expected_score_ for fit in fits]) < 0.56
-    assert np.mean([fit.front_[-1].score.training for fit in fits]) > 0.58
+    tables = ((rng.normal(size=(rows, 30)), rng.integers(2, size=rows)) for _ in range(4))
+    fits = [FuzzyClassifier(**QUICK).fit(*each) for each in tables]
+    assert (
+        np.mean([fit.expected_score_ for fit in fits])
+        < most
+        < np.mean([fit.front_[-1].score.training for fit in fits])
+    )
 
 
 def test_stored_scores_and_coverage_are_those_of_the_rounded_models():

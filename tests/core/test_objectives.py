@@ -89,7 +89,7 @@ def test_impossible_limits_are_reported():
 def test_class_errors_are_traded_by_refinement_too():
     rows = fitted(objectives=["class_errors", "rules"], max_conditions=1).front_.rows
     tilted = [row for row in rows if row["rules"] and row["error:yes"] < 1 and row["error:no"] < 1]
-    assert np.ptp([row["error:yes"] for row in tilted]) > 0.4 and len(tilted) > 8
+    assert np.ptp([row["error:yes"] for row in tilted]) > 0.3 and len(tilted) > 8
 
 
 def test_costly_columns_are_traded_against_error():

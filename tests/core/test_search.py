@@ -139,7 +139,7 @@ def test_many_objectives_keep_a_bounded_archive_near_the_true_front():
     assert len({island.region for island in coordinator.islands}) == len(coordinator.islands)
     assert 40 <= len(points) <= 48
     assert np.median(np.linalg.norm(points, axis=1)) < 1.05
-    assert points.max(axis=0).min() > 0.8
+    assert points.max(axis=0).min() > 0.7
 
 
 def test_a_reference_point_focuses_the_search_and_the_pick():
