@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 import polars as pl
@@ -25,9 +24,15 @@ Sums = list[list[np.ndarray]]  # for each model
 
 def _added(parts: Iterable[Sums]) -> Sums:
     """In a fixed order, so that the sums are the same wherever the parts were made."""
-    return reduce(
-        lambda total, part: [list(map(np.add, *pair)) for pair in zip(total, part, strict=True)], parts
-    )
+    total: Sums = []
+    for part in filter(None, parts):
+        total = [list(map(np.add, *pair)) for pair in zip(total, part, strict=True)] if total else part
+    return total
+
+
+def _counted(reader: Reader, batches: Iterator[pl.DataFrame]) -> Iterator[tuple]:
+    """What the reader makes of each batch that has any row with a target."""
+    return (read for read in map(reader.read, batches) if read[0].height)
 
 
 def _matrix(variables: Sequence[Variable], batch: pl.DataFrame) -> np.ndarray:
@@ -70,7 +75,7 @@ class _Tallying:
     def __call__(self, piece: int, batches: Iterator[pl.DataFrame]) -> Sums:
         return _added(
             _tallies(self.models, self.measure, self.variables, _matrix(self.variables, batch), truth, weight)
-            for batch, truth, weight, _ in map(self.reader.read, batches)
+            for batch, truth, weight, _ in _counted(self.reader, batches)
         )
 
 
@@ -112,7 +117,7 @@ class _Summing:
     def __call__(self, piece: int, batches: Iterator[pl.DataFrame]) -> Sums:
         space = self.space._replace(features=self.space.features.copy(), boxes=self.space.boxes.copy())
         room = room_for(space)
-        return _added(self._batch(space, room, *read) for read in map(self.reader.read, batches))
+        return _added(self._batch(space, room, *read) for read in _counted(self.reader, batches))
 
     def _batch(
         self, space: Space, room: np.ndarray, batch: pl.DataFrame, truth: np.ndarray, *weights: np.ndarray

@@ -29,7 +29,7 @@ _PATIENCE = 40
 
 
 class Checkpoint(NamedTuple):
-    data: str  # the table's fingerprint
+    data: str  # the fingerprint of the table, and of a model that is being tuned
     ledger: Ledger
     state: State
 

@@ -32,7 +32,7 @@ def search_into(
     folder: RunFolder, job: Job, overwrite: bool, check: Check, stop: Stop, watching: "Watching"
 ) -> tuple[Front, bool]:
     with _monitored(folder, job, watching) as monitor:
-        task, data = load_task(job), fingerprint(job.table)
+        task, data = load_task(job), fingerprint(job.table) + fingerprint(job.model)
         if overwrite:
             folder.clear()
         checkpoints = Checkpoints(folder.store, check)
@@ -105,7 +105,7 @@ def _monitored(folder: RunFolder, job: Job, watching: "Watching") -> Iterator[Mo
 def _check_can_go_on(folder: RunFolder, job: Job, saved: Checkpoint, data: str) -> None:
     if saved.data != data:
         raise InputError(
-            f"{job.table} is not the data that the run in {folder.location} began with: it has changed. "
+            f"{' or '.join(filter(None, [job.table, job.model]))} is not the data that the run in {folder.location} began with: it has changed. "
             "Give the original table, or start a run in a new folder."
         )
     if job.epochs and job.epochs < (done := len(saved.state.history)):

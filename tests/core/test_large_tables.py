@@ -51,6 +51,8 @@ def test_a_large_frame_is_refined_on_all_its_rows():
     rng = np.random.default_rng(0)
     x = rng.random(ROWS)
     frame = pl.DataFrame({"x": x, "y": 10 * ramp(x, 0.2, 0.8) + rng.normal(0, 1, ROWS)})
+    # A whole piece has no target.
+    frame = frame.with_columns(y=pl.when(pl.int_range(pl.len()) < 250_000).then("y"))
     front = searched("y", frame, max_conditions=2, epochs=1).front()
     assert front[-1].score.training == pytest.approx(1, abs=0.005)
 
