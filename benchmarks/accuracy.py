@@ -172,9 +172,7 @@ class Summary:
                 axes.annotate(name, (2, height), va="bottom", color="grey")
             elif not name.startswith("ours"):
                 axes.plot(self.size(name), height, "o", color="black")
-                axes.annotate(
-                    name, (self.size(name), height), xytext=(-4, -12), textcoords="offset points", ha="right"
-                )
+                axes.annotate(name, (self.size(name), height), xytext=(5, -9), textcoords="offset points")
         label = "test RMSE over boosting's" if self.task == "regression" else "test accuracy, %"
         axes.set(xscale="log", xlabel="conditions", ylabel=label)
         axes.set_xticks(sizes, sizes)

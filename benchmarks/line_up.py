@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from pages import markdown, publish, split
+from pages import folds_of, markdown, publish, split
 
 from fuzzycore.tasks.learning import learning_task
 from fuzzycore.tasks.measures import MEASURES
@@ -78,15 +78,22 @@ def line_ups(data):
     )
 
 
+def accuracy(path, seed):
+    """Over as many folds as it takes to test 1,000 rows."""
+    right = []
+    for fold in folds_of(path):
+        if len(right) < 1000:
+            train, test = split(path, fold)
+            fit = FuzzyClassifier(random_state=seed).fit(train[:, :-1], train[:, -1])
+            right += (fit.predict(test) == test[:, -1].to_numpy()).tolist()
+    return 100 * np.mean(right)
+
+
 def stability(data):
-    spreads = {}
-    for path in sorted((data / "classification").glob("*.csv")):
-        train, test = split(path, 0)
-        if train.height + test.height >= 1000:
-            fits = (FuzzyClassifier(random_state=seed).fit(train[:, :-1], train[:, -1]) for seed in SEEDS)
-            spreads[path.stem] = (
-                f"{100 * np.std([fit.score(test[:, :-1], test[:, -1]) for fit in fits], ddof=1):.2f}"
-            )
+    paths = [
+        path for path in sorted(data.glob("classification/*.csv")) if sum(map(len, split(path, 0))) >= 1000
+    ]
+    spreads = {path.stem: f"{np.std([accuracy(path, seed) for seed in SEEDS], ddof=1):.2f}" for path in paths}
     return markdown(["table", *spreads], [["standard deviation, points", *spreads.values()]])
 
 

@@ -19,7 +19,7 @@ class PygmoProblem(Task):
     """Objectives are named objective1, objective2 and so on, and genes x1, x2. The problem's constraints are limits."""
 
     population = 32
-    generations = 12
+    generations = 18
     least_gain = 0.001
     front_size = 100
 

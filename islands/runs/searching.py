@@ -104,8 +104,9 @@ def _monitored(folder: RunFolder, job: Job, watching: "Watching") -> Iterator[Mo
 
 def _check_can_go_on(folder: RunFolder, job: Job, saved: Checkpoint, data: str) -> None:
     if saved.data != data:
+        files = " or ".join(filter(None, [job.table, job.model]))
         raise InputError(
-            f"{' or '.join(filter(None, [job.table, job.model]))} is not the data that the run in {folder.location} began with: it has changed. "
+            f"{files} is not the data that the run in {folder.location} began with: it has changed. "
             "Give the original table, or start a run in a new folder."
         )
     if job.epochs and job.epochs < (done := len(saved.state.history)):
