@@ -21,9 +21,10 @@ def main() -> None:
     left, right = figure.subfigures(1, 2, width_ratios=[1, 2.1], wspace=0.04)
     ax = classifier.front_.plot(left.subplots())
     ax.set_title("The front", loc="left", weight="bold")
-    classifier.model_.plot(X, right)
+    small = [model for model in classifier.front_ if model.n_conditions <= 3][-1]
+    small.plot(X, right)
     figure.savefig(Path(__file__).with_name("front-and-model.png"), dpi=110)
-    print(classifier.model_)
+    print(small)
 
 
 if __name__ == "__main__":

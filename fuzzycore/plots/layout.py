@@ -26,6 +26,7 @@ class FrontAxes(NamedTuple):
 def front_axes(rows: Sequence[dict[str, Any]], objectives: Sequence[str] = ()) -> FrontAxes:
     """Where the search's `objectives` are not known, any figure besides sizes and scores counts as one."""
     numbers = [name for name in (rows[0] if rows else ()) if all(isinstance(row[name], Real) for row in rows)]
+    numbers = [name for name in numbers if name != "held_out_rows"]
     scores = [name for name in numbers if column_words(name)[1]]
     others = [name for name in numbers if name not in scores]
     named = [name for name in objectives if name in others]

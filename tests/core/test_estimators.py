@@ -195,3 +195,12 @@ def test_a_class_of_a_few_rows_is_pointed_out(caplog):
         classifier = FuzzyClassifier(**QUICK).fit(X, y)
     assert "unsure" in classifier.classes_
     assert "'unsure' (2)" in caplog.text and "predicts 'unsure' for no training row" in caplog.text
+
+
+def test_a_plain_front_plots_its_score_against_its_size():
+    from matplotlib.figure import Figure
+
+    assert (
+        FuzzyClassifier(**QUICK).fit(X, Y["ill"]).front_.plot(Figure().subplots()).get_xlabel()
+        == "conditions"
+    )
