@@ -3,14 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fuzzycore.errors import InputError
+from fuzzycore.errors import InputError, UnusualValuesWarning
 
 if TYPE_CHECKING:
     from fuzzycore.formats.files import load, parse
     from fuzzycore.formats.system import System
     from fuzzycore.model.model import Model
 
-__all__ = ["InputError", "Model", "System", "load", "parse"]
+__all__ = ["InputError", "Model", "System", "UnusualValuesWarning", "load", "parse"]
 
 # Imported on first use, so that `islands --help` does not wait for numpy and polars.
 _HOMES = {

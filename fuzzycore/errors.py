@@ -18,6 +18,10 @@ class InputError(ValueError):
     """Something is wrong with a table, a job or a stored file. The message says what to do."""
 
 
+class UnusualValuesWarning(UserWarning):
+    """A table to predict holds values that are unseen, unreadable or far outside the training range."""
+
+
 class Inexpressible(InputError):
     """What a format lacks. The message goes on from "The format cannot hold this model: "."""
 

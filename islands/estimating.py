@@ -29,6 +29,9 @@ class SearchEstimator(BaseEstimator):
     limits: Mapping[str | Callable, float] | None = None
     reference: Mapping[str | Callable, float] | None = None
     priorities: Mapping[str | Callable, float] | None = None
+    gaps: Any = None
+    decimal: str | None = None
+    date_order: str | None = None
     epochs: int | None = None
     time: float | str | None = None
     algorithms: Sequence[str | Callable] | None = None
@@ -46,6 +49,7 @@ class SearchEstimator(BaseEstimator):
         seed, jobs = options.pop("random_state"), options.pop("n_jobs")
         settled = {
             "task": self._task,
+            "read": {name: options.pop(name) for name in ("gaps", "decimal", "date_order")},
             "seed": int(seed) if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1),
             "workers": effective_n_jobs(jobs) if jobs else None if self.address else 1,
         }

@@ -1,6 +1,6 @@
 """The search as scikit-learn estimators."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -15,7 +15,36 @@ from fuzzycore.errors import InputError
 from fuzzycore.learning.making import learning_task
 from fuzzycore.model.model import Model
 from fuzzycore.tables.frames import as_frame, as_series
+from fuzzycore.tables.interpretation import Table, interpret
+from fuzzycore.tables.options import ReadOptions
 from islands.estimating import SearchEstimator
+
+# What NumPy and pandas make of a missing value when they turn labels into text.
+_MISSING_AS_TEXT = ("", "nan", "NaN", "<NA>", "NaT")
+
+
+def _one_column(y: Any) -> Any:
+    """A table of one column stands for that column, with scikit-learn's usual warning."""
+    if isinstance(y, list) and y and isinstance(y[0], list | tuple | np.ndarray):
+        y = np.array(y, object)
+    if len(shape := getattr(y, "shape", ())) < 2:
+        return y
+    column_or_1d(np.empty((0, *shape[1:])), warn=True)
+    return (
+        y.iloc[:, 0]
+        if hasattr(y, "iloc")
+        else y[:, 0]
+        if isinstance(y, np.ma.MaskedArray | pl.DataFrame)
+        else np.asarray(y)[:, 0]
+    )
+
+
+def _under_a_new_name(column: pl.Series, name: str, frame: pl.DataFrame) -> pl.Series:
+    while name in frame.columns:
+        name += "'"
+    if len(column) != frame.height:
+        raise InputError(f"X has {frame.height} rows, but {name} has {len(column)}.")
+    return column.alias(name)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -39,21 +68,22 @@ class _FuzzyEstimator(SearchEstimator):
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         frame = as_frame(X)
-        validate_data(self, X if hasattr(X, "columns") else np.empty((0, frame.width)), skip_check_array=True)
-        inputs, name = frame.columns, getattr(y, "name", None)
-        roles = {"target": (name if isinstance(name, str) and name else "y", self._target(y))}
-        roles |= {"weights": ("row weight", sample_weight), "groups": ("row group", groups)}
-        columns = {}
-        for role, (name, values) in roles.items():
+        are_named = frame.columns != [f"x{at}" for at in range(frame.width)] or isinstance(X, pl.DataFrame)
+        validate_data(
+            self,
+            X if hasattr(X, "iloc") else frame if are_named else np.empty((0, frame.width)),
+            skip_check_array=True,
+        )
+        y = _one_column(y)
+        name, inputs = getattr(y, "name", None), frame.columns
+        target = _under_a_new_name(self._target(y), name if isinstance(name, str) and name else "y", frame)
+        roles = {"target": target}
+        for role, name, values in (("weights", "row weight", sample_weight), ("groups", "row group", groups)):
             if values is not None:
-                while name in frame.columns:
-                    name += "'"
-                column = as_series(values, name)
-                if len(column) != frame.height:
-                    raise InputError(f"X has {frame.height} rows, but {name} has {len(column)}.")
-                frame, columns[role] = frame.hstack([column]), name
-        job = self._job(**columns)
-        with self._searched(job, learning_task(frame, job, inputs)):
+                roles[role] = _under_a_new_name(as_series(values, name), name, frame)
+        job = self._job(**{role: column.name for role, column in roles.items()})
+        table = self._interpreted(frame, roles, job.read)
+        with self._searched(job, learning_task(table, job, inputs)):
             self.model_ = self.front_[self.front_.pick]
             self.expected_score_ = self.model_.score.expected
         return self
@@ -68,8 +98,13 @@ class _FuzzyEstimator(SearchEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def _target(self, y: Any) -> Any:
-        return y if isinstance(y, pl.Series) or getattr(y, "ndim", 0) == 1 else column_or_1d(y, warn=True)
+    def _target(self, y: Any) -> pl.Series:
+        return as_series(y, "y")
+
+    def _interpreted(self, frame: pl.DataFrame, roles: dict[str, pl.Series], options: ReadOptions) -> Table:
+        """A number to predict is read like the inputs. Labels, weights and groups stay as they were given."""
+        table = interpret(frame.hstack([roles.pop("target")]), options)
+        return Table(table.frame.hstack(list(roles.values())), table.notations)
 
     def _table(self, X: Any) -> Any:
         if "model_" not in vars(self):
@@ -95,18 +130,54 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
 
     @property
     def classes_(self) -> np.ndarray:
-        return np.array(self.model_.classes)
+        classes = self.model_.classes
+        return (
+            np.array([self._labels[label] for label in classes], object)
+            if self._labels
+            else np.array(classes)
+        )
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The pick's class for each row. A frame's columns are matched by name, an array's by position."""
+        predicted = super().predict(X)
+        return self.classes_[np.searchsorted(self.model_.classes, predicted)] if self._labels else predicted
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows whose class is predicted."""
+        if not self._labels:
+            return super().score(X, y, sample_weight)
+        return float(np.average(self.predict(X) == np.asarray(y, object), weights=sample_weight))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each of `classes_`."""
         table = self._table(X)
         return self.model_.predict_proba(table)
 
-    def _target(self, y: Any) -> Any:
-        labels = as_series(super()._target(y), "y")
+    def _target(self, y: Any) -> pl.Series:
+        """A model's labels are text, numbers or truth values. Others, such as intervals, stand in it as their text."""
+        y = list(y) if isinstance(y, Iterator) else y
+        labels, self._labels = as_series(y, "y"), None
         if labels.dtype.is_float():
             check_classification_targets(labels.drop_nulls().to_numpy())
+        if labels.dtype == pl.String:
+            labels = labels.set(labels.is_in(_MISSING_AS_TEXT), None)
+        if labels.dtype == pl.String or (labels.dtype.is_temporal() and labels.dtype != pl.Duration):
+            labels, rows = labels.cast(pl.String), labels.arg_unique().to_list()
+            given = {
+                labels[row]: y.iloc[row] if hasattr(y, "iloc") else y[row]
+                for row in rows
+                if labels[row] is not None
+            }
+            self._labels = None if all(isinstance(label, str) for label in given.values()) else given
         return labels
+
+    def _interpreted(self, frame: pl.DataFrame, roles: dict[str, pl.Series], options: ReadOptions) -> Table:
+        """Codes for all columns leave the labels alone: beside gaps=0, a class may well be 0."""
+        target = roles["target"]
+        if isinstance(options.gaps, dict) and target.name in options.gaps:
+            return super()._interpreted(frame, roles, options)
+        table = interpret(frame, options)
+        return Table(table.frame.hstack(list(roles.values())), table.notations)
 
 
 class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):

@@ -6,6 +6,7 @@ from fuzzycore.errors import InputError
 from fuzzycore.formats.files import load
 from fuzzycore.model.model import Model
 from fuzzycore.tables.frames import as_frame
+from fuzzycore.tables.interpretation import interpret
 from fuzzycore.tables.reading import read_table
 from fuzzycore.tasks.front import Front
 from fuzzycore.tasks.task import Task
@@ -18,13 +19,13 @@ from islands.search.driver import search
 def tuning_task(job: Job) -> Task:
     if job.model is None or job.table is None:
         raise InputError("A tuning job names a model and a table.")
-    return Tune(load(job.model), read_table(job.table, job.read), job)
+    return Tune(load(job.model), read_table(job.table, job.read, job.target), job)
 
 
 def tune(model: Model, table: Any, **options: Any) -> Front:
     """The front of a model's tuned versions, from a frame that holds its inputs and outputs. Options are a job's."""
     job = make_job({"task": "tuning", "workers": None if options.get("address") else 1} | options)
-    coordinator = Coordinator(job, Tune(model, as_frame(table), job))
+    coordinator = Coordinator(job, Tune(model, interpret(as_frame(table), job.read), job))
     if not search(coordinator):
         raise KeyboardInterrupt
     return coordinator.front()

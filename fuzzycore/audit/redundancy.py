@@ -49,7 +49,7 @@ def redundant_rules(model: Model) -> list[Redundant]:
         rows = np.concatenate(
             [anywhere, *(_rows_in(regions, box, model, anywhere, random) for box in boxes[rule])]
         )
-        scores, firing, _ = plan.infer(rows, positions, firing=True)
+        scores, firing, *_ = plan.infer(rows, positions, firing=True)
         lighter = _without(plan, rule)
         if not firing[rule].any():
             found[rule], plan = Redundant(rule, "never fires"), lighter

@@ -33,7 +33,7 @@ class Explanation:
     amounts: np.ndarray  # (rows, rules): what each rule adds to the score that it concludes on
     values: np.ndarray  # (rows, variables), as the model read them
     outside: np.ndarray  # (rows, variables): beyond the range of the training rows
-    unseen: np.ndarray  # (rows, variables): a category or level that no training row had
+    unseen: np.ndarray  # (rows, variables): a category or level that training did not see, or hardly ever
 
     @property
     def default(self) -> np.ndarray | float:
@@ -73,7 +73,7 @@ class Explanation:
 
     def _oddities(self, at: int) -> Iterator[tuple[int, str]]:
         variable, values, unseen = self.model.variables[at], self.values[:, at], self.unseen[:, at]
-        yield from flagged(unseen, f"{variable.name} has a category that training did not see")
+        yield from flagged(unseen, f"{variable.name} has a category that the model does not know")
         yield from flagged(
             np.isnan(values) & ~unseen, f"{variable.name} is missing{self._gap_note(variable)}"
         )

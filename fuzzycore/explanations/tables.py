@@ -15,11 +15,13 @@ from fuzzycore.model.variable import Variable
 from fuzzycore.tables.cells import tidy, unread
 from fuzzycore.tables.frames import as_frame
 from fuzzycore.tables.notes import further_on
-from fuzzycore.tables.values import UNSEEN, variable_matrix
+from fuzzycore.tables.spellings import UNSEEN
+from fuzzycore.tables.values import variable_columns, variable_matrix
 
 Batches = Iterable[tuple[int, pl.DataFrame]]  # each after the count of the rows before it
 
-_ROWS_AT_ONCE = 4096
+# An explanation holds a few numbers for each row and rule, so a model with many rules takes fewer rows at once.
+_ROWS_AT_ONCE, _CELLS_AT_ONCE = 4096, 1 << 20
 
 
 @compiling_late()
@@ -43,8 +45,9 @@ def explained(
     model: Model, batches: Batches, rows: Sequence[int] | None
 ) -> Iterator[tuple[int, Explanation]]:
     """Explanations of these rows or else of all, each after the number of its first row, counted from 1."""
+    size = min(max(_CELLS_AT_ONCE // (model.n_rules + len(model.default)), 1), _ROWS_AT_ONCE)
     holds = any(output.holds for output in model.outputs)
-    for done, frame, is_wanted in _runs(batches, rows or ()):
+    for done, frame, is_wanted in _runs(batches, rows or (), size):
         if is_wanted:
             with further_on(done):
                 explanation = explain(model, frame)
@@ -55,15 +58,15 @@ def explained(
                 model = model.continued(model.infer(frame).scores)
 
 
-def _runs(batches: Batches, rows: Sequence[int]) -> Iterator[tuple[int, pl.DataFrame, bool]]:
+def _runs(batches: Batches, rows: Sequence[int], size: int) -> Iterator[tuple[int, pl.DataFrame, bool]]:
     """Runs of rows up to the last one that is wanted, each with whether it is."""
     if rows and min(rows) < 1:
         raise InputError(f"Rows count from 1, so there is no row {min(rows)}.")
     done = 0
     for done, frame in batches:
         if not rows:
-            for start in range(0, max(frame.height, 1), _ROWS_AT_ONCE):
-                yield done + start, frame.slice(start, _ROWS_AT_ONCE), True
+            for start in range(0, max(frame.height, 1), size):
+                yield done + start, frame.slice(start, size), True
             continue
         start = 0
         for at in sorted({row - done - 1 for row in rows if done < row <= done + frame.height}):
@@ -82,5 +85,6 @@ def _unseen(variable: Variable, values: np.ndarray, frame: pl.DataFrame) -> np.n
     found = (values == UNSEEN) & variable.is_category
     if variable.reading == "ordered":
         # An unknown level has no place in the order, so it was read as a gap.
-        found[unread(tidy(frame[variable.column]), pl.Series(values, nan_to_null=True)).to_numpy()] = True
+        column = variable_columns([variable], frame)[variable.column]
+        found[unread(tidy(column), pl.Series(values, nan_to_null=True)).to_numpy()] = True
     return found

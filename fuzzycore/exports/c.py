@@ -6,8 +6,14 @@ from textwrap import fill
 
 from fuzzycore.errors import InputError
 from fuzzycore.exports.formula import REDUCTIONS, Formula, formula, names_in
+from fuzzycore.exports.spellings import (
+    loose_spellings,
+    missing_spellings,
+    unpadded_spellings,
+    with_single_spaces,
+)
 from fuzzycore.exports.steps import Input
-from fuzzycore.exports.syntax import Syntax, loose_spellings, model_lines, reduction
+from fuzzycore.exports.syntax import Syntax, model_lines, reduction
 from fuzzycore.model.formula import BINARY, UNARY
 from fuzzycore.model.model import Model
 from fuzzycore.quoting import printable
@@ -30,41 +36,62 @@ _SYNTAX = Syntax(
 )
 _OPENING = [
     "A fuzzy rule model, exported by fuzzy-islands. It is C99; link it with -lm.",
-    "A gap is NAN in a number, and NULL or empty in text. Text is UTF-8, and dates and times are ISO 8601.",
-    "With a date in another spelling, the scores are NAN and the class is empty text.",
+    "A missing value is NAN in a number, and NULL or empty in text. Text is UTF-8. Dates and times are ISO 8601,",
+    "or digits in the training table's order. With any other, the scores are NAN and the class is empty text.",
     "Do not compile it with -ffast-math, which takes away the test for NAN.",
     "",
 ]
 # In these pieces, $ stands for the name that leads each symbol.
-_CATEGORY = """struct $_spelling { const char *text; int any_case; double code; };
+_CATEGORY = r"""/* A spelling fits as it is (way 0), with ASCII letters in any case (1), or after leading zeros (2). */
+struct $_spelling { const char *text; int way; double code; };
 
-/* The code of the first spelling that fits, or -1 for a category that training did not see. */
+/* Past any spaces, among them the no-break, narrow and ideographic ones. */
+static const char *$_past_spaces(const char *cell) {
+    for (;;) {
+        if (*cell && strchr(" \t\r\n", *cell)) cell++;
+        else if (!strncmp(cell, "\302\240", 2)) cell += 2;
+        else if (!strncmp(cell, "\342\200\257", 3) || !strncmp(cell, "\343\200\200", 3)) cell += 3;
+        else return cell;
+    }
+}
+
+/* The code of the first spelling that fits, or -1 for an unseen category. */
 static double $_category(const char *cell, const struct $_spelling *spelling) {
-    size_t length, at;
     if (!cell) return NAN;
-    cell += strspn(cell, " \\t\\r\\n");
-    for (length = strlen(cell); length && strchr(" \\t\\r\\n", cell[length - 1]);) length--;
-    for (; spelling->text; spelling++) {
-        for (at = 0; at < length; at++) {
-            int lowers = spelling->any_case && cell[at] >= 'A' && cell[at] <= 'Z';
-            if (cell[at] + (lowers ? 'a' - 'A' : 0) != spelling->text[at]) break;
+    for (cell = $_past_spaces(cell); spelling->text; spelling++) {
+        const char *at = cell + (spelling->way == 2 ? strspn(cell, "0") : 0), *wanted = spelling->text;
+        for (; *wanted; wanted++) {
+            int lowers = spelling->way && *at >= 'A' && *at <= 'Z';
+            if (*wanted == ' ' && $_past_spaces(at) != at) at = $_past_spaces(at);
+            else if (*at + (lowers ? 'a' - 'A' : 0) == *wanted) at++;
+            else break;
         }
-        if (at == length && !spelling->text[at]) return spelling->code;
+        if (!*wanted && !*$_past_spaces(at)) return spelling->code;
     }
     return -1;
 }
 """
-_MOMENT = """/* Microseconds since 1970 in UTC, or since midnight for a time of day.
-   A word is a gap. Digits in any other spelling give INFINITY. */
-static double $_moment(const char *cell) {
-    int year = 1970, month = 1, day = 1, hour = 0, minute = 0, second = 0, hours = 0, minutes = 0, used = 0;
+_MOMENT = """/* Microseconds since 1970 in UTC, or since midnight for a time of day. A word is missing, and digits in an
+   unknown spelling give INFINITY. Where the year comes last, order is 'd' or 'm' for what comes first. */
+static double $_moment(const char *cell, char order, int first_year) {
+    int year = 1970, month = 1, day = 1, hour = 0, minute = 0, second = 0, hours = 0, minutes = 0;
+    int used = 0, first = 0, last = 0;
     double fraction = 0, unit = 1e6, days;
     if (!cell || !strpbrk(cell, "0123456789")) return NAN;
     cell += strspn(cell, " ");
     if (sscanf(cell, "%lf %n", &days, &used) == 1 && !cell[used]) /* a spreadsheet's serial number */
         return SERIAL;
-    if (strlen(cell) < 3 || cell[2] != ':') {
-        if (sscanf(cell, "%4d-%2d-%2d%n", &year, &month, &day, &used) < 3 || used != 10) return INFINITY;
+    if (cell[strspn(cell, "0123456789")] != ':') {
+        if (sscanf(cell, "%4d%n%*1[-/.]%2d%*1[-/.]%n%4d%n", &year, &first, &month, &last, &day, &used) < 3)
+            return INFINITY;
+        if (first != 4) {
+            int leading = year;
+            if (!order || (used - last != 2 && used - last != 4)) return INFINITY;
+            year = used - last == 4 ? day : first_year + (day + 10000 - first_year) % 100;
+            day = order == 'd' ? leading : month;
+            month = order == 'd' ? month : leading;
+        }
+        if (month < 1 || month > 12 || day < 1 || day > 31) return INFINITY;
         cell += used + (cell[used] == 'T');
     }
     if (sscanf(cell, "%2d:%2d%n", &hour, &minute, &used) == 2) cell += used;
@@ -75,7 +102,7 @@ static double $_moment(const char *cell) {
     if ((*cell == '+' || *cell == '-') && sscanf(cell + 1, "%2d%n", &hours, &used) == 1) {
         sscanf(cell + 1 + used + (cell[1 + used] == ':'), "%2d", &minutes);
         minute -= (*cell == '+' ? 1 : -1) * (hours * 60 + minutes);
-    }
+    } else if (cell[strspn(cell, "ZUTC ")]) return INFINITY;
     year -= month < 3; /* Years start in March here, so that the leap day comes last. */
     days = 365.0 * year + year / 4 - year / 100 + year / 400 + (153 * ((month + 9) % 12) + 2) / 5;
     return (((days + day - 719469) * 24 + hour) * 3600 + minute * 60.0 + second) * 1e6 + floor(fraction);
@@ -124,16 +151,27 @@ def write(model: Model, name: str = "model") -> str:
         labels = ", ".join(_string(str(label)) for label in (*model.classes, ""))
         lines += [f"const char *const {name}_classes[] = {{{labels}}};"]
     lines += [""]
-    for kind, reader in (("category", _CATEGORY), ("moment", _MOMENT)):
-        lines += [reader.replace("$", name)] * (kind in kinds)
+    spelled = [
+        cell
+        for cell in made.inputs
+        if cell.kind == "category" or (cell.kind == "moment" and cell.notation.missing)
+    ]
+    lines += [_CATEGORY.replace("$", name)] * bool(spelled) + [_MOMENT.replace("$", name)] * (
+        "moment" in kinds
+    )
     body = [] if made.inputs else ["    (void)row;"]
     for cell, field in zip(made.inputs, fields, strict=True):
         value = f"row->{field}"
+        lines += _spellings(cell, name) if cell in spelled else []
+        code = f"{name}_category({value}, {name}_{cell.name})"
         if cell.kind == "category":
-            lines += _spellings(cell, name)
-            value = f"{name}_category({value}, {name}_{cell.name})"
+            value = code
         elif cell.kind == "moment":
-            value = f"{name}_moment({value})"
+            order = f"'{cell.notation.date_order[0]}'" if cell.notation.date_order else "0"
+            value = (
+                f"isnan({code}) ? NAN : " * (cell in spelled)
+                + f"{name}_moment({value}, {order}, {cell.notation.first_year or 1969})"
+            )
         body.append(f"    const double {cell.name} = {value};")
     if moments := [f"isinf({cell.name})" for cell in made.inputs if cell.kind == "moment"]:
         body.append(f"    const int unread = {' || '.join(moments)};")
@@ -188,10 +226,12 @@ def field_names(inputs: list[Input]) -> list[str]:
 
 
 def _spellings(cell: Input, name: str) -> list[str]:
-    rows = [(text, 0, str(code)) for code, text in enumerate(cell.categories)]
+    rows = [(text, 1, "NAN") for text in missing_spellings(cell)]
+    rows += [(with_single_spaces(text), 0, str(code)) for code, text in enumerate(cell.categories)]
     rows += [(gap, 0, "NAN") for gap in GAPS]
     rows += [(text, 1, str(code)) for text, code in loose_spellings(cell).items()]
-    entries = [f"    {{{_string(text)}, {any_case}, {code}}}," for text, any_case, code in rows]
+    rows += [(text, 2, str(code)) for text, code in unpadded_spellings(cell).items()]
+    entries = [f"    {{{_string(text)}, {way}, {code}}}," for text, way, code in rows]
     opening = f"static const struct {name}_spelling {name}_{cell.name}[] = {{"
     return [f"/* {comment(cell.column)} */", opening, *entries, "    {NULL, 0, 0}", "};", ""]
 

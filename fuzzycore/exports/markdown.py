@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from fuzzycore.model.legend import legend
 from fuzzycore.model.model import Model
 from fuzzycore.model.rule import value_text
-from fuzzycore.model.text import default_text, score_text, size_text
+from fuzzycore.model.text import default_text, notation_lines, score_text, size_text
 from fuzzycore.model.variable import Variable
 from fuzzycore.quoting import printable
 
@@ -29,7 +29,7 @@ def write(model: Model) -> str:
                 number,
                 rule.premise_text(),
                 rule.conclusion,
-                rule.covers if model.score or not model.outputs else "",
+                rule.covers if model.score or rule.covers else "",
             )
             for number, rule in enumerate(model.rules, 1)
         ]
@@ -39,6 +39,8 @@ def write(model: Model) -> str:
     if numbers := list(map(_terms, shown)):
         header = ("variable", "terms peak at", "training range", "a gap counts as")
         blocks += ["## Terms", _table(header, numbers)]
+    if notations := notation_lines(model):
+        blocks += ["## Columns", *map(_text, notations)]
     return "\n\n".join(blocks) + "\n"
 
 

@@ -4,7 +4,8 @@ from collections import defaultdict
 from math import nan
 from typing import Literal, NamedTuple
 
-from fuzzycore.exports.curves import Expression
+from fuzzycore.exports.curves import Expression, joined
+from fuzzycore.model.notation import Notation
 from fuzzycore.model.variable import Variable
 
 _HOUR = 3_600_000_000  # in microseconds
@@ -22,6 +23,13 @@ class Input(NamedTuple):
     column: str
     kind: Literal["number", "category", "moment"]
     categories: tuple[str, ...]
+    notation: Notation
+    span: tuple[float, float] | None
+
+    @property
+    def is_written_plainly(self) -> bool:
+        """Whether the training table had its numbers as a program writes them."""
+        return not (self.notation.unit or self.notation.grouped or self.notation.decimal == ",")
 
 
 class Step(NamedTuple):
@@ -52,8 +60,14 @@ class Steps:
             variable.column,
             "moment" if variable.is_calendar else "category" if categories else "number",
         )
-        new = Input(f"x{len(self.inputs) + 1}", *about, categories)  # type: ignore[arg-type]
-        cell = self.inputs.setdefault(new[1:], new).name
+        notation = variable.notation or Notation()
+        new = Input(f"x{len(self.inputs) + 1}", *about, categories, notation, variable.span)  # type: ignore[arg-type]
+        cell = self.inputs.setdefault((*about, categories), new).name
+        if new.kind == "number" and notation.missing_numbers:
+            is_code = joined("or", [("==", cell, code) for code in notation.missing_numbers])
+            return self.step(
+                "value", ("case", is_code, nan, cell), f"{variable.name}, unless it is a code for missing"
+            )
         if not variable.is_calendar:
             return cell
         if variable.reading == "date":

@@ -1,19 +1,15 @@
-"""What the code exports share: printing a formula, and the spellings that a category goes by."""
+"""What the code exports share: printing a formula."""
 
-import string
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from math import isinf, isnan
 
 from fuzzycore.exports.curves import Expression
 from fuzzycore.exports.formula import REDUCTIONS
-from fuzzycore.exports.steps import Input
 from fuzzycore.model.model import Model
 from fuzzycore.quoting import printable
-from fuzzycore.tables.spellings import category_key
 
 _ARITHMETIC = {operator: operator for operator in ("+", "-", "*", "/", "<", "<=", "==")}
-_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
 @dataclass(frozen=True)
@@ -61,16 +57,3 @@ def reduction(expression: Expression) -> tuple[str, str, Expression] | None:
 def model_lines(model: Model) -> list[str]:
     """The model's text, for a comment. No name in it can start a new line."""
     return str(printable(model)).split("\n")
-
-
-def loose_spellings(cell: Input) -> dict[str, int]:
-    """Other spellings of the categories, for languages that can only trim text and lower ASCII letters."""
-    found: dict[str, int] = {}
-    for code, name in enumerate(cell.categories):
-        key = category_key(name)
-        forms = [name, name.upper(), name.lower(), name.title(), name.capitalize(), key, key + "."]
-        forms += [key + ".0", "true", "false"]
-        for form in forms:
-            if category_key(form) == key:
-                found.setdefault(form.translate(_ASCII_LOWER), code)
-    return found

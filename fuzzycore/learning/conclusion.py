@@ -9,6 +9,7 @@ import numpy as np
 
 from fuzzycore.learning.learner import Learner
 from fuzzycore.learning.measures import MEASURES, Measure
+from fuzzycore.learning.privacy import rare_categories, without_categories
 from fuzzycore.learning.settings import Settings
 from fuzzycore.learning.whole import tally_models
 from fuzzycore.model.model import Model, Score
@@ -74,7 +75,8 @@ class Conclusion:
             )
         pick = by_validation(rows)
         self._point_out_silent_classes(results[pick])
-        return Front(tuple(results), tuple(rows), pick)
+        rare = rare_categories(self.learner.examples)
+        return Front(tuple(without_categories(model, rare) for model in results), tuple(rows), pick)
 
     def _point_out_silent_classes(self, model: Model) -> None:
         if model.classes:

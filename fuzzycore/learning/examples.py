@@ -9,14 +9,23 @@ import numpy as np
 import polars as pl
 
 from fuzzycore.errors import InputError, unknown
-from fuzzycore.learning.folds import default_folds, grouped_folds, latest_fold, stratified_folds
+from fuzzycore.learning.folds import (
+    default_folds,
+    grouped_folds,
+    latest_fold,
+    ranks,
+    stratified_folds,
+    time_ranks,
+)
 from fuzzycore.learning.settings import Settings
 from fuzzycore.learning.target import Target, class_weights, make_target
 from fuzzycore.model.model import Model
+from fuzzycore.model.notation import Notation
 from fuzzycore.model.plan import Inference
 from fuzzycore.model.variable import Variable
 from fuzzycore.tables.cells import shielded
-from fuzzycore.tables.inputs import choose_variables
+from fuzzycore.tables.inputs import choose_variables, content_order
+from fuzzycore.tables.interpretation import Table
 from fuzzycore.tables.lags import lag_name, with_lags
 from fuzzycore.tables.leaks import point_out_leaks
 from fuzzycore.tables.pieces import Pieces
@@ -117,21 +126,25 @@ def infer_on(
     return found
 
 
-def with_series(frame: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+def with_series(table: Table, settings: Settings) -> Table:
     """The table with the lags that the settings ask for. They count rows, so those must be in time order."""
-    target, times = check_columns(frame.columns, settings), settings.ordered_by
+    frame, times = table.frame, settings.ordered_by
+    target = check_columns(frame.columns, settings)
     if not settings.lags:
-        return frame
-    if times and (np.diff(_ranks(frame, times).astype(np.int64)) <= 0).any():
+        return table
+    if times and (np.diff(time_ranks(frame, times).astype(np.int64)) <= 0).any():
         raise InputError(
             f"Lags need one row for each time, oldest first, but {times!r} does not rise row by row."
         )
-    return with_lags(frame, target, settings.lags)
+    notation = table.notations.get(target, Notation())
+    lagged = {lag_name(target, lag): notation for lag in range(1, settings.lags + 1)}
+    return Table(with_lags(frame, target, settings.lags), {**table.notations, **lagged})
 
 
 def make_examples(
-    frame: pl.DataFrame, settings: Settings, inputs: Sequence[str] | None = None, drawn: Drawn | None = None
+    table: Table, settings: Settings, inputs: Sequence[str] | None = None, drawn: Drawn | None = None
 ) -> Examples:
+    frame = table.frame
     name = check_columns(frame.columns, settings)
     columns = inputs or [column for column in frame.columns if column not in (name, settings.weights)]
     if gaps := int((~_is_known(frame[name])).sum()):
@@ -149,7 +162,12 @@ def make_examples(
     candidates = pl.DataFrame([frame[column] for column in columns if column not in unused])
     if not candidates.width:
         raise InputError("The table has no usable column besides the target.")
-    variables = choose_variables(candidates, keep={*settings.require, *settings.monotone, *settings.terms})
+    keep = {*settings.require, *settings.monotone, *settings.terms}
+    variables = choose_variables(Table(candidates, table.notations), keep)
+    # A date's weekday, month and time of day come round again, so a prediction that used them would fall back.
+    variables = [
+        each for each in variables if each.column not in settings.monotone or each.name == each.column
+    ]
     point_out_leaks(variables, frame, frame[name], bool(target.classes))
     rng = np.random.default_rng(settings.seed)
     order = rng.permutation(frame.height)
@@ -162,12 +180,14 @@ def make_examples(
         raise InputError(f"Class weights and costs need classes, but {name!r} is predicted as a number.")
     folds = settings.folds or default_folds(frame.height)
     if settings.ordered_by or settings.lags:
-        fold = latest_fold(_ranks(frame, settings.ordered_by)[order] if settings.ordered_by else order)
+        fold = latest_fold(time_ranks(frame, settings.ordered_by)[order] if settings.ordered_by else order)
     elif settings.groups:
-        fold = grouped_folds(_ranks(frame, settings.groups)[order], folds, rng)
+        fold = grouped_folds(ranks(frame, settings.groups)[order], folds, rng)
     else:
         fold = stratified_folds(truth, bool(target.classes), folds)
-    values = variable_matrix(variables, frame).T.take(order, axis=1).T
+    values = variable_matrix(variables, frame).T
+    places = content_order(variables, values)
+    variables, values = [variables[at] for at in places], values[np.ix_(np.array(places), order)].T
     return Examples(target, tuple(columns), tuple(variables), values, truth, weight, emphasis, fold, surprise)
 
 
@@ -202,17 +222,9 @@ def _rows_that_count(
     known = _is_known(frame[target])
     weight = variable_values(Variable(weights, weights), frame) if weights else np.ones(frame.height)
     if weights and not (weight[known] >= 0).all():
-        raise InputError(f"The row weights {weights!r} hold a gap or a negative number.")
+        raise InputError(f"The row weights {weights!r} hold a missing value or a negative number.")
     counts = known & (weight > 0)
     return (frame, weight) if counts.all() else (frame.filter(counts), weight[counts])
-
-
-def _ranks(frame: pl.DataFrame, name: str) -> np.ndarray:
-    if frame[name].has_nulls():
-        raise InputError(
-            f"Validation goes by the column {name!r}, which has gaps. Fill them in or drop those rows."
-        )
-    return shielded(frame[name]).rank("dense").to_numpy()
 
 
 def _point_out_rare_classes(target: Target, truth: np.ndarray) -> None:

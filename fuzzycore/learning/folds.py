@@ -1,8 +1,10 @@
 """Which rows each search is validated on."""
 
 import numpy as np
+import polars as pl
 
 from fuzzycore.errors import InputError
+from fuzzycore.tables.cells import is_text, shielded
 
 NEVER_HELD_OUT = -1
 # From here on a fifth of the rows gives a steady estimate, and the search does not miss them.
@@ -12,6 +14,30 @@ _PARTS = 5
 
 def default_folds(rows: int) -> int:
     return 1 if rows >= _ENOUGH_TO_HOLD_OUT else _PARTS
+
+
+def ranks(frame: pl.DataFrame, name: str) -> np.ndarray:
+    """The same number for equal values of a column, rising with them."""
+    if frame[name].has_nulls():
+        raise InputError(
+            f"Validation goes by the column {name!r}, which has missing values. Fill them in or drop those rows."
+        )
+    return shielded(frame[name]).rank("dense").to_numpy()
+
+
+def time_ranks(frame: pl.DataFrame, name: str) -> np.ndarray:
+    """`ranks` in time order. Text must be quarters, or numbers of one width with the year first."""
+    column = shielded(frame[name])
+    if not is_text(column) or column.dtype == pl.Enum or column.has_nulls():
+        return ranks(frame, name)
+    text = column.cast(pl.String).str.replace(r"(?i)^([QH][1-4])\W*(\d{4})$", "${2}${1}").str.to_lowercase()
+    has_one_form = text.str.replace_all(r"\d", "0").n_unique() == 1
+    if not (has_one_form and text.str.contains(r"^\D*(\d+\D*$|(19|20)\d\d(\D+\d\d?)+$)").all()):
+        raise InputError(
+            f"The column {name!r} holds text such as {column[0]!r}, whose order in time is not known. "
+            "Give dates, numbers or quarters such as Q1 2012."
+        )
+    return text.rank("dense").to_numpy()
 
 
 def stratified_folds(truth: np.ndarray, classify: bool, folds: int) -> np.ndarray:

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import polars as pl
-
 from fuzzycore.errors import InputError
 from fuzzycore.kinds.learner import make_learner
 from fuzzycore.learning.examples import Examples, make_examples, with_series
@@ -11,6 +9,7 @@ from fuzzycore.learning.settings import Settings
 from fuzzycore.learning.supervised import Supervised
 from fuzzycore.methods.seeding import seed_genome
 from fuzzycore.model.storage import from_json
+from fuzzycore.tables.interpretation import Table
 from fuzzycore.tables.pieces import LARGE, FramePieces, Pieces
 from fuzzycore.tasks.task import Task
 
@@ -18,10 +17,9 @@ from fuzzycore.tasks.task import Task
 _BUILT_IN = {"conditions": "max_conditions", "rules": "max_rules", "longest_rule": "longest_rule"}
 
 
-def learning_task(
-    table: pl.DataFrame | Pieces, settings: Settings, inputs: Sequence[str] | None = None
-) -> Task:
+def learning_task(table: Table | Pieces, settings: Settings, inputs: Sequence[str] | None = None) -> Task:
     """`inputs` are the columns that an array to predict from will have, if not all but target and weights."""
+    settings = settings.matched_to(table.frame.columns if isinstance(table, Table) else table.columns)
     if settings.method is not None or settings.method_options:
         from fuzzycore.methods.catalogue import choose_method
         from fuzzycore.methods.task import MethodTask
@@ -47,19 +45,15 @@ def learning_task(
     return Steered(learner, settings)
 
 
-def _examples(table: pl.DataFrame | Pieces, settings: Settings, inputs: Sequence[str] | None) -> Examples:
-    if isinstance(table, Pieces) and table.rows <= LARGE:
-        table = pl.concat(
-            batch for piece in range(table.count) for batch in table.batches(piece, table.columns)
-        )
-    if isinstance(table, pl.DataFrame):
+def _examples(table: Table | Pieces, settings: Settings, inputs: Sequence[str] | None) -> Examples:
+    if isinstance(table, Table):
         table = with_series(table, settings)
-        table = FramePieces(table) if table.height > LARGE and not settings.lags else table
-    if isinstance(table, Pieces):
-        from fuzzycore.learning.sampling import sampled_examples
+        if table.frame.height <= LARGE or settings.lags:
+            return make_examples(table, settings, inputs)
+        table = FramePieces(table)
+    from fuzzycore.learning.sampling import sampled_examples
 
-        return sampled_examples(table, settings, inputs)
-    return make_examples(table, settings, inputs)
+    return sampled_examples(table, settings, inputs)
 
 
 def _with_limits_built_in(settings: Settings) -> Settings:

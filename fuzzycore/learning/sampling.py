@@ -20,6 +20,7 @@ from fuzzycore.learning.measures import row_losses
 from fuzzycore.learning.settings import Settings
 from fuzzycore.learning.target import MAX_CLASSES
 from fuzzycore.model.model import Model
+from fuzzycore.tables.notes import held_notes
 from fuzzycore.tables.pieces import Pieces
 
 log = logging.getLogger(__name__)
@@ -34,7 +35,9 @@ def sampled_examples(pieces: Pieces, settings: Settings, inputs: Sequence[str] |
     target = check_columns(pieces.columns, settings)
     plain = partial(_pilot_rows, target, _PILOT_ROWS / pieces.rows, settings.seed)
     with _unsaid():
-        pilot = make_examples(_joined(list(pieces.map(plain, pieces.columns))), settings, inputs)
+        pilot = make_examples(
+            pieces.interpreted(_joined(list(pieces.map(plain, pieces.columns))), target), settings, inputs
+        )
     learner = Learner(pilot, settings.model_copy(update={"max_conditions": min(40, settings.max_conditions)}))
     (breeder := learner.breeder(None)).prepare()
     best = learner.ladder(breeder, None, np.random.default_rng(settings.seed))[-1]
@@ -49,7 +52,9 @@ def sampled_examples(pieces: Pieces, settings: Settings, inputs: Sequence[str] |
     if left_out := pieces.rows - sum(each[2] for each in drawn):
         log.warning("Leaving out %s rows with no %r or no weight.", f"{left_out:,}", target)
     log.info("Searching on %s of the %s rows, and refining on all.", f"{frame.height:,}", f"{pieces.rows:,}")
-    examples = make_examples(frame, settings, inputs, Drawn(1 / chances, surprises, pilot.target))
+    examples = make_examples(
+        pieces.interpreted(frame, target), settings, inputs, Drawn(1 / chances, surprises, pilot.target)
+    )
     return replace(examples, pieces=pieces)
 
 
@@ -90,8 +95,9 @@ class _Drawing:
         """The rows drawn, their chances and surprises, and how many rows had a chance."""
         rng, frames, facts, seen = np.random.default_rng([self.seed, piece, 1]), [], [], 0
         for batch in batches:
-            batch, truth, _, emphasis = self.reader.read(batch)
-            surprise = _surprise(self.model.infer(batch).scores, truth) + self.floor
+            with held_notes():
+                batch, truth, _, emphasis = self.reader.read(batch)
+                surprise = _surprise(self.model.infer(batch).scores, truth) + self.floor
             chance = self.rate * emphasis * surprise
             if self.model.classes:
                 chance = np.maximum(chance, (self.of_a_class * len(truth) + 10) / np.bincount(truth)[truth])

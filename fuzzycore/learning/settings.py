@@ -1,7 +1,8 @@
 """What a user can ask of a classifier or a regressor."""
 
+from collections.abc import Collection
 from os import PathLike
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
@@ -9,6 +10,17 @@ from fuzzycore.model.rule import Label
 from fuzzycore.tasks.preference import MAX_OBJECTIVES, Preferences
 
 Scoring = Literal["accuracy", "balanced_accuracy", "g_mean", "f1", "auc", "log_loss", "rmse"]
+_NAMING_COLUMNS = (
+    "target",
+    "weights",
+    "groups",
+    "ordered_by",
+    "exclude",
+    "require",
+    "monotone",
+    "terms",
+    "column_costs",
+)
 Amount = Annotated[float, Field(ge=0)]
 
 
@@ -83,3 +95,19 @@ class Settings(Preferences):
     groups: str | None = Field(None, description="A column whose equal values validation keeps together.")
     ordered_by: str | None = Field(None, description="A column of times. Validation uses the latest rows.")
     lags: int = Field(0, ge=0, le=200, description="Add this many earlier values of the target as columns.")
+
+    def matched_to(self, columns: Collection[str]) -> Self:
+        """The settings with each column's name as the table spells it, whatever its letter case and spaces."""
+        from fuzzycore.tables.columns import own_name
+
+        update: dict[str, Any] = {}
+        for option in _NAMING_COLUMNS:
+            if isinstance(given := getattr(self, option), dict):
+                update[option] = {own_name(name, columns): value for name, value in given.items()}
+            elif isinstance(given, tuple):
+                update[option] = tuple(own_name(name, columns) for name in given)
+            elif given is not None:
+                update[option] = own_name(given, columns)
+        return self.model_copy(
+            update={option: value for option, value in update.items() if value != getattr(self, option)}
+        )

@@ -12,8 +12,8 @@ from fuzzycore.errors import InputError, unknown
 from fuzzycore.learning.settings import Settings
 from fuzzycore.model.rule import Label
 from fuzzycore.model.variable import Variable
-from fuzzycore.tables.cells import shielded
-from fuzzycore.tables.numbers import word_among_numbers
+from fuzzycore.tables.cells import refuse_sheet_errors, shielded, unread
+from fuzzycore.tables.numbers import split_units, word_among_numbers
 from fuzzycore.tables.values import variable_values
 
 log = logging.getLogger(__name__)
@@ -55,7 +55,14 @@ def _plain(column: pl.Series) -> pl.Series:
 
 def make_target(column: pl.Series, task: str | None, pilot: Target | None = None) -> Target:
     """A `pilot` from other rows of the same table settles the task."""
-    name, values = column.name, _plain(column).unique().sort()
+    name = column.name
+    if column.dtype == pl.Duration or column.dtype.is_nested():
+        kind = "durations" if column.dtype == pl.Duration else "lists or records"
+        raise InputError(
+            f"The target {name!r} holds {kind}. Give it as plain numbers, such as days, or as labels."
+        )
+    refuse_sheet_errors(column)
+    values = _plain(column).unique().sort()
     if values.dtype.is_float() and values.is_infinite().any():
         raise InputError(f"The target {name!r} holds an infinite value.")
     if task is None:
@@ -71,6 +78,11 @@ def make_target(column: pl.Series, task: str | None, pilot: Target | None = None
         task = task if pilot is None else "classification" if pilot.classes else "regression"
         log.info("Task: %s, since %r holds %s. Set --task to choose otherwise.", task, name, reason)
     if task == "regression":
+        if values.dtype == pl.String and len(words := unread(values, split_units(values).numbers("."))):
+            raise InputError(
+                f"The target {name!r} holds {values[words[0]]!r}, which is not a number. "
+                "Mend that, or name it with --gaps."
+            )
         return Target(name, ())
     if len(values) == 1:
         raise InputError(

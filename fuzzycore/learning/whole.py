@@ -17,7 +17,8 @@ from fuzzycore.learning.measures import Measure
 from fuzzycore.learning.settings import Settings
 from fuzzycore.model.model import Model
 from fuzzycore.model.variable import Variable
-from fuzzycore.tables.values import unchecked_values
+from fuzzycore.tables.notes import held_notes
+from fuzzycore.tables.values import variable_matrix
 
 Sums = list[list[np.ndarray]]  # for each model
 
@@ -36,11 +37,9 @@ def _counted(reader: Reader, batches: Iterator[pl.DataFrame]) -> Iterator[tuple]
 
 
 def _matrix(variables: Sequence[Variable], batch: pl.DataFrame) -> np.ndarray:
-    return (
-        np.array([unchecked_values(each, batch[each.column]) for each in variables])
-        .reshape(-1, batch.height)
-        .T
-    )
+    """What there is to say about the cells has been said of the sample."""
+    with held_notes():
+        return variable_matrix(variables, batch)
 
 
 def tally_models(learner: Learner, settings: Settings, models: list[Model], measure: Measure) -> Sums:
@@ -122,10 +121,8 @@ class _Summing:
     def _batch(
         self, space: Space, room: np.ndarray, batch: pl.DataFrame, truth: np.ndarray, *weights: np.ndarray
     ) -> Sums:
-        columns = (
-            each.encode(unchecked_values(each.variable, batch[each.variable.column])) if each else None
-            for each in self.features
-        )
+        values = iter(_matrix([each.variable for each in self.features if each], batch).T)
+        columns = (each.encode(next(values)) if each else None for each in self.features)
         rows = make_rows(
             columns, len(self.features), (truth - self.centre) / self.scale, weights[1] / self.unit
         )

@@ -1,6 +1,7 @@
 """What a user can ask of association rules and subgroups."""
 
-from typing import Annotated, Literal
+from collections.abc import Collection
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
@@ -24,3 +25,17 @@ class MiningSettings(Settings):
     basket: str | None = Field(None, description="The column that says which basket a row belongs to.")
     item: str | None = Field(None, description="The column that names a row's item.")
     quantity: str | None = Field(None, description="The column with that item's quantity.")
+
+    def matched_to(self, columns: Collection[str]) -> Self:
+        from fuzzycore.tables.columns import own_name
+
+        def respelled(named: str) -> str:
+            column, mark, word = named.partition("=")
+            return named if named in columns else own_name(column, columns) + mark + word
+
+        update: dict[str, Any] = {
+            option: tuple(map(respelled, given)) if isinstance(given, tuple) else own_name(given, columns)
+            for option in ("antecedents", "consequents", "basket", "item", "quantity")
+            if (given := getattr(self, option))
+        }
+        return super().matched_to(columns).model_copy(update=update)

@@ -9,7 +9,8 @@ import polars as pl
 
 from fuzzycore.errors import unknown
 from fuzzycore.model.variable import Variable
-from fuzzycore.tables.inputs import choose_variables
+from fuzzycore.tables.inputs import choose_variables, content_order
+from fuzzycore.tables.interpretation import Table
 from fuzzycore.tables.values import variable_values
 
 
@@ -27,15 +28,16 @@ class Records(ABC):
 
 
 class TableRecords(Records):
-    def __init__(self, frame: pl.DataFrame) -> None:
-        self.frame, self.count = frame, frame.height
+    def __init__(self, table: Table) -> None:
+        self.frame, self.notations, self.count = table.frame, table.notations, table.frame.height
 
     def variables(self, exclude: Collection[str], keep: Collection[str]) -> list[Variable]:
         for name in exclude:
             if name not in self.frame.columns:
                 raise unknown("column", name, self.frame.columns)
         columns = [column for column in self.frame if column.name not in exclude]
-        return choose_variables(pl.DataFrame(columns), keep) if columns else []
+        variables = choose_variables(Table(pl.DataFrame(columns), self.notations), keep) if columns else []
+        return [variables[at] for at in content_order(variables, map(self.values, variables))]
 
     def values(self, variable: Variable) -> np.ndarray:
         return variable_values(variable, self.frame)

@@ -18,6 +18,7 @@ from fuzzycore.mining.rows import Measures, Rows, distinct, in_order, lengths
 from fuzzycore.mining.terms import with_terms
 from fuzzycore.model.rule import CATEGORIES_PER_CONDITION
 from fuzzycore.model.variable import Variable
+from fuzzycore.tables.interpretation import Table
 from fuzzycore.tasks.front import Front
 from fuzzycore.tasks.task import Members, Stage
 
@@ -40,8 +41,9 @@ class Subgroups(Patterns):
     least_gain = 0.01
     every_search_reports = True
 
-    def __init__(self, frame: pl.DataFrame, settings: MiningSettings) -> None:
-        records = TableRecords(_with_target(frame, settings))
+    def __init__(self, table: Table, settings: MiningSettings) -> None:
+        settings = settings.matched_to(table.frame.columns)
+        records = TableRecords(Table(_with_target(table.frame, settings), table.notations))
         parts = split(records, settings.seed)
         target, truth = _target(records, settings, parts[0])
         variables = usable_variables(records, settings, parts[0], GRANULARITY)

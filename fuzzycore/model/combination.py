@@ -62,7 +62,8 @@ class _Combination:
         places = build.places | {
             name: slice(build.places[name].stop - 1, build.places[name].stop) for name in weights
         }
-        plan = Plan(build.program(tier), columns, scores, rules, places, ends, self._sampling(tier))
+        usual = tuple(variable.usual_range for variable in model.variables)
+        plan = Plan(build.program(tier), columns, scores, rules, places, ends, self._sampling(tier), usual)
         return plan.with_numbers(plan.program.numbers)
 
     def _middle(self, ends: Bounds) -> int:

@@ -10,7 +10,7 @@ from numba import boolean, float64, int64, types
 
 from fuzzycore.compilation import exact_entry
 from fuzzycore.model.inference import run
-from fuzzycore.model.program import Program
+from fuzzycore.model.program import FAR, USUAL, Program
 
 
 @exact_entry
@@ -19,6 +19,7 @@ def _infer(
     shown: np.ndarray,
     table: np.ndarray,
     columns: np.ndarray,
+    usual: np.ndarray,
     room: np.ndarray,
     scratch: np.ndarray,
     scores: np.ndarray,
@@ -28,18 +29,22 @@ def _infer(
     """Fill `scores` (outputs, rows) and `covers` (rules,), and `firing` (rules, rows) unless it is empty.
 
     `shown` holds the registers of the outputs and then of the rules. `table` is (rows, columns), and
-    `columns` says where each variable stands in it. Returns the first variable with an infinite value, or -1.
+    `columns` says where each variable stands in it. Returns the first variable with an infinite value, or else
+    FAR if any value lies outside its variable's row of `usual`, or else USUAL.
     """
-    width = room.shape[1]
+    width, verdict = room.shape[1], USUAL
     for start in range(0, len(table), width):
         rows = width if start + width < len(table) else len(table) - start
         for variable in range(len(columns)):
-            infinite, column = False, columns[variable]
+            far, column, low, high = False, columns[variable], usual[variable, 0], usual[variable, 1]
             for row in range(rows):
                 value = room[variable, row] = table[np.uint64(start + row), column]
-                infinite |= abs(value) == inf
-            if infinite:
-                return variable
+                far |= (value < low) | (value > high)
+            if far:
+                verdict = FAR
+                for row in range(rows):
+                    if abs(room[variable, row]) == inf:
+                        return variable
         run(program, room, scratch, rows)
         for at in range(len(scores) + (len(firing) if firing.size else 0)):
             into, register = scores[at] if at < len(scores) else firing[at - len(scores)], shown[at]
@@ -50,7 +55,7 @@ def _infer(
             for row in range(rows):
                 covered += room[register, row] >= 0.5
             covers[rule] += covered
-    return -1
+    return verdict
 
 
 @cache
@@ -63,4 +68,4 @@ def inference_kernel(
     tiers = (boolean if tier else types.none for tier in (averages, sets, expert))
     program = types.NamedTuple((wholes, whole, real, reals, *tiers), Program)
     table = types.Array(float64, 2, "A", readonly=True)
-    return cast(Any, _infer).compile((program, whole, table, whole, reals, reals, reals, reals, whole))
+    return cast(Any, _infer).compile((program, whole, table, whole, reals, reals, reals, reals, reals, whole))

@@ -21,6 +21,8 @@ from fuzzycore.model.term import Term
 from fuzzycore.model.text import model_text
 from fuzzycore.model.uncompiled import compiling_late
 from fuzzycore.model.variable import Variable
+from fuzzycore.tables.plain import plain_values
+from fuzzycore.tables.unusual import ROWS_TO_JUDGE, UnusualValues
 
 if TYPE_CHECKING:
     from fuzzycore.explanations.scores import Explanation
@@ -101,7 +103,8 @@ class Model:
     def predict(self, X: Any) -> np.ndarray:
         """A label or a number for each row of an array, or of a pandas or polars frame.
 
-        Several outputs come as (rows, outputs).
+        Several outputs come as (rows, outputs). One `UnusualValuesWarning` counts, for each column, the values
+        that are unseen, unreadable or far outside the training range.
         """
         return self._answers(X, self._predictions)
 
@@ -119,8 +122,12 @@ class Model:
         """A type-2 regressor's least and greatest prediction, as (rows, 2) or (rows, outputs, 2)."""
         if self.classes or not self.is_type2:
             raise InputError("Only a regressor with type-2 terms predicts an interval.")
-        with _pace(X):
-            ends = self.infer_bounds(*self._values(X))[: len(self.default)].transpose(2, 0, 1)
+        unusual = UnusualValues(self)
+        with _pace(X), unusual.counting():
+            values, positions = self._values(X)
+            ends = self.infer_bounds(values, positions)[: len(self.default)].transpose(2, 0, 1)
+        unusual.add(values, positions, has_far_values=True)
+        unusual.warn()
         return ends[:, 0] if len(self.default) == 1 else ends
 
     def infer(self, X: Any, firing: bool = False) -> Inference:
@@ -130,9 +137,18 @@ class Model:
 
     def values(self, X: Any) -> np.ndarray:
         """What each of `variables` is on each row, as (rows, variables)."""
-        from fuzzycore.model.rows import values_of
+        from fuzzycore.model.rows import frame_values
 
-        return values_of(self, X)
+        values = plain_values(self.variables, self.columns, X)
+        return frame_values(self, X) if values is None else values
+
+    def infer_counting(self, X: Any, unusual: UnusualValues) -> Inference:
+        """`infer`, which also counts the values that the model does not know."""
+        with _pace(X), unusual.counting():
+            values, positions = self._values(X)
+            found = self.plan.infer(values, positions)
+        unusual.add(values, positions, found.has_far_values)
+        return found
 
     def infer_values(self, values: np.ndarray, positions: np.ndarray, firing: bool = False) -> Inference:
         """The same from a float64 matrix in which each of `variables` is the column at its position."""
@@ -191,20 +207,30 @@ class Model:
         return make_plan(self)
 
     def _values(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        positions = self._positions
-        is_plain = isinstance(X, np.ndarray) and X.dtype == np.float64 and X.shape[1:] == (len(self.columns),)
-        if positions is not None and is_plain:
-            return X, positions
-        return self.values(X), np.arange(len(self.variables))
+        return self._plain_values(X) or (self.values(X), np.arange(len(self.variables)))
+
+    def _plain_values(self, X: Any) -> tuple[np.ndarray, np.ndarray] | None:
+        """The values and the variables' positions among them, if an array can be read without a frame."""
+        if type(X) is not np.ndarray:
+            return None
+        if self._positions is not None and X.dtype == np.float64 and X.shape[1:] == (len(self.columns),):
+            return X, self._positions
+        values = plain_values(self.variables, self.columns, X)
+        return None if values is None else (values, np.arange(len(self.variables)))
 
     def _answers(self, X: Any, answer: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-        """What `answer` makes of the scores. Beyond that, a long table needs only the room of one batch."""
-        shape: tuple[int, ...] = getattr(X, "shape", ())
-        if len(shape) != 2 or shape[0] <= BATCH_ROWS:
-            return answer(self.infer(X).scores)
+        """What `answer` makes of the scores. Beyond that, a long table needs only the memory of one batch."""
+        if (plain := self._plain_values(X)) and len(X) <= BATCH_ROWS:
+            found = self.plan.infer(*plain)
+            if found.has_far_values or (len(X) >= ROWS_TO_JUDGE and np.isnan(X[0]).any()):
+                (unusual := UnusualValues(self)).add(*plain, found.has_far_values)
+                unusual.warn()
+            return answer(found.scores)
         from fuzzycore.model.rows import in_batches
 
-        return in_batches(self, X, answer, BATCH_ROWS)
+        answers = in_batches(self, X, answer, BATCH_ROWS, unusual := UnusualValues(self))
+        unusual.warn()
+        return answers
 
     def _predictions(self, scores: np.ndarray) -> np.ndarray:
         if self.classes:
@@ -218,7 +244,7 @@ class Model:
     @cached_property
     def _positions(self) -> np.ndarray | None:
         """Where the variables stand in a numeric array, if they can all be taken from it as they are."""
-        if any(variable.reading != "number" for variable in self.variables):
+        if any(variable.reading != "number" or variable.missing_codes for variable in self.variables):
             return None
         return np.array([self.columns.index(variable.column) for variable in self.variables], np.int64)
 

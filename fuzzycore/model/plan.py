@@ -3,13 +3,14 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from sys import float_info
 from typing import NamedTuple
 
 import numpy as np
 
 from fuzzycore.errors import InputError
 from fuzzycore.model import uncompiled
-from fuzzycore.model.program import HOLD, OPERATION, Program
+from fuzzycore.model.program import FAR, HOLD, OPERATION, Program
 
 _BLOCK = 256
 _ROOM = 1 << 20  # numbers; a model with thousands of rules takes fewer rows at a time
@@ -20,6 +21,7 @@ class Inference(NamedTuple):
     scores: np.ndarray  # (outputs, rows)
     firing: np.ndarray  # (rules, rows), or empty if it was not asked for
     covers: np.ndarray  # (rules,): how many rows each rule fires on at one half or more
+    has_far_values: bool = False  # whether any value lay outside its variable's usual range
 
 
 class Sampling(NamedTuple):
@@ -42,6 +44,7 @@ class Plan:
     places: dict[Hashable, slice]
     bounds: tuple[int, ...] = ()
     sampling: Sampling | None = None
+    usual: tuple[tuple[float, float], ...] = ()  # each variable's usual range
 
     def room(self, rows: int = 1) -> tuple[np.ndarray, np.ndarray]:
         """Fresh `room` and `scratch` for `inference.run`."""
@@ -69,14 +72,20 @@ class Plan:
         scores, covers = np.empty((len(self.outputs), rows)), np.zeros(rules, np.int64)
         fired = np.empty((rules, rows * firing))
         room, scratch = self.room(rows if 0 < rows < width else width)
-        infinite = kernel(self.program, shown, values, positions, room, scratch, scores, fired, covers)
-        if infinite >= 0:
-            raise InputError(f"The column {self.columns[infinite]!r} holds an infinite value.")
-        return Inference(scores, fired, covers)
+        verdict = kernel(
+            self.program, shown, values, positions, self._usual, room, scratch, scores, fired, covers
+        )
+        if verdict >= 0:
+            raise InputError(f"The column {self.columns[verdict]!r} holds an infinite value.")
+        return Inference(scores, fired, covers, verdict == FAR)
 
     def __getstate__(self) -> dict:
         """Compiled code cannot be pickled."""
         return {name: value for name, value in vars(self).items() if name != "_call"}
+
+    @cached_property
+    def _usual(self) -> np.ndarray:
+        return np.array(self.usual or [(-float_info.max, float_info.max)] * len(self.columns)).reshape(-1, 2)
 
     @cached_property
     def _needs(self) -> tuple[int, bool, int]:

@@ -19,6 +19,10 @@ CURVE, POINTS, INVERSE, HEDGE, FUNCTION, CLIP, HOLD = range(EXPERT := 30, 37)
 OPERATION, VARIANT, FIRST, COUNT, AT = range(5)
 
 
+# What running a program over a table returns if no value is infinite.
+USUAL, FAR = -1, -2
+
+
 class Program(NamedTuple):
     steps: np.ndarray  # (steps, 5)
     operands: np.ndarray  # registers: a step reads COUNT of them, from FIRST

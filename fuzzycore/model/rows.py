@@ -7,26 +7,29 @@ import numpy as np
 import polars as pl
 
 from fuzzycore.model.model import Model
+from fuzzycore.tables.cells import is_text
 from fuzzycore.tables.frames import as_frame
 from fuzzycore.tables.notes import further_on
-from fuzzycore.tables.plain import plain_values
-from fuzzycore.tables.values import is_text, variable_matrix
+from fuzzycore.tables.unusual import UnusualValues
+from fuzzycore.tables.values import variable_matrix
 
 
-def values_of(model: Model, X: Any) -> np.ndarray:
+def frame_values(model: Model, X: Any) -> np.ndarray:
     """(rows, variables), from any kind of table."""
-    values = plain_values(model.variables, model.columns, X)
-    return variable_matrix(model.variables, as_frame(X, model.columns)) if values is None else values
+    return variable_matrix(model.variables, as_frame(X, model.columns))
 
 
-def in_batches(model: Model, X: Any, answer: Callable[[np.ndarray], np.ndarray], size: int) -> np.ndarray:
+def in_batches(
+    model: Model, X: Any, answer: Callable[[np.ndarray], np.ndarray], size: int, unusual: UnusualValues
+) -> np.ndarray:
     """What `answer` makes of the scores, which is an array with a line for each row."""
-    if not _can_split(model, X):
-        return answer(model.infer(X).scores)
+    shape: tuple[int, ...] = getattr(X, "shape", ())
+    if len(shape) != 2 or shape[0] <= size or not _can_split(model, X):
+        return answer(model.infer_counting(X, unusual).scores)
     rows = getattr(X, "iloc", X)
     for start in range(0, len(X), size):
         with further_on(start):
-            scores = model.infer(rows[start : start + size]).scores
+            scores = model.infer_counting(rows[start : start + size], unusual).scores
         model, some = model.continued(scores), answer(scores)
         if not start:
             answers = np.empty((len(X), *some.shape[1:]), some.dtype)

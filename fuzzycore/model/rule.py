@@ -219,8 +219,7 @@ class Rule:
 
     def __str__(self) -> str:
         covers = f" [covers {self.covers} row{'s' * (self.covers != 1)}]"
-        is_counted = self.covers > 0 or not self.conclusions
-        return f"IF {self.premise_text()} THEN {self.conclusion}{covers * is_counted}"
+        return f"IF {self.premise_text()} THEN {self.conclusion}{covers * (self.covers > 0)}"
 
 
 def _conclusion_text(conclusion: Conclusion, numbers: bool) -> str:

@@ -1,5 +1,8 @@
 """The model's JSON file. Reading one checks every field and runs no code."""
 
+import hashlib
+import json
+import logging
 from math import isnan, nan
 from typing import Final
 
@@ -13,8 +16,11 @@ from fuzzycore.model.rule import Condition, Label, Rule
 from fuzzycore.model.term import Term
 from fuzzycore.model.variable import Variable
 
+log = logging.getLogger(__name__)
+
 FORMAT: Final = "fuzzy-islands model"
-VERSION: Final = 1
+# Version 2 added each variable's notation, and the checksum. A file of version 1 is read as one without them.
+VERSION: Final = 2
 
 
 class _Stored(BaseModel):
@@ -62,6 +68,11 @@ class _Model(_Stored, _Header):
     single_winner: bool = False
     default: tuple[float | None, ...]
     rules: list[_Rule]
+    checksum: str = ""  # of the rest, as it was when the score and the coverage were measured
+
+    def expected_checksum(self) -> str:
+        content = self.model_dump(mode="json", exclude={"version", "checksum"}, exclude_defaults=True)
+        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def to_json(model: Model) -> str:
@@ -79,7 +90,12 @@ def to_json(model: Model) -> str:
         default=tuple(None if isnan(value) else value for value in model.default),
         rules=[_stored_rule(rule, model) for rule in model.rules],
     )
+    stored.checksum = stored.expected_checksum() if _has_figures(stored) else ""
     return stored.model_dump_json(indent=1, exclude_defaults=True) + "\n"
+
+
+def _has_figures(stored: _Model) -> bool:
+    return stored.score is not None or any(rule.covers for rule in stored.rules)
 
 
 def _stored_rule(rule: Rule, model: Model) -> _Rule:
@@ -114,9 +130,17 @@ def from_json(text: str | bytes, source: str) -> Model:
         header = _Header.model_validate_json(text)
         if header.format != FORMAT:
             raise InputError(f"its format is {header.format!r}.")
-        if header.version != VERSION:
-            raise InputError(f"it has format version {header.version}, and this release reads {VERSION}.")
-        return _model(_Model.model_validate_json(text))
+        if not 1 <= header.version <= VERSION:
+            raise InputError(
+                f"it has format version {header.version}, and this release reads 1 to {VERSION}."
+            )
+        stored = _Model.model_validate_json(text)
+        if header.version > 1 and _has_figures(stored) and stored.checksum != stored.expected_checksum():
+            log.warning("%s has been edited, so its scores and its rules' coverage no longer hold.", source)
+            stored.score = None
+            for rule in stored.rules:
+                rule.covers = 0
+        return _model(stored)
     except ValidationError as error:
         raise InputError(f"{source} is damaged or is not a model file: {problems(error)[0]}") from None
     except InputError as error:

@@ -58,6 +58,12 @@ def _variable_lines(variable: "Variable", peaks: bool) -> list[str]:
     return lines
 
 
+def notation_lines(model: "Model") -> list[str]:
+    """The unit and the codes for a missing value of each column that has any."""
+    remarks = {each.column: each.notation.remarks for each in model.variables if each.notation}
+    return [f"{column}: {'; '.join(said)}" for column, said in remarks.items() if said]
+
+
 def size_text(model: "Model") -> str:
     rules, conditions = model.n_rules, model.n_conditions
     return f"{rules} rule{'s' * (rules != 1)}, {conditions} condition{'s' * (conditions != 1)}"
@@ -72,6 +78,8 @@ def model_text(model: "Model") -> str:
     for title, peaks in (("Terms peak at", True), ("Inputs", False)):
         if chosen := [each for each in numbers if (each.is_partition and not each.clipped) == peaks]:
             lines += ["", title, *(line for each in chosen for line in _variable_lines(each, peaks))]
+    if notations := notation_lines(model):
+        lines += ["", "Columns", *(f"    {line}" for line in notations)]
     if model.rules:
         lines += ["", legend(model)]
     return "\n".join(lines)

@@ -56,6 +56,7 @@ def infer(
     shown: np.ndarray,
     table: np.ndarray,
     columns: np.ndarray,
+    usual: np.ndarray,
     room: np.ndarray,
     scratch: np.ndarray,
     scores: np.ndarray,
@@ -63,15 +64,17 @@ def infer(
     covers: np.ndarray,
 ) -> int:
     """The same call as that of `compiled.inference_kernel`."""
+    verdict = p.USUAL
     for start in range(0, len(table), room.shape[1]):
         block = table[start : start + room.shape[1], columns].T
         if (infinite := np.isinf(block).any(axis=1)).any():
             return int(infinite.argmax())
         rows = block.shape[1]
+        verdict = p.FAR if ((block < usual[:, :1]) | (block > usual[:, 1:])).any() else verdict
         room[: len(columns), :rows] = block
         run(program, room, scratch, rows)
         scores[:, start : start + rows], fired = np.split(room[shown, :rows], [len(scores)])
         covers += np.count_nonzero(fired >= 0.5, axis=1)
         if firing.size:
             firing[:, start : start + rows] = fired
-    return -1
+    return verdict

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from sys import float_info
 from typing import Literal
 
 from fuzzycore.errors import InputError, unknown
+from fuzzycore.model.notation import Notation
 from fuzzycore.model.term import Term
 
 Reading = Literal["number", "category", "ordered", "date", "hour", "weekday", "month"]
@@ -38,6 +40,8 @@ class Variable:
     A gap in a number counts as `fill`, the training median, in every term. `span` is the range seen
     in training, or declared. Without `fills_gaps`, no condition holds on a gap. With `clipped`, a value
     outside the span counts as the span's nearer end.
+
+    A variable that was not learned from a table, or was stored in format version 1, has no `notation`.
     """
 
     name: str
@@ -49,6 +53,7 @@ class Variable:
     span: tuple[float, float] | None = None
     fills_gaps: bool = True
     clipped: bool = False
+    notation: Notation | None = None
 
     @property
     def is_category(self) -> bool:
@@ -58,6 +63,25 @@ class Variable:
     def is_calendar(self) -> bool:
         """Whether the column holds dates or times."""
         return self.reading in ("date", "hour", "weekday", "month")
+
+    @property
+    def missing_codes(self) -> tuple[str, ...]:
+        return self.notation.missing if self.notation else ()
+
+    @property
+    def usual_range(self) -> tuple[float, float]:
+        """Values outside this are far from all that training saw, as after a change of unit or of coding.
+
+        It reaches half the span beyond each end, but no nearer to 0 than a tenth of a span that keeps away from 0.
+        """
+        if not self.span or self.clipped or self.categories or self.span[0] == self.span[1]:
+            return -float_info.max, float_info.max
+        (low, high), margin = self.span, self.span[1] / 2 - self.span[0] / 2
+        least, most = max(low - margin, -float_info.max), min(high + margin, float_info.max)
+        # A column that comes this close to 0 by chance may well pass it.
+        if self.notation and not self.is_calendar and min(abs(low), abs(high)) > margin / 20:
+            return max(least, low / 10) if low > 0 else least, min(most, high / 10) if high < 0 else most
+        return least, most
 
     @property
     def is_partition(self) -> bool:

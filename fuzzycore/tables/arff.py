@@ -7,6 +7,7 @@ import polars as pl
 
 from fuzzycore.errors import InputError
 from fuzzycore.tables.frames import check_width
+from fuzzycore.tables.numbers import plain_numbers
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
@@ -28,6 +29,7 @@ class _Attribute(NamedTuple):
     name: str
     levels: list[str] | None
     date_format: str | None
+    is_number: bool = False
 
 
 def is_arff(start: bytes) -> bool:
@@ -38,7 +40,7 @@ def is_arff(start: bytes) -> bool:
 
 
 def read_arff(text: str) -> tuple[list[str], pl.DataFrame]:
-    """The names and the cells: Categorical for nominal attributes, dates, and text for all others."""
+    """The names and the cells: Categorical for nominal attributes, numbers, dates, and text for all others."""
     numbered = enumerate(map(_uncommented, re.split(r"\r\n?|\n", text)), 1)
     lines = ((number, line) for number, line in numbered if line)
     attributes, output = list[_Attribute](), None
@@ -73,6 +75,8 @@ def _attribute(number: int, name: str, kind: str) -> _Attribute:
         raise InputError(f"line {number} declares a relational attribute, and only flat tables can be read.")
     if kind.startswith("{"):
         return _Attribute(name, [level.strip() for level in _cells(kind[1:].rpartition("}")[0])], None)
+    if re.match("(?i)real|numeric|integer", kind):
+        return _Attribute(name, None, None, is_number=True)
     java = _unquoted(kind[4:]) if kind.lower().startswith("date") else ""
     return _Attribute(name, None, re.sub("|".join(_DATE_PARTS), lambda part: _DATE_PARTS[part[0]], java))
 
@@ -80,6 +84,8 @@ def _attribute(number: int, name: str, kind: str) -> _Attribute:
 def _column(cells: pl.Series, attribute: _Attribute, is_target: bool) -> pl.Series:
     cells = cells.str.strip_chars()
     cells = cells.set(cells.is_in(["?", "<null>"]), None)
+    if attribute.is_number and (numbers := plain_numbers(cells)) is not None:
+        return numbers
     if attribute.date_format and "%d" in attribute.date_format:
         dates = cells.str.to_datetime(attribute.date_format, time_unit="us", strict=False)
         return dates if dates.count() == cells.count() else cells
@@ -101,7 +107,7 @@ def _row(number: int, line: str, attributes: list[_Attribute]) -> list[str]:
     # A sparse row leaves out each 0, which for a nominal attribute is its first level.
     row = [each.levels[0] if each.levels else "0" for each in attributes]
     for position, cell in _SPARSE_CELL.findall(line):
-        if int(position) >= len(row):
+        if len(position) > 9 or int(position) >= len(row):
             raise InputError(f"line {number} names attribute {position}, but the last is {len(row) - 1}.")
         row[int(position)] = _unquoted(cell)
     return row

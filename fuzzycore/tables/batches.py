@@ -1,27 +1,33 @@
-"""A large file in batches, for prediction in flat memory. Each is read as `read_table` would read it."""
+"""A large file in batches, for prediction in flat memory. Each is read as `read_rows` would read it."""
 
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain, pairwise
 from pathlib import Path
 
 import polars as pl
 
-from fuzzycore.errors import InputError
 from fuzzycore.model.variable import Variable
 from fuzzycore.tables import delimited, encodings
 from fuzzycore.tables.arff import is_arff
-from fuzzycore.tables.cells import tidy
-from fuzzycore.tables.columns import name_key, named, typed, variables_by_column
-from fuzzycore.tables.dates import date_order
+from fuzzycore.tables.cells import shielded, tidy
+from fuzzycore.tables.columns import named, variables_by_column
+from fuzzycore.tables.conversion import Source
+from fuzzycore.tables.dates import date_order, has_day_and_month
 from fuzzycore.tables.files import opened, reading_errors
 from fuzzycore.tables.lags import lag_of, with_lacking_lags
-from fuzzycore.tables.layout import without_footer
-from fuzzycore.tables.notes import further_on, grouped_notes
+from fuzzycore.tables.notes import further_on
 from fuzzycore.tables.options import ReadOptions
 from fuzzycore.tables.pieces import PARQUET, ParquetPieces
-from fuzzycore.tables.reading import WORKBOOK_STARTS, read_table, retyped
+from fuzzycore.tables.reading import (
+    WORKBOOK_STARTS,
+    last_rows,
+    read_rows,
+    refuse_layout_options,
+    with_converted,
+)
 
 Used = dict[str, Variable]
 
@@ -58,7 +64,7 @@ def _frames(path: str, options: ReadOptions, variables: Sequence[Variable]) -> I
         with reading_errors(path), _notes_once():
             yield from _delimited(path, options, used)
     else:
-        yield read_table(path, options, variables)
+        yield read_rows(path, options, variables)
 
 
 def _start(path: str) -> bytes:
@@ -76,12 +82,13 @@ def _wanted(names: list[str], used: Used) -> dict[str, int]:
 
 def _parquet(pieces: ParquetPieces, options: ReadOptions, used: Used) -> Iterator[pl.DataFrame]:
     with reading_errors(pieces.location):
+        refuse_layout_options(options)
         wanted, done = _wanted(pieces.columns, used), 0
     for piece in range(pieces.count):
         for batch in pieces.batches(piece, [pieces.columns[at] for at in wanted.values()]):
             batch.columns = list(wanted)
-            with reading_errors(pieces.location), further_on(done), grouped_notes():
-                frame = retyped(batch, options, used)
+            with reading_errors(pieces.location), further_on(done):
+                frame = with_converted(batch, used, Source(options))
             done += frame.height
             yield frame
     if not done:
@@ -89,50 +96,59 @@ def _parquet(pieces: ParquetPieces, options: ReadOptions, used: Used) -> Iterato
 
 
 def _delimited(path: str, options: ReadOptions, used: Used) -> Iterator[pl.DataFrame]:
-    done, settled = 0, options
-    for cells, decimal in _cells(path, options, used):
-        with further_on(done), grouped_notes():
-            try:
-                frame = typed(cells, settled, used, decimal)
-            except InputError:
-                # These rows may leave the order of day and month open, where others show it.
-                orders = (_order(other, used) for other, _ in _cells(path, options, used))
-                if settled.date_order or not (order := next(filter(None, orders), None)):
-                    raise
-                settled = options.model_copy(update={"date_order": order})
-                frame = typed(cells, settled, used, decimal)
+    done, sums, order = 0, list[pl.DataFrame](), options.date_order
+    for cells, source, is_last in _cells(path, options, used):
+        dates = _dates(cells, used)
+        if (
+            not done
+            and not order
+            and any(map(has_day_and_month, dates))
+            and not date_order(dates, by_custom=False)
+        ):
+            # These rows leave the order of day and month open, and later ones may show it.
+            orders = (
+                date_order(_dates(other, used), by_custom=False)
+                for other, _, _ in _cells(path, options, used)
+            )
+            order = next(filter(None, orders), None)
+        order = order or date_order(dates, by_custom=False)
+        source = replace(source, options=options.model_copy(update={"date_order": order}))
+        with further_on(done):
+            if is_last:
+                above = pl.concat(sums, how="vertical_relaxed").sum() if sums else None
+                frame = last_rows(cells, used, source, above)
+            else:
+                frame = with_converted(cells, used, source)
+                sums.append(
+                    pl.DataFrame(
+                        {each.name: [shielded(each).sum()] for each in frame if each.dtype.is_numeric()}
+                    )
+                )
         done += frame.height
         yield frame
 
 
-def _order(cells: pl.DataFrame, used: Used) -> str | None:
-    return date_order(tidy(each) for each in cells if each.name in used and used[each.name].is_calendar)
+def _dates(cells: pl.DataFrame, used: Used) -> list[pl.Series]:
+    return [tidy(each) for each in cells if each.name in used and used[each.name].is_calendar]
 
 
-def _cells(path: str, options: ReadOptions, used: Used) -> Iterator[tuple[pl.DataFrame, str | None]]:
-    """The wanted columns of each block, and the decimal mark so far."""
-    numbers = {name_key(name) for name, variable in used.items() if variable.reading == "number"}
-    header, lines = b"", 0
-
-    def stays_text(name: str) -> bool:
-        return name_key(name) not in numbers
-
+def _cells(path: str, options: ReadOptions, used: Used) -> Iterator[tuple[pl.DataFrame, Source, bool]]:
+    """The wanted columns of each block, what the file has shown so far, and whether the block is the last."""
+    header, lines, settled, read = b"", 0, options, used
     for block, following in pairwise(chain(_blocks(path), [None])):
         assert block is not None
         with further_on(0, lines - bool(header)):
-            found, cells, decimal = delimited.read_delimited(header + block, None, options, stays_text)
+            found = delimited.read_delimited(header + block, None, settled, read)
         if not header:
-            names, wanted = found, _wanted(found, used)
-            start = block[: 1 << 19].decode(options.encoding or "utf-8", "replace").rpartition("\n")[0]
-            separator = options.separator or delimited.find_separator(start.removeprefix("\ufeff"))
+            wanted = _wanted(found.names, used)
             # Later blocks go under a header in ASCII, which reads the same in each of their encodings.
-            stand_ins = [f"c{at}" * bool(name) for at, name in enumerate(names)]
-            numbers = {each for each, name in zip(stand_ins, names, strict=True) if name_key(name) in numbers}
-            header = (separator.join(each or '""' for each in stand_ins) + "\n").encode()
-            options = options.model_copy(update={"separator": separator, "header_row": 1})
-        cells = cells if following else without_footer(cells)
-        lines, options = lines + block.count(b"\n"), options.model_copy(update={"decimal": decimal})
-        yield pl.DataFrame([cells.to_series(at).alias(name) for name, at in wanted.items()]), decimal
+            stand_ins = [f"c{at}" * bool(name) for at, name in enumerate(found.names)]
+            read = {stand_ins[at]: used[name] for name, at in wanted.items() if name in used}
+            header = ((found.separator or ",").join(each or '""' for each in stand_ins) + "\n").encode()
+            settled = settled.model_copy(update={"separator": found.separator, "header_row": 1})
+        lines, settled = lines + block.count(b"\n"), settled.model_copy(update={"decimal": found.decimal})
+        cells = pl.DataFrame([found.frame.to_series(at).alias(name) for name, at in wanted.items()])
+        yield cells, Source(options, found.decimal, found.separator), following is None
 
 
 def _blocks(path: str) -> Iterator[bytes]:

@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import polars as pl
 
 from fuzzycore.tables.notes import note
-from fuzzycore.tables.spellings import GAPS, category_key
+from fuzzycore.tables.spellings import GAPS, NO, YES, category_key
 
 _SCALES = (
     "very low, low, medium, high, very high",
@@ -34,14 +34,24 @@ def cell_counts(text: pl.Series) -> dict[str, int]:
     return dict(text.alias("cell").drop_nulls().to_frame().group_by("cell").len().sort("cell").iter_rows())
 
 
+def labels_among(cells: Iterable[str]) -> tuple[str, ...]:
+    """NA, if it is a label among these different cells: all others are two capitals too, as EU and AS are."""
+    others = [text for text in map(str.strip, cells) if text not in GAPS]
+    return ("NA",) if others and all(re.fullmatch("[A-Z]{2}", text) for text in others) else ()
+
+
 def usual_spellings(counted: dict[str, int], column: str) -> dict[str, str]:
     """For each counted cell that is not a gap, the commonest spelling of the same category."""
     groups: dict[str, Counter[str]] = defaultdict(Counter)
-    cells = {}
+    cells, labels = {}, labels_among(counted)
     for cell, count in counted.items():
-        if (text := unicodedata.normalize("NFC", cell.strip())) not in GAPS:
+        if (text := unicodedata.normalize("NFC", cell.strip())) not in GAPS or text in labels:
             cells[cell] = text
             groups[category_key(text)][text] += count
+    if {"yes", "no"} <= groups.keys() <= {*YES, *NO}:
+        groups = {
+            word: sum((groups[key] for key in keys), Counter()) for word, keys in (("yes", YES), ("no", NO))
+        }
     usual: dict[str, str] = {}
     for key, counts in groups.items():
         commonest, most = counts.most_common(1)[0]

@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from datetime import date
+from typing import cast
 
+import numpy as np
 import polars as pl
 
 from fuzzycore.errors import InputError
+from fuzzycore.model.notation import DateOrder, Notation
 from fuzzycore.tables.cells import are_slips, name_of, on_all_cores, sample, unread
 from fuzzycore.tables.spellings import SERIAL_1970, SERIALS
 
@@ -28,6 +32,8 @@ _SPELLINGS = {
 _MAY_BE_DATE = re.compile(rf"^\d+([-/:年]|\.\d+\.)|^(\d\d?[-/. ]*)?{_MONTH}.*\d\d")
 _DAY_AND_MONTH = r"^(\d\d?)[-/.](\d\d?)[-/.]\d\d"
 _MOST_SPELLINGS = 12
+# Two-digit years must leave this many years of the century unused, or nothing shows where they start.
+_LEAST_UNUSED_YEARS = 3
 _YEAR_1000 = -970 * 365 * 86_400_000_000  # in microseconds since 1970
 
 
@@ -66,18 +72,23 @@ def may_be_dates(text: pl.Series) -> bool:
     return sum(map(may_be_date, cells)) * 2 > len(cells)
 
 
-def date_order(columns: Iterable[pl.Series]) -> str | None:
-    """The order of day and month that these columns show, if they show just one."""
-    shown = set()
+def has_day_and_month(text: pl.Series) -> bool:
+    """Whether the dates begin with two numbers, of which either may be the day."""
+    return bool(sample(text.drop_nulls(), 200).str.contains(_DAY_AND_MONTH).any()) and may_be_dates(text)
+
+
+def date_order(columns: Iterable[pl.Series], by_custom: bool = True) -> DateOrder | None:
+    """The order of day and month that these columns show, if just one. `by_custom`, dots show the day first."""
+    shown = set[DateOrder]()
     for text in columns:
-        if text.drop_nulls().head(100).str.contains(_DAY_AND_MONTH).any() and may_be_dates(text):
+        if has_day_and_month(text):
             first, second = (
                 text.str.extract_groups(_DAY_AND_MONTH).struct.unnest().cast(pl.Int8, strict=False)
             )
             days_first, days_second = (first > 12).sum(), (second > 12).sum()
             if days_first or days_second:
                 shown.add("dmy" if days_first >= days_second else "mdy")
-            elif text.str.contains(r"^\d\d?\.\d\d?\.").any():
+            elif by_custom and text.str.contains(r"^\d\d?\.\d\d?\.").any():
                 shown.add("dmy")
     return shown.pop() if len(shown) == 1 else None
 
@@ -94,13 +105,12 @@ def _parse(text: pl.Series, form: str) -> pl.Series:
     return moments.set(early, None) if early.any() else moments
 
 
-def to_dates(text: pl.Series, order: str | None = None, usual: str | None = None) -> pl.Series:
+def to_dates(text: pl.Series, order: DateOrder | None, first_year: int | None) -> pl.Series:
     """Datetimes, or times of day, from tidy text, with null where there is none. Offsets become UTC.
 
-    `order` is what the user gave. `usual` is that of the table's other columns, and counts only if
-    this one leaves it open.
+    Without an `order`, a date that could have either is refused. Without a `first_year`, two-digit years are
+    those from 1969 to 2068.
     """
-    order = order or date_order([text]) or usual
     values, left, tried = None, text, set[str | None]([None])
     while len(tried) <= _MOST_SPELLINGS:
         forms = (_format(cell, order or "dmy") for cell in sample(left.drop_nulls(), 200))
@@ -115,6 +125,9 @@ def to_dates(text: pl.Series, order: str | None = None, usual: str | None = None
                     f"In the column {name_of(text)!r}, {doubtful[0]!r} may have the day or the month first. "
                     "Say which with --date-order dmy or --date-order mdy."
                 )
+        if first_year is not None and "%y" in form:
+            years = read.dt.year()
+            read = read.dt.offset_by(pl.lit(((years - first_year) // 100 * -100).cast(pl.String) + "y"))
         if values is None or values.dtype == read.dtype:
             values = read if values is None else values.fill_null(read)
             if values.count() == text.count():
@@ -133,9 +146,43 @@ def from_serials(days: pl.Series) -> pl.Series:
     return (((days - SERIAL_1970) * 86_400).round().cast(pl.Int64) * 1_000_000).cast(pl.Datetime("us"))
 
 
-def as_dates(text: pl.Series, order: str | None = None, usual: str | None = None) -> pl.Series | None:
-    """The dates or times in tidy text, or None if the column is not one of them."""
+def as_dates(
+    text: pl.Series, given: DateOrder | None = None, usual: DateOrder | None = None
+) -> tuple[pl.Series, Notation] | None:
+    """The dates or times in a training column's tidy text and how they are written, or None if it has none.
+
+    `given` is the user's order of day and month. `usual` is that of the table's other columns, and counts only
+    if this one leaves it open.
+    """
     if not may_be_dates(text):
         return None
-    values = to_dates(text, order, usual)
-    return values if are_slips(len(unread(text, values)), values.count()) else None
+    order = given or date_order([text]) or usual
+    values = to_dates(text, order, None)
+    if not are_slips(len(unread(text, values)), values.count()):
+        return None
+    if not any("%y" in (_format(cell, "dmy") or "") for cell in sample(text.drop_nulls(), 200)):
+        return values, Notation(date_order=order)
+    first_year = _first_year(values)
+    return to_dates(text, order, first_year), Notation(date_order=order, first_year=first_year)
+
+
+def century_around(dates: pl.Series) -> int:
+    """The first of the hundred years that have these dates in their middle."""
+    years = dates.dt.year()
+    return (cast(int, years.min()) + cast(int, years.max())) // 2 - 49
+
+
+def _first_year(dates: pl.Series) -> int:
+    """Where the century of two-digit years starts: in the longest stretch that no date lies in.
+
+    Of the centuries that start there, it is the last whose middle is no more than ten years ahead.
+    """
+    years = np.unique(dates.dt.year().drop_nulls().to_numpy().astype(int) % 100)
+    unused = np.diff(years, append=years[0] + 100) - 1
+    if unused.max() < _LEAST_UNUSED_YEARS:
+        raise InputError(
+            f"The two-digit years of the column {name_of(dates)!r} fill a whole century, so nothing shows "
+            "which are the earliest. Write them with four digits."
+        )
+    first = int(years[unused.argmax()] + 1 + unused.max() // 2)
+    return first + (date.today().year + 10 - 50 - first) // 100 * 100

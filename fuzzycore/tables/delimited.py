@@ -9,7 +9,7 @@ import csv
 import io
 import logging
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -17,13 +17,16 @@ import numpy as np
 import polars as pl
 
 from fuzzycore.errors import InputError
+from fuzzycore.model.variable import Variable
+from fuzzycore.tables.categories import labels_among
 from fuzzycore.tables.cells import tidy
 from fuzzycore.tables.encodings import Content, decode
-from fuzzycore.tables.layout import HEAD_ROWS, Layout, Row, filled, find_layout
+from fuzzycore.tables.layout import HEAD_ROWS, FileCells, Layout, Row, filled, find_layout
 from fuzzycore.tables.notes import further_on, line_number
 from fuzzycore.tables.numbers import decimal_mark, plain_numbers
 from fuzzycore.tables.options import ReadOptions
 from fuzzycore.tables.regular import number_types, read_regular, table_end
+from fuzzycore.tables.spellings import name_key
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -42,12 +45,16 @@ _END = "\uffff"  # not a character, so no text holds it
 
 
 def read_delimited(
-    content: Content, path: str | None, options: ReadOptions, stays_text: Callable[[str], bool]
-) -> tuple[list[str], pl.DataFrame, str | None]:
-    """The header, the cells, and the decimal mark if the first rows show it.
+    content: Content,
+    path: str | None,
+    options: ReadOptions,
+    used: Mapping[str, Variable] | None = None,
+    target: str | None = None,
+) -> FileCells:
+    """The cells as text or, in a large file, as numbers already where they are plain ones.
 
-    Columns are text, or numbers already if `stays_text` allows it. `path` is a local file with the same
-    `content`, if there is one.
+    `path` is a local file with the same `content`, if there is one. `used` are the columns of a model to predict
+    with, and `target` is the column that a model is to learn.
     """
     options.refuse("delimited text", "sheet")
     head = _head(content)
@@ -62,43 +69,66 @@ def read_delimited(
     for row in islice(reader, HEAD_ROWS + (options.header_row or 0)):
         rows.append(row)
         lines.append(reader.line_num)
-    layout = find_layout(rows, options.header_row)
+    layout = find_layout(rows, options.header_row, used)
     width = len(layout.names)
     some = _frame([row for row in rows[layout.start :] if len(row) == width], width)
-    firsts = [
-        cells if plain_numbers(cells) is not None else tidy(cells, options.gap_spellings)
-        for name, cells in zip(layout.names, some, strict=True)
-        if not stays_text(name)
-    ]
-    decimal = options.decimal or _decimal(firsts, separator)
+    numbers = {name_key(name) for name, variable in (used or {}).items() if variable.reading == "number"}
+    firsts = {
+        at: cells if plain_numbers(cells) is not None else tidy(cells, options.missing_codes(name))
+        for at, (name, cells) in enumerate(zip(layout.names, some, strict=True))
+        if used is None or name_key(name) in numbers
+    }
+    decimal = options.decimal or decimal_mark(firsts.values())
+    if decimal is None and separator == ";" and used is None:
+        _refuse_doubtful_points(firsts.values())
     if len(head) < len(content):
         above = "".join(islice(io.StringIO(head.decode(), newline=""), lines[layout.start])).encode()
         # polars knows neither old Mac line ends nor a space before a quote.
         if above.count(b"\n") == lines[layout.start] and separator != " " and f'{separator} "' not in text:
-            schema = {**some.schema, **({} if decimal == separator else number_types(firsts, decimal))}
+            # Where the mark is still open, a column is a model's to read, by what its training table showed.
+            is_open = (
+                used is not None and decimal is None and (separator == ";" or _has_marks(firsts.values()))
+            )
+            # The target's fractions may be labels, such as 1.1 and 1.10.
+            labels = [at for at in firsts if name_key(layout.names[at]) == name_key(target or "\0")]
+            plain = [
+                cells for at, cells in firsts.items() if at not in labels or not _are_few_fractions(cells)
+            ]
+            schema = {
+                **some.schema,
+                **({} if decimal == separator or is_open else number_types(plain, decimal)),
+            }
+            has_na_label = any(
+                labels_among(["EU", *cells.unique()]) for cells in some if schema[cells.name] == pl.String
+            )
             settled = options.model_copy(update={"separator": separator, "decimal": decimal})
             end = table_end(content, separator) if width > 1 else len(content)
             table = (content, path) if end == len(content) else (content[:end], None)
-            if (frame := read_regular(*table, head, above, schema, settled)) is not None:
+            if (frame := read_regular(*table, head, above, schema, settled, has_na_label)) is not None:
                 with further_on(0, lines[layout.start] + frame.height):  # footnotes get their note
                     _read_rows(content[end:].decode(errors="replace"), separator, layout._replace(start=0))
-                return layout.names, frame, decimal
+                return FileCells(layout.names, frame, decimal, separator)
         text = decode(content, None if is_utf8 else "utf-8")
-    return layout.names, _read_rows(text, separator, layout), decimal
+    return FileCells(layout.names, _read_rows(text, separator, layout), decimal, separator)
 
 
-def _decimal(columns: list[pl.Series], separator: str) -> str | None:
-    """The decimal mark. Semicolons go with either, so beside them even 1.500 is in doubt."""
-    decimal = decimal_mark(columns)
-    if decimal is None and separator == ";":
-        for text in columns:
-            doubtful = text.filter(text.str.contains(r"^[-+]?[1-9]\d{0,2}\.\d{3}$"))
-            if len(doubtful) and decimal_mark([text]) is None:
-                raise InputError(
-                    f"the point of {doubtful[0]!r} may mark decimals or thousands. "
-                    "Say which with --decimal '.' or --decimal ','."
-                )
-    return decimal
+def _refuse_doubtful_points(columns: Iterable[pl.Series]) -> None:
+    """Semicolons go with either decimal mark, so beside them even 1.500 is in doubt."""
+    for text in columns:
+        doubtful = text.filter(text.str.contains(r"^[-+]?[1-9]\d{0,2}\.\d{3}$"))
+        if len(doubtful) and decimal_mark([text]) is None:
+            raise InputError(
+                f"the point of {doubtful[0]!r} may mark decimals or thousands. "
+                "Say which with --decimal '.' or --decimal ','."
+            )
+
+
+def _has_marks(columns: Iterable[pl.Series]) -> bool:
+    return any(text.str.contains("[.,]").any() for text in columns)
+
+
+def _are_few_fractions(text: pl.Series) -> bool:
+    return _has_marks([text]) and text.n_unique() * 4 < len(text)
 
 
 def _head(content: Content) -> bytes:

@@ -1,7 +1,7 @@
 """Arrays, lists and pandas frames become polars frames here, once."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, KeysView, Mapping, Sequence, ValuesView
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from numbers import Integral, Real
@@ -26,21 +26,28 @@ def check_width(columns: int) -> None:
 
 def as_frame(X: Any, names: Sequence[str] | None = None) -> pl.DataFrame:
     """`X` as a polars frame. Columns without names of their own take `names`, or x0, x1 and so on."""
-    if isinstance(X, pl.DataFrame):
-        return X
-    if isinstance(X, pl.LazyFrame):
-        return X.collect()
     if hasattr(X, "toarray"):
         raise InputError("A sparse matrix is not supported as a table. Make it dense with X.toarray().")
     if hasattr(X, "iloc") and X.ndim == 2:
-        names = _names(X.shape, _own_names(list(X.columns), names))
-        return pl.DataFrame(
-            [_input(column, name) for (_, column), name in zip(X.items(), names, strict=True)]
-        )
-    if hasattr(X, "column_names") or isinstance(X, dict) or getattr(getattr(X, "dtype", None), "names", None):
-        return pl.DataFrame(X, strict=False)
-    if isinstance(X, list) and X and isinstance(X[0], dict):
-        return pl.DataFrame(X, strict=False, infer_schema_length=None)
+        return _from_columns(list(X.columns), [column for _, column in X.items()], len(X), names)
+    if isinstance(X, pl.LazyFrame):
+        X = X.collect()
+    elif not isinstance(X, pl.DataFrame) and hasattr(X, "__arrow_c_stream__") and getattr(X, "ndim", 2) == 2:
+        X = pl.DataFrame(X)
+    if isinstance(X, pl.DataFrame):
+        has_objects = pl.Object in X.dtypes
+        return pl.DataFrame([as_series(column, column.name) for column in X]) if has_objects else X
+    X = list(X) if isinstance(X, Iterator) else X
+    if isinstance(X, list | tuple) and X and (hasattr(X[0], "keys") or hasattr(X[0], "_asdict")):
+        rows = [row._asdict() if hasattr(row, "_asdict") else dict(row) for row in X]
+        X = {key: [row.get(key) for row in rows] for key in dict.fromkeys(key for row in rows for key in row)}
+    elif fields := getattr(getattr(X, "dtype", None), "names", None):
+        X = {field: X[field] for field in fields}
+    if isinstance(X, Mapping):
+        columns = [[each] if _is_one_cell(each) else _listed(each) for each in X.values()]
+        if len(lengths := set(map(len, columns))) > 1:
+            raise InputError(f"A table's columns are equally long, but these have {sorted(lengths)} rows.")
+        return _from_columns(list(X), columns, max(lengths, default=0), names)
     array = _array(X)
     if array.ndim != 2:
         raise InputError(
@@ -50,33 +57,58 @@ def as_frame(X: Any, names: Sequence[str] | None = None) -> pl.DataFrame:
 
 
 def as_series(values: Any, name: str) -> pl.Series:
-    """One column, with null for every kind of gap. Labels keep their type, in a pandas categorical too."""
+    """One column, with null for every kind of missing value. Labels keep their type, in a pandas categorical too."""
     if isinstance(values, pl.Series):
-        series = values
+        series = _from_objects(values.to_list(), name) if values.dtype == pl.Object else values
     elif hasattr(values, "isna") and values.ndim == 1:
         series = _from_pandas(values, name)
+    elif isinstance(array := _array(_listed(values)), np.ma.MaskedArray):
+        series = _from_array(array.data, "").scatter(np.flatnonzero(np.ma.getmaskarray(array)), None)
     else:
-        series = _from_array(_array(values), name)
+        series = _from_array(array, name)
     series = series.alias("")
     return (series.fill_nan(None) if series.dtype.is_float() and series.is_nan().any() else series).alias(
         name
     )
 
 
+def _listed(values: Any) -> Any:
+    """What can be read only once, or has no length, as a list."""
+    return list(values) if isinstance(values, Iterator | KeysView | ValuesView) else values
+
+
+def _is_one_cell(value: Any) -> bool:
+    return isinstance(value, str | bytes) or not isinstance(value, Iterable) or getattr(value, "ndim", 1) == 0
+
+
 def _array(values: Any) -> np.ndarray:
+    """A masked array stays one, and so do rows of them."""
+    if isinstance(values, list | tuple) and any(np.ma.isMA(row) and row.ndim for row in values):
+        values = [row.tolist() if isinstance(row, np.ndarray) else row for row in values]
     if isinstance(values, np.ma.MaskedArray):
-        return np.where(np.ma.getmaskarray(values), np.array(None), values.data)
+        return np.ma.masked_array(np.asarray(values), np.ma.getmaskarray(values))
     return np.asarray(values) if hasattr(values, "__array__") else np.asarray(values, dtype=object)
 
 
+def _from_columns(
+    labels: list[Any], columns: list[Any], rows: int, expected: Sequence[str] | None
+) -> pl.DataFrame:
+    names = _names((rows, len(labels)), _own_names(labels, expected))
+    return pl.DataFrame([_input(column, name) for column, name in zip(columns, names, strict=True)])
+
+
 def _own_names(labels: list[Any], expected: Sequence[str] | None) -> Sequence[str] | None:
-    """A pandas frame's names as text, or the expected ones where its labels are mere positions."""
+    """Labels as text. The labels 0, 1 and so on are the positions that x0, x1 and so on stand for."""
     own = [str(label) for label in labels]
-    if any(isinstance(label, str) for label in labels):
+    if any(isinstance(label, str) for label in labels) or (expected and set(expected) <= set(own)):
         return own
-    if expected is None:
-        return None if labels == list(range(len(labels))) else own
-    return own if set(expected) <= set(own) else expected
+    if own == [str(at) for at in range(len(own))]:
+        return expected
+    are_positions = expected is not None and list(expected) == [f"x{at}" for at in range(len(expected))]
+    # What a model learned from x0, x1 and so on may also have been labelled in any order, or by other numbers.
+    if are_positions and expected and set(own) <= {name[1:] for name in expected}:
+        return [f"x{label}" for label in own]
+    return expected if are_positions else own
 
 
 def _names(shape: tuple[int, ...], names: Sequence[str] | None) -> Sequence[str]:
@@ -93,12 +125,13 @@ def _names(shape: tuple[int, ...], names: Sequence[str] | None) -> Sequence[str]
 
 
 def _input(column: Any, name: str) -> pl.Series:
-    """A pandas column as an input: a categorical stays one, and is an Enum if it is ordered."""
-    if column.dtype.name != "category":
+    """A column as an input: a pandas categorical stays one, and is an Enum if it is ordered."""
+    if getattr(getattr(column, "dtype", None), "name", None) != "category":
         return as_series(column, name)
-    levels = pl.Series("", [str(level) for level in column.cat.categories], pl.String)
-    dtype = pl.Enum(levels.unique(maintain_order=True)) if column.cat.ordered else pl.Categorical()
-    return _decode(levels.cast(dtype), column.cat.codes.to_numpy()).alias(name)
+    column = getattr(column, "array", column)
+    levels = pl.Series("", [str(level) for level in column.categories], pl.String)
+    dtype = pl.Enum(levels.unique(maintain_order=True)) if column.ordered else pl.Categorical()
+    return _decode(levels.cast(dtype), column.codes).alias(name)
 
 
 def _decode(levels: pl.Series, codes: np.ndarray) -> pl.Series:
@@ -148,10 +181,10 @@ def _from_objects(cells: list[Any], name: str) -> pl.Series:
 
 
 def _plain(cell: Any, name: str, row: int) -> Any:
-    """The cell as a built-in value, or None for a gap."""
+    """The cell as a built-in value, or None for a missing value."""
     if isinstance(cell, np.generic):
         cell = (cell.astype(f"{cell.dtype.kind}8[us]") if cell.dtype.kind in "Mm" else cell).item()
-    if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
+    if cell is None or type(cell).__name__ in ("NAType", "NaTType", "MaskedConstant"):
         return None
     if isinstance(cell, str | bool | datetime | date | time | timedelta):
         return cell

@@ -1,18 +1,21 @@
 """Which columns of a training table become variables."""
 
 import logging
+import zlib
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import cast
 
+import numpy as np
 import polars as pl
 
 from fuzzycore.errors import InputError
+from fuzzycore.model.notation import Notation
 from fuzzycore.model.variable import CALENDAR_NAMES, Reading, Variable
 from fuzzycore.tables.categories import cell_counts, natural_order, usual_spellings
-from fuzzycore.tables.cells import listed, name_of, sample, shielded, tidy
-from fuzzycore.tables.dates import as_dates, from_serials, may_be_dates
+from fuzzycore.tables.cells import is_text, listed, name_of, refuse_sheet_errors, sample, shielded, tidy
+from fuzzycore.tables.dates import century_around, from_serials, may_be_dates
 from fuzzycore.tables.frames import check_width
 from fuzzycore.tables.identifiers import (
     counts_rows,
@@ -21,10 +24,11 @@ from fuzzycore.tables.identifiers import (
     is_named_as_date,
     is_named_as_id,
 )
+from fuzzycore.tables.interpretation import Table
 from fuzzycore.tables.notes import grouped_notes, note
-from fuzzycore.tables.numbers import as_numbers, word_among_numbers
+from fuzzycore.tables.numbers import word_among_numbers
 from fuzzycore.tables.spellings import SERIALS
-from fuzzycore.tables.values import calendar_unit, is_text, unchecked_values
+from fuzzycore.tables.values import calendar_unit
 
 log = logging.getLogger(__name__)
 
@@ -41,11 +45,12 @@ _NESTED = "as holding neither numbers, text nor dates"
 
 
 @grouped_notes()
-def choose_variables(frame: pl.DataFrame, keep: Collection[str] = ()) -> list[Variable]:
+def choose_variables(table: Table, keep: Collection[str] = ()) -> list[Variable]:
     """Variables, without terms yet, for the columns that a rule can use. The others are logged.
 
     Columns in `keep` are never taken for identifiers or free text.
     """
+    frame = table.frame
     check_width(frame.width)
     if frame.height < 2:
         found = "1 sample (row)" if frame.height else "no rows"
@@ -57,7 +62,8 @@ def choose_variables(frame: pl.DataFrame, keep: Collection[str] = ()) -> list[Va
         if isinstance(chosen, str):
             aside[chosen].append(column.name)
             continue
-        variables += chosen
+        notation = _completed(table.notations.get(column.name, Notation()), shielded(column), chosen[0])
+        variables += [replace(variable, notation=notation) for variable in chosen]
         categories += len(chosen[0].categories)
         if categories > MAX_CATEGORIES_IN_ALL:
             raise InputError(
@@ -83,14 +89,9 @@ def _variables(column: pl.Series, keep: bool, alone: bool) -> list[Variable] | s
         return _NESTED
     if not column.count():
         return _EMPTY
+    refuse_sheet_errors(column)
     if dtype == pl.String and (some := sample(column.drop_nulls(), _SAMPLE)).str.contains(r"\d").any():
-        some = tidy(some)
-        # A sample is enough to tell the kind; whether day or month comes first is left to all rows.
-        if as_numbers(some, usual=".") is not None:
-            return _from_numbers(_as_floats(column), keep, alone)
         if may_be_dates(some):
-            if (dates := as_dates(tidy(column))) is not None:
-                return _from_dates(dates)
             note(
                 "dates that are read as text",
                 f"{name_of(column)!r} looks like dates, but many cells cannot be read so. It is text.",
@@ -101,19 +102,29 @@ def _variables(column: pl.Series, keep: bool, alone: bool) -> list[Variable] | s
                 note(
                     "words among numbers that are read as categories",
                     f"Reading {name_of(column)!r} as categories, since cells such as {word!r} stand among "
-                    "its numbers. If they are gaps, name them with --gaps.",
+                    "its numbers. If they stand for missing values, name them with --gaps.",
                 )
             return chosen
     if is_text(column) or dtype == pl.Boolean:
         return _from_text(column, keep)
     if dtype == pl.Duration:
-        return _from_numbers(_as_floats(column), True, alone)
+        return _from_numbers(column.dt.total_microseconds() / 1e6, True, alone)
     return _from_dates(column) if dtype.is_temporal() else _from_numbers(column, keep, alone)
 
 
-def _as_floats(column: pl.Series) -> pl.Series:
-    values = unchecked_values(Variable(column.name, column.name), column)
-    return pl.Series(column.name, values, nan_to_null=True)
+def _completed(notation: Notation, column: pl.Series, variable: Variable) -> Notation:
+    """With what the values themselves say about spellings that the training table did not use."""
+    if variable.is_calendar and column.dtype != pl.Time and notation.first_year is None:
+        dates = from_serials(column) if column.dtype.is_numeric() else column
+        return replace(notation, first_year=century_around(dates))
+    if variable.reading != "number" or notation.unit or notation.percent or not column.dtype.is_numeric():
+        return notation
+    sizes = sample(column, _SAMPLE).cast(pl.Float64).drop_nans().abs()
+    largest, typical = cast(float, sizes.max() or 0), cast(float, sizes.median() or 0)
+    # In between, the numbers may be shares that pass 1 or small percentages, so a percent sign is refused.
+    return replace(
+        notation, percent="fraction" if largest <= 1 else "points" if typical > 1 and largest > 5 else None
+    )
 
 
 def _from_numbers(column: pl.Series, keep: bool, alone: bool) -> list[Variable] | str:
@@ -143,7 +154,7 @@ def _from_numbers(column: pl.Series, keep: bool, alone: bool) -> list[Variable] 
 def _from_text(column: pl.Series, keep: bool) -> list[Variable] | str:
     name, dtype = name_of(column), column.dtype
     if not keep and dtype != pl.Enum:
-        some = tidy(sample(column.drop_nulls(), _SAMPLE)).drop_nulls()
+        some = tidy(sample(column.drop_nulls(), _SAMPLE), labels=["NA"]).drop_nulls()
         if len(some) and is_free_text(some):
             return _FREE_TEXT
         if is_mostly_distinct(some):
@@ -202,3 +213,18 @@ def _named_apart(variables: list[Variable], taken: set[str]) -> list[Variable]:
             taken.add(name)
             variables[at] = replace(variable, name=name)
     return variables
+
+
+def content_order(variables: Sequence[Variable], columns: Iterable[np.ndarray]) -> list[int]:
+    """An order of the variables that follows from where their values rise and fall down the rows.
+
+    A search draws variables by their position. In this order it finds the same model however the table's columns
+    are arranged, named or scaled.
+    """
+
+    def key(variable: Variable, values: np.ndarray) -> tuple[int, str]:
+        before, after = values[:_SAMPLE][:-1], values[:_SAMPLE][1:]
+        return zlib.crc32(np.packbits([before < after, before > after]).tobytes()), variable.name
+
+    keys = list(map(key, variables, columns))
+    return sorted(range(len(keys)), key=keys.__getitem__)

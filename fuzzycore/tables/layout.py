@@ -1,18 +1,19 @@
-"""Where the table stands among the rows of a file: below titles, above totals and footnotes."""
+"""Where the table stands among the rows of a file: below titles, and above empty rows and footnotes."""
 
 import logging
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import polars as pl
 
 from fuzzycore.errors import InputError
-from fuzzycore.tables.cells import shielded
+from fuzzycore.model.notation import DecimalMark
+from fuzzycore.tables.cells import BLANKS, shielded
 from fuzzycore.tables.frames import check_width
-from fuzzycore.tables.spellings import GAPS
+from fuzzycore.tables.spellings import GAPS, name_key
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +21,11 @@ Row = Sequence[str]
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 50
 _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
-_TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|totaal|totale|итого|合计|合計):?", re.IGNORECASE)
+_MEASURE = (
+    r"(([kcmµμnd]?(g|m|l|s|mol)|mmhg|[kmh]?(pa|w|wh|hz|j|n|v)|bar|psi|lbs?|ft|in|mi|min|h|hrs?|bpm|rpm|ppm|°[cf]|%)[23²³]?"
+    r"|(year|yr|month|week|day|hour|piece|unit)s?|usd|eur|gbp|[$€£¥])"
+)
+_UNIT = re.compile(rf"\(.*\)|\[.*\]|{_MEASURE}(/{_MEASURE})*", re.IGNORECASE)
 
 
 class Layout(NamedTuple):
@@ -28,12 +33,28 @@ class Layout(NamedTuple):
     start: int  # how many rows stand above the data
 
 
+class FileCells(NamedTuple):
+    """A file's header and cells, with what its format shows about how to read them."""
+
+    names: list[str]
+    frame: pl.DataFrame
+    decimal: DecimalMark | None = None  # the mark that the first rows show
+    separator: str | None = None
+    percent_columns: frozenset[int] = (
+        frozenset()
+    )  # positions of fractions that a workbook shows as percentages
+
+
 def filled(row: Row) -> int:
     return sum(map(bool, map(str.strip, row)))
 
 
-def find_layout(rows: Sequence[Row], header_row: int | None) -> Layout:
-    """The header among a file's first rows."""
+def find_layout(rows: Sequence[Row], header_row: int | None, wanted: Collection[str] | None = None) -> Layout:
+    """The header among a file's first rows.
+
+    In a table to predict, it is the first row with the most of the `wanted` names. There a row of units is
+    skipped only if no row of data could look like it.
+    """
     if not any(map(filled, rows)):
         raise InputError("it is empty.")
     check_width(max(map(len, rows)))
@@ -43,16 +64,18 @@ def find_layout(rows: Sequence[Row], header_row: int | None) -> Layout:
         if header_row > len(rows) or not filled(rows[header_row - 1]):
             raise InputError(f"row {header_row}, which --header-row names, is empty.")
         return Layout([cell.strip() for cell in rows[header_row - 1]], header_row)
-    at = _header(rows)
+    keys = set(map(name_key, wanted or ()))
+    matches = [len(keys.intersection(map(name_key, row))) for row in rows[:_MOST_TITLE_ROWS]] if keys else [0]
+    at = matches.index(max(matches)) if max(matches) else _header(rows)
     names = [cell.strip() for cell in rows[at]]
-    if _is_data(names):
+    if _is_data(names) and not max(matches):
         raise InputError(
             f"row {at + 1} holds numbers where column names belong. Pass --header-row 0 if the table has "
             f"no names, or --header-row {at + 1} if these are its names."
         )
     if any(map(filled, rows[:at])) or all(map(_is_number, names)):
         log.warning("Reading from row %d, as the column names. If they are not, pass --header-row.", at + 1)
-    if len(rows) > at + 2 and _is_units(rows[at + 1], rows[at + 2 :]):
+    if len(rows) > at + 2 and _is_units(rows[at + 1], rows[at + 2 :], is_strict=wanted is not None):
         log.warning("Skipping row %d, which holds units and no data.", at + 2)
         at += 1
     return Layout(names, at + 1)
@@ -102,8 +125,8 @@ def _is_data(names: Row) -> bool:
     return len(numbers) * 2 > filled(names) and not rises
 
 
-def _is_units(row: Row, below: Sequence[Row]) -> bool:
-    """Whether `row` has words, and no numbers, over the columns of numbers."""
+def _is_units(row: Row, below: Sequence[Row], is_strict: bool) -> bool:
+    """Whether `row` has words over the columns of numbers, and no numbers. If `is_strict`, known units only."""
     below = [other for other in below[:20] if len(other) == len(row) and filled(other)]
     if not below or not _is_words(row):
         return False
@@ -112,10 +135,11 @@ def _is_units(row: Row, below: Sequence[Row]) -> bool:
         for at, cell in enumerate(row)
         if sum(_is_number(other[at]) for other in below) * 2 > len(below)
     ]
-    units = [cell for cell in over if cell]
-    if filled(row) == len(units) > 1:
-        return True
-    return len(set(units) - {"-", "."}) > 1 or any(cell[0] in "([" for cell in units)
+    units = [cell for cell in over if cell.lower() not in BLANKS]
+    words = [cell for cell in map(str.strip, row) if cell not in ("", "-")]
+    if is_strict:
+        return bool(units) and all(map(_UNIT.fullmatch, words))
+    return len(words) == len(units) > 1 or len(set(units)) > 1 or any(cell[0] in "([" for cell in units)
 
 
 def _last_filled(column: pl.Series) -> int:
@@ -124,19 +148,27 @@ def _last_filled(column: pl.Series) -> int:
     return max(is_filled.arg_true().tail(1), default=-1)
 
 
-def without_footer(frame: pl.DataFrame) -> pl.DataFrame:
-    """The frame without a last row of totals, and without the empty rows that a spreadsheet saves below it."""
+def without_empty_end(frame: pl.DataFrame) -> pl.DataFrame:
+    """The frame without the empty rows that a spreadsheet saves below a table."""
     last = frame.height - 1
     if last > 0 and frame.width > 1 and all(cell in (None, "") for cell in frame.row(last)):
         last = max(map(_last_filled, frame))
-    for column, cell in zip(frame, frame.row(last), strict=True) if last >= 2 else ():
-        if isinstance(cell, str) and _TOTAL.fullmatch(cell.strip()) and (shielded(column) == cell).sum() == 1:
-            log.warning("Skipping the last row, which is marked %r.", cell.strip())
-            return frame.head(last)
-        if cell not in (None, ""):
-            break
-    # A single one may well be a row of data with a gap in every column.
+    # A single one may well be a row of data in which every value is missing.
     if 0 <= last < frame.height - 2:
         log.warning("Skipping the %d empty rows at the end.", frame.height - last - 1)
         return frame.head(last + 1)
     return frame
+
+
+def without_notes_below(frame: pl.DataFrame) -> pl.DataFrame:
+    """A training table without its last rows that are empty, or that hold only a few words in their first cell."""
+    height = frame.height
+    while height > max(frame.height - _MOST_TITLE_ROWS, 0):
+        first, *others = (cell.strip() if isinstance(cell, str) else cell for cell in frame.row(height - 1))
+        is_note = len(others) > 0 and isinstance(first, str) and " " in first
+        if any(cell not in (None, "") for cell in others) or not (is_note or first in (None, "")):
+            break
+        if is_note:
+            log.warning("Skipping the text below the table: %r.", first[:60])
+        height -= 1
+    return frame.head(height)

@@ -13,7 +13,7 @@ import polars as pl
 from fuzzycore.model.variable import Variable
 from fuzzycore.tables.cells import listed, shielded
 from fuzzycore.tables.lags import lag_of
-from fuzzycore.tables.values import unchecked_values
+from fuzzycore.tables.values import variable_values
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ def point_out_leaks(
     for variable in variables:
         if lag_of(variable.column)[1]:
             continue
-        values = np.nan_to_num(unchecked_values(variable, shielded(sampled[variable.column])), nan=np.inf)
+        values = np.nan_to_num(variable_values(variable, sampled), nan=np.inf)
         follows = _labels_follow if classify else _numbers_follow
         # The other way round, bands cut from the target follow from it.
         if follows(ranks, values, variable.is_category) or (is_number and _is_banded(values, ranks)):

@@ -10,6 +10,7 @@ log = logging.getLogger(__name__)
 
 _IN_FULL = 3
 _counts: ContextVar[Counter[str] | None] = ContextVar("counts", default=None)
+_held: ContextVar[list[str] | None] = ContextVar("held", default=None)
 _passed = ContextVar("passed", default=(0, 0))
 
 
@@ -38,7 +39,29 @@ def note(cause: str, message: str) -> None:
     if counts is not None:
         counts[cause] += 1
     if counts is None or counts[cause] <= _IN_FULL:
+        say(message)
+
+
+@contextmanager
+def held_notes() -> Iterator[list[str]]:
+    """Notes go into the list, and are not logged, while the block runs."""
+    notes = list[str]()
+    token = _held.set(notes)
+    try:
+        yield notes
+    finally:
+        _held.reset(token)
+
+
+def are_held() -> bool:
+    return _held.get() is not None
+
+
+def say(message: str) -> None:
+    if (held := _held.get()) is None:
         log.warning("%s", message)
+    else:
+        held.append(message)
 
 
 @contextmanager
@@ -51,4 +74,4 @@ def grouped_notes() -> Iterator[None]:
         _counts.reset(token)
     for cause, count in counts.items():
         if count > _IN_FULL:
-            log.warning("In all, there are %d columns with %s.", count, cause)
+            say(f"In all, there are {count} columns with {cause}.")

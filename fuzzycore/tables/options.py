@@ -1,10 +1,12 @@
 """What settles a file that is ambiguous by itself."""
 
-from typing import Literal
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from fuzzycore.errors import InputError
+from fuzzycore.errors import InputError, unknown
+from fuzzycore.tables.spellings import name_key
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -24,19 +26,39 @@ class ReadOptions(BaseModel):
         None, ge=0, description="The row with the column names, counted from 1, or 0 if there is none."
     )
     sheet: str | None = Field(None, description="The name of the workbook's sheet to read.")
-    gaps: str | None = Field(
-        None, description="More spellings of a gap, with commas between them, such as '-999,unknown'."
+    gaps: tuple[str, ...] | dict[str, tuple[str, ...]] | None = Field(
+        None,
+        description="Codes for a missing value, such as -999,unknown. COLUMN=-999 holds for one column only.",
     )
 
-    @property
-    def gap_spellings(self) -> list[str]:
-        return [spelling.strip() for spelling in self.gaps.split(",")] if self.gaps else []
+    def missing_codes(self, column: str) -> tuple[str, ...]:
+        """The user's codes for a missing value in this column."""
+        if not isinstance(self.gaps, dict):
+            return self.gaps or ()
+        named = (codes for name, codes in self.gaps.items() if name_key(name) in ("", name_key(column)))
+        return tuple(code for codes in named for code in codes)
+
+    def check_columns(self, columns: Sequence[str]) -> None:
+        known = {"", *map(name_key, columns)}
+        for name in self.gaps if isinstance(self.gaps, dict) else ():
+            if name_key(name) not in known:
+                raise unknown("column", name, columns)
 
     def refuse(self, kind: str, *names: str) -> None:
         """These options mean nothing for this kind of file, so the user may have named the wrong one."""
         for name in names:
             if getattr(self, name) is not None:
                 raise InputError(f"it is {kind}, so --{name.replace('_', '-')} does not apply. Leave it out.")
+
+    @field_validator("gaps", mode="before")
+    @classmethod
+    def _as_codes(cls, given: Any) -> Any:
+        """One code may stand alone, and text may hold several with commas between them."""
+        if isinstance(given, Mapping):
+            return {str(column): cls._as_codes(codes) or () for column, codes in given.items()}
+        if isinstance(given, str):
+            return tuple(code.strip() for code in given.split(",")) if given else None
+        return None if given is None else tuple(map(str, given if isinstance(given, Iterable) else [given]))
 
     @field_validator("encoding")
     @classmethod

@@ -1,10 +1,13 @@
 """A table too large to search whole. It is only ever gone through piece by piece, and small results come back."""
 
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import polars as pl
@@ -13,6 +16,8 @@ from fuzzycore.errors import InputError
 from fuzzycore.tables.columns import named
 from fuzzycore.tables.files import reading_errors
 from fuzzycore.tables.frames import check_width
+from fuzzycore.tables.interpretation import Table, interpret
+from fuzzycore.tables.options import ReadOptions
 
 Result = TypeVar("Result")
 # Runs a function on each number below a count, wherever it likes, and gives the results in order.
@@ -44,6 +49,17 @@ class Pieces(ABC):
         """What `work` makes of each piece's number and batches, in order."""
         return self.spread(_Work(self, work, list(dict.fromkeys(columns))), self.count)
 
+    def interpreted(self, rows: pl.DataFrame, target: str) -> Table:
+        """Some of the rows, with any numbers and dates in text converted. The target stays as every piece has it."""
+        table = interpret(pl.DataFrame([column for column in rows if column.name != target]), ReadOptions())
+        columns = [rows[name] if name == target else table.frame[name] for name in rows.columns]
+        return Table(pl.DataFrame(columns), table.notations)
+
+    def whole(self) -> pl.DataFrame:
+        """All rows at once, for a table that turns out to be small."""
+        batches = [batch for piece in range(self.count) for batch in self.batches(piece, self.columns)]
+        return pl.concat(batches, how="vertical_relaxed") if batches else pl.DataFrame(schema=self.columns)
+
     @property
     def batch_rows(self) -> int:
         return min(_BATCH_ROWS, _BATCH_CELLS // len(self.columns))
@@ -60,9 +76,13 @@ class _Work:
 
 
 class FramePieces(Pieces):
-    def __init__(self, frame: pl.DataFrame) -> None:
-        self.frame, self.columns, self.rows = frame, frame.columns, frame.height
-        self.count = -(-frame.height // _BATCH_ROWS)
+    def __init__(self, table: Table) -> None:
+        self.frame, self.notations = table.frame, table.notations
+        self.columns, self.rows = self.frame.columns, self.frame.height
+        self.count = -(-self.rows // _BATCH_ROWS)
+
+    def interpreted(self, rows: pl.DataFrame, target: str) -> Table:
+        return Table(rows, self.notations)
 
     def batches(self, piece: int, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         rows = self.frame.slice(piece * _BATCH_ROWS, _BATCH_ROWS)
@@ -70,12 +90,44 @@ class FramePieces(Pieces):
 
     def __reduce__(self) -> tuple:
         """Workers search the sample, so the table stays with the process that holds it."""
-        return FramePieces, (self.frame.clear(),)
+        return FramePieces, (Table(self.frame.clear()),)
 
 
 class _Groups(NamedTuple):
     file: str
     numbers: list[int]
+    constants: dict[str, Any]  # the columns that folders such as region=north give all its rows
+
+
+def holds_parquet(location: str) -> bool:
+    """Whether this is a folder with Parquet files."""
+    if not (
+        location.endswith("/") or not Path(location).suffix if "://" in location else Path(location).is_dir()
+    ):
+        return False
+    from fsspec.core import url_to_fs
+
+    store, path = url_to_fs(location)
+    return any(name.lower().endswith(PARQUET) for name in store.find(path) if name != path)
+
+
+def _data_files(store: Any, path: str) -> list[str]:
+    """As in pyarrow, files and folders whose names start with _ or a dot are a writer's own, and hold no rows."""
+    found = (name for name in store.find(path) if name == path or name.lower().endswith(PARQUET))
+    return sorted(name for name in found if not re.search(r"/[_.]", name.removeprefix(path.rstrip("/"))))
+
+
+def _constants(store: Any, path: str, files: list[str]) -> tuple[list[dict[str, Any]], Any]:
+    """What the names of its folders say about each file, and the types of those columns."""
+    from pyarrow import dataset, schema
+
+    if not any("=" in name.removeprefix(path) for name in files):
+        return [{}] * len(files), schema([])
+    found = dataset.dataset(files, filesystem=store, partitioning="hive", partition_base_dir=path)
+    by_file = {
+        each.path: dataset.get_partition_keys(each.partition_expression) for each in found.get_fragments()
+    }
+    return [by_file[name] for name in files], found.partitioning.schema
 
 
 class ParquetPieces(Pieces):
@@ -85,47 +137,66 @@ class ParquetPieces(Pieces):
         from fsspec.core import url_to_fs
 
         self.location, self.rows, self._groups = location, 0, list[_Groups]()
+        self._stored: list[str] = []
         with reading_errors(location):
             store, path = url_to_fs(location)
-            files = [name for name in store.find(path) if name == path or name.lower().endswith(PARQUET)]
-            if not files:
+            if not (files := _data_files(store, path)):
                 raise IsADirectoryError if store.isdir(path) else FileNotFoundError
-            for file in sorted(files):
-                self._add(file, is_first=not self._groups)
+            with _arrow_errors():
+                constants, types = _constants(store, path, files)
+            for file, own in zip(files, constants, strict=True):
+                self._add(file, own, is_first=file == files[0])
+        self._types = {each.name: each.type for each in types if each.name not in self._stored}
+        self._stored = [*self._stored, *self._types]
         check_width(len(self._stored))
         self.columns = named(self._stored, pl.DataFrame([[0]] * len(self._stored)), None).columns
         self.count = len(self._groups)
 
     def batches(self, piece: int, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
-        stored, (file, numbers) = dict(zip(self.columns, self._stored, strict=True)), self._groups[piece]
-        with reading_errors(self.location), self._open(file) as source:
-            for batch in source.iter_batches(
-                self.batch_rows, numbers, [stored[name] for name in columns], False
-            ):
-                yield pl.DataFrame([pl.Series(name, batch[stored[name]]) for name in columns])
+        import pyarrow
 
-    def _add(self, file: str, is_first: bool) -> None:
+        stored, (file, numbers, constants) = (
+            dict(zip(self.columns, self._stored, strict=True)),
+            self._groups[piece],
+        )
+        in_file = [stored[name] for name in columns if stored[name] not in self._types]
+        with reading_errors(self.location), self._open(file) as source, _arrow_errors():
+            for batch in source.iter_batches(self.batch_rows, numbers, in_file, False):
+                arrays = {name: batch[name] for name in in_file} | {
+                    name: pyarrow.repeat(pyarrow.scalar(constants.get(name), kind), batch.num_rows)
+                    for name, kind in self._types.items()
+                }
+                yield pl.DataFrame([pl.Series(name, arrays[stored[name]]) for name in columns])
+
+    def _add(self, file: str, constants: dict[str, Any], is_first: bool) -> None:
         with self._open(file) as source:
             if is_first:
-                self._stored: list[str] = source.schema_arrow.names
+                self._stored = source.schema_arrow.names
             elif set(source.schema_arrow.names) != set(self._stored):
                 raise InputError(f"its file {file} has other columns than the first.")
             filled = _PIECE_ROWS
             for number in range(source.num_row_groups):
                 if filled >= _PIECE_ROWS // 2:
-                    self._groups.append(_Groups(file, []))
+                    self._groups.append(_Groups(file, [], constants))
                     filled = 0
                 self._groups[-1].numbers.append(number)
                 filled += source.metadata.row_group(number).num_rows
             self.rows += source.metadata.num_rows
 
     def _open(self, file: str) -> Any:
-        import pyarrow
         from fsspec.core import url_to_fs
         from pyarrow import parquet
 
-        try:
+        with _arrow_errors():
             store = url_to_fs(self.location)[0] if "://" in self.location else None
             return parquet.ParquetFile(file, filesystem=store, pre_buffer=False, buffer_size=1 << 16)
-        except pyarrow.ArrowException as error:
-            raise OSError(str(error)) from None
+
+
+@contextmanager
+def _arrow_errors() -> Iterator[None]:
+    import pyarrow
+
+    try:
+        yield
+    except pyarrow.ArrowException as error:
+        raise OSError(str(error)) from None

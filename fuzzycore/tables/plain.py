@@ -7,14 +7,13 @@ from math import nan
 import numpy as np
 
 from fuzzycore.model.variable import CALENDAR_NAMES, Variable
-from fuzzycore.tables.values import UNSEEN
 
 _MOST_ROWS = 32
 _START, _DAY, _HOUR = datetime(1970, 1, 1), timedelta(days=1), timedelta(hours=1)
 
 
 def plain_values(variables: Sequence[Variable], columns: Sequence[str], X: object) -> np.ndarray | None:
-    """What `variable_matrix` gives, if all cells are numbers, datetimes, gaps or known categories."""
+    """What `variable_matrix` gives, if all cells are numbers, datetimes, missing or known categories."""
     if type(X) is not np.ndarray or X.dtype.kind not in "iufOU":
         return None
     if X.shape[1:] != (len(columns),) or not 0 < len(X) <= _MOST_ROWS:
@@ -30,10 +29,10 @@ def _value(variable: Variable, cell: object) -> float:
     if cell is None or (isinstance(cell, float | datetime) and cell != cell):
         return nan
     if variable.reading == "number" and isinstance(cell, int | float):
-        return cell
+        return nan if variable.notation and cell in variable.notation.missing_numbers else cell
     if variable.is_calendar and isinstance(cell, datetime) and cell.tzinfo is None:
         return _calendar(variable, cell)
-    if variable.is_calendar or not isinstance(cell, str | int | float):
+    if variable.is_calendar or variable.missing_codes or not isinstance(cell, str | int | float):
         raise ValueError
     is_whole = isinstance(cell, float) and cell.is_integer() and str(cell) not in variable.categories
     return variable.categories.index(str(cell).removesuffix(".0" * is_whole))
@@ -47,4 +46,4 @@ def _calendar(variable: Variable, moment: datetime) -> float:
     name = CALENDAR_NAMES[variable.reading][
         moment.month - 1 if variable.reading == "month" else moment.weekday()
     ]
-    return variable.categories.index(name) if name in variable.categories else UNSEEN
+    return variable.categories.index(name)

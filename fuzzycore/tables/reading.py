@@ -1,5 +1,6 @@
-"""From a file to a frame with typed columns."""
+"""From a file to a table with typed columns: one to learn from, or one for a model to predict."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import PurePath
 
@@ -8,66 +9,104 @@ import polars as pl
 from fuzzycore.errors import InputError
 from fuzzycore.model.variable import Variable
 from fuzzycore.tables.arff import is_arff, read_arff
-from fuzzycore.tables.columns import name_key, named, typed, variables_by_column
+from fuzzycore.tables.cells import name_of
+from fuzzycore.tables.columns import named, variables_by_column
+from fuzzycore.tables.conversion import Source, converted
 from fuzzycore.tables.delimited import read_delimited
 from fuzzycore.tables.encodings import decode
 from fuzzycore.tables.files import file_content, reading_errors
 from fuzzycore.tables.frames import check_width
-from fuzzycore.tables.layout import without_footer
-from fuzzycore.tables.notes import grouped_notes
+from fuzzycore.tables.interpretation import Table, interpret
+from fuzzycore.tables.layout import FileCells, without_empty_end, without_notes_below
+from fuzzycore.tables.notes import grouped_notes, held_notes, say
 from fuzzycore.tables.options import ReadOptions
-from fuzzycore.tables.pieces import PARQUET
+from fuzzycore.tables.pieces import PARQUET, ParquetPieces, holds_parquet
+from fuzzycore.tables.totals import ends_with_total, total_rows
 
-__all__ = ["ReadOptions", "read_table"]
+log = logging.getLogger(__name__)
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-@grouped_notes()
-def read_table(path: str, options: ReadOptions, variables: Sequence[Variable] | None = None) -> pl.DataFrame:
-    """The table at `path`, a file or an fsspec URL.
-
-    With a model's `variables`, their columns get the types that the model expects, the others are not
-    interpreted, and every data row is kept.
-    """
+def read_table(path: str, options: ReadOptions, target: str | None = None) -> Table:
+    """The table to learn from at `path`, a file or an fsspec URL. `target` is the column to predict, if any."""
     with reading_errors(path):
-        frame = _read(str(path), options, None if variables is None else variables_by_column(variables))
-    if variables is None and not frame.height:
+        found, is_sheet = _cells(str(path), options, None, target)
+        cells, percent_cells = _named(found, None)
+        cells = without_notes_below(without_empty_end(cells)) if is_sheet else cells
+        with held_notes() as notes:
+            table = interpret(cells, options, target, found.decimal, percent_cells)
+        if is_sheet and cells.height and (totals := total_rows(cells, table.frame)):
+            more = f", and {len(totals) - 1:,} more like it" * (len(totals) > 1)
+            notes = [f"Leaving out row {totals[0] + 1}, which is a total of other rows{more}."]
+            cells = cells.filter(~pl.int_range(cells.height, eager=True).is_in(totals))
+            table = interpret(cells, options, target, found.decimal, percent_cells)
+    for note in notes:
+        say(note)
+    if not cells.height:
         raise InputError(f"{path} has column names but no rows.")
-    return frame
+    return table
 
 
-def _read(path: str, options: ReadOptions, used: dict[str, Variable] | None) -> pl.DataFrame:
+def read_rows(path: str, options: ReadOptions, variables: Sequence[Variable]) -> pl.DataFrame:
+    """Every row of a table to predict. The variables' columns are converted, and the others stay as they are."""
+    used = variables_by_column(variables)
+    with reading_errors(path):
+        found, is_sheet = _cells(str(path), options, used, None)
+        cells, percent_cells = _named(found, used)
+        source = Source(options, found.decimal, found.separator, percent_cells)
+        return last_rows(cells, used, source) if is_sheet else with_converted(cells, used, source)
+
+
+def last_rows(
+    cells: pl.DataFrame, used: dict[str, Variable], source: Source, sums_above: pl.DataFrame | None = None
+) -> pl.DataFrame:
+    """`with_converted` for the end of a file. `sums_above` is one row with the sums of any earlier batches."""
+    cells = without_empty_end(cells)
+    if cells.height > 2 and ends_with_total(cells, used, source, sums_above):
+        log.warning("Skipping the last row, which is the total of the others.")
+        cells = cells.head(-1)
+    return with_converted(cells, used, source)
+
+
+@grouped_notes()
+def with_converted(cells: pl.DataFrame, used: dict[str, Variable], source: Source) -> pl.DataFrame:
+    found = converted({column.name: column for column in cells if column.name in used}, used, source)
+    return pl.DataFrame([found.get(column.name, column).alias(column.name) for column in cells])
+
+
+def _named(found: FileCells, used: dict[str, Variable] | None) -> tuple[pl.DataFrame, set[str]]:
+    """The cells under their names, and the names of the columns of percentages."""
+    cells = named(found.names, found.frame, used)
+    marks = pl.DataFrame([[at] if column.count() else [None] for at, column in enumerate(found.frame)])
+    places = named(found.names, marks, used) if found.percent_columns else pl.DataFrame()
+    return cells, {name_of(each) for each in places if each.item() in found.percent_columns}
+
+
+def _cells(
+    path: str, options: ReadOptions, used: dict[str, Variable] | None, target: str | None
+) -> tuple[FileCells, bool]:
+    """The cells, and whether people lay this format out by hand, with titles, totals and footnotes."""
+    if holds_parquet(path):
+        refuse_layout_options(options)
+        frame = ParquetPieces(path).whole()
+        return FileCells(frame.columns, frame), False
     content, local = file_content(path)
     if content[:4] == b"PAR1" and (content[-4:] == b"PAR1" or path.lower().endswith(PARQUET)):
-        return _read_parquet(local or content[:], options, used)
-    decimal = None
+        refuse_layout_options(options)
+        scan = pl.scan_parquet(local or content[:], glob=False, hive_partitioning=False)
+        check_width(len(scan.collect_schema()))
+        return FileCells((frame := scan.collect()).columns, frame), False
     if content[:4] in WORKBOOK_STARTS:
         from fuzzycore.tables.workbook import read_workbook
 
         options.refuse("a workbook", "encoding", "separator")
-        names, cells = read_workbook(content[:], options)
-    elif is_arff(content[:100_000]) or PurePath(path).suffix.lower() == ".arff":
+        return read_workbook(content[:], options, used), True
+    if is_arff(content[:100_000]) or PurePath(path).suffix.lower() == ".arff":
         options.refuse("ARFF", "separator", "header_row", "sheet")
-        names, cells = read_arff(decode(content, options.encoding))
-    else:
-        numbers = {name_key(name) for name, variable in (used or {}).items() if variable.reading == "number"}
-        names, cells, decimal = read_delimited(
-            content, local, options, lambda name: used is not None and name_key(name) not in numbers
-        )
-    return typed(without_footer(named(names, cells, used)), options, used, decimal)
+        return FileCells(*read_arff(decode(content, options.encoding)), decimal="."), False
+    return read_delimited(content, local, options, used, target), True
 
 
-def _read_parquet(
-    source: str | bytes, options: ReadOptions, used: dict[str, Variable] | None
-) -> pl.DataFrame:
-    scan = pl.scan_parquet(source, glob=False, hive_partitioning=False)
-    check_width(len(scan.collect_schema()))
-    frame = scan.collect()
-    return retyped(named(frame.columns, frame, used), options, used)
-
-
-def retyped(frame: pl.DataFrame, options: ReadOptions, used: dict[str, Variable] | None) -> pl.DataFrame:
-    """Parquet has types of its own, so its text is interpreted here only if an option asks for that."""
+def refuse_layout_options(options: ReadOptions) -> None:
     options.refuse("Parquet", "encoding", "separator", "header_row", "sheet")
-    return typed(frame, options, used) if options.decimal or options.date_order or options.gaps else frame

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from fuzzycore.tables.encodings import Content
-from fuzzycore.tables.numbers import plain_numbers
+from fuzzycore.tables.numbers import may_group_by_points, plain_numbers
 from fuzzycore.tables.options import ReadOptions
 from fuzzycore.tables.spellings import GAPS
 
@@ -20,13 +20,22 @@ _BLOCK_BYTES = 1 << 20
 
 
 def read_regular(
-    content: Content, path: str | None, head: bytes, above: bytes, schema: Schema, options: ReadOptions
+    content: Content,
+    path: str | None,
+    head: bytes,
+    above: bytes,
+    schema: Schema,
+    options: ReadOptions,
+    has_na_label: bool,
 ) -> pl.DataFrame | None:
-    """The rows after the lines `above`, as text if a cell does not fit `schema`. None if irregular."""
+    """The rows after the lines `above`, as text if a cell does not fit `schema`. None if irregular.
+
+    With `has_na_label`, NA may be a category, and stays as it is written.
+    """
     separator = options.separator or ","
     has_commas = options.decimal == "," != separator
-    # Each spelling of a gap slows polars down, so the first try has only those that the file starts with.
-    gaps = [*GAPS[1:], *options.gap_spellings]
+    # Each spelling of a missing value slows polars down, so the first try has only those that the file starts with.
+    gaps = [*(gap for gap in GAPS[1:] if not (has_na_label and gap == "NA")), *options.missing_codes("")]
     seen = [gap for gap in gaps if gap.encode() in head]
     for types, spellings in ((schema, seen), (schema, gaps), (dict.fromkeys(schema, pl.String()), [])):
         try:
@@ -63,7 +72,7 @@ def number_types(columns: list[pl.Series], decimal: str | None) -> Schema:
     for text in columns:
         if not text.count() or text.str.contains(r"^0\d+$|^-?\d{16}").any():
             continue
-        if decimal == "," and text.str.contains(".", literal=True).any():
+        if (decimal == "," and text.str.contains(".", literal=True).any()) or may_group_by_points(text):
             continue
         if (numbers := plain_numbers(text.str.replace(",", ".") if decimal == "," else text)) is not None:
             types[text.name] = numbers.dtype

@@ -17,6 +17,9 @@ from fuzzycore.learning.readability import uncovered
 from fuzzycore.learning.settings import Settings
 from fuzzycore.learning.target import Target
 from fuzzycore.model.model import Model, Score
+from fuzzycore.tables.columns import own_name
+from fuzzycore.tables.conversion import in_own_units
+from fuzzycore.tables.interpretation import Table
 from fuzzycore.tables.values import variable_matrix
 from fuzzycore.tasks.front import Front
 from fuzzycore.tasks.pick import by_validation
@@ -43,10 +46,10 @@ class Tune(Task):
     generations = 8
     least_gain = 0.01
 
-    def __init__(self, model: Model, table: pl.DataFrame, settings: TuningSettings) -> None:
+    def __init__(self, model: Model, table: Table, settings: TuningSettings) -> None:
         _check(model, settings, (*self.objectives, "uncovered"))
         self.limits, self.given = settings.limits, model.n_rules
-        rows = _sample(model, table, settings)
+        rows = _sample(model, in_own_units(table, model.variables), settings.matched_to(table.frame.columns))
         rows = rows.take(np.random.default_rng(settings.seed).permutation(len(rows.weight)))
         held = stratified_folds(rows.truth[0], bool(model.classes), 1) == 0
         self.rows, self.seen, self.held = rows, rows.take(~held), rows.take(held)
@@ -199,7 +202,9 @@ def _check(model: Model, settings: Settings, objectives: Sequence[str]) -> None:
 
 
 def _sample(model: Model, table: pl.DataFrame, settings: Settings) -> Sample:
-    names = [settings.target] if settings.target else model.targets
+    names = (
+        [settings.target] if settings.target else [own_name(name, table.columns) for name in model.targets]
+    )
     for name in filter(None, (*names, settings.weights)):
         if name not in table.columns:
             raise unknown("column", name, table.columns)

@@ -44,6 +44,7 @@ _VALUES = {
     "address": "HOST:PORT",
     "class_weight": "balanced|CLASS=WEIGHT",
     "column_costs": "COLUMN=COST",
+    **dict.fromkeys(("gaps", "read.gaps"), "[COLUMN=]CODE,CODE..."),
     "monotone": "COLUMN=increasing|decreasing",
     "terms": "COLUMN=WORD,WORD...",
     "start_from": "MODEL",
@@ -83,6 +84,8 @@ class Flag(NamedTuple):
         forms = list(_forms(self.field.annotation))
         if self.key in _WITH_COMMAS:
             return [name for names in given for name in _split(names)]
+        if self.key.endswith("gaps"):
+            return _missing_codes(given)
         if dict not in forms:
             return given
         if len(given) == 1 and given[0].lower() in forms:
@@ -176,3 +179,11 @@ def _forms(annotation: Any) -> Iterator[Any]:
 
 def _split(names: str) -> list[str]:
     return [name.strip() for name in names.split(",")]
+
+
+def _missing_codes(given: list[str]) -> list[str] | dict[str, list[str]]:
+    """Among codes by column, those for all columns stand under the empty name."""
+    codes: dict[str, list[str]] = {}
+    for column, _, listed in (item.rpartition("=") for item in given):
+        codes.setdefault(column, []).extend(_split(listed))
+    return codes[""] if codes.keys() == {""} else codes

@@ -24,29 +24,7 @@ def predict(
     reading: o.Reading,
 ) -> None:
     """Print CSV with the prediction for each row, and the probability of each class."""
-    import polars as pl
-
-    from fuzzycore.tables.notes import further_on
-    from islands.cli.streams import csv_printer, model_batches
+    from islands.cli.predicting import print_predictions
     from islands.runs.opening import open_model
 
-    chosen, print_csv = open_model(source, model), csv_printer()
-    header, labels = (
-        [*chosen.targets, *(f"p({label})" for label in chosen.classes)],
-        pl.Series(chosen.classes),
-    )
-    has_interval = chosen.is_type2 and not chosen.classes
-    header += [f"{end}({name})" for name in chosen.targets for end in ("lower", "upper")] * has_interval
-    for done, frame in model_batches(chosen, table, reading):
-        with further_on(done):
-            scores = chosen.infer(frame).scores
-            ends = (
-                chosen.predict_interval(frame).reshape(len(frame), 2 * len(scores)).T if has_interval else ()
-            )
-        chosen = chosen.continued(scores)
-        columns = (
-            [labels.gather(scores.argmax(axis=0)), *chosen.probabilities(scores)]
-            if chosen.classes
-            else [*scores, *ends]
-        )
-        print_csv(pl.DataFrame({str(at): column for at, column in enumerate(columns)}), header)
+    print_predictions(open_model(source, model), table, reading)

@@ -16,6 +16,7 @@ from fuzzycore.mining.patterns import Patterns
 from fuzzycore.mining.records import Records, TableRecords
 from fuzzycore.mining.subgroups import Subgroups
 from fuzzycore.tables.frames import as_frame, as_series
+from fuzzycore.tables.interpretation import Table, interpret
 from fuzzycore.tasks.front import Front
 from islands.estimating import SearchEstimator
 from islands.job import Job
@@ -43,7 +44,7 @@ class _Miner(TransformerMixin, SearchEstimator):
         return np.array([str(finding) for finding in self.front_], object)
 
     def _records(self, X: Any) -> Records:
-        return TableRecords(as_frame(X, self._columns))
+        return TableRecords(Table(as_frame(X, self._columns)))
 
     def _search(self, job: Job, task: Patterns, X: Any, columns: Sequence[str] | None) -> Self:
         with self._searched(job, task):
@@ -79,18 +80,22 @@ class FuzzyRuleMiner(_Miner):
     def fit(self, X: Any, y: Any = None) -> Self:
         """`X` is a table or, with `baskets`, a list of baskets: lists of items, or dicts of their quantities."""
         self._fitted_job, self._columns = self._job(), None
-        records = self._records(X)
+        records = self._records(X, is_training=True)
         task, partitions = association_task(records, self._fitted_job)
         self.partitions_ = partitions and _table(partitions, X, picked=True)
         columns = records.frame.columns if isinstance(records, TableRecords) else None
         return self._search(self._fitted_job, task, X, columns)
 
-    def _records(self, X: Any) -> Records:
+    def _records(self, X: Any, is_training: bool = False) -> Records:
         if self._fitted_job.baskets and not lists_purchases(self._fitted_job):
             if hasattr(X, "columns"):
                 raise InputError("A table of purchases needs `basket` and `item`. `baskets` is for lists.")
             return from_lists(X)
-        return records_of(as_frame(X, self._columns), self._fitted_job)
+        frame = as_frame(X, self._columns)
+        if not is_training:
+            return records_of(Table(frame), self._fitted_job)
+        self._fitted_job = self._fitted_job.matched_to(frame.columns)
+        return records_of(interpret(frame, self._fitted_job.read), self._fitted_job)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -117,4 +122,4 @@ class FuzzySubgroupMiner(_Miner):
                 raise InputError(f"X has {frame.height} rows, but {name} has {len(column)}.")
             frame = frame.hstack([column])
         job = self._job(target=name)
-        return self._search(job, Subgroups(frame, job), X, columns)
+        return self._search(job, Subgroups(interpret(frame, job.read, name), job), X, columns)

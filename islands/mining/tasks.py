@@ -3,8 +3,6 @@
 import logging
 from dataclasses import replace
 
-import polars as pl
-
 from fuzzycore.errors import InputError
 from fuzzycore.mining.associations import GRANULARITY, Associations
 from fuzzycore.mining.baskets import from_purchases, read_baskets
@@ -12,6 +10,7 @@ from fuzzycore.mining.partitions import Partitions
 from fuzzycore.mining.patterns import split, usable_variables
 from fuzzycore.mining.records import Records, TableRecords, names_items
 from fuzzycore.mining.subgroups import Subgroups
+from fuzzycore.tables.interpretation import Table
 from fuzzycore.tables.reading import read_table
 from fuzzycore.tasks.front import Front
 from islands.job import Job
@@ -30,23 +29,26 @@ _PARTITION_EPOCHS = 12
 def associations(job: Job) -> Associations:
     if job.baskets and not lists_purchases(job):
         return association_task(read_baskets(_table(job), job.read), job)[0]
-    return association_task(records_of(read_table(_table(job), job.read), job), job)[0]
+    table = read_table(_table(job), job.read)
+    job = job.matched_to(table.frame.columns)
+    return association_task(records_of(table, job), job)[0]
 
 
 def subgroups(job: Job) -> Subgroups:
-    return Subgroups(read_table(_table(job), job.read), job)
+    return Subgroups(read_table(_table(job), job.read, job.target), job)
 
 
 def lists_purchases(job: Job) -> bool:
     return bool(job.basket or job.item or job.quantity)
 
 
-def records_of(frame: pl.DataFrame, job: Job) -> Records:
+def records_of(table: Table, job: Job) -> Records:
+    frame = table.frame
     if lists_purchases(job):
         return from_purchases(frame, job.basket, job.item, job.quantity)
     if frame.width <= 4 and any(map(names_items, frame.columns)):
         log.warning("Each row is mined by itself. If rows are purchases, name --basket and --item.")
-    return TableRecords(frame)
+    return TableRecords(table)
 
 
 def association_task(records: Records, job: Job) -> tuple[Associations, Front | None]:

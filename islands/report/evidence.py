@@ -1,6 +1,6 @@
 """The rows behind a report, and whether they are the ones that the models learned from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from math import isclose
 from pathlib import PurePath
@@ -16,7 +16,8 @@ from fuzzycore.model.variable import Variable
 from fuzzycore.tables.batches import read_batches
 from fuzzycore.tables.notes import further_on
 from fuzzycore.tables.options import ReadOptions
-from fuzzycore.tables.values import UNSEEN, variable_matrix, variable_values
+from fuzzycore.tables.spellings import UNSEEN
+from fuzzycore.tables.values import variable_matrix, variable_values
 from islands.report.run import Run
 
 MOST_ROWS = 50_000
@@ -32,6 +33,9 @@ class Evidence:
     truth: np.ndarray  # numbers, or the positions of classes
     weight: np.ndarray
     n_classes: int
+    categories: dict[
+        str, tuple[str, ...]
+    ]  # by variable: those of all models, which `values` are positions in
     source: str = ""  # which rows these are, to follow the word "on"
 
     @property
@@ -40,9 +44,17 @@ class Evidence:
         return self.truth if self.n_classes else np.zeros(len(self.truth), np.int64)
 
     def infer(self, model: Model, firing: bool = False) -> Inference:
-        columns = [self.values[variable.name] for variable in model.variables]
+        columns = list(map(self._values_of, model.variables))
         values = np.reshape(columns, (len(columns), len(self.truth))).T
         return model.infer_values(values, np.arange(len(columns)), firing)
+
+    def _values_of(self, variable: Variable) -> np.ndarray:
+        """Each model has only those rare categories that its own rules name."""
+        values, shared = self.values[variable.name], self.categories[variable.name]
+        if shared == variable.categories:
+            return values
+        own = np.array([*category_positions(variable.categories, shared), UNSEEN])
+        return np.where(np.isnan(values), np.nan, own[np.nan_to_num(values).astype(int)])
 
     def take(self, rows: np.ndarray) -> "Evidence":
         values = {name: column[rows] for name, column in self.values.items()}
@@ -50,9 +62,8 @@ class Evidence:
 
     def joined(self, other: "Evidence") -> "Evidence":
         values = {name: np.append(column, other.values[name]) for name, column in self.values.items()}
-        return Evidence(
-            values, np.append(self.truth, other.truth), np.append(self.weight, other.weight), self.n_classes
-        )
+        truth, weight = np.append(self.truth, other.truth), np.append(self.weight, other.weight)
+        return replace(self, values=values, truth=truth, weight=weight)
 
 
 class _Figures:
@@ -65,7 +76,7 @@ class _Figures:
 
     def add(self, batch: Evidence) -> None:
         if self.model.score:
-            scores, _, covers = batch.infer(self.model)
+            scores, _, covers, _ = batch.infer(self.model)
             self.covers += covers
             if self.measure:
                 scores = np.log(scores + 1e-30) if self.model.single_winner else scores
@@ -122,9 +133,19 @@ def _sampled(path: str, run: Run, figures: list[_Figures]) -> tuple[Evidence, in
     return kept, count
 
 
+def _variables_of_all(models: Iterable[Model]) -> list[Variable]:
+    found: dict[str, Variable] = {}
+    for variable in (each for model in models for each in model.variables):
+        earlier = found.get(variable.name, variable).categories
+        found[variable.name] = replace(
+            variable, categories=tuple(dict.fromkeys(earlier + variable.categories))
+        )
+    return list(found.values())
+
+
 def _batches(path: str, run: Run) -> Iterator[Evidence]:
     first: Model = run.front[0]
-    variables = list({each.name: each for model in run.front for each in model.variables}.values())
+    variables = _variables_of_all(run.front)
     labels = tuple(map(str, first.classes))
     column = (run.job and run.job.target) or first.target
     target = Variable(first.target, column, "category" if labels else "number", categories=labels)
@@ -154,4 +175,7 @@ def _evidence(
         raise unknown("class", str(frame[target.column][int(strange.argmax())]), labels)
     matrix = variable_matrix(variables, frame if counts.all() else frame.filter(pl.Series(counts)))
     values = {variable.name: each for variable, each in zip(variables, matrix.T, strict=True)}
-    return Evidence(values, truth[counts].astype(np.int64 if labels else float), weight[counts], len(labels))
+    truth, categories = truth[counts], {variable.name: variable.categories for variable in variables}
+    return Evidence(
+        values, truth.astype(np.int64 if labels else float), weight[counts], len(labels), categories
+    )

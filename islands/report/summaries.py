@@ -55,16 +55,17 @@ def _merged(sizes: np.ndarray) -> list[int]:
 def by_category(variable: Variable, evidence: Evidence) -> list[tuple[str, list[int]]]:
     """Each group's count in the categories that have enough rows, commonest first."""
     codes, groups = evidence.values[variable.name], evidence.groups
+    categories = evidence.categories[variable.name]
     seen, count = codes >= 0, max(evidence.n_classes, 1)
     cells = codes[seen].astype(np.int64) * count + groups[seen]
-    counts = np.bincount(cells, minlength=len(variable.categories) * count).reshape(-1, count)
+    counts = np.bincount(cells, minlength=len(categories) * count).reshape(-1, count)
     common = [at for at in np.argsort(-counts.sum(axis=1), kind="stable") if counts[at].sum() >= LEAST_ROWS]
-    return [(variable.categories[at], counts[at].tolist()) for at in common[:_BARS]]
+    return [(categories[at], counts[at].tolist()) for at in common[:_BARS]]
 
 
 def outcomes(model: Model, evidence: Evidence) -> dict[str, Any]:
     """How the model fares on the rows: what each rule covers, and the confusion or the residuals."""
-    scores, firing, _ = evidence.infer(model, firing=True)
+    scores, firing, *_ = evidence.infer(model, firing=True)
     truth, weight = evidence.truth, evidence.weight
     found: dict[str, Any] = {"rows": len(truth), "coverage": []}
     for covered in firing >= 0.5:

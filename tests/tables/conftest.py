@@ -1,6 +1,6 @@
 import pytest
 
-from fuzzycore.tables.reading import ReadOptions, read_table
+from fuzzycore.tables.reading import ReadOptions, read_rows, read_table
 
 
 @pytest.fixture
@@ -10,6 +10,8 @@ def read(tmp_path):
     def write_and_read(content, name="table.csv", variables=None, **options):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(str(path), ReadOptions(**options), variables)
+        if variables is not None:
+            return read_rows(str(path), ReadOptions(**options), variables)
+        return read_table(str(path), ReadOptions(**options)).frame
 
     return write_and_read

@@ -193,7 +193,9 @@ def _fields(models: list[Model], evidence: Evidence | None) -> list[dict[str, An
         elif variable.categories:
             common = [name for name, _ in summaries.by_category(variable, evidence)] if evidence else []
             shown = {*tested[column], *common[:_SHORT_LIST]}
-            options = [name for name in variable.categories if name in shown]
+            options = [name for name in variable.categories if name in shown] + sorted(
+                shown - {*variable.categories}
+            )
             usual = [variable.categories[round(variable.fill)]] if variable.terms else common + options
             field = {"type": "select", "options": options, "start": next(iter(usual), None)}
         else:

@@ -1,0 +1,57 @@
+"""A table's predictions as CSV, and a word on the values that the model does not know."""
+
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from fuzzycore.model.model import Model
+from fuzzycore.model.uncompiled import compiling_late
+from fuzzycore.quoting import printable
+from fuzzycore.tables.notes import further_on, held_notes
+from fuzzycore.tables.unusual import UnusualValues
+from islands.cli.streams import csv_printer, model_batches
+
+log = logging.getLogger(__name__)
+
+
+def print_predictions(model: Model, table: str, reading: dict[str, Any]) -> None:
+    """Nothing is printed until every column has shown a known value, so a table that is refused gets no answers."""
+    print_csv, unusual, held = csv_printer(), UnusualValues(model), list[pl.DataFrame]()
+    header = [*model.targets, *(f"p({label})" for label in model.classes)]
+    header += [f"{end}({name})" for name in model.targets for end in ("lower", "upper")] * _has_interval(
+        model
+    )
+    with unusual.counting():
+        for answers in _answers(model, model_batches(model, table, reading), unusual):
+            held.append(answers)
+            while held and unusual.knows_every_column:
+                print_csv(held.pop(0), header)
+    unusual.refuse_unknown_columns()
+    for answers in held:
+        print_csv(answers, header)
+    for line in unusual.lines():
+        log.warning("%s", printable(line))
+
+
+def _has_interval(model: Model) -> bool:
+    return model.is_type2 and not model.classes
+
+
+def _answers(
+    model: Model, batches: Iterator[tuple[int, pl.DataFrame]], unusual: UnusualValues
+) -> Iterator[pl.DataFrame]:
+    for done, frame in batches:
+        with further_on(done):
+            scores = model.infer_counting(frame, unusual).scores
+        columns = [*scores]
+        if model.classes:
+            columns = [pl.Series(model.classes).gather(scores.argmax(axis=0)), *model.probabilities(scores)]
+        elif _has_interval(model):
+            with held_notes(), compiling_late():
+                ends = model.infer_bounds(model.values(frame), np.arange(len(model.variables)))
+            columns += [*ends[: len(scores)].reshape(2 * len(scores), len(frame))]
+        model = model.continued(scores)
+        yield pl.DataFrame({str(at): column for at, column in enumerate(columns)})
