@@ -18,6 +18,7 @@ from pages import markdown, publish
 from fuzzycore.genome.layout import CONDITIONS, WEIGHT, split
 from fuzzycore.genome.residual import take_residual
 from fuzzycore.learning.making import learning_task
+from fuzzycore.tables.interpretation import Table
 from islands.job import make_job
 
 RULES, LENGTH, CANDIDATES = 20, 3, 50
@@ -33,7 +34,7 @@ def each_takes(function, candidates):
 
 def ours(table, rng):
     """Every candidate has its own terms, whose memberships are part of the time."""
-    task = learning_task(table, make_job({"target": table.columns[-1]}))
+    task = learning_task(Table(table), make_job({"target": table.columns[-1]}))
     breeder, genomes = task.learner.breeder(None), []
     while len(genomes) < CANDIDATES:
         genome = rng.uniform(*task.bounds())

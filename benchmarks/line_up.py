@@ -12,6 +12,7 @@ from pages import folds_of, markdown, publish, split
 
 from fuzzycore.learning.making import learning_task
 from fuzzycore.learning.measures import MEASURES
+from fuzzycore.tables.interpretation import Table
 from islands import FuzzyClassifier
 from islands.algorithms.names import LINE_UP
 from islands.job import make_job
@@ -37,7 +38,7 @@ def tested_front(path, seed, setup):
     train, test = split(path, seed)
     options = {"target": train.columns[-1], "task": path.parent.name, "seed": seed, "folds": 1, "workers": 1}
     job = make_job(options | {"epochs": 8, "max_conditions": LARGEST} | setup)
-    search(coordinator := Coordinator(job, learning_task(train, job)))
+    search(coordinator := Coordinator(job, learning_task(Table(train), job)))
     learner, archive = coordinator.task.learner, coordinator.state.archives[0].members
     truth, loss = (
         learner.examples.target.truth(test),

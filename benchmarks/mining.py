@@ -27,6 +27,7 @@ from fuzzycore.mining.finding import Finding, memberships
 from fuzzycore.mining.patterns import Patterns
 from fuzzycore.mining.records import TableRecords
 from fuzzycore.mining.subgroups import Subgroups
+from fuzzycore.tables.interpretation import Table
 from islands import FuzzyRuleMiner, FuzzySubgroupMiner
 from islands.job import Job
 from islands.mining.tasks import association_task
@@ -99,9 +100,15 @@ def exhaustive(data: Path) -> Iterator[list[str]]:
     for name, (rules, groups) in ENUMERABLE.items():
         frame, _ = load(data, name)
         job = Job(task="associations", longest_rule=rules, workers=1)
-        first = recovered(association_task(TableRecords(frame), job)[0], job)
+        first = recovered(association_task(TableRecords(Table(frame)), job)[0], job)
         job = Job(task="subgroups", target="class", longest_rule=groups, workers=1)
-        yield [name, f"{first:.2%}", str(rules), f"{recovered(Subgroups(frame, job), job):.2%}", str(groups)]
+        yield [
+            name,
+            f"{first:.2%}",
+            str(rules),
+            f"{recovered(Subgroups(Table(frame), job), job):.2%}",
+            str(groups),
+        ]
 
 
 def unusualness(covered: np.ndarray, hits: np.ndarray) -> float:
@@ -183,7 +190,7 @@ def associations(data: Path) -> Iterator[list[str]]:
         train, test = frame.filter(~is_test), frame.filter(is_test)
         miner, seconds = timed(FuzzyRuleMiner(random_state=0).fit, train)
         conclusions = [Finding((rule.conclusion,), rule.conclusion) for rule in miner.front_]
-        sides = miner.transform(test).T > 0.5, memberships(conclusions, TableRecords(test)).T > 0.5
+        sides = miner.transform(test).T > 0.5, memberships(conclusions, TableRecords(Table(test))).T > 0.5
         rules, spent = timed(niaarm_search, train)
         theirs = volume([(holds(rule.antecedent, test), holds(rule.consequent, test)) for rule in rules])
         yield [

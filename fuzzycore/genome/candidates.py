@@ -25,6 +25,7 @@ from fuzzycore.genome.layout import (
     code_at,
     feature_at,
     rule_length,
+    value_at,
 )
 from fuzzycore.genome.repair import NO_SIGN, joint_sign, nearest_granularity, weight_sign
 from fuzzycore.genome.residual import Residual
@@ -54,8 +55,9 @@ class Scan(NamedTuple):
         np.ndarray
     )  # (2 * blocks + 1, BLOCK): of the rule in hand, of the rule that it replaces, and a spare
     terms: np.ndarray  # (3 * blocks, BLOCK): what the first three sums add up
-    sums: np.ndarray  # (ramps or categories + 1, 4); the first row is for the rule as it stands
+    sums: np.ndarray  # (ramps or categories + 2, 4); the first row is for the rule as it stands
     condition: np.ndarray
+    peaks: np.ndarray  # of that condition's feature, as standardised values
     test: np.ndarray
     best: np.ndarray
     # For a feature that the model does not use yet: the chance that it is tried, and what it must gain.
@@ -69,11 +71,12 @@ def make_scan(space: Space, rows: Rows, residual: Residual) -> Scan:
         residual,
         empty_blocks(2 * blocks + 1),
         empty_blocks(3 * blocks),
-        np.empty((members + 1, 4)),
+        np.empty((members + 2, 4)),
         np.empty(END + 1, np.int64),
+        np.empty(MAX_TERMS),
         np.empty(5),
         np.empty(6),
-        trial_chances(rows, space.classify),
+        trial_chances(space, rows),
         np.full(len(space.features), space.prior.variable),
     )
 
@@ -88,10 +91,10 @@ def fire(space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, f
     for slot in range(rule_length(rule)):
         feature = feature_at(rule, slot)
         describe(space, genes, feature, code_at(rule, slot), scan.condition)
+        for term in range(int(genes.partitions[feature, 0])):
+            scan.peaks[term] = value_at(space, feature, genes.partitions[feature, 1 + term])[0]
         for block in range(blocks):
-            membership(
-                scan.condition, genes.partitions[feature, 1:], rows.values[block, feature], firing[spare]
-            )
+            membership(scan.condition, scan.peaks, rows.values[block, feature], firing[spare])
             for row in range(BLOCK):
                 firing[first + block, row] *= firing[spare, row]
 
@@ -193,6 +196,7 @@ def _test_runs(
         foot, shoulder = (
             (partition[term], partition[term + 1]) if partition[0] else (box[term - 1, HOME], box[term, HOME])
         )
+        foot, shoulder = value_at(space, feature, foot)[0], value_at(space, feature, shoulder)[0]
         _sum_ramp(rows, scan.terms, feature, foot, shoulder, sums[term])
     clear(sums[terms])
     for first in range(terms):
@@ -210,7 +214,7 @@ def _test_runs(
 def _test_categories(space: Space, rows: Rows, scan: Scan, feature: int, sign: int, barred: int) -> None:
     """Sets of the one to four categories that pull hardest each way, and their complements."""
     categories, sums, terms = space.features[feature, CATEGORIES], scan.sums, scan.terms
-    for category in range(categories):
+    for category in range(categories + 1):
         clear(sums[1 + category])
     for block in range(len(rows.values)):
         for row in range(BLOCK):

@@ -17,7 +17,7 @@ from fuzzycore.genome.layout import (
     feature_at,
     rule_length,
 )
-from fuzzycore.genome.wiring import Wired
+from fuzzycore.genome.wiring import GENE, RATE, Wired
 
 # A target counts as matched exactly once the error falls to this share of its variance.
 LEAST_VARIANCE = 1e-8
@@ -64,8 +64,9 @@ def _structure(space: Space, genes: Genes) -> float:
 def penalise(
     space: Space, genes: Genes, wired: Wired, loss: float, total: float, with_hessian: bool
 ) -> float:
-    """Turn the kernel's sums into the cost and its derivatives, in place."""
-    parameters, gradient, hessian = wired.network.parameters, wired.network.gradient, wired.network.hessian
+    """Turn the kernel's sums into the cost and its derivatives by the genes, in place."""
+    parameters, rates = wired.genes[GENE], wired.genes[RATE]
+    gradient, hessian = wired.network.gradient, wired.network.hessian
     scale, first = precision(space, loss, total), len(parameters) - len(wired.peaks)
     cost = loss if space.classify else -0.5 * total * np.log(scale)
     for at in range(len(parameters)):
@@ -77,9 +78,9 @@ def penalise(
             centre = box[wired.peaks[at - first, 1], HOME]
             strength = space.prior.stiffness / (box[terms - 1, HOME] - box[0, HOME]) ** 2
         cost += 0.5 * strength * (parameters[at] - centre) ** 2
-        gradient[at] = scale * gradient[at] + strength * (parameters[at] - centre)
+        gradient[at] = scale * rates[at] * gradient[at] + strength * (parameters[at] - centre)
         if with_hessian:
             for other in range(len(parameters)):
-                hessian[at, other] *= scale
+                hessian[at, other] *= scale * rates[at] * rates[other]
             hessian[at, at] += strength
     return cost + _structure(space, genes)

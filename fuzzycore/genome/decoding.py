@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from fuzzycore.genome.boxes import values_at
 from fuzzycore.genome.features import Feature
 from fuzzycore.genome.layout import (
     CONDITIONS,
@@ -59,7 +60,7 @@ class Decoder:
     def home_peaks(self, variable: Variable) -> list[float]:
         """Where a variable's peaks stood before tuning."""
         at, terms = [each.variable.name for each in self.features].index(variable.name), len(variable.terms)
-        return (variable.fill + self.features[at].scale * self.space.boxes[at, terms, :terms, HOME]).tolist()
+        return self._values(at, self.space.boxes[at, terms, :terms, HOME]).tolist()
 
     def vocabulary(self, terms: int) -> Model:
         """A model with no rules that has every variable, each with this many terms at home if it allows them."""
@@ -81,23 +82,28 @@ class Decoder:
         return int(slot[WEIGHT] > 0) if len(self.classes) == 2 else int(slot[OUTPUT])
 
     def _tests(self, slot: list[float]) -> list[tuple[int, int]]:
-        """The feature and the code of each of a rule's conditions."""
+        """The feature and the code of each of a rule's conditions, in the order of their names."""
         genes = slot[CONDITIONS : CONDITIONS + 2 * self.space.longest_rule]
-        return [(int(at) - 1, int(code)) for at, code in zip(genes[::2], genes[1::2], strict=True) if at]
+        tests = [(int(at) - 1, int(code)) for at, code in zip(genes[::2], genes[1::2], strict=True) if at]
+        return sorted(tests, key=lambda test: self.features[test[0]].variable.name)
 
     def _variables(self, partitions: np.ndarray, fineness: float) -> dict[int, Variable]:
         """Those that have terms, by position."""
         used = np.flatnonzero(partitions[:, 0] > 1).tolist()
         return {self.features[at].position: self._variable(at, partitions[at], fineness) for at in used}
 
+    def _values(self, at: int, ranks: np.ndarray) -> np.ndarray:
+        """What ranks of a feature stand for in its column's own units."""
+        return self.features[at].centre + self.features[at].scale * values_at(self.space.knots[at], ranks)
+
     def _variable(self, at: int, genes: np.ndarray, fineness: float) -> Variable:
         feature, terms = self.features[at], int(genes[0])
         variable = feature.variable
-        exact = (variable.fill + feature.scale * genes[1 : 1 + terms]).tolist()
+        exact = self._values(at, genes[1 : 1 + terms]).tolist()
         distances = [np.inf, *(b - a for a, b in pairwise(exact)), np.inf]
         steps = [fineness * min(pair) for pair in pairwise(distances)]
         # Rounding keeps a peak in its box, unless that is narrower than a step, and always in the range.
-        boxes = variable.fill + feature.scale * self.space.boxes[at, terms, :terms, LOW : HIGH + 1]
+        boxes = self._values(at, self.space.boxes[at, terms, :terms, LOW : HIGH + 1])
         peaks = [
             round_to(
                 round_to(peak, step, (low, high) if high - low > 2 * step else None), step, variable.span

@@ -1,16 +1,19 @@
-"""Variables as the kernel sees them: standardised, with no gaps."""
+"""Variables as the kernel sees them: standardised, with no missing values."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fuzzycore.genome.boxes import make_boxes, quantiles
-from fuzzycore.genome.layout import CATEGORIES, GRANULARITIES, HOME, MAX_TERMS
+from fuzzycore.genome.boxes import OUTER_SHARES, Distribution, distribution, make_boxes, smoothed
+from fuzzycore.genome.layout import CATEGORIES, GRANULARITIES, KNOTS, MAX_TERMS
 from fuzzycore.model.rounding import round_to
 from fuzzycore.model.variable import Variable
 
-_FARTHEST = 1e9  # in units of a variable's spread
+# The kernel squares slopes in float32, so standardised values other than 0 stay between this and its inverse.
+_FARTHEST = 1e14
+# A ramp has to be wider than the rounding of its ends, so peaks tell values apart by this many binary digits only.
+_DIGITS = 17
 
 
 @dataclass(frozen=True)
@@ -24,17 +27,18 @@ class Feature:
     variable: Variable
     position: int  # of the variable
     members: tuple[int | None, ...] = ()
+    centre: float = 0.0
     scale: float = 1.0
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         gaps = np.isnan(values)
         if not self.members:
-            return np.where(
-                gaps, 0, np.clip((values - self.variable.fill) / self.scale, -_FARTHEST, _FARTHEST)
-            )
+            filled = np.where(gaps, self.variable.fill, values)
+            return np.clip((filled - self.centre) / self.scale, -_FARTHEST, _FARTHEST)
         if not self.variable.is_category:
             return gaps
-        return np.where(gaps | (values < 0), len(self.members) - 1, values)
+        # The code after the last stands for any category that no rule can name.
+        return np.where(values < 0, len(self.members), np.where(gaps, len(self.members) - 1, values))
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class Features:
     each: tuple[Feature, ...]
     table: np.ndarray  # `Space.features`, with no constraints yet
     boxes: np.ndarray
+    knots: np.ndarray
 
     def encode(self, values: np.ndarray) -> Iterator[np.ndarray]:
         """Each feature's column, from the variables' values as (rows, variables)."""
@@ -49,14 +54,8 @@ class Features:
 
 
 def make_features(variables: Sequence[Variable], values: np.ndarray, weight: np.ndarray) -> Features:
-    features, found, distinct = [], [], []
-    nothing = np.zeros((MAX_TERMS + 1, MAX_TERMS, 3))
-
-    def add(feature: Feature, standardised: np.ndarray = nothing, count: int = 0) -> None:
-        features.append(feature)
-        found.append(standardised)
-        distinct.append(count)
-
+    features, spreads = list[Feature](), list[Distribution]()
+    unused = Distribution(np.arange(2.0), np.arange(2.0))
     for position, variable in enumerate(variables):
         column = values[:, position]
         present = ~np.isnan(column)
@@ -64,25 +63,53 @@ def make_features(variables: Sequence[Variable], values: np.ndarray, weight: np.
         if variable.is_category:
             members = (*range(len(variable.categories)), *[None] * has_gaps)
             if len(members) > 1:
-                add(Feature(variable, position, members))
+                features.append(Feature(variable, position, members))
+                spreads.append(unused)
             continue
         known, known_weight = (column[present], weight[present]) if has_gaps else (column, weight)
-        if len(known) and (span := (float(known.min()), float(known.max())))[0] < span[1]:
-            peaks, count = quantiles(known, known_weight)
-            scale = float(peaks[2, 1, HOME] - peaks[2, 0, HOME])
-            fill = round_to(_median(known, known_weight), scale / 200, span)
-            variable = replace(variable, fill=fill, span=span)
-            add(
-                Feature(variable, position, (), scale),
-                np.clip((peaks - fill) / scale, -_FARTHEST, _FARTHEST),
-                count,
-            )
+        if len(known) and known.min() < known.max():
+            feature, spread = _number(variable, position, known, known_weight)
+            features.append(feature)
+            spreads.append(spread)
+            variable = feature.variable
         if has_gaps and len(known):
-            add(Feature(variable, position, (0, None)))
+            features.append(Feature(variable, position, (0, None)))
+            spreads.append(unused)
     table = np.zeros((len(features), 4), np.int64)
     table[:, CATEGORIES] = [len(feature.members) for feature in features]
-    boxes, table[:, GRANULARITIES] = make_boxes(np.reshape(found, (-1, *nothing.shape)), np.array(distinct))
-    return Features(tuple(features), table, boxes)
+    # Half a standard error of a share is noise, and so is less than a knot's worth.
+    knots = smoothed(
+        np.reshape([each.knots for each in spreads], (-1, KNOTS)), max(0.01, 0.5 / np.sqrt(len(weight)))
+    )
+    ranges = np.reshape([each.peak_ranges for each in spreads], (-1, MAX_TERMS + 1, MAX_TERMS, 3))
+    counts = np.array([len(each.values) * (each is not unused) for each in spreads])
+    boxes, table[:, GRANULARITIES] = make_boxes(ranges, knots, counts)
+    return Features(tuple(features), table, boxes, knots)
+
+
+def _number(
+    variable: Variable, position: int, known: np.ndarray, weight: np.ndarray
+) -> tuple[Feature, Distribution]:
+    """A numeric feature, and the distribution of its standardised values.
+
+    It is centred on the median, or on its densest stretch if float32 could not resolve that from the median.
+    """
+    spread, span = distribution(known, weight), (float(known.min()), float(known.max()))
+    knots, scale = spread.knots, float(np.ptp(spread.at(np.array(OUTER_SHARES))))
+    middle = float(np.ptp(spread.at(np.array([0.45, 0.55]))))
+    centre = fill = round_to(_median(known, weight), min(scale, 9 * middle) / 200, span)
+    widths = np.maximum(np.diff(knots), np.finfo(float).tiny)
+    if (widths < np.abs(knots[1:] - centre) * 2.0 ** (2 - _DIGITS)).any():
+        centre = float(knots[widths.argmin()])
+    if widths.min() < scale * 100 / _FARTHEST:
+        scale = max(float(np.sqrt(widths.min()) * np.sqrt(scale)), scale * 100 / _FARTHEST)
+    feature = Feature(replace(variable, fill=fill, span=span), position, (), centre, scale)
+    digits, power = np.frexp(feature.encode(spread.values))
+    rounded = np.ldexp(np.round(digits * 2**_DIGITS), power - _DIGITS)
+    rounded[np.abs(rounded) < 1 / _FARTHEST] = 0
+    firsts = np.flatnonzero(np.diff(rounded, prepend=-np.inf))
+    shares = np.add.reduceat(spread.shares, firsts) / np.diff(firsts, append=len(rounded))
+    return feature, Distribution(rounded[firsts], shares)
 
 
 def _median(values: np.ndarray, weight: np.ndarray) -> float:

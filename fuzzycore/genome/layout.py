@@ -3,7 +3,8 @@
     fingerprint | a bias for each output | rule slots | a partition for each feature
 
 A rule slot is (output, weight) and then (feature + 1, code) for each condition slot; feature 0 switches
-the slot off. A partition is its number of terms (1 for categories) and then their peaks.
+the slot off. A partition is its number of terms (1 for categories) and then their peaks, as ranks
+from 0 to 1: see `boxes`.
 Unused genes are 0. Other kinds than the default add a tail to each rule slot: see `form`.
 """
 
@@ -15,6 +16,7 @@ from fuzzycore.compilation import compiled, vectorised
 
 MAX_TERMS = 7
 MAX_WEIGHT = 60.0
+KNOTS = 65
 OUTPUT, WEIGHT, CONDITIONS = range(3)
 # The last axis of `Space.boxes`. A peak starts at HOME and stays from LOW to HIGH. Two peaks are at
 # least the difference of their SPACING apart.
@@ -51,6 +53,7 @@ class Space(NamedTuple):
     longest_rule: int
     features: np.ndarray  # (features, 4)
     boxes: np.ndarray  # (features, MAX_TERMS + 1, MAX_TERMS, 4): by number of terms, then by term
+    knots: np.ndarray  # (features, KNOTS): the standardised values at evenly spaced ranks
     prior: Prior
     tail: int = 0  # the genes of a rule slot after its conditions. The first is always 0.
 
@@ -74,7 +77,7 @@ def split(space: Space, genomes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np
 
 def bounds(space: Space) -> tuple[np.ndarray, np.ndarray]:
     lower, upper = np.zeros(genome_length(space)), np.ones(genome_length(space))
-    (low_bias, low_rules, low_partitions), (bias, rules, partitions) = (
+    (low_bias, low_rules, _), (bias, rules, partitions) = (
         split(space, lower),
         split(space, upper),
     )
@@ -87,8 +90,6 @@ def bounds(space: Space) -> tuple[np.ndarray, np.ndarray]:
     rules[:, tail:] = max(MAX_WEIGHT, len(space.features) + 1)
     low_rules[:, tail + 1 :] = -MAX_WEIGHT
     partitions[:, 0] = MAX_TERMS + 1
-    low_partitions[:, 1:] = space.boxes[..., LOW].min(axis=(1, 2))[:, None] - 1e-6
-    partitions[:, 1:] = space.boxes[..., HIGH].max(axis=(1, 2))[:, None] + 1e-6
     return lower, upper
 
 
@@ -106,6 +107,15 @@ def genes_of(space: Space, genome: np.ndarray) -> Genes:
     first, last = 1 + space.outputs, len(genome) - len(space.features) * (1 + MAX_TERMS)
     rules = genome[first:last].reshape(space.max_rules, CONDITIONS + 2 * space.longest_rule + space.tail)
     return Genes(genome, genome[1:first], rules, genome[last:].reshape(len(space.features), 1 + MAX_TERMS))
+
+
+@vectorised
+def value_at(space: Space, feature: int, rank: float) -> tuple[float, float]:
+    """The standardised value that a rank stands for, and its derivative by the rank."""
+    place = rank * (KNOTS - 1)
+    knot = min(max(int(place), 0), KNOTS - 2)
+    width = space.knots[feature, knot + 1] - space.knots[feature, knot]
+    return space.knots[feature, knot] + (place - knot) * width, width * (KNOTS - 1)
 
 
 @vectorised

@@ -26,7 +26,7 @@ from fuzzycore.genome.layout import (
     rule_length,
 )
 from fuzzycore.genome.repair import settle_peaks, weight_sign
-from fuzzycore.genome.wiring import Wired, wire
+from fuzzycore.genome.wiring import GENE, RATE, Wired, set_peak, wire
 from fuzzycore.kernel.backward import accumulate
 from fuzzycore.kernel.blend import Blend
 from fuzzycore.kernel.descent import LOWER, POINT, STRIDE, TRIAL, UPPER, VALUE, Descent, advance, make_descent
@@ -51,7 +51,7 @@ class Refinement(NamedTuple):
 @vectorised
 def _play(space: Space, genes: Genes, wired: Wired, peak: int) -> tuple[float, float, bool]:
     """A peak's floor, the play above it, and whether the peak below sets that floor."""
-    peaks, parameters = wired.peaks, wired.network.parameters
+    peaks, parameters = wired.peaks, wired.genes[GENE]
     feature, term = peaks[peak, 0], peaks[peak, 1]
     box = space.boxes[feature, int(genes.partitions[feature, 0])]
     floor = box[term, LOW]
@@ -64,13 +64,15 @@ def _play(space: Space, genes: Genes, wired: Wired, peak: int) -> tuple[float, f
 @vectorised
 def _place(space: Space, genes: Genes, refinement: Refinement, point: np.ndarray) -> None:
     """Set the network's parameters from a point of the descent."""
-    parameters, chain = refinement.wired.network.parameters, refinement.chain
-    first = len(parameters) - len(refinement.wired.peaks)
+    wired, parameters, chain = refinement.wired, refinement.wired.network.parameters, refinement.chain
+    first = len(parameters) - len(wired.peaks)
     for at in range(len(parameters)):
-        parameters[at], chain[_BY_SHARE, at], chain[_BY_PEAK_BELOW, at] = point[at], 1.0, 0.0
-        if at >= first:
-            floor, width, pushed = _play(space, genes, refinement.wired, at - first)
-            parameters[at] = floor + point[at] * width
+        if at < first:
+            parameters[at] = wired.genes[GENE, at] = point[at]
+            wired.genes[RATE, at], chain[_BY_SHARE, at], chain[_BY_PEAK_BELOW, at] = 1.0, 1.0, 0.0
+        else:
+            floor, width, pushed = _play(space, genes, wired, at - first)
+            set_peak(space, wired, at - first, floor + point[at] * width)
             chain[_BY_SHARE, at], chain[_BY_PEAK_BELOW, at] = width, (1 - point[at]) * pushed
 
 
@@ -111,7 +113,7 @@ def begin(space: Space, genes: Genes, wired: Wired, room: np.ndarray) -> Refinem
         else:
             floor, width, _ = _play(space, genes, wired, at - first)
             vectors[LOWER, at], vectors[UPPER, at], vectors[STRIDE, at] = 0.0, 1.0, 0.5
-            vectors[TRIAL, at] = min(max((parameters[at] - floor) / (width + 1e-12), 0.0), 1.0)
+            vectors[TRIAL, at] = min(max((wired.genes[GENE, at] - floor) / (width + 1e-12), 0.0), 1.0)
             if space.prior.frozen:
                 vectors[LOWER, at] = vectors[UPPER, at] = vectors[TRIAL, at]
     refinement = Refinement(wired, descent, reals(room, 2 * len(parameters)).reshape(2, len(parameters)))
@@ -136,7 +138,7 @@ def step(space: Space, genes: Genes, refinement: Refinement, loss: float, total:
 def finish(space: Space, genes: Genes, refinement: Refinement) -> float:
     """Write the best point back and return its cost. Peaks that no rule uses go as near home as they can."""
     _place(space, genes, refinement, refinement.descent.vectors[POINT])
-    peaks, parameters = refinement.wired.peaks, refinement.wired.network.parameters
+    peaks, parameters = refinement.wired.peaks, refinement.wired.genes[GENE]
     first, peak = len(parameters) - len(peaks), len(peaks) - 1
     for output in range(space.outputs):
         genes.biases[output] = parameters[output]

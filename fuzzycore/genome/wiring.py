@@ -17,6 +17,7 @@ from fuzzycore.genome.layout import (
     count_rules,
     feature_at,
     rule_length,
+    value_at,
 )
 from fuzzycore.kernel.network import (
     AMONG,
@@ -30,13 +31,18 @@ from fuzzycore.kernel.network import (
     Network,
     make_network,
 )
-from fuzzycore.kernel.room import make_room, vacate, wholes
+from fuzzycore.kernel.room import make_room, reals, vacate, wholes
 from fuzzycore.kernel.rows import BLOCK
+
+GENE, RATE = range(2)  # the rows of `Wired.genes`
 
 
 class Wired(NamedTuple):
     network: Network
     peaks: np.ndarray  # (peaks, 2): the feature and term of each peak among the parameters, in rising order
+    # (2, parameters). The network has a peak as a value, and the genome has it as a rank. These are the
+    # parameters as the genome has them, and the network's derivatives by those.
+    genes: np.ndarray
 
 
 def room_for(space: Space) -> np.ndarray:
@@ -132,6 +138,16 @@ def connect(
     for rule in range(rules):
         network.outputs[rule] = genes.rules[rule, OUTPUT]
         network.parameters[space.outputs + rule] = genes.rules[rule, WEIGHT]
+    wired = Wired(
+        network, peaks, reals(room, 2 * len(network.parameters)).reshape(2, len(network.parameters))
+    )
     for peak in range(len(peaks)):
-        network.parameters[first + peak] = genes.partitions[peaks[peak, 0], 1 + peaks[peak, 1]]
-    return Wired(network, peaks)
+        set_peak(space, wired, peak, genes.partitions[peaks[peak, 0], 1 + peaks[peak, 1]])
+    return wired
+
+
+@vectorised
+def set_peak(space: Space, wired: Wired, peak: int, rank: float) -> None:
+    at = len(wired.network.parameters) - len(wired.peaks) + peak
+    wired.network.parameters[at], wired.genes[RATE, at] = value_at(space, wired.peaks[peak, 0], rank)
+    wired.genes[GENE, at] = rank

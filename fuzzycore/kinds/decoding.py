@@ -86,14 +86,14 @@ class KindDecoder(Decoder):
         return Model(self.target, (), (default,), rules, self.columns, outputs=(output,), inputs=inputs)
 
     def _conclusion(self, bias: float, slot: Slot, first: int, step: float) -> Term:
-        """The constant makes up for the slopes' rounding at the variables' medians."""
+        """The constant makes up for the slopes' rounding at the features' centres."""
         constant, slopes = self.centre + self.scale * (bias + slot[WEIGHT]), dict[str, float]()
         genes = slot[first : first + 2 * self.form.slopes]
         for at, gene in sorted(zip(genes[::2], genes[1::2], strict=True)):
             if at:
                 feature = self.features[int(at) - 1]
                 slope = round_to(self.scale * SLOPE_UNIT * gene / feature.scale, step / feature.scale)
-                constant -= slope * feature.variable.fill
+                constant -= slope * feature.centre
                 slopes |= {feature.variable.name: slope} if slope else {}
         numbers = (round_to(constant, step), *slopes.values())
         return Term("", "linear" if slopes else "constant", numbers, inputs=tuple(slopes))
@@ -136,7 +136,7 @@ class KindDecoder(Decoder):
         feature, terms = self.features[sets[0][0]], dict[str, Term]()
         variable = feature.variable
         for _, middle, log_width in sets:
-            centre = variable.fill + feature.scale * middle
+            centre = feature.centre + feature.scale * middle
             width = feature.scale * WIDTH_UNIT * exp(log_width)
             name = f"about {value_text(variable, round_to(centre, width / 2, variable.span))}"
             while name in terms:

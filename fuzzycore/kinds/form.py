@@ -15,8 +15,6 @@ from fuzzycore.compilation import vectorised
 from fuzzycore.genome.layout import (
     CATEGORIES,
     CONDITIONS,
-    HIGH,
-    LOW,
     WEIGHT,
     Genes,
     Space,
@@ -26,6 +24,7 @@ from fuzzycore.genome.layout import (
     count_rules,
     feature_at,
     rule_length,
+    value_at,
 )
 from fuzzycore.kernel.blend import WIDTH_UNIT
 
@@ -89,15 +88,15 @@ def within(value: float, ends: tuple[float, float]) -> float:
 
 @vectorised
 def extent(space: Space, feature: int) -> tuple[float, float]:
-    return space.boxes[feature, 2, 0, LOW], space.boxes[feature, 2, 1, HIGH]
+    return space.knots[feature, 0], space.knots[feature, -1]
 
 
 @vectorised
-def _gaussian_like(partition: np.ndarray, code: int) -> tuple[float, float]:
+def _gaussian_like(space: Space, feature: int, partition: np.ndarray, code: int) -> tuple[float, float]:
     """The centre and log width of the Gaussian that is at one half where a run of terms is."""
     first, last, terms = code // 8, code % 8, int(partition[0])
-    left = (partition[max(first, 1)] + partition[first + 1]) / 2
-    right = (partition[last + 1] + partition[min(last + 2, terms)]) / 2
+    left = value_at(space, feature, (partition[max(first, 1)] + partition[first + 1]) / 2)[0]
+    right = value_at(space, feature, (partition[last + 1] + partition[min(last + 2, terms)]) / 2)[0]
     centre = left if first == 0 else right if last == terms - 1 else (left + right) / 2
     return centre, np.log(max(centre - left, right - centre) / (_HALF_HEIGHT * WIDTH_UNIT))
 
@@ -111,7 +110,7 @@ def _tidy_sets(space: Space, form: Form, genes: Genes, rule: np.ndarray, old: np
         mark, first, second = 0, 0.3, 0.0
         if form.sets == SCATTER:
             mark = code_at(rule, slot)
-            first, second = _gaussian_like(genes.partitions[feature], mark)
+            first, second = _gaussian_like(space, feature, genes.partitions[feature], mark)
         for other in range(set_gene(space, form, 0), len(old), SET_GENES):
             if old[other + OWNER] == feature + 1 and old[other + MARK] == mark:
                 first, second = old[other + FIRST], old[other + SECOND]

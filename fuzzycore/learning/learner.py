@@ -11,6 +11,7 @@ from fuzzycore.genome.features import make_features
 from fuzzycore.genome.layout import genome_length
 from fuzzycore.kernel.rows import Rows, make_rows
 from fuzzycore.learning.examples import Examples
+from fuzzycore.learning.measures import MEASURES
 from fuzzycore.learning.settings import Settings
 from fuzzycore.learning.space import make_space
 from fuzzycore.tasks.task import Stage
@@ -37,7 +38,7 @@ class Learner:
         centre, scale = 0.0, 1.0
         if not target.classes:
             centre = float(np.average(truth, weights=examples.weight))
-            scale = float(np.sqrt(np.average((truth - centre) ** 2, weights=examples.weight)))
+            scale = MEASURES["rmse"](np.full((1, len(truth)), centre), truth, examples.weight)
             scale = scale if scale > 1e-12 * abs(centre) else 1e-3 * abs(centre) or 1.0
         about = target.name, target.classes, examples.columns
         self.decoder = Decoder(self.space, self.features.each, *about, centre, scale, settings.terms)

@@ -12,6 +12,7 @@ from fuzzycore.learning.target import Target, cost_matrix
 
 # AUC ranks rows by their log odds, in steps of 1/128 from -32 to 32.
 _STEPS, _REACH = 128, 32
+_UNITS = np.array([1e-200, 1.0, 1e200])
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,14 @@ def _total_loss(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np
     return np.array([(row_losses(scores, truth) * weight).sum(), weight.sum()])
 
 
+def _squared_errors(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """The weight, and the sum of squares in the one of _UNITS in which it neither overflows nor vanishes."""
+    errors = scores[0] - truth
+    largest = np.abs(errors).max(initial=0)
+    at = 1 + int(largest > 1e100) - int(largest < 1e-100)
+    return np.append(weight.sum(), np.eye(3)[at] * (np.square(errors / _UNITS[at]) * weight).sum())
+
+
 def _odds_histograms(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """For each class, the weight of the other rows and of its own at each step of its odds."""
     steps, histograms = 2 * _STEPS * _REACH + 1, []
@@ -60,7 +69,7 @@ def _mean(total: np.ndarray) -> float:
 
 
 def _root_mean(total: np.ndarray) -> float:
-    return np.sqrt(_mean(total))
+    return np.hypot.reduce(np.sqrt(total[1:] / total[0]) * _UNITS)
 
 
 def _recalls(counts: np.ndarray) -> np.ndarray:
@@ -111,7 +120,7 @@ MEASURES = {
         Measure("f1", confusion, _f1),
         Measure("auc", _odds_histograms, _auc),
         Measure("log_loss", _total_loss, _mean),
-        Measure("rmse", _total_loss, _root_mean),
+        Measure("rmse", _squared_errors, _root_mean),
     )
 }
 

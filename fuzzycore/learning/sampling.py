@@ -42,12 +42,17 @@ def sampled_examples(pieces: Pieces, settings: Settings, inputs: Sequence[str] |
     (breeder := learner.breeder(None)).prepare()
     best = learner.ladder(breeder, None, np.random.default_rng(settings.seed))[-1]
     model, reader = learner.decoder.model(best.genome, 0.5), pilot.reader(settings)
-    surprise = _surprise(pilot.infer(model).scores, pilot.truth)
+    surprise = _surprise(pilot.infer(model).scores, pilot.truth, learner.decoder.scale)
     floor = _FLOOR * float(np.average(surprise, weights=pilot.emphasis)) + 1e-12
     wanted = min(_SAMPLE_ROWS, _SAMPLE_CELLS // len(pieces.columns))
     rate = wanted / pieces.rows / float(np.mean(pilot.emphasis * (surprise + floor)))
     of_a_class = min(_ROWS_OF_A_CLASS, wanted / 4 / max(len(model.classes), 1)) / pieces.rows
-    drawn = list(pieces.map(_Drawing(model, reader, rate, floor, of_a_class, settings.seed), pieces.columns))
+    drawn = list(
+        pieces.map(
+            _Drawing(model, reader, learner.decoder.scale, rate, floor, of_a_class, settings.seed),
+            pieces.columns,
+        )
+    )
     frame, (chances, surprises) = _joined([each[0] for each in drawn]), np.hstack([each[1] for each in drawn])
     if left_out := pieces.rows - sum(each[2] for each in drawn):
         log.warning("Leaving out %s rows with no %r or no weight.", f"{left_out:,}", target)
@@ -76,16 +81,16 @@ def _pilot_rows(
     return _joined(kept)
 
 
-def _surprise(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """The size of a row's slope: its residual, or the probability that went to wrong classes."""
-    losses = row_losses(scores, truth)
-    return np.sqrt(losses) if len(scores) == 1 else -np.expm1(-losses)
+def _surprise(scores: np.ndarray, truth: np.ndarray, scale: float) -> np.ndarray:
+    """The size of a row's slope: its residual over `scale`, or the probability that went to wrong classes."""
+    return np.abs(scores[0] - truth) / scale if len(scores) == 1 else -np.expm1(-row_losses(scores, truth))
 
 
 @dataclass(frozen=True)
 class _Drawing:
     model: Model
     reader: Reader
+    scale: float  # of a numeric target
     rate: float
     floor: float
     of_a_class: float  # the share of all rows that any class may keep whole
@@ -97,7 +102,7 @@ class _Drawing:
         for batch in batches:
             with held_notes():
                 batch, truth, _, emphasis = self.reader.read(batch)
-                surprise = _surprise(self.model.infer(batch).scores, truth) + self.floor
+                surprise = _surprise(self.model.infer(batch).scores, truth, self.scale) + self.floor
             chance = self.rate * emphasis * surprise
             if self.model.classes:
                 chance = np.maximum(chance, (self.of_a_class * len(truth) + 10) / np.bincount(truth)[truth])

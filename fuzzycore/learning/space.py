@@ -49,7 +49,13 @@ def make_space(features: Features, target: Target, settings: Settings, scarcity:
         )
     limits = max_rules, max_conditions, settings.longest_rule
     return Space(
-        bool(target.classes), outputs, *limits, table, features.boxes, _prior(len(table), target, scarcity)
+        bool(target.classes),
+        outputs,
+        *limits,
+        table,
+        features.boxes,
+        features.knots,
+        _prior(len(table), target, scarcity),
     )
 
 

@@ -114,7 +114,10 @@ class _Summing:
     unit: float  # of weight
 
     def __call__(self, piece: int, batches: Iterator[pl.DataFrame]) -> Sums:
-        space = self.space._replace(features=self.space.features.copy(), boxes=self.space.boxes.copy())
+        # Arrays that came through Ray are read-only, and numba would compile the kernels again for them.
+        space = self.space._replace(
+            **{name: getattr(self.space, name).copy() for name in ("features", "boxes", "knots")}
+        )
         room = room_for(space)
         return _added(self._batch(space, room, *read) for read in _counted(self.reader, batches))
 

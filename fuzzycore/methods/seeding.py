@@ -3,6 +3,7 @@
 import numpy as np
 
 from fuzzycore.errors import InputError
+from fuzzycore.genome.boxes import values_at
 from fuzzycore.genome.features import Feature
 from fuzzycore.genome.layout import (
     CONDITIONS,
@@ -66,11 +67,11 @@ def seed_genome(learner: Learner, model: Model) -> np.ndarray:
 
 
 def _partition(learner: Learner, feature: int, wanted: int, genes: np.ndarray) -> np.ndarray:
-    """Give a feature the allowed number of terms that is nearest to the model's. Returns their peaks."""
+    """Give a feature the allowed number of terms that is nearest to the model's. Returns the peaks' values."""
     allowed = learner.space.features[feature, GRANULARITIES]
     terms = min((n for n in range(2, MAX_TERMS + 1) if allowed >> n & 1), key=lambda n: abs(n - wanted))
     genes[0], genes[1:] = terms, learner.space.boxes[feature, terms, :, HOME]
-    return genes[1 : 1 + terms]
+    return values_at(learner.space.knots[feature], genes[1 : 1 + terms])
 
 
 def _likest_run(

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from fuzzycore.errors import InputError
-from fuzzycore.genome.boxes import make_boxes, quantiles
-from fuzzycore.genome.layout import HOME, SPACING
+from fuzzycore.genome.boxes import distribution
+from fuzzycore.genome.layout import HOME
 from fuzzycore.model.rounding import round_to
 from fuzzycore.model.variable import Variable, partition
 
@@ -18,12 +18,12 @@ def peak_boxes(known: np.ndarray, wanted: int) -> np.ndarray:
     """Each peak's home, least and greatest value: for `wanted` terms, or as many as the values can tell apart."""
     sample = known[:_SAMPLE] if len(known) > _SAMPLE and np.ptp(known[:_SAMPLE]) else known
     if not len(sample) or not np.ptp(sample):
-        return np.empty((0, SPACING))
-    found, distinct = quantiles(sample, np.ones(len(sample)))
-    origin, scale = found[2, 0, HOME], found[2, 1, HOME] - found[2, 0, HOME]
-    boxes, allowed = make_boxes((found[None] - origin) / scale, np.array([distinct]))
-    count = max(count for count in range(2, wanted + 1) if count == 2 or allowed[0] >> count & 1)
-    return origin + scale * boxes[0, count, :count, :SPACING]
+        return np.empty((0, 3))
+    spread = distribution(sample, np.ones(len(sample)))
+    ranges = spread.peak_ranges
+    counts = range(min(wanted, len(spread.values)), 1, -1)
+    count = next(count for count in counts if (np.diff(ranges[count, :count, HOME]) > 0).all())
+    return ranges[count, :count]
 
 
 def with_terms(variable: Variable, values: np.ndarray, wanted: int, names: tuple[str, ...] = ()) -> Variable:

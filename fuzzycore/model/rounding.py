@@ -4,10 +4,14 @@ from math import floor, log10
 
 
 def round_to(value: float, step: float, span: tuple[float, float] | None = None) -> float:
-    """Round to the largest power of ten that is at most `step`, without leaving `span`."""
-    digits = -floor(log10(step))
-    rounded = round(value, digits) + 0.0
+    """Round to the largest power of ten that is at most `step`, without leaving `span`.
+
+    Noise in the last binary digits decides nothing, so a value in a unit ten times as large gets the same digits.
+    """
+    power = floor(log10(step) + 1e-9)
+    units = round(round(value / 10.0**power, 6))
+    rounded = float(f"{units}e{power}")
     if span is None or span[0] <= rounded <= span[1]:
         return rounded
-    inwards = round(rounded + (1 if rounded < span[0] else -1) * 10.0**-digits, digits)
+    inwards = float(f"{units + (1 if rounded < span[0] else -1)}e{power}")
     return min(max(inwards, span[0]), span[1])

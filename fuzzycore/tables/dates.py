@@ -22,7 +22,7 @@ _SPELLINGS = {
     r"\d{4}(?P<a>[-/.])\d\d?(?P=a)\d\d?": "%Y{a}%m{a}%d",
     r"\d{4}年\d\d?月\d\d?日": "%Y年%m月%d日",
     rf"\d\d?(?P<a>[-/])\d\d?(?P=a){_YEAR}": "{first}{a}{second}{a}{year}",
-    rf"(?=\d\d\.\d\d|.*\.\d{{4}})\d\d?\.\d\d?\.{_YEAR}": "{first}.{second}.{year}",
+    rf"\d\d?\.\d\d?\.{_YEAR}": "{first}.{second}.{year}",
     rf"\d\d?(?P<a>\.? |[-/]?){_MONTH}(?P<b>,? |[-/]?){_YEAR}": "%d{a}%B{b}{year}",
     rf"{_MONTH}(?P<a>\.? |-)\d\d?(?P<b>,? |-){_YEAR}": "%B{a}%d{b}{year}",
     r"(19|20)\d\d(?P<a>[-/])(0\d|1[012])": "%Y{a}%m",
@@ -64,7 +64,8 @@ def _format(cell: str, order: str) -> str | None:
 
 
 def may_be_date(cell: str) -> bool:
-    return _format(cell, "dmy") is not None
+    """A cell such as 3.1.12 is more likely a version's number."""
+    return _format(cell, "dmy") is not None and not re.fullmatch(r"(\d\.\d\d?|\d\d\.\d)\.\d\d", cell)
 
 
 def may_be_dates(text: pl.Series) -> bool:

@@ -1,6 +1,7 @@
 """Rows that add up other rows, as a spreadsheet's subtotals and totals do. They are no data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -11,33 +12,31 @@ from fuzzycore.tables.conversion import Source, converted
 from fuzzycore.tables.notes import held_notes
 
 _LABEL = r"(?i)\b((sub|grand)[ -]?)?(totals?|sum|(zwischen)?summe|gesamt|totaal|totale|итого)\b|合计|合計|小计|小計"
-_MOST_COLUMNS = 8
+# Subtotals are looked for in so many columns and rows. Any table's first and last row are looked at too.
+_MOST_COLUMNS, _MOST_ROWS, _MOST_LABELS, _MOST_LEVELS = 8, 100_000, 5000, 20
 # Sums of fractions were rounded when they were saved.
 _ROUNDING = 1e-3
 # With no label, one matching column is evidence only if the row adds up this many others.
 _MANY_ROWS = 10
 
 
+@np.errstate(all="ignore")
 def total_rows(cells: pl.DataFrame, typed: pl.DataFrame) -> list[int]:
-    """The rows of a training table that add up those since the last such row, or those of several such groups.
+    """The rows of a training table that add up a group of other rows, or several such groups.
 
     `cells` is the table as it was written, and `typed` is the same with its numbers converted.
     """
-    sums = _Sums(cells, typed)
-    ends, start = [-1], 0  # the rows that close a group
-    while (row := sums.next_total(start)) is not None:
-        ends.append(row)
-        sums.leave_out(row)
-        while any(sums.is_total(row + 1, end + 1, typed.height) for end in ends[-2::-1]):
-            ends.append(row := row + 1)
-            sums.leave_out(row)
-        start = row + 1
-    # A total may also stand first, or last with something other than sums in it.
-    last = typed.height - 1
-    found = {*ends[1:], *[0] * sums.is_total(0, 1, typed.height, is_above=True)}
-    if last >= 2 and (sums.is_total(last, 0, last) or _is_marked_total(cells)):
-        found.add(last)
-    return sorted(found)
+    numbers = [shielded(column) for column in typed if column.dtype.is_numeric()]
+    numbers = numbers[: _MOST_COLUMNS // 2] + numbers[_MOST_COLUMNS // 2 :][-_MOST_COLUMNS // 2 :]
+    last, found = typed.height - 1, list[int]()
+    if numbers and last >= 2:
+        found = _Sums([column.head(_MOST_ROWS) for column in numbers]).subtotals(
+            _labelled(cells.head(_MOST_ROWS))
+        )
+        sums = _Sums(numbers, found)
+        found += [0] * sums.is_total(0, 1, last + 1) + [last] * sums.is_total(last, 0, last)
+    # A last row may be marked as a total and hold something other than sums, such as means.
+    return sorted({*found, *[last] * (last >= 2 and _is_marked_total(cells))})
 
 
 def ends_with_total(
@@ -49,13 +48,19 @@ def ends_with_total(
     numbers = {each.name: each for each in cells if each.name in used and used[each.name].reading == "number"}
     with held_notes():
         typed = pl.DataFrame(list(converted(numbers, used, source).values()))
-    marked = cells.tail(typed.height)
-    if sums_above is not None and typed.width:
-        typed = pl.concat(
-            [pl.DataFrame([shielded(sums_above[name]) for name in numbers]), typed], how="vertical_relaxed"
-        )
-        marked = pl.concat([marked.clear(1), marked])
-    return _Sums(marked, typed).is_total(typed.height - 1, 0, typed.height)
+    if sums_above is not None and numbers:
+        above = pl.DataFrame([shielded(sums_above[name]) for name in numbers])
+        typed = pl.concat([above, typed], how="vertical_relaxed")
+    last = typed.height - 1
+    return bool(numbers) and _Sums(typed.get_columns()).is_total(last, 0, last, is_labelled=True)
+
+
+def _labelled(cells: pl.DataFrame) -> list[int]:
+    """The rows with a word such as Total or Subtotal in any cell."""
+    marks = (
+        shielded(column).str.contains(_LABEL).arg_true() for column in cells if column.dtype == pl.String
+    )
+    return sorted({row for rows in marks for row in rows})
 
 
 def _is_marked_total(cells: pl.DataFrame) -> bool:
@@ -70,54 +75,73 @@ def _is_marked_total(cells: pl.DataFrame) -> bool:
 
 
 class _Sums:
-    def __init__(self, cells: pl.DataFrame, typed: pl.DataFrame) -> None:
-        numbers = [column for column in typed if column.dtype.is_numeric()]
-        numbers = numbers[: _MOST_COLUMNS // 2] + numbers[_MOST_COLUMNS // 2 :][-_MOST_COLUMNS // 2 :]
-        self.texts = [shielded(column) for column in cells if column.dtype == pl.String]
-        self.columns = [shielded(column) for column in numbers]
-        self.tolerance = np.array([[_ROUNDING * column.dtype.is_float()] for column in numbers])
-        self.height, self.left_out = typed.height, list[int]()
+    """Some columns of numbers, in which the rows that are known to be totals count as 0."""
 
-    def leave_out(self, row: int) -> None:
-        self.left_out.append(row)
+    def __init__(self, columns: list[pl.Series], totals: Sequence[int] = ()) -> None:
+        self.columns, self.totals, self.height = columns, list(totals), len(columns[0])
+        self.tolerance = np.array([[_ROUNDING * column.dtype.is_float()] for column in columns])
 
-    def next_total(self, start: int) -> int | None:
+    def subtotals(self, labelled: list[int]) -> list[int]:
+        """A label counts only if most rows that have one add up: Total is also the name of a brand."""
+        for previous, row in pairwise([-1, *labelled[:_MOST_LABELS]]):
+            ends = {previous, -1, *self.totals[-1:], *self._ends_of_runs(row)}
+            if any(self.is_total(row, end + 1, row, is_labelled=True) for end in ends):
+                self.totals.append(row)
+        if len(self.totals) * 2 > len(labelled[:_MOST_LABELS]):
+            return self.totals
+        self.totals, start = [], 0
+        while (found := self._next_total(start)) is not None:
+            self.totals.append(row := found)
+            while any(self.is_total(row + 1, end + 1, row + 1) for end in (-1, *self._ends_of_runs(row + 1))):
+                self.totals.append(row := row + 1)
+            start = row + 1
+        # A table has several subtotals or none, so a single one is an accident.
+        return self.totals * (len(self.totals) > 1)
+
+    def is_total(self, row: int, start: int, end: int, is_labelled: bool = False) -> bool:
+        """Whether the row adds up the rows of data from `start` up to `end`."""
+        if row >= self.height or end <= start:
+            return False
+        own, inside = self._values(row, row + 1), [at - start for at in self.totals if start <= at < end]
+        sums, largest = np.empty((2, len(self.columns), 1))
+        for at, column in enumerate(self.columns):
+            part = np.abs(
+                values := np.nan_to_num(column.slice(start, end - start).cast(pl.Float64).to_numpy())
+            )
+            part[inside] = values[inside] = 0
+            sums[at], largest[at] = values.sum(), part.max()
+        shown, agrees = (
+            int(self._shows_sum(own, sums, largest).sum()),
+            np.abs(own - sums) <= self.tolerance * np.abs(own),
+        )
+        is_most = int(agrees.sum()) * 2 > int(np.count_nonzero(~np.isnan(own)))
+        if is_labelled:
+            return (shown > 0 and end - start > 2) or (is_most and bool((agrees & (own != 0)).any()))
+        return is_most and ((shown > 1 and end - start > 2) or (shown > 0 and end - start >= _MANY_ROWS))
+
+    def _ends_of_runs(self, row: int) -> list[int]:
+        """A total of totals follows the last of them, and its group begins after an earlier total of totals."""
+        is_next = self.totals[-1:] == [row - 1]
+        return [later for earlier, later in pairwise(self.totals) if later == earlier + 1][
+            -_MOST_LEVELS:
+        ] * is_next
+
+    def _next_total(self, start: int) -> int | None:
         """The first row that adds up all those from `start` to it. The stretch that is looked at grows fourfold."""
-        length = 256
-        while self.columns:
+        length = 64
+        while start + length // 4 < self.height or length == 64:
             values = self._values(start, start + length)
             known = np.nan_to_num(values)
             sums, largest = known.cumsum(axis=1)[:, :-1], np.maximum.accumulate(np.abs(known), axis=1)[:, :-1]
             for at in np.flatnonzero(self._shows_sum(values[:, 1:], sums, largest).any(axis=0)).tolist():
                 if self.is_total(start + at + 1, start, start + at + 1):
                     return start + at + 1
-            # Beyond this only the last row is looked at, since a spreadsheet's groups are no longer.
-            if start + length >= self.height or length > 1 << 15:
-                break
             length *= 4
         return None
-
-    def is_total(self, row: int, start: int, end: int, is_above: bool = False) -> bool:
-        """Whether the row adds up the rows of data from `start` up to it, or up to `end` if it stands above them."""
-        if not self.columns or row >= self.height:
-            return False
-        end, own = end if is_above else min(end, row), self._values(row, row + 1)
-        inside = [at - start for at in self.left_out if start <= at < end]
-        parts = [column.slice(start, end - start).cast(pl.Float64).fill_nan(None) for column in self.columns]
-        parts = [part.clone().scatter(inside, None) for part in parts] if inside else parts
-        sums = np.array([[part.sum()] for part in parts], float)
-        largest = np.array([[part.abs().max() or 0] for part in parts], float)
-        shown = int(self._shows_sum(own, sums, largest).sum())
-        if any(text.slice(row, 1).str.contains(_LABEL).item() for text in self.texts):
-            return shown > 0
-        agreeing = int((np.abs(own - sums) <= self.tolerance * np.abs(own)).sum())
-        is_most = agreeing * 2 > int(np.count_nonzero(~np.isnan(own)))
-        return is_most and ((shown > 1 and end - start > 2) or (shown > 0 and end - start >= _MANY_ROWS))
 
     def _values(self, start: int, end: int) -> np.ndarray:
         return np.array([each.slice(start, end - start).cast(pl.Float64).to_numpy() for each in self.columns])
 
-    @np.errstate(all="ignore")
     def _shows_sum(self, values: np.ndarray, sums: np.ndarray, largest: np.ndarray) -> np.ndarray:
         """A value that equals a sum is evidence only if it is clearly larger than each of the parts."""
         size = np.abs(values)

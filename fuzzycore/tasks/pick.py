@@ -54,8 +54,9 @@ def _log_errors(rows: Sequence[Row]) -> np.ndarray:
     }
     sizes, count = np.log1p([row["conditions"] for row in rows]), rows[0]["held_out_rows"]
     # Once every row is right, a model that is only surer of it is no better.
-    floor = _SURE_ENOUGH if "expected_log_loss" in estimates and len(estimates) > 1 else 1e-12
-    losses = np.log(np.maximum(next(estimates.pop(name) for name in _LOSSES if name in estimates), floor))
+    is_sure = "expected_log_loss" in estimates and len(estimates) > 1
+    losses = next(estimates.pop(name) for name in _LOSSES if name in estimates)
+    losses = np.log(np.maximum(losses, _SURE_ENOUGH if is_sure else 1e-12 * losses.max() or 1))
     errors, noise = losses, np.sqrt(0.5 / count)
     if estimates:
         name, values = list(estimates.items())[-1]

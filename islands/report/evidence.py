@@ -16,7 +16,7 @@ from fuzzycore.model.variable import Variable
 from fuzzycore.tables.batches import read_batches
 from fuzzycore.tables.notes import further_on
 from fuzzycore.tables.options import ReadOptions
-from fuzzycore.tables.spellings import UNSEEN
+from fuzzycore.tables.spellings import UNSEEN, category_positions
 from fuzzycore.tables.values import variable_matrix, variable_values
 from islands.report.run import Run
 

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from fuzzycore.learning.making import learning_task
+from fuzzycore.tables.interpretation import Table
 from islands.job import make_job
 from islands.search.coordinator import Coordinator
 from islands.search.driver import search
@@ -37,7 +38,7 @@ def table(target, rows=400, seed=0):
 
 def coordinator_for(target="ill", frame=None, state=None, **options):
     job = make_job({"target": target, "workers": 1, "epochs": 3, "folds": 1} | options)
-    return Coordinator(job, learning_task(table(target) if frame is None else frame, job), state)
+    return Coordinator(job, learning_task(Table(table(target) if frame is None else frame), job), state)
 
 
 def searched(target="ill", frame=None, **options):

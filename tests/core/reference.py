@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from fuzzycore.genome.layout import CATEGORIES, CONDITIONS, DIGIT_BITS, OUTPUT, WEIGHT, split
+from fuzzycore.genome.layout import CATEGORIES, CONDITIONS, DIGIT_BITS, KNOTS, OUTPUT, WEIGHT, split
 
 
 def degree(space, partition, feature, code, value):
     if space.features[feature, CATEGORIES]:
         named = {(code >> (1 + DIGIT_BITS * place)) % 2**DIGIT_BITS - 1 for place in range(4)}
         return float((value in named) != bool(code % 2))
-    peaks = partition[1 : 1 + int(partition[0])]
+    peaks = np.interp(partition[1 : 1 + int(partition[0])], np.linspace(0, 1, KNOTS), space.knots[feature])
     return np.interp(value, peaks, [code // 8 <= term <= code % 8 for term in range(len(peaks))])
 
 

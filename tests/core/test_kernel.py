@@ -5,6 +5,7 @@ import pytest
 import reference
 from made_tables import coordinator_for
 
+from fuzzycore.genome.boxes import values_at
 from fuzzycore.genome.layout import CATEGORIES, CONDITIONS, WEIGHT, split
 from fuzzycore.genome.shards import step_from, sums_over
 from fuzzycore.kernel.rows import make_rows
@@ -52,7 +53,12 @@ def test_loss_and_gradient_match_the_reference(target, longest_rule):
     rows.values[:, space.features[:, CATEGORIES] == 0] += 1e-3
     totals, gradient, hessian = sums_over(space, genome, rows, learner.breeder(None).room, 10.0)
     assert totals[0] == pytest.approx(reference.loss(space, genome, rows), rel=1e-5)
-    expected = reference.gradient(space, genome, rows, parameter_genes(space, genome))
+    genes = parameter_genes(space, genome)
+    # The kernel's derivatives are by a peak's value, and a gene is its rank.
+    rates = np.ones(len(genome))
+    for knots, ranks, own in zip(space.knots, split(space, genome)[2], split(space, rates)[2], strict=True):
+        own[1:] = np.diff(values_at(knots, ranks[1:, None] + [-1e-6, 1e-6]))[:, 0] / 2e-6
+    expected = reference.gradient(space, genome, rows, genes) / rates[genes]
     assert gradient == pytest.approx(expected, rel=2e-3, abs=2e-3)
     assert np.linalg.eigvalsh(hessian).min() > -1e-3 * hessian.max()
 

@@ -10,6 +10,7 @@ from fuzzycore import InputError, audit
 from fuzzycore.genome.layout import bounds
 from fuzzycore.learning.making import learning_task
 from fuzzycore.learning.settings import Settings
+from fuzzycore.tables.interpretation import Table
 from fuzzycore.tasks.task import Stage
 from islands import FuzzyClassifier, FuzzyRegressor
 
@@ -36,7 +37,7 @@ def fitted(kind):
 
 def task_for(kind, **more):
     target, other = ("grade", "y") if kind in CLASSIFIERS else ("y", "grade")
-    return learning_task(TRAIN.drop(other), Settings(target=target, kind=kind, **more))
+    return learning_task(Table(TRAIN.drop(other)), Settings(target=target, kind=kind, **more))
 
 
 @pytest.mark.parametrize("kind", REGRESSORS)

@@ -22,6 +22,7 @@ from fuzzycore.methods.grading import Grader
 from fuzzycore.methods.grid import Grid
 from fuzzycore.methods.recipe import Recipe
 from fuzzycore.methods.rows import Rows
+from fuzzycore.tables.interpretation import Table
 from islands import FuzzyClassifier, FuzzyRegressor
 
 ROOT = Path(__file__).parents[2]
@@ -43,7 +44,7 @@ def fit(method, X, y, **options):
 
 
 def rows_of(task, **columns):
-    return Rows(make_examples(pl.DataFrame(columns), Settings(target="y", task=task)))
+    return Rows(make_examples(Table(pl.DataFrame(columns)), Settings(target="y", task=task)))
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -17,6 +17,7 @@ from fuzzycore.mining.rows import Rows
 from fuzzycore.model.model import Model
 from fuzzycore.model.rule import Rule
 from fuzzycore.model.variable import Variable, partition
+from fuzzycore.tables.interpretation import Table
 from islands import FuzzyRuleMiner
 from islands.job import Job
 from islands.mining.tasks import association_task
@@ -79,7 +80,7 @@ def test_figures_and_memberships_follow_from_the_printed_rules(planted, partitio
 def test_the_search_recovers_the_enumerated_front(planted):
     job = Job(task="associations", longest_rule=2, workers=1)
     table = planted.select("heat", "speed", "age", "line", "cost", "fault").head(900)
-    task, _ = association_task(TableRecords(table), job)
+    task, _ = association_task(TableRecords(Table(table)), job)
     pairs = list(combinations(range(len(task.catalogue)), 2))
     rules = np.array([(then, *pair) for then in task.conclusions for pair in pairs], float)
     coordinator = Coordinator(job, task)

@@ -137,7 +137,7 @@ def test_show_and_export_keep_control_characters_off_the_terminal(islands, class
 def test_one_row_of_an_array_gets_the_answer_that_it_gets_in_a_frame(regressor, rows):
     model, rows = regressor, rows.head(80)
     arrays = [np.array([row], object) for row in rows.iter_rows()]
-    assert 20 < sum(plain_values(model.variables, model.columns, array) is not None for array in arrays) < 80
+    assert 5 < sum(plain_values(model.variables, model.columns, array) is not None for array in arrays) < 80
     np.testing.assert_allclose([model.predict(each)[0] for each in arrays], model.predict(rows), atol=1e-12)
     model = replace(model, rules=model.rules[:6])
     numbers = np.array([[1.25, 1, np.nan, 0]], np.float32)

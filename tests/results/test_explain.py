@@ -37,12 +37,12 @@ def test_odd_rows_are_flagged(regressor):
     assert explanation.flags(0) == []
     assert explanation.flags(1) == [
         f"{size} is 50, outside the training range of -5 to 9",
-        f"{colour} has a category that training did not see",
+        f"{colour} has a category that the model does not know",
         "no rule fires, so the default answers",
     ]
     assert explanation.flags(2) == [
         f"{size} is missing, and counts as 1",
-        "x1 has a category that training did not see",
+        "x1 has a category that the model does not know",
     ]
 
 

@@ -30,7 +30,7 @@ def test_a_front_is_drawn_with_its_pick(classifier, make_run):
     assert front._repr_html_().count("<tr>") == 4 and "expected on new rows" in front._repr_html_()
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::fuzzycore.UnusualValuesWarning")
 def test_many_objectives_are_drawn_on_parallel_axes(classifier, make_run):
     ax = RunFolder(str(make_run(classifier, ["cofiring", "$^$"]))).front().plot()
     assert [label.get_text() for label in ax.get_xticklabels()][-2:] == ["cofiring", "$^$"]

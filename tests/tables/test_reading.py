@@ -249,7 +249,7 @@ def test_names_come_back_as_typed(read):
 def test_a_model_decides_the_types_and_keeps_every_row(read):
     variables = [Variable("Zip code", "Zip code", "category", categories=("1",)), Variable("age", "age")]
     frame = read('zip_code,AGE,when,when\n1,07,01/02/2024,"1,234"\n\n,,,\n2,3,x,inf\n', variables=variables)
-    assert frame.select("Zip code", "age").rows() == [("1", 7), (None, None), ("2", 3)]
+    assert frame.select("Zip code", "age").rows() == [("1", 7), ("", None), ("2", 3)]
     assert read("age\n1\n\n3\n\n", variables=variables)["age"].to_list() == [1, None, 3]
     assert read("age\nold\n", variables=variables)["age"].to_list() == [None]
 

@@ -197,13 +197,13 @@ def test_dates_print_as_dates(tmp_path):
     ]
 
 
-def test_ordered_categories_print_their_levels(caplog):
+def test_ordered_categories_print_their_levels():
     frame = pl.DataFrame({"grade": pl.Series(["C", "A", "B"], dtype=pl.Enum(["C", "B", "A"]))})
     model = model_on(choose_variables(frame)[0], [0.4, 2.0])
     assert "(0 up to 0.4 past C, 1 from A)" in str(model)
     assert "C < B < A" in str(model)
-    assert model.predict(pl.DataFrame({"grade": ["b", "A", "F"]})) == pytest.approx([0.6 / 1.6, 1, 0])
-    assert "'F' in row 3" in caplog.text
+    with pytest.warns(fuzzycore.UnusualValuesWarning, match="'F' in row 3"):
+        assert model.predict(pl.DataFrame({"grade": ["b", "A", "F"]})) == pytest.approx([0.6 / 1.6, 1, 0])
 
 
 def test_lags_are_rebuilt_for_a_saved_model(read):
