@@ -112,7 +112,8 @@ def test_the_flags_for_reading_reach_the_reader(line, islands, tmp_path, monkeyp
     reader = MagicMock(side_effect=InputError("far enough"))
     monkeypatch.setattr("islands.cli.streams.read_batches", reader)
     islands(*line.split(), *(word for pair in READING.items() for word in pair))
-    assert list(map(str, reader.call_args.args[1].model_dump().values())) == list(READING.values())
+    *others, gaps = reader.call_args.args[1].model_dump().values()
+    assert [*map(str, others), *gaps] == list(READING.values())
 
 
 @pytest.mark.parametrize("line", PASSED_ON)

@@ -61,7 +61,7 @@ def test_colours_have_no_order_and_gaps_and_new_colours_get_an_answer():
     assert "colour is" in condition and rule.label in conclusion
     new = pl.DataFrame({"colour": ["red", "green", "violet"], "size": np.nan})
     assert classifier.predict(new).tolist()[:2] == ["scrap", "keep"]
-    assert "did not see" in " ".join(classifier.model_.explain(new).flags(2))
+    assert "does not know" in " ".join(classifier.model_.explain(new).flags(2))
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

@@ -205,7 +205,9 @@ def test_an_estimators_parameters_are_its_tasks_options(estimator, task, files, 
     monkeypatch.chdir(files)
     given_otherwise = {"table", "read", "target", "weights", "groups", "seed", "lag", "lags"}
     values = {key: extremes(task)[key][1] for key in keys_of(task) if key not in given_otherwise}
-    assert estimator().get_params().keys() == {*values, "random_state", "n_jobs", "address"}
+    reading = {"gaps": ("-1",), "decimal": ",", "date_order": "mdy"}
+    assert estimator().get_params().keys() == {*values, *reading, "random_state", "n_jobs", "address"}
+    assert estimator(**reading)._job().read.model_dump(exclude_none=True) == reading
     for key, value in values.items():
         job = estimator(random_state=7, n_jobs=3, **{key: value})._job()
         assert job == make_job({"task": task, "seed": 7, "workers": 3, key: value})

@@ -68,10 +68,12 @@ def test_the_search_scores_the_model_that_it_gives(method):
     recipe, rng = METHODS[method](rows), np.random.default_rng(0)
     genome = recipe.child(*recipe.first(8, rng)[1:3].astype(float), 0.5, rng).clip(recipe.lower, recipe.upper)
     model, (error, size) = recipe.model(genome), recipe.fitness(genome)
-    scores = rows.examples.infer(model).scores
+    scores, firing, *_ = rows.examples.infer(model, firing=True)
+    # As in the papers on single winners, the search counts a row that no rule covers as an error.
+    labels = np.where(firing.any(axis=0) | (not model.single_winner), scores.argmax(axis=0), -1)
     assert model.n_conditions == size
     penalty = getattr(recipe, "price", 0) * size
-    assert rows.errors(scores.argmax(axis=0) if rows.classes else scores[0]) == pytest.approx(
+    assert rows.errors(labels if rows.classes else scores[0]) == pytest.approx(
         error - penalty, abs=0.015 if rows.classes else 0.001
     )
 

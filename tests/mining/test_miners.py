@@ -32,7 +32,7 @@ def test_no_rule_joins_columns_that_restate_each_other(planted, caplog):
     table = planted.select("heat", "speed", "fault", **twins)
     found = [names(rule) for rule in FuzzyRuleMiner(random_state=0).fit(table).front_]
     assert found and not any({"heat", "fahrenheit"} <= each or {"fault", "sound"} <= each for each in found)
-    assert "'fahrenheit' restates 'heat'" in caplog.text
+    assert "'heat' restates 'fahrenheit'" in caplog.text
     assert FuzzyRuleMiner(antecedents=["fault"], consequents=["sound"], random_state=0).fit(table).front_
 
 

@@ -96,7 +96,7 @@ def test_a_saved_model_comes_back_the_same(make, tmp_path):
 @pytest.mark.parametrize(
     ("make", "old", "new", "message"),
     [
-        (additive, '"version": 1', '"version": 7', "format version 7"),
+        (additive, '"version": 2', '"version": 7', "format version 7"),
         (additive, '"fuzzy-islands model"', '"other"', "its format is 'other'"),
         (additive, '"weight": 4.5', '"weight": NaN', "finite"),
         (additive, '"variable": "z"', '"variable": "q"', "no variable 'q'"),
