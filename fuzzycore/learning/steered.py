@@ -26,6 +26,7 @@ from fuzzycore.learning.objectives import (
 )
 from fuzzycore.learning.settings import Settings
 from fuzzycore.learning.supervised import Supervised
+from fuzzycore.learning.target import check_magnitude
 from fuzzycore.model.model import Model
 from fuzzycore.tasks.front import Front
 from fuzzycore.tasks.preference import MAX_OBJECTIVES, excess, signs
@@ -56,6 +57,7 @@ class Steered(Supervised):
         # Objectives are worked out in Python, and a user's own need not be safe in threads.
         self.threaded = False
         target = learner.examples.target
+        check_magnitude(learner.examples.truth, "A search with objectives or limits")
         self.objectives = expanded(settings.objectives or self.objectives, target)
         if not 2 <= len(self.objectives) <= MAX_OBJECTIVES:
             raise InputError(f"A search takes 2 to {MAX_OBJECTIVES} objectives, not {len(self.objectives)}.")

@@ -125,3 +125,11 @@ def class_weights(target: Target, shares: np.ndarray, settings: Settings) -> np.
     if weights.max() <= 0 or weights.min() < 0:
         raise InputError("The class weights or costs leave nothing to gain from a right prediction.")
     return weights
+
+
+def check_magnitude(truth: np.ndarray, what: str) -> None:
+    """The default search takes a target in any unit. Others work with its errors as they are, and with their squares."""
+    if not 1e-40 < (largest := float(np.abs(truth).max())) < 1e40 and largest:
+        raise InputError(
+            f"{what} needs a target between 1e-40 and 1e40, and this one reaches {largest:.0e}. Change its unit."
+        )

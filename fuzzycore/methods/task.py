@@ -12,6 +12,7 @@ from fuzzycore.learning.examples import Examples
 from fuzzycore.learning.learner import Learner
 from fuzzycore.learning.measures import choose_measure
 from fuzzycore.learning.settings import Settings
+from fuzzycore.learning.target import check_magnitude
 from fuzzycore.methods.catalogue import CLASSIFIERS, REGRESSORS, Method
 from fuzzycore.methods.recipe import Recipe
 from fuzzycore.methods.rows import Rows
@@ -56,6 +57,7 @@ class MethodTask(Task):
 
     def __init__(self, method: Method, examples: Examples, settings: Settings) -> None:
         _check_target(method, examples)
+        check_magnitude(examples.truth, f"The method {method.name}")
         most_rows = (method.recipe or Recipe).most_rows
         if len(examples.truth) > most_rows:
             log.warning("%s learns from a sample of %d rows, and is scored on all.", method.name, most_rows)

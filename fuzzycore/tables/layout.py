@@ -137,8 +137,9 @@ def _is_units(row: Row, below: Sequence[Row], is_strict: bool) -> bool:
     ]
     units = [cell for cell in over if cell.lower() not in BLANKS]
     words = [cell for cell in map(str.strip, row) if cell not in ("", "-")]
-    if is_strict:
-        return bool(units) and all(map(_UNIT.fullmatch, words))
+    are_known = bool(units) and all(map(_UNIT.fullmatch, words))
+    if is_strict or are_known:
+        return are_known
     return len(words) == len(units) > 1 or len(set(units)) > 1 or any(cell[0] in "([" for cell in units)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,16 @@ class Loss:
     def units(self) -> np.ndarray:
         """Several outputs are each measured in their own spread."""
         truth = self.sample.truth
-        return truth.std(axis=1, keepdims=True) + 1e-12 if len(truth) > 1 else np.ones((1, 1))
+        return (
+            truth.std(axis=1, keepdims=True) + 1e-12 * np.abs(truth).max(axis=1, keepdims=True) + 1e-300
+            if len(truth) > 1
+            else np.ones((1, 1))
+        )
+
+    @cached_property
+    def least(self) -> float:
+        """An error this small counts as none."""
+        return 1e-12 * float(np.abs(self.sample.truth / self.units).max() or 1)
 
     def levels(self, scores: np.ndarray) -> np.ndarray:
         """Each row's misses, or the logs of its classes' probabilities."""
@@ -79,7 +89,7 @@ class Fitting:
         def cost(at: np.ndarray) -> float:
             error = self.error(at, kept)
             return (
-                len(weight) * (error if is_classifier else np.log(error + 1e-12))
+                len(weight) * (error if is_classifier else np.log(error + self.loss.least))
                 + (self._stiffness * at * at).sum() / 2
             )
 
@@ -94,7 +104,7 @@ class Fitting:
                 curvature = weight * np.exp(levels)
                 pull = -weight * (np.arange(len(levels))[:, None] == self.sample.truth)
             else:
-                curvature = weight / (len(levels) * self.loss.of(levels) ** 2 + 1e-24)
+                curvature = weight / (len(levels) * self.loss.of(levels) ** 2 + self.loss.least**2)
                 pull = curvature * levels
             scaled = (slopes * np.sqrt(curvature)).reshape(len(at), -1)
             hessian = np.einsum("ar,br->ab", scaled, scaled) + np.diag(self._stiffness)

@@ -15,7 +15,7 @@ from fuzzycore.learning.folds import stratified_folds
 from fuzzycore.learning.measures import MEASURES
 from fuzzycore.learning.readability import uncovered
 from fuzzycore.learning.settings import Settings
-from fuzzycore.learning.target import Target
+from fuzzycore.learning.target import Target, check_magnitude
 from fuzzycore.model.model import Model, Score
 from fuzzycore.tables.columns import own_name
 from fuzzycore.tables.conversion import in_own_units
@@ -146,7 +146,9 @@ class Tune(Task):
         return {"task": "tuning"}
 
     def spread(self, objectives: np.ndarray) -> np.ndarray:
-        return np.column_stack([np.log(objectives[:, :2] + [1e-9, 1]), objectives[:, 2]])
+        return np.column_stack(
+            [np.log(objectives[:, :2] + np.array([self.fitting.loss.least, 1])), objectives[:, 2]]
+        )
 
     def _kept(self, genome: np.ndarray) -> np.ndarray:
         """At least one rule stays."""
@@ -228,4 +230,5 @@ def _sample(model: Model, table: pl.DataFrame, settings: Settings) -> Sample:
     truth = np.array([reader.target.truth(table) for reader in readers])
     if not np.isfinite(truth).all():
         raise InputError(f"The target {', '.join(map(repr, names))} holds an infinite value.")
+    check_magnitude(truth, "Tuning")
     return Sample(variable_matrix(model.variables, table), truth, weight)

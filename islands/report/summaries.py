@@ -105,12 +105,12 @@ def _bands(predicted: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> list
     cuts = np.unique(np.quantile(predicted, np.linspace(0, 1, _BANDS + 1)[1:-1], method="lower"))
     band = np.searchsorted(cuts, predicted)
     band = np.searchsorted(_merged(np.bincount(band)), band, "right") - 1
-    total, residuals = np.bincount(band, weight), truth - predicted
+    total, unit = np.bincount(band, weight), np.abs(truth - predicted).max() or 1.0
     x, y, square = (
         np.bincount(band, weight * each)[total > 0] / total[total > 0]
-        for each in (predicted, truth, residuals**2)
+        for each in (predicted, truth, ((truth - predicted) / unit) ** 2)
     )
-    spread = np.sqrt(np.maximum(square - (y - x) ** 2, 0))
+    spread = unit * np.sqrt(np.maximum(square - ((y - x) / unit) ** 2, 0))
     return [list(map(_rounded, line)) for line in zip(x, y, spread, strict=True)]
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from islands import FuzzyClassifier, FuzzyRegressor, FuzzySubgroupMiner
+from fuzzycore import InputError
+from islands import FuzzyClassifier, FuzzyRegressor, FuzzySubgroupMiner, tune
 
 QUICK = {"epochs": 2, "islands": 1, "folds": 1, "max_conditions": 12, "random_state": 0}
 U = np.random.default_rng(0).random((2000, 3))
@@ -80,3 +81,16 @@ def test_a_prediction_that_is_monotone_in_a_date_never_falls():
     regressor = FuzzyRegressor(monotone={"day": "increasing"}, **QUICK).fit(days, y)
     assert all(np.diff(model.predict(days)).min() >= 0 for model in regressor.front_)
     assert np.ptp(regressor.predict(days)) > 2
+
+
+def test_tuning_is_the_same_in_a_tiny_unit_and_refuses_an_absurd_one():
+    X, y, _ = made(2)
+
+    def tuned(unit):
+        model = FuzzyRegressor(**QUICK).fit(X, y * unit).front_[2]
+        front = tune(model, pl.DataFrame(X, model.columns).with_columns(y=(y + X[:, 3]) * unit), epochs=1)
+        return front[front.pick].score.training / unit
+
+    assert tuned(1e-13) == pytest.approx(tuned(1))
+    with pytest.raises(InputError, match="Change its unit"):
+        tuned(1e200)

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from fuzzycore.explanations.tables import explained
 from fuzzycore.quoting import spreadsheet_text
 
 
@@ -59,3 +60,9 @@ def test_ordinary_labels_stay_as_typed(text):
 @pytest.mark.parametrize("text", ["=1+1", "-1+1", "+cmd|x!A0", "@SUM(A1)", " =A1", "\tx", "a;=1+1"])
 def test_formulas_become_text(text):
     assert "'" in spreadsheet_text(text)[:3] and spreadsheet_text(text).replace("'", "") == text
+
+
+def test_a_model_of_many_rules_is_explained_in_smaller_batches(regressor, rows):
+    model = replace(regressor, rules=regressor.rules * 1000)
+    sizes = [len(explanation) for _, explanation in explained(model, [(0, rows)], None)]
+    assert sum(sizes) == rows.height and max(sizes) * model.n_rules <= 2**20
