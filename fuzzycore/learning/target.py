@@ -128,7 +128,7 @@ def class_weights(target: Target, shares: np.ndarray, settings: Settings) -> np.
 
 
 def check_magnitude(truth: np.ndarray, what: str) -> None:
-    """The default search takes a target in any unit. Others work with its errors as they are, and with their squares."""
+    """The default search takes a target in any unit. Others square its errors as they are."""
     if not 1e-40 < (largest := float(np.abs(truth).max())) < 1e40 and largest:
         raise InputError(
             f"{what} needs a target between 1e-40 and 1e40, and this one reaches {largest:.0e}. Change its unit."
