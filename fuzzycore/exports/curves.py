@@ -45,6 +45,7 @@ def curve(shape: str, x: str, numbers: Sequence[float]) -> Expression:
         "pi": ("*", _s_curve(x, a, b), _s_curve(("-", 0, x), -d, -c)),
         "sigmoid": _sigmoid(x, a, b),
         "sigmoid difference": ("abs", ("-", _sigmoid(x, a, b), _sigmoid(x, c, d))),
+        "sigmoid excess": ("max", ("-", _sigmoid(x, a, b), _sigmoid(x, c, d)), 0),
         "sigmoid product": ("*", _sigmoid(x, a, b), _sigmoid(x, c, d)),
         "two gaussians": ("*", gaussian(("min", x, a), a, b), gaussian(("max", x, c), c, d)),
         "bell": ("/", 1, ("+", 1, ("pow", distance, 2 * c))),

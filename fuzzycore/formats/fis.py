@@ -2,14 +2,22 @@
 
 import logging
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
 from math import isnan
 from typing import Any
 
 from fuzzycore.errors import Inexpressible, InputError
 from fuzzycore.formats.lowering import Plain, lowered
-from fuzzycore.formats.shapes import FAR, linear_numbers, linear_term, make_term, straightened
+from fuzzycore.formats.shapes import (
+    FAR,
+    linear_numbers,
+    linear_term,
+    make_term,
+    straightened,
+    unsigned_widths,
+)
 from fuzzycore.formats.syntax import (
     at_line,
     choice,
@@ -25,7 +33,7 @@ from fuzzycore.model.logic import Clause, Hedge, Logic
 from fuzzycore.model.model import Model
 from fuzzycore.model.output import Conclusion, Output
 from fuzzycore.model.rule import Condition, Rule, number_text
-from fuzzycore.model.term import Term
+from fuzzycore.model.term import CRISP, Term
 from fuzzycore.model.variable import Variable
 
 _T_NORMS: dict[str, Any] = {
@@ -43,6 +51,7 @@ _S_NORMS: dict[str, Any] = {
 _DEFUZZIFIERS: dict[str, Any] = {
     "centroid": "centroid", "bisector": "bisector", "wtaver": "weighted average", "wtsum": "weighted sum",
     "som": "smallest of maximum", "mom": "mean of maximum", "lom": "largest of maximum",
+    "centroid_integral": "centroid",
 }  # fmt: skip
 # Each shape, and where each of our parameters stands among the file's.
 _MATLAB: dict[str, tuple[str, tuple[int, ...]]] = {
@@ -60,8 +69,11 @@ _SHAPES = _MATLAB | {
 # A hedge is the hundredths of a term's number: for Octave a power in tenths, for FuzzyLite one of these.
 _HEDGES: dict[int, tuple[Hedge, ...]] = {0: (), 5: ("somewhat",), 20: ("very",), 40: ("very", "very")}
 _FUZZYLITE_HEDGES: dict[int, tuple[Hedge, ...]] = {1: ("seldom",), 30: ("extremely",)}
-_FUZZYLITE_VERSION = 6
-_TERM = re.compile(r"'([^']*)' *: *'([^']*)' *, *\[(.*)\]")
+# MATLAB writes Version=2.0, Octave 1.0 for a system that was made there, and FuzzyLite its own version.
+_OCTAVE_VERSION, _FUZZYLITE_VERSION = 1, 6
+# The terms and the defuzzifier say how an output is worked out. FuzzyLite adds the last four types.
+_TYPES = dict.fromkeys(("mamdani", "sugeno", "tsukamoto", "inverse tsukamoto", "hybrid", "unknown"))
+_TERM = re.compile(r"'([^']*)' *: *'([^',]*)'? *, *\[(.*)\]")
 _RULE = re.compile(r"([^,()]*),([^,()]*)\(([^()]*)\) *: *(\S+)")
 
 
@@ -82,6 +94,18 @@ class _Section:
     def pick(self, key: str, meanings: dict[str, Any]) -> Any:
         return self.get(key, lambda text: choice(key, text, meanings))
 
+    def optional(self, key: str, convert: Any) -> Any:
+        return self.get(key, convert) if key.lower() in self.values else None
+
+    def operator(self, key: str, meanings: dict[str, Any], is_needed: bool) -> Any:
+        """FuzzyLite leaves an operator empty where no rule needs it."""
+        if self.get(key):
+            return self.pick(key, meanings)
+        if is_needed:
+            with at_line(self.values[key.lower()][0]):
+                raise expected(f"a name for {key}, which this system needs", "")
+        return next(iter(meanings.values()))
+
 
 def read(text: str, system: System) -> None:
     sections = _sections(text)
@@ -93,40 +117,17 @@ def read(text: str, system: System) -> None:
         return sections.pop(name.lower())
 
     head = section("System")
-    is_sampled = head.pick("Type", {"mamdani": True, "sugeno": False, "tsukamoto": False})
-    conjunction, disjunction = head.pick("AndMethod", _T_NORMS), head.pick("OrMethod", _S_NORMS)
-    system.logic = Logic(
-        conjunction, disjunction, head.pick("ImpMethod", _T_NORMS) if is_sampled else "product"
-    )
-    # MATLAB sums the rules of a Sugeno system, whatever AggMethod says.
-    aggregation: Any = head.pick("AggMethod", _S_NORMS) if is_sampled else "sum"
-    defuzzifier = head.pick("DefuzzMethod", _DEFUZZIFIERS)
+    head.pick("Type", _TYPES)
+    version = head.optional("Version", lambda text: number(text.split(".")[0])) or 2
     for role in ("Input", "Output"):
         for at in range(1, head.get(f"Num{role}s", whole_number) + 1):
             part = section(f"{role}{at}")
-            span = part.get("Range", lambda text: numbers(text.strip("[]").replace(",", " "), 2))
-            count, inputs = part.get("NumMFs", whole_number), list(system.inputs)
-            terms = [
-                part.get(f"MF{at}", lambda text, inputs=inputs: _read_term(text, inputs))
-                for at in range(1, count + 1)
-            ]
             with at_line(part.line):
-                if f"mf{count + 1}" in part.values:
-                    raise expected(f"{count} terms, as NumMFs says", f"MF{count + 1}")
-                common = (part.get("Name"), span if max(map(abs, span)) < FAR else None, terms)
-                if role == "Input":
-                    system.input(*common)
-                else:
-                    system.output(*common, defuzzifier=defuzzifier, aggregation=aggregation)
+                _read_variable(part, role, head, system, version == _OCTAVE_VERSION)
     count = head.get("NumRules", whole_number)
     rules = section("Rules") if count or "rules" in sections else _Section(0, "Rules")
-    is_fuzzylite = (
-        "version" in head.values
-        and head.get("Version", lambda text: number(text.split(".")[0])) >= _FUZZYLITE_VERSION
-    )
-    for at, line in rules.rules:
-        with at_line(at):
-            system.add(_read_rule(line, system, is_fuzzylite))
+    _read_rules(rules, head, system, version >= _FUZZYLITE_VERSION)
+    system.join_equal_singletons()
     with at_line(rules.line):
         if len(rules.rules) != count:
             raise InputError(f"Expected {count} rules, as NumRules says, but found {len(rules.rules)}.")
@@ -154,7 +155,60 @@ def _sections(text: str) -> dict[str, _Section]:
     return sections
 
 
-def _read_term(text: str, inputs: list[str]) -> Term:
+def _read_variable(part: _Section, role: str, head: _Section, system: System, is_octaves: bool) -> None:
+    low, high = part.get("Range", lambda text: numbers(text.strip("[]").replace(",", " "), 2))
+    # ANFIS gives a column that never varies a range without width.
+    span = (low, high) if max(abs(low), abs(high)) < FAR and low != high else None
+    count = part.get("NumMFs", whole_number)
+    read_term = partial(_read_term, inputs=system.inputs.keys(), is_octaves=is_octaves)
+    name, terms = part.get("Name"), [part.get(f"MF{at}", read_term) for at in range(1, count + 1)]
+    if f"mf{count + 1}" in part.values:
+        raise expected(f"{count} terms, as NumMFs says", f"MF{count + 1}")
+    # Enabled, Default and the locks are FuzzyLite's.
+    if part.optional("Enabled", number) == 0:
+        raise InputError(f"A disabled variable is not supported. Enable {name!r}, or take it out.")
+    if role == "Input":
+        system.input(name, span, terms)
+        return
+    defuzzifier = head.pick("DefuzzMethod", _DEFUZZIFIERS)
+    if (
+        head.get("Type").lower() == "hybrid"
+        and not defuzzifier.startswith("weighted")
+        and all(term.shape in CRISP for term in terms)
+    ):
+        defuzzifier = "weighted average"  # the file has room for the defuzzifier of its first output only
+    # MATLAB sums the rules of a Sugeno system, whatever AggMethod says.
+    is_aggregated = is_octaves or not defuzzifier.startswith("weighted")
+    system.output(
+        name,
+        span,
+        terms,
+        defuzzifier=defuzzifier,
+        aggregation=head.operator("AggMethod", _S_NORMS, True) if is_aggregated else "sum",
+        default=part.optional("Default", number),
+        holds=bool(part.optional("LockPrevious", number)),
+        clipped=bool(part.optional("LockRange", number)),
+    )
+
+
+def _read_rules(part: _Section, head: _Section, system: System, is_fuzzylite: bool) -> None:
+    rules = []
+    for at, line in part.rules:
+        with at_line(at):
+            rules.append((at, _read_rule(line, system, is_fuzzylite)))
+    joins = {rule.clause.word for _, rule in rules if len(rule.conditions) > 1}
+    is_sampled = any(output.is_sampled for output in system.outputs.values())
+    logic = Logic(
+        head.operator("AndMethod", _T_NORMS, "and" in joins),
+        head.operator("OrMethod", _S_NORMS, "or" in joins),
+        head.operator("ImpMethod", _T_NORMS, True) if is_sampled else "product",
+    )
+    for at, rule in rules:
+        with at_line(at):
+            system.add(replace(rule, logic=logic))
+
+
+def _read_term(text: str, inputs: Collection[str], is_octaves: bool) -> Term:
     found = _TERM.fullmatch(text)
     if not found:
         raise expected("a term such as 'low':'trimf',[0 1 2]", text)
@@ -167,7 +221,9 @@ def _read_term(text: str, inputs: list[str]) -> Term:
     # Old versions of MATLAB pad the parameters to four with zeros.
     if order and (len(given) < len(order) or any(given[len(order) :])):
         raise expected(f"{len(order)} numbers for {found[2]}", found[3])
-    return make_term(name, shape, [given[at] for at in order] if order else given)
+    if shape == "sigmoid difference" and is_octaves:
+        shape = "sigmoid excess"  # where MATLAB takes the absolute value
+    return make_term(name, shape, unsigned_widths(shape, [given[at] for at in order] if order else given))
 
 
 def _read_rule(line: str, system: System, is_fuzzylite: bool) -> Rule:
@@ -191,9 +247,7 @@ def _read_rule(line: str, system: System, is_fuzzylite: bool) -> Rule:
         raise expected("a conclusion", found[2].strip())
     is_or = choice("connective", found[4], {"1": False, "2": True}) and len(conditions) > 1
     premise = Clause("or", tuple(range(len(conditions)))) if is_or else None
-    return Rule.concluding(
-        conditions, *conclusions, weight=number(found[3]), premise=premise, logic=system.logic
-    )
+    return Rule.concluding(conditions, *conclusions, weight=number(found[3]), premise=premise)
 
 
 def _read_codes(

@@ -6,7 +6,7 @@ from functools import partial
 from math import isfinite, nan
 from typing import Any
 
-from fuzzycore.errors import Inexpressible, InputError
+from fuzzycore.errors import InputError
 from fuzzycore.formats.lowering import Plain, lowered
 from fuzzycore.formats.shapes import read_fuzzylite, write_fuzzylite
 from fuzzycore.formats.syntax import (
@@ -175,7 +175,7 @@ def write(model: Model) -> str:
     plain.lift_tails()
     lines = [f"Engine: {plain.name}"]
     for variable in plain.inputs:
-        lines += [f"InputVariable: {variable.name}", *_opening(variable), *_terms(variable, plain)]
+        lines += [f"InputVariable: {variable.name}", *_opening(variable), *_terms(variable, plain, True)]
     for output, default in zip(plain.outputs, plain.defaults, strict=True):
         kind = output.kind(output.variable.terms)
         detail = {"mamdani": output.resolution, "tsukamoto": "Automatic"}.get(kind, "TakagiSugeno")
@@ -187,11 +187,7 @@ def write(model: Model) -> str:
             f"  default: {number_text(default)}",
             f"  lock-previous: {str(output.holds).lower()}",
         ]
-        if not output.is_sampled and any(
-            term.formula and "x" in term.reads for term in output.variable.terms
-        ):
-            raise Inexpressible("its formulas cannot use an input named 'x'.")
-        lines += _terms(output.variable, plain)
+        lines += _terms(output.variable, plain, output.is_sampled)
     for at, (logic, rules) in enumerate(plain.blocks(), 1):
         lines += [f"RuleBlock: rules{at}", "  enabled: true"]
         lines += [
@@ -209,5 +205,6 @@ def _opening(variable: Variable) -> list[str]:
     return ["  enabled: true", f"  range: {span}", f"  lock-range: {str(variable.clipped).lower()}"]
 
 
-def _terms(variable: Variable, plain: Plain) -> list[str]:
-    return [f"  term: {term.name} {write_fuzzylite(term, plain.input_names)}" for term in variable.terms]
+def _terms(variable: Variable, plain: Plain, are_sets: bool) -> list[str]:
+    inputs = plain.input_names
+    return [f"  term: {term.name} {write_fuzzylite(term, inputs, are_sets)}" for term in variable.terms]

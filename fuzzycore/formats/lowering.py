@@ -3,7 +3,7 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from fuzzycore.errors import Inexpressible
@@ -114,8 +114,8 @@ def _says(name: str, hedges: Iterable[Hedge], term: Term) -> str:
     return " ".join([name, "is", *map(str, words), term.name])
 
 
-def lowered(model: Model, always: Term | None = None) -> Plain:
-    """With `always`, a rule that has no conditions tests an input for that term."""
+def lowered(model: Model, always: Term | None = None, keywords: Collection[str] = ()) -> Plain:
+    """With `always`, a rule that has no conditions tests an input for that term. No name is one of `keywords`."""
     if model.is_type2:
         raise Inexpressible("it has no type-2 terms.")
     outputs, defaults, rules = (_with_defaults if model.outputs else _as_scores)(model)
@@ -128,7 +128,7 @@ def lowered(model: Model, always: Term | None = None) -> Plain:
     inputs = [by_column.get(column) or Variable(column, column, fills_gaps=False) for column in model.columns]
     if not inputs:
         raise Inexpressible("it needs at least one input.")
-    return _Renaming(inputs, outputs, always).plain(model, defaults, rules)
+    return _Renaming(inputs, outputs, always, keywords).plain(model, defaults, rules)
 
 
 def _constant(name: str, value: float) -> Term:
@@ -182,11 +182,12 @@ def _as_scores(model: Model) -> tuple[list[Output], list[float], list[Rule]]:
     return outputs, list(model.default), rules
 
 
-def _simple(name: str, taken: set[str]) -> str:
+def simple_name(name: str, taken: set[str], keywords: Collection[str] = ()) -> str:
     """A name of ASCII letters, digits and underscores that is not yet `taken`, and now is."""
     letters = unicodedata.normalize("NFKD", re.sub(r"(?<!\w)-(?=\d)", "minus ", name))
     stem = "_".join(re.findall("[A-Za-z0-9_]+", letters.encode("ascii", "ignore").decode())) or "unnamed"
-    stem = f"n{stem}" if stem[0].isdigit() else f"{stem}_" if stem.lower() in _RESERVED else stem
+    stem = stem if stem[0].isalpha() else f"n{stem}"
+    stem += "_" * (stem.lower() in _RESERVED or stem.lower() in keywords)
     simple, count = stem, 1
     while simple.lower() in taken:
         count += 1
@@ -196,13 +197,15 @@ def _simple(name: str, taken: set[str]) -> str:
 
 
 class _Renaming:
-    def __init__(self, inputs: list[Variable], outputs: list[Output], always: Term | None) -> None:
-        self.inputs, self.outputs, self.always = inputs, outputs, always
+    def __init__(
+        self, inputs: list[Variable], outputs: list[Output], always: Term | None, keywords: Collection[str]
+    ) -> None:
+        self.inputs, self.outputs, self.always, self.keywords = inputs, outputs, always, keywords
         self.old = {each.name: each for each in (*inputs, *(output.variable for output in outputs))}
         if len(self.old) < len(inputs) + len(outputs):
             raise Inexpressible("it cannot give an input and an output one name.")
         taken: set[str] = set()
-        self.names = {name: _simple(name, taken) for name in self.old}
+        self.names = {name: simple_name(name, taken, keywords) for name in self.old}
         self.terms = {name: dict.fromkeys(variable.terms, 0) for name, variable in self.old.items()}
         self.new: dict[str, Variable] = {}
 
@@ -226,7 +229,7 @@ class _Renaming:
             )
             self.new[name] = replace(variable, name=self.names[name], terms=terms)
         plain = Plain(
-            _simple(model.target, set()),
+            simple_name(model.target, set(), self.keywords),
             [self.new[each.name] for each in self.inputs],
             [
                 replace(each, variable=self.new[each.name], default_strength=0.0, default_term=None)
@@ -251,7 +254,9 @@ class _Renaming:
             if self.names.get(read, read) != read:
                 raise Inexpressible(f"its formulas cannot use the name {read!r}.")
         return replace(
-            term, name=_simple(name, taken), inputs=tuple(self.names[each] for each in term.inputs)
+            term,
+            name=simple_name(name, taken, self.keywords),
+            inputs=tuple(self.names[each] for each in term.inputs),
         )
 
     def _rule(self, rule: Rule) -> Rule:

@@ -5,22 +5,22 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from fuzzycore.formats.syntax import at_line, expected, number, numbered_lines, whole_number
-from fuzzycore.formats.system import System
+from fuzzycore.formats.syntax import at_line, expected, number, numbered_lines, numbers, whole_number
+from fuzzycore.formats.system import Span, System
 from fuzzycore.model.rule import Rule, number_text
 
 _REMARK = re.compile(
     r"(?:[#%]|//) fuzzy-islands: the "
-    r"(column|gap|default|resolution|defuzzifier|scale|threshold) of (\w+) is (.*)"
+    r"(column|range|gap|default|resolution|defuzzifier|scale|threshold) of (\w+) is (.*)"
 )
 
 
-def remark(what: str, name: str, value: str | float) -> str:
+def remark(what: str, name: str, value: str | float | tuple[float, float]) -> str:
     if isinstance(value, str):
         # Nothing in a name may end the comment or open another, in any of the formats.
         text = re.sub(r"[*/#%()]", lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value))
     else:
-        text = number_text(value)
+        text = " to ".join(map(number_text, value if isinstance(value, tuple) else [value]))
     return f"fuzzy-islands: the {what} of {name} is {text}"
 
 
@@ -35,8 +35,9 @@ class RemarkedSystem(System):
                 with at_line(at):
                     self._remarks.setdefault(found[2], {})[found[1]] = _value(found[1], found[3])
 
-    def input(self, name: str, *arguments: Any, **settings: Any) -> System:
-        return super().input(name, *arguments, **settings | self._about(name, "column", "gap"))
+    def input(self, name: str, span: Span = None, *arguments: Any, **settings: Any) -> System:
+        span = self._about(name, "range").get("range", span)
+        return super().input(name, span, *arguments, **settings | self._about(name, "column", "gap"))
 
     def output(self, name: str, *arguments: Any, **settings: Any) -> System:
         return super().output(
@@ -53,7 +54,9 @@ class RemarkedSystem(System):
         return {what: value for what, value in self._remarks.get(name, {}).items() if what in kinds}
 
 
-def _value(what: str, text: str) -> str | float:
+def _value(what: str, text: str) -> str | float | tuple[float, ...]:
+    if what == "range":
+        return numbers(text.replace(" to ", " "), 2)
     if what not in ("column", "defuzzifier"):
         return whole_number(text) if what == "resolution" else number(text)
     try:

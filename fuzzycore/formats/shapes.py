@@ -1,7 +1,7 @@
 """Terms as people and other tools write them: FuzzyLite's shapes, which .fcl shares, and our own words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from math import inf
@@ -11,7 +11,7 @@ import numpy as np
 
 from fuzzycore.errors import Inexpressible, InputError
 from fuzzycore.formats.syntax import choice, expected, number, numbers, spelling
-from fuzzycore.model.formula import Expression, parse_formula
+from fuzzycore.model.formula import BINARY, UNARY, Expression, parse_formula
 from fuzzycore.model.rule import number_text
 from fuzzycore.model.term import PARAMETERS, Shape, Term
 
@@ -23,6 +23,7 @@ FUZZYLITE = {
     "SigmoidProduct": "sigmoid product", "SShape": "s", "ZShape": "z", "PiShape": "pi", "Cosine": "cosine",
     "Concave": "concave", "Spike": "spike", "Constant": "constant", "Linear": "linear", "Function": "formula",
 }  # fmt: skip
+_FUZZYLITE_FUNCTIONS = {name: name for name in UNARY + BINARY} | {"abs": "fabs"}
 _OWN = {shape: shape for shape in (*PARAMETERS, "rectangle") if shape not in ("linear", "formula")}
 
 
@@ -40,6 +41,8 @@ def make_term(name: str, shape: str, given: Sequence[float], height: float = 1.0
         else:
             ends = (given[0], inf) if given[1] > given[0] else (-inf, given[0])
             return make_term(name, "rectangle", ends, height)
+    if shape == "sigmoid excess" and len(given) == 4 and never_negative(given):
+        shape = "sigmoid difference"  # the same curve, and every format has it
     if (shape, len(given)) in (("triangle", 3), ("trapezoid", 4)):
         opens_left, opens_right = given[0] <= -FAR, given[-1] >= FAR
         if opens_left and opens_right:
@@ -49,6 +52,17 @@ def make_term(name: str, shape: str, given: Sequence[float], height: float = 1.0
             if given[0] == given[1]:
                 shape, given = "points", (given[0], float(opens_left), given[0], float(opens_right))
     return Term(name, cast(Shape, shape), given, height)
+
+
+def never_negative(sigmoids: Sequence[float]) -> bool:
+    """Whether the left of two sigmoids, each a centre and a slope, lies nowhere below the right one."""
+    return sigmoids[1] == sigmoids[3] and sigmoids[1] * (sigmoids[2] - sigmoids[0]) >= 0
+
+
+def unsigned_widths(shape: str, given: Sequence[float]) -> tuple[float, ...]:
+    """Training by gradient, as in ANFIS, can turn a width negative. These curves are the same either way."""
+    widths = {"gaussian": (1,), "two gaussians": (1, 3), "bell": (1,), "spike": (1,)}.get(shape, ())
+    return tuple(abs(value) if at in widths else value for at, value in enumerate(given))
 
 
 def straightened(term: Term) -> Term:
@@ -79,12 +93,20 @@ def read_fuzzylite(name: str, text: str, inputs: Sequence[str]) -> Term:
     count = len(given) // 2 * 2 if shape == "points" else len(PARAMETERS.get(shape, "ab"))
     height = given[-1] if len(given) == count + 1 and shape != "constant" else None
     given = given if height is None else given[:-1]
-    return make_term(name, shape, _turned(shape, given), 1.0 if height is None else height)
+    return make_term(
+        name, shape, unsigned_widths(shape, _turned(shape, given)), 1.0 if height is None else height
+    )
 
 
-def write_fuzzylite(term: Term, inputs: Sequence[str]) -> str:
+def write_fuzzylite(term: Term, inputs: Sequence[str], is_set: bool) -> str:
+    if term.formula and "x" in term.reads and not is_set:
+        # In a conclusion, FuzzyLite takes x for the rule's strength.
+        raise Inexpressible("its formulas cannot use an input named 'x'.")
+    if term.shape == "sigmoid excess":
+        curves = "{0} * max(1 / (1 + exp({2} * ({1} - x))) - 1 / (1 + exp({4} * ({3} - x))), 0)"
+        term = Term(term.name, "formula", formula=curves.format(term.height, *term.parameters))
     if term.formula:
-        return f"Function {_bracketed(parse_formula(term.formula))}"
+        return f"Function {infix(parse_formula(term.formula), _FUZZYLITE_FUNCTIONS)}"
     given = linear_numbers(term, inputs) if term.shape == "linear" else _turned(term.shape, term.parameters)
     if term.shape in ("rising", "falling"):
         kind, given = "Ramp", given[:: 1 if term.shape == "rising" else -1]
@@ -98,7 +120,7 @@ def write_fuzzylite(term: Term, inputs: Sequence[str]) -> str:
     return " ".join([kind, *map(number_text, (*given, *[term.height] * (term.height != 1)))])
 
 
-def linear_term(name: str, given: Sequence[float], inputs: Sequence[str]) -> Term:
+def linear_term(name: str, given: Sequence[float], inputs: Collection[str]) -> Term:
     """From a slope for every input, and then the constant."""
     if len(given) != len(inputs) + 1:
         raise InputError(
@@ -123,7 +145,7 @@ def read_own(name: str, text: str, variables: Sequence[str]) -> Term:
     words = re.fullmatch(r"([A-Za-z]+(?: [A-Za-z]+)?) ([-+.\d].*)", " ".join(text.split()))
     # A variable may share its name with a shape, and "z -1" is then arithmetic.
     if not words or (words[1] in variables and not re.search(r"[\d.] +,? *[-+]?[\d.]|,", words[2])):
-        return _arithmetic(name, text, variables)
+        return arithmetic_term(name, text, variables)
     upper, _, lower = words[2].lower().partition(" lower ")
     given, _, height = upper.replace(",", " ").partition(" height ")
     term = make_term(name, choice("shape", words[1], _OWN), numbers(given), number(height or "1"))
@@ -137,16 +159,21 @@ def _turned(shape: str, given: tuple[float, ...]) -> tuple[float, ...]:
     return (*given[:2], *given[:1:-1]) if shape in ("sigmoid difference", "sigmoid product") else given
 
 
-def _bracketed(part: Expression) -> str:
+def infix(part: Expression, functions: Mapping[str, str]) -> str:
+    """The expression with every operation in brackets. `functions` has the tool's name for each that it knows."""
     if not isinstance(part, tuple):
         return part if isinstance(part, str) else np.format_float_positional(part, trim="-")
-    function, *arguments = part[0], *map(_bracketed, part[1:])
-    if function in "+-*/":
-        return f"({f' {function} '.join(arguments)})"
-    return f"{'fabs' if function == 'abs' else function}({', '.join(arguments)})"
+    function, *arguments = part[0], *(infix(each, functions) for each in part[1:])
+    if function in functions:
+        return f"{functions[function]}({', '.join(arguments)})"
+    if function == "sqrt":
+        function, arguments = "pow", [*arguments, "0.5"]
+    if function not in ("+", "-", "*", "/", "pow"):
+        raise Inexpressible(f"it has no function {function!r}.")
+    return f"({f' {function} '.replace('pow', '^').join(arguments)})"
 
 
-def _arithmetic(name: str, text: str, variables: Sequence[str]) -> Term:
+def arithmetic_term(name: str, text: str, variables: Sequence[str]) -> Term:
     """A constant or linear term where the arithmetic is one, and otherwise a formula."""
     stand_ins, plain = dict[str, str](), text
     for variable in sorted((each for each in variables if not each.isidentifier()), key=len, reverse=True):

@@ -1,6 +1,6 @@
 """An expert's system, put together in Python. Every reader of a file fills one of these too."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from math import ceil, isfinite, isinf
 from typing import Any, cast
@@ -152,6 +152,25 @@ class System:
         for conclusion in rule.conclusions:
             self.outputs[conclusion.target].check(conclusion.term)
         self.rules.append(rule)
+
+    def change_conclusions(self, changes: Mapping[str, Callable[[Term], Term]]) -> None:
+        """In the rules so far, replace each term that is concluded of an output in `changes`."""
+        for at, rule in enumerate(self.rules if changes else ()):
+            conclusions = tuple(
+                replace(each, term=changes[each.target](each.term)) if each.target in changes else each
+                for each in rule.conclusions
+            )
+            self.rules[at] = replace(rule, conclusions=conclusions)
+
+    def join_equal_singletons(self) -> None:
+        """Have the rules so far conclude one term for each value, as in tools that aggregate by value."""
+
+        def first_alike(variable: Variable) -> Callable[[Term], Term]:
+            firsts = {replace(term, name=""): term for term in reversed(variable.terms)}
+            return lambda term: firsts.get(replace(term, name=""), term)
+
+        joined = (each for each in self.outputs.values() if not each.is_sampled and each.aggregation != "sum")
+        self.change_conclusions({each.name: first_alike(each.variable) for each in joined})
 
     def model(self) -> Model:
         if not (self.inputs and (self.outputs or self._classes)):

@@ -27,6 +27,7 @@ MEANINGS = {
     "bell": "1 / (1 + |(x - centre) / width|^(2 slope))",
     "sigmoid": "1 / (1 + exp(-slope (x - centre)))",
     "sigmoid difference": "the distance between two curves 1 / (1 + exp(-slope (x - centre)))",
+    "sigmoid excess": "the left curve 1 / (1 + exp(-slope (x - centre))) less the right one, and at least 0",
     "sigmoid product": "the product of two curves 1 / (1 + exp(-slope (x - centre)))",
     "s": "2 t^2 up to t = 1/2, then 1 - 2 (1 - t)^2, as t goes from 0 at the start to 1 at full",
     "z": "2 t^2 up to t = 1/2, then 1 - 2 (1 - t)^2, as t goes from 0 at the end to 1 at full",

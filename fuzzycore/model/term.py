@@ -10,7 +10,7 @@ from fuzzycore.model.formula import formula_names
 
 Shape = Literal[
     "falling", "triangle", "rising", "trapezoid", "points", "gaussian", "two gaussians", "bell", "sigmoid",
-    "sigmoid difference", "sigmoid product", "s", "z", "pi", "cosine", "concave", "spike",
+    "sigmoid difference", "sigmoid excess", "sigmoid product", "s", "z", "pi", "cosine", "concave", "spike",
     "constant", "linear", "formula",
 ]  # fmt: skip
 
@@ -26,6 +26,7 @@ PARAMETERS: dict[str, tuple[str, ...]] = {
     "bell": ("centre", "width", "slope"),
     "sigmoid": ("centre", "slope"),
     "sigmoid difference": ("left centre", "left slope", "right centre", "right slope"),
+    "sigmoid excess": ("left centre", "left slope", "right centre", "right slope"),
     "sigmoid product": ("left centre", "left slope", "right centre", "right slope"),
     "s": ("start", "full"),
     "z": ("full", "end"),
@@ -42,7 +43,7 @@ MONOTONE = ("falling", "rising", "sigmoid", "s", "z", "concave")
 CRISP = ("constant", "linear", "formula")
 # How many widths, or inverse slopes, a curve reaches from its centre.
 _TAILS = {"gaussian": 4, "two gaussians": 4, "bell": 4, "cosine": 0.5, "spike": 1}
-_TAILS |= dict.fromkeys(("sigmoid", "sigmoid difference", "sigmoid product"), 8)
+_TAILS |= dict.fromkeys(("sigmoid", "sigmoid difference", "sigmoid excess", "sigmoid product"), 8)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from fuzzycore.model.steps.twins import each, twinned, where
 
 CURVES = (
     *("s", "z", "pi", "sigmoid", "sigmoid difference", "sigmoid product", "two gaussians", "bell"),
-    *("cosine", "concave", "spike", "rising", "falling"),
+    *("cosine", "concave", "spike", "rising", "falling", "sigmoid excess"),
 )
 HEDGES = ("somewhat", "extremely", "seldom")  # then a power
 FUNCTIONS = UNARY + BINARY
@@ -79,12 +79,12 @@ def _curve(curve: int, value: float, numbers: np.ndarray, at: int) -> float:
     if curve <= 2:
         rise = _s_curve(value, a, b) if curve != 1 else _s_curve(-value, -b, -a)
         return rise * _s_curve(-value, -numbers[at + 3], -numbers[at + 2]) if curve == 2 else rise
-    if curve <= 5:
+    if curve <= 5 or curve == 13:
         left = 1 / (1 + np.exp(-b * (value - a)))
         if curve == 3:
             return left
         right = 1 / (1 + np.exp(-numbers[at + 3] * (value - numbers[at + 2])))
-        return abs(left - right) if curve == 4 else left * right
+        return abs(left - right) if curve == 4 else left * right if curve == 5 else left - right
     distance = (value - a) / b
     if curve == 6:
         beyond = (value - numbers[at + 2]) / numbers[at + 3]
