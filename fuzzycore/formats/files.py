@@ -1,5 +1,6 @@
 """Reading a model from any of its formats."""
 
+import re
 from importlib import import_module
 from os import PathLike
 from pathlib import Path, PurePath
@@ -42,13 +43,17 @@ def parse(text: str, format: str = "rules", source: str = "The text") -> Model:
     if format.lower() not in SYSTEMS:
         raise unknown("format", format, SYSTEMS)
     _check_size(len(text), LARGEST_SYSTEM, source)
+    if re.search("[\ud800-\udfff]", text):
+        raise InputError(f"{source} holds characters that are not valid Unicode.")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
         system = RemarkedSystem(text)
         import_module(f"{__package__}.{format.lower()}").read(text, system)
         return system.model()
     except InputError as error:
-        raise InputError(f"{source}{',' if isinstance(error, LineError) else ':'} {error}") from None
+        # A message quotes names, and a damaged file can have a name of any length.
+        message = str(error) if len(str(error)) <= 600 else f"{str(error)[:300]} ... {str(error)[-295:]}"
+        raise InputError(f"{source}{',' if isinstance(error, LineError) else ':'} {message}") from None
 
 
 def _head(path: str | PathLike[str]) -> bytes:

@@ -74,7 +74,7 @@ def read(text: str, system: System) -> None:
                 blocks[-1].settings[key.lower()] = convert(entry[3].strip().strip('"'))
             else:
                 blocks[-1].shapes.append((at, key, entry[3].strip()))
-    names = [block.name for block in blocks]
+    names = frozenset(block.name for block in blocks)
     for block in sorted(blocks, key=lambda block: block.role):
         with at_line(block.line):
             _declare(block, system, names)
@@ -83,7 +83,7 @@ def read(text: str, system: System) -> None:
             system.rule(line)
 
 
-def _declare(block: _Block, system: System, names: list[str]) -> None:
+def _declare(block: _Block, system: System, names: frozenset[str]) -> None:
     if block.words and block.shapes:
         raise InputError(f"{block.name!r} lists its terms after a colon, so it takes no more of them.")
     terms = []

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 from math import inf
 from typing import cast
@@ -11,7 +12,7 @@ import numpy as np
 
 from fuzzycore.errors import Inexpressible, InputError
 from fuzzycore.formats.syntax import choice, expected, number, numbers, spelling
-from fuzzycore.model.formula import BINARY, UNARY, Expression, parse_formula
+from fuzzycore.model.formula import BINARY, LONGEST, UNARY, Expression, parse_formula
 from fuzzycore.model.rule import number_text
 from fuzzycore.model.term import PARAMETERS, Shape, Term
 
@@ -70,10 +71,10 @@ def straightened(term: Term) -> Term:
     if term.shape != "points":
         return term
     points = list(zip(term.parameters[::2], term.parameters[1::2], strict=True))
-    while len(points) > 2 and points[0][1] == points[1][1]:
-        del points[0]
-    while len(points) > 2 and points[-1][1] == points[-2][1]:
-        del points[-1]
+    for _ in range(2):  # drop the level stretch at each end
+        while len(points) > 2 and points[-1][1] == points[-2][1]:
+            del points[-1]
+        points.reverse()
     values, degrees = zip(*points, strict=True)
     shapes = {(0, 1): "rising", (1, 0): "falling", (0, 1, 0): "triangle", (0, 1, 1, 0): "trapezoid"}
     if degrees not in shapes or (len(values) == 2 and values[0] == values[1]):
@@ -140,7 +141,7 @@ def linear_numbers(term: Term, inputs: Sequence[str]) -> tuple[float, ...]:
     return (*slopes.values(), term.parameters[0])
 
 
-def read_own(name: str, text: str, variables: Sequence[str]) -> Term:
+def read_own(name: str, text: str, variables: frozenset[str] = frozenset()) -> Term:
     """A term such as "triangle 0 1 2 height 0.8", with perhaps "lower" and a second one, or arithmetic."""
     words = re.fullmatch(r"([A-Za-z]+(?: [A-Za-z]+)?) ([-+.\d].*)", " ".join(text.split()))
     # A variable may share its name with a shape, and "z -1" is then arithmetic.
@@ -151,7 +152,7 @@ def read_own(name: str, text: str, variables: Sequence[str]) -> Term:
     term = make_term(name, choice("shape", words[1], _OWN), numbers(given), number(height or "1"))
     if " lower " in lower:
         raise expected("one lower bound", text)
-    return replace(term, lower=read_own("", lower, ())) if lower else term
+    return replace(term, lower=read_own("", lower)) if lower else term
 
 
 def _turned(shape: str, given: tuple[float, ...]) -> tuple[float, ...]:
@@ -173,18 +174,27 @@ def infix(part: Expression, functions: Mapping[str, str]) -> str:
     return f"({f' {function} '.replace('pow', '^').join(arguments)})"
 
 
-def arithmetic_term(name: str, text: str, variables: Sequence[str]) -> Term:
+def arithmetic_term(name: str, text: str, variables: frozenset[str] = frozenset()) -> Term:
     """A constant or linear term where the arithmetic is one, and otherwise a formula."""
-    stand_ins, plain = dict[str, str](), text
-    for variable in sorted((each for each in variables if not each.isidentifier()), key=len, reverse=True):
-        stand_ins[stand_in := f"_{len(stand_ins)}_"] = variable
-        plain = plain.replace(f'"{variable}"', stand_in).replace(variable, stand_in)
-    line = _line(parse_formula(plain))
+    stand_ins: dict[str, str] = {}
+
+    def stand_in(found: re.Match[str]) -> str:
+        return stand_ins.setdefault(found[2], f"_{len(stand_ins)}_")
+
+    line = _line(parse_formula(_odd_names(variables).sub(stand_in, text) if len(text) <= LONGEST else text))
     if line is None:
         return Term(name, "formula", formula=text.strip())
     constant = line.pop("", 0.0)
-    inputs = tuple(stand_ins.get(variable, variable) for variable in line)
+    names = {plain: variable for variable, plain in stand_ins.items()}
+    inputs = tuple(names.get(variable, variable) for variable in line)
     return Term(name, "linear" if line else "constant", (constant, *line.values()), inputs=inputs)
+
+
+@lru_cache(maxsize=4)
+def _odd_names(variables: frozenset[str]) -> re.Pattern[str]:
+    """Finds the names that are no identifiers, such as "air flow", with any quotes around them."""
+    names = sorted((each for each in variables if not each.isidentifier()), key=len, reverse=True)
+    return re.compile(f'("?)({"|".join(map(re.escape, names)) or "(?!)"})\\1')
 
 
 def _line(part: Expression) -> dict[str, float] | None:

@@ -19,7 +19,9 @@ from fuzzycore.model.term import CRISP, Term
 from fuzzycore.model.variable import Variable, partition
 
 MOST_VARIABLES = 10_000
+MOST_OUTPUTS = 1000  # or classes
 MOST_RULES = 20_000
+MOST_NAMED = 5_000_000  # terms that conditions span, and numbers of the terms that rules conclude
 _ACROSS_A_TERM = 100  # samples
 _DEFAULT_CERTAINTY = 1e-6
 
@@ -44,7 +46,8 @@ class System:
         self.rules: list[Rule] = []
         self._defaults: dict[str, float] = {}
         self._classes: Variable | None = None
-        self._words: tuple[Vocabulary, Names] | None = None
+        self._words: tuple[Vocabulary, Names, frozenset[str]] | None = None
+        self._named = 0
 
     def input(
         self,
@@ -90,6 +93,8 @@ class System:
         variable = self._variable(name, span, terms, clipped)
         if self._classes or (variable.is_category and self.outputs):
             raise InputError("A system that chooses a class has no other output.")
+        if max(len(self.outputs) + 1, len(variable.categories)) > MOST_OUTPUTS:
+            raise InputError(f"A system has at most {MOST_OUTPUTS:,} outputs or classes.")
         if variable.is_category:
             if defuzzifier or aggregation or resolution or holds or clipped:
                 raise InputError(f"{name!r} is a class, so it takes no setting but a default.")
@@ -125,8 +130,9 @@ class System:
         """Add a rule, and return which of "and" and "or" it uses."""
         if self._words is None:
             results = [self._classes] if self._classes else [each.variable for each in self.outputs.values()]
-            self._words = Vocabulary([*self.inputs.values(), *results]), Names(each.name for each in results)
-        vocabulary, targets = self._words
+            vocabulary = Vocabulary([*self.inputs.values(), *results])
+            self._words = vocabulary, Names(each.name for each in results), frozenset(vocabulary.variables)
+        vocabulary, targets, names = self._words
         sentence = Sentence(text, vocabulary)
         conditions, premise = sentence.premise()
         said, weight = sentence.conclusions(targets, vocabulary.members), sentence.weight()
@@ -138,7 +144,7 @@ class System:
             self.add(Rule(conditions, target, label, weight, premise=premise, logic=self.logic))
         else:
             conclusions = [
-                Conclusion(target, self._term(target, word), hedges) for target, hedges, word in said
+                Conclusion(target, self._term(target, word, names), hedges) for target, hedges, word in said
             ]
             self.add(
                 Rule.concluding(conditions, *conclusions, weight=weight, premise=premise, logic=self.logic)
@@ -148,6 +154,10 @@ class System:
     def add(self, rule: Rule) -> None:
         if len(self.rules) == MOST_RULES:
             raise InputError(f"A system has at most {MOST_RULES:,} rules.")
+        self._named += sum(len(each.members) for each in rule.conditions)
+        self._named += sum(len(each.term.parameters) for each in rule.conclusions)
+        if self._named > MOST_NAMED:
+            raise InputError(f"The rules of a system name at most {MOST_NAMED:,} terms and points in all.")
         check_rule(rule, self.outputs, is_signed=False)
         for conclusion in rule.conclusions:
             self.outputs[conclusion.target].check(conclusion.term)
@@ -187,13 +197,13 @@ class System:
             single_winner=bool(classes),
         )
 
-    def _term(self, target: str, word: str) -> Term:
+    def _term(self, target: str, word: str, names: frozenset[str]) -> Term:
         variable = self.outputs[target].variable
         if word in variable.positions or self.outputs[target].is_sampled:
             return variable.term(word)
         if word.replace(" ", "").isidentifier() and word not in self.inputs:
             raise unknown(f"term of {target!r} named", word[:60], variable.member_names)
-        return read_own("", word, [*self.inputs, *self.outputs])
+        return read_own("", word, names)
 
     def _variable(self, name: str, span: Span, terms: Terms, clipped: bool) -> Variable:
         if not name or name in self.inputs or name in self.outputs:
@@ -210,7 +220,8 @@ class System:
         variable = Variable(name, name, span=span and (float(span[0]), float(span[1])), clipped=clipped)
         given: list[Any] = list(terms)
         if isinstance(terms, Mapping):
-            given = [read_own(word, str(terms[word]), [*self.inputs, *self.outputs]) for word in terms]
+            names = frozenset([*self.inputs, *self.outputs])
+            given = [read_own(word, str(terms[word]), names) for word in terms]
         elif given and isinstance(given[0], str):
             if isinstance(terms, str) or len(given) < 2:
                 raise InputError(f"{name!r} needs a list of two or more names.")

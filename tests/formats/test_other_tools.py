@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sample_files import curved, named_like_keywords
 from sample_models import LEARNED, formulas, norms, rows_for, shapes, tipper, winner
 
 import fuzzycore
@@ -59,10 +60,12 @@ def test_fuzzylite_reads_the_samples_as_we_write_them(samples, tmp_path):
 
 
 @pytest.mark.parametrize("format", ["fll", "fcl", "fis"])
-@pytest.mark.parametrize("make", [*LEARNED[:-1], tipper, shapes, norms, formulas])
+@pytest.mark.parametrize(
+    "make", [*LEARNED[:-1], tipper, shapes, norms, formulas, named_like_keywords, curved]
+)
 def test_fuzzylite_gets_our_predictions(make, format, tmp_path):
     model, path = make(), tmp_path / f"model.{format}"
-    if format == "fis" and make in (winner, shapes, norms, formulas):
+    if format == "fis" and make in (winner, shapes, norms, formulas, curved):
         with pytest.raises(fuzzycore.InputError, match="cannot hold"):
             model.export(format)
         return

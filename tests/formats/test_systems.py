@@ -1,84 +1,12 @@
 """Reading systems: our own text, and small files in the other tools' formats."""
 
-import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from sample_models import TIPPER, rows_for, tipper
+from sample_files import TEXTS
+from sample_models import TIPPER, tipper
 
 import fuzzycore
 from fuzzycore import InputError, System, parse
-
-FLL = """Engine: fan  # a comment
-InputVariable: heat
-  range: 0 40
-  lock-range: true
-  term: cool Ramp 30 10
-  term: hot Triangle 10 30 inf
-OutputVariable: speed
-  range: 0 9
-  aggregation: Maximum
-  defuzzifier: Centroid 900
-  default: 1.5
-  term: slow Triangle 0 1 2
-  term: fast Rectangle 7 9 0.5
-RuleBlock:
-  implication: AlgebraicProduct
-  rule: if heat is cool then speed is slow
-  rule: if heat is hot then speed is fast with 0.5
-"""
-FCL = """FUNCTION_BLOCK fan (* a comment
-over two lines *)
-VAR_INPUT heat : REAL; END_VAR
-VAR_OUTPUT speed : REAL; END_VAR
-FUZZIFY heat
-  TERM cool := (10, 1) (30, 0);
-  TERM hot := (10, 0) (30, 1) (40, 1);
-END_FUZZIFY
-DEFUZZIFY speed
-  TERM slow := 1; TERM fast := 8;
-  METHOD : COGS; DEFAULT := 0;
-END_DEFUZZIFY
-RULEBLOCK main
-  ACCU : MAX;
-  RULE 1 : IF heat IS cool THEN speed IS slow;
-  RULE 2 : IF NOT (heat IS cool)
-           THEN speed IS fast WITH 0.5;
-  RULE 3 : IF Heat IS Hot THEN speed IS fast WITH 0.25;
-END_RULEBLOCK
-END_FUNCTION_BLOCK
-"""
-FIS = """[System]
-Name='fan'
-Type='sugeno'
-NumInputs=1
-NumOutputs=1
-NumRules=2
-AndMethod='prod'
-OrMethod='probor'
-ImpMethod='prod'
-AggMethod='max'
-DefuzzMethod='wtaver'
-
-[Input1]
-Name='heat'
-Range=[0 40]
-NumMFs=1
-MF1='cool':'trapmf',[-1 0 10 30]
-
-[Output1]
-Name='speed'
-Range=[0 9]
-NumMFs=2
-MF1='slow':'constant',[1]
-MF2='fast':'linear',[0.1 6]
-
-[Rules]
-1, 1 (1) : 1
--1, 2 (0.5) : 1
-"""
-TEXTS = {"rules": TIPPER, "fll": FLL, "fcl": FCL, "fis": FIS}
 
 
 @pytest.mark.parametrize("format", ["fll", "fcl", "fis"])
@@ -188,48 +116,17 @@ def test_errors_give_the_line_and_what_was_expected(format, old, new, message):
         (TIPPER + "IF food is " + "very " * 5000 + "rancid THEN tip is cheap", "more than 32 hedges"),
         (TIPPER.replace("rising 7 9", "-" * 1500 + "x"), "nested more than"),
         (TIPPER + "IF always THEN tip is cheap\n" * 20_000, "at most 20,000 rules"),
+        ("output y: " + ", ".join(map(str, range(1001))), "at most 1,000 outputs or classes"),
+        (
+            f"input x: {', '.join(map(str, range(5000)))}\noutput y\n"
+            + "IF x is 0 to 4999 THEN y is 1\n" * 1000,
+            "at most 5,000,000 terms and points",
+        ),
+        (TIPPER.replace("cheap:", "cheap" * 5000 + ":"), "^The text, line 10: .{,600}$"),
         ("#" * 4_000_001, "larger than the limit"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_huge_and_deep_input_is_refused(text, message):
     with pytest.raises(InputError, match=message):
         parse(text)
-
-
-PIECES = [
-    "",
-    " ",
-    "\n",
-    "(",
-    ")",
-    ":",
-    ";",
-    "=",
-    ",",
-    "'",
-    '"',
-    "[",
-    "-",
-    "0",
-    "nan",
-    "inf",
-    "1e999",
-    "(*",
-    "not",
-    "\0",
-    "é",
-]
-
-
-@settings(max_examples=500, derandomize=True, deadline=None, database=None)
-@given(st.sampled_from(sorted(TEXTS)), st.floats(0, 1), st.integers(0, 12), st.sampled_from(PIECES))
-def test_damaged_text_gives_a_working_model_or_one_line(format, place, length, piece):
-    text = TEXTS[format]
-    start = int(place * len(text))
-    try:
-        model = parse(text[:start] + piece + text[start + length :], format)
-    except InputError as error:
-        assert "\n" not in str(error)
-    else:
-        assert len(model.predict(np.resize(rows_for(model), (3, len(model.columns))))) == 3

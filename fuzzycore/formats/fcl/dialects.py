@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from fuzzycore.errors import InputError
 from fuzzycore.formats import fll
 from fuzzycore.formats.shapes import FUZZYLITE as FUZZYLITE_SHAPES
 from fuzzycore.formats.syntax import Block
@@ -77,6 +78,13 @@ def dialects_of(code: str, comments: list[str], blocks: list[Block]) -> Dialects
     if signed := _SIGNATURE.search("\n".join(comments)):
         return frozenset({FUZZYLITE if signed[1] else JFUZZYLOGIC})
     return frozenset({STANDARD, FUZZYLITE, JFUZZYLOGIC}).intersection(*_signs(code, comments, blocks))
+
+
+def undecided(subject: str) -> InputError:
+    return InputError(
+        f"Tools disagree on {subject}. The file does not show whose it is, so add the comment "
+        "'// written for FuzzyLite' or '// written for jFuzzyLogic'."
+    )
 
 
 def _signs(code: str, comments: list[str], blocks: list[Block]) -> Iterator[set[str]]:

@@ -5,9 +5,10 @@ from typing import Any
 
 from fuzzycore.errors import InputError
 from fuzzycore.formats.fcl.blocks import code_and_comments, read_blocks, read_range
-from fuzzycore.formats.fcl.dialects import FUZZYLITE, JFUZZYLOGIC, PAIRS, Dialects, dialects_of
+from fuzzycore.formats.fcl.dialects import FUZZYLITE, JFUZZYLOGIC, PAIRS, Dialects, dialects_of, undecided
 from fuzzycore.formats.fcl.sums import restore_sums
 from fuzzycore.formats.fcl.terms import extent, read_term
+from fuzzycore.formats.sentences import MOST_WORDS
 from fuzzycore.formats.shapes import FAR, straightened
 from fuzzycore.formats.syntax import Block, at_line, choice, expected
 from fuzzycore.formats.system import System
@@ -106,44 +107,42 @@ def _read_variable(block: Block, system: System, inputs: list[str], dialects: Di
 
 
 def _read_rules(block: Block, system: System, dialects: Dialects) -> None:
-    stated = {word: norm for word, norm in block.settings.items() if word in ("AND", "OR")}
-    paired = _pair(stated, PAIRS) if JFUZZYLOGIC in dialects or not dialects else None
-    if paired and dialects == {JFUZZYLOGIC}:
-        norms = paired
-    else:
-        norms = (
-            (len(stated) == 1 and FUZZYLITE not in dialects and paired) or _pair(stated, DUALS) or {}
-        ) | stated
-    system.logic = Logic(norms.get("AND", "minimum"), norms["OR"], block.settings.get("ACT", "minimum"))
+    norms, disputed = _operators(block, dialects)
+    system.logic = Logic(norms["AND"], norms["OR"], block.settings.get("ACT", "minimum"))
     for at, entry in block.entries:
         with at_line(at):
             joins = system.sentence(_in_order(entry.partition(":")[2], dialects))
-            for word in sorted(map(str.upper, joins)) if paired and dialects else ():
-                if paired and paired[word] != norms[word]:
-                    raise InputError(
-                        f"jFuzzyLogic sets AND and OR as a pair, so its {word} here is the {paired[word]} and not the "
-                        f"{norms[word]}. The file does not show whose it is: add the comment "
-                        "'// written for FuzzyLite' or '// written for jFuzzyLogic'."
-                    )
+            if any(word.upper() in disputed for word in joins):
+                raise undecided("an AND and an OR that are no pair: jFuzzyLogic goes by the later one alone")
             tested = (each.variable.name for each in system.rules[-1].conditions)
             if dialects == {JFUZZYLOGIC} and any(name in system.outputs for name in tested):
-                raise InputError(
-                    "A condition on an output, which jFuzzyLogic tests before it has a value, is not supported."
-                )
+                raise InputError("jFuzzyLogic tests an output before it has a value, which is not supported.")
 
 
-def _pair(stated: dict[str, Any], pairs: dict[Any, Any]) -> dict[str, Any] | None:
-    """The AND and the OR of the pair that holds the last of the `stated` operators."""
+def _operators(block: Block, dialects: Dialects) -> tuple[dict[str, Any], set[str]]:
+    """The block's AND and OR, and those of the two on which the file's possible dialects disagree."""
+    stated = {word: norm for word, norm in block.settings.items() if word in ("AND", "OR")}
+    paired = {} if dialects == {FUZZYLITE} else _pair(stated, PAIRS)
+    if paired and dialects == {JFUZZYLOGIC}:
+        return paired, set()
+    norms = {"AND": "minimum"} | (paired or _pair(stated, DUALS)) | stated
+    return norms, {word for word in paired if paired[word] != norms[word] and JFUZZYLOGIC in dialects}
+
+
+def _pair(stated: dict[str, Any], pairs: dict[Any, Any]) -> dict[str, Any]:
+    """The AND and the OR of the pair, if any, that holds the last of the `stated` operators."""
     word, norm = [("AND", "minimum"), *stated.items()][-1]
     every = ({"AND": conjunction, "OR": disjunction} for conjunction, disjunction in pairs.items())
-    return next((each for each in every if each[word] == norm), None)
+    return next((each for each in every if each[word] == norm), {})
 
 
 def _in_order(rule: str, dialects: Dialects) -> str:
     """The rule with brackets for jFuzzyLogic, which takes AND and OR from left to right. Elsewhere AND binds first."""
-    if dialects and JFUZZYLOGIC not in dialects:
-        return rule
     words = re.split(r"(\b(?:if|and|or|then)\b|[()])", rule, flags=re.I)
+    if (dialects and JFUZZYLOGIC not in dialects) or len(
+        words
+    ) > 2 * MOST_WORDS + 1:  # which is refused later
+        return rule
     starts, has_or = [0], [False]  # for each open bracket
     for at, word in enumerate(map(str.lower, words[:])):
         if word == "then":

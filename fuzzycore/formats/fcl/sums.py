@@ -45,10 +45,16 @@ def as_averages(plain: Plain) -> Plain:
 def restore_sums(system: System) -> None:
     """Undo `as_averages`, so that our own exports print the amounts that the model had."""
     uses = Counter((each.target, each.term) for rule in system.rules for each in rule.conclusions)
+    averages = {
+        name
+        for name, output in system.outputs.items()
+        if output.defuzzifier == "weighted average" and _can_be_scaled(output)
+    }
     kept, changes = [], {}
     for rule in system.rules:
         output, zero = system.outputs[rule.target], rule.conclusions[0].term
-        if _is_divisor(rule, output) and uses[output.name, zero] == 1:
+        if output.name in averages and _is_divisor(rule) and uses[output.name, zero] == 1:
+            averages.remove(output.name)
             changes[output.name] = restored = partial(_shifted, decades=-_DECADES)
             terms = tuple(restored(term) for term in output.variable.terms if term != zero)
             variable = replace(output.variable, terms=terms)
@@ -59,13 +65,11 @@ def restore_sums(system: System) -> None:
     system.change_conclusions(changes)
 
 
-def _is_divisor(rule: Rule, output: Output) -> bool:
+def _is_divisor(rule: Rule) -> bool:
     return (
         rule.weight == SCALE
         and _always_fires(rule)
         and [(each.term.parameters, each.hedges) for each in rule.conclusions] == [((0,), ())]
-        and output.defuzzifier == "weighted average"
-        and _can_be_scaled(output)
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from fuzzycore.errors import Inexpressible, InputError, unknown
-from fuzzycore.formats.fcl.dialects import FUNCTIONS, FUZZYLITE, JFUZZYLOGIC, SHAPES, Dialects
+from fuzzycore.formats.fcl.dialects import FUNCTIONS, FUZZYLITE, JFUZZYLOGIC, SHAPES, Dialects, undecided
 from fuzzycore.formats.shapes import (
     FAR,
     arithmetic_term,
@@ -53,10 +53,7 @@ def read_term(entry: str, inputs: Sequence[str], is_input: bool, dialects: Diale
 def _is_fuzzylites(text: str, dialects: Dialects) -> bool:
     """For a term that both tools read, and differently."""
     if (FUZZYLITE in dialects) == (JFUZZYLOGIC in dialects):
-        raise InputError(
-            f"FuzzyLite and jFuzzyLogic disagree on {shown(text)}, and the file does not show whose it is. "
-            "Add the comment '// written for FuzzyLite' or '// written for jFuzzyLogic'."
-        )
+        raise undecided(shown(text))
     return FUZZYLITE in dialects
 
 
@@ -72,7 +69,7 @@ def _read_function(name: str, kind: str, formula: str, is_input: bool, dialects:
     for function in _CALL.findall(formula):
         if function.lower() not in ours:
             raise unknown("function of jFuzzyLogic named", function[:60], ours)
-    term = arithmetic_term(name, _CALL.sub(lambda found: ours[found[0].lower()], formula), ())
+    term = arithmetic_term(name, _CALL.sub(lambda found: ours[found[0].lower()], formula))
     _check_powers(formula)
     return term
 
