@@ -11,11 +11,13 @@ import numpy as np
 
 from fuzzycore.errors import InputError
 from fuzzycore.mining.catalogue import axes_of
+from fuzzycore.mining.confirmation import Confirmed
 from fuzzycore.mining.kernels import AXIS, FIRST, RUNS, SUM_C
 from fuzzycore.mining.options import MiningSettings
 from fuzzycore.mining.patterns import Patterns
 from fuzzycore.mining.records import Records
-from fuzzycore.mining.rows import Measures, distinct, lengths
+from fuzzycore.mining.repeats import Listed
+from fuzzycore.mining.rows import Measures, distinct, in_order, lengths
 from fuzzycore.mining.twins import twins
 from fuzzycore.model.variable import Variable
 from fuzzycore.tables.notes import grouped_notes, note
@@ -37,6 +39,8 @@ _SURVEY_CELLS = 6_000_000
 _SMALL_TABLE = 20_000
 # The front is cut to the fewest rules that hold this share of its hypervolume.
 _KEPT_VOLUME = 0.995
+# Without its repeats a front may fall short of that, so it also ends where no rule adds this share.
+_LEAST_GAIN = 0.0002
 _MOST_DOMINATED = 15
 
 
@@ -67,7 +71,7 @@ class Associations(Patterns):
         super().__init__(
             [axis for each in variables for axis in axes_of(each)], records.values, parts, settings
         )
-        catalogue, self.files = self.catalogue, files
+        catalogue, self.files, self.are_baskets = self.catalogue, files, noun == "item"
         self.generations = 3 if self.searched.positions.size < _SMALL_TABLE else 2
         self.usable, allowed = (
             catalogue.named(side, noun) for side in (settings.antecedents, settings.consequents)
@@ -115,7 +119,9 @@ class Associations(Patterns):
             measures = rows.measure(rules)
             found.append(rules)
             sums.append(measures.sums)
-            varied = self._first_of_their_columns(rules, measures)[:_SURVEY_WIDTH]
+            varied = self._first_of_their_columns(rules, measures)[
+                : max(_SURVEY_WIDTH, self.settings.max_rules or 0)
+            ]
             # A rule hides its converse, which has the same support and lift but may grow into something better.
             ranks = moocore.pareto_rank(self.rate(rules, measures)[:, [0, 2]])
             leading = np.r_[
@@ -123,6 +129,9 @@ class Associations(Patterns):
                 rng.permutation(np.flatnonzero(self.leading(rules, measures)))[:_SURVEY_WIDTH],
             ]
             bases = rules[np.unique(np.r_[varied, leading, rng.permutation(len(rules))[:width]])]
+            if self.are_baskets and not depth:
+                # A pair of items is equally clear both ways, and either way may grow.
+                bases = distinct(np.concatenate([bases, self._turned(rules[varied])]))
         return np.concatenate(found), Measures(np.concatenate(sums), rows.count)
 
     def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
@@ -133,34 +142,76 @@ class Associations(Patterns):
         return Members.join([members.take(best), self.score(drawn, stage)])
 
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
-        """The confirmed front, and dominated rules about columns that no rule on it joins.
+        """The confirmed front, and dominated rules about other columns, with no repeats.
 
         The best rule for each set of columns comes before all other rules about the same columns.
         """
-        surveyed, measures = self.survey
-        varied = self._first_of_their_columns(surveyed, measures)[: 3 * _MOST_DOMINATED]
-        pool = distinct(
-            np.concatenate([archives[0].genomes.astype(np.int64), surveyed[self.leading(surveyed, measures)]])
-        )
-        rules = distinct(
-            np.concatenate([pool[self.leading(pool, self.searched.measure(pool))], surveyed[varied]])
-        )
-        rules = rules[self.searched.measure(rules).promising]
-        found = self.confirmed(rules, np.ones(len(rules)))
+        found = self.confirmed(*self._candidates(archives[0].genomes.astype(np.int64)))
         if not len(found.rules):
             return replace(self.front_of(found), files=self.files)
         points = self.spread(_objectives(found.rules, found.measures))
         leads = moocore.is_nondominated(points, keep_weakly=True)
-        front = np.flatnonzero(leads)[_by_volume(points[leads], np.array([0, 0, 0, rules.shape[1] + 1]))]
-        shown, sets = front.tolist(), self._column_sets(found.rules)
-        for at in np.argsort(-found.held_out.surprise, kind="stable").tolist():
-            if len(shown) < len(front) + _MOST_DOMINATED and not any(
-                sets[at] <= sets[other] for other in shown
-            ):
-                shown.append(at)
-        firsts = {sets[at]: at for at in reversed(shown)}
-        chosen = np.array(sorted(shown, key=lambda at: firsts[sets[at]] != at)[: self.settings.max_rules])
+        listed = Listed(found.rules, self.searched, self.unseen, self.are_baskets)
+        _list_by_volume(listed, points, np.flatnonzero(leads), np.array([0, 0, 0, found.rules.shape[1] + 1]))
+        self._list_dominated(listed, found)
+        firsts = {listed.columns[at]: at for at in reversed(listed.positions)}
+        shown = sorted(listed.positions, key=lambda at: firsts[listed.columns[at]] != at)
+        chosen = np.array(shown[: self.settings.max_rules])
         return replace(self.front_of(found.take(chosen), dominated=~leads[chosen]), files=self.files)
+
+    def _candidates(self, archive: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The rules to test, and their shares of the risk: the front, and the clearest rules that it hides."""
+        surveyed, measures = self.survey
+        pool = distinct(np.concatenate([archive, surveyed[self.leading(surveyed, measures)]]))
+        front = pool[self.leading(pool, self.searched.measure(pool))]
+        order = self._first_of_their_columns(surveyed, measures)
+        hidden = surveyed[order[measures.promising[order]]]
+        first_mentions = np.unique(self.catalogue.family[hidden], return_index=True)[1] // hidden.shape[1]
+        wanted = 3 * max(_MOST_DOMINATED, self.settings.max_rules or 0)
+        ranks = np.union1d(np.arange(min(wanted, len(hidden))), first_mentions)
+        # Each test makes the others harder to pass, so a long tail gets little of the risk.
+        shares = np.minimum(3 * _MOST_DOMINATED / np.arange(1, len(ranks) + 1), 1) ** 3
+        # A pair is equally clear both ways. Test the more confident one, and of items also the other if it mostly holds.
+        ways = np.array([hidden[ranks], self._turned(hidden[ranks])])
+        confidence = np.array([self.searched.measure(rules).confidence for rules in ways])
+        is_tested = (confidence == confidence.max(axis=0)) | (self.are_baskets & (confidence >= 0.5))
+        rules, firsts = np.unique(
+            in_order(np.concatenate([front, ways[is_tested]])), axis=0, return_index=True
+        )
+        return rules, np.r_[np.ones(len(front)), np.array([shares, shares])[is_tested]][firsts]
+
+    def _turned(self, rules: np.ndarray) -> np.ndarray:
+        """The rules, with each that has one condition turned into its converse if the user allows that."""
+        turned = rules.copy()
+        can_turn = (lengths(rules) == 2) & self.usable[rules[:, 0]] & np.isin(rules[:, 1], self.conclusions)
+        turned[can_turn, :2] = rules[can_turn, 1::-1]
+        return turned
+
+    def _list_dominated(self, listed: Listed, found: Confirmed) -> None:
+        """Add the clearest rules about columns that no listed rule joins, then those about columns that none names.
+
+        With `max_rules`, the list is filled up with any other set of columns, and then with pairs of items
+        the other way round.
+        """
+        order = np.lexsort((-found.measures.confidence, -found.held_out.surprise.round(6))).tolist()
+        sets, most = listed.columns, self.settings.max_rules or 0
+        room = len(listed.positions) + _MOST_DOMINATED
+        for at in order:
+            if len(listed.positions) < room and not any(
+                sets[at] <= sets[other] for other in listed.positions
+            ):
+                listed.add(at)
+        named = set[int]().union(*(sets[at] for at in listed.positions))
+        for at in order:
+            if not sets[at] <= named and listed.add(at):
+                named |= sets[at]
+        joined = {sets[at] for at in listed.positions}
+        for at in order:
+            if len(joined) < most and sets[at] not in joined and listed.add(at):
+                joined.add(sets[at])
+        for at in order if self.are_baskets else ():
+            if len(listed.positions) < most and len(sets[at]) == 2:
+                listed.add(at)
 
     def _surveyed(self, rng: np.random.Generator) -> np.ndarray:
         """Every conclusion, or on a wide table the basic ones: each category or item, and a number's two sides."""
@@ -183,9 +234,6 @@ class Associations(Patterns):
             np.argsort(~basic, kind="stable")[: min(max(basic.sum(), _USUAL_PAIRS // axes, 1), most)]
         ]
 
-    def _column_sets(self, rules: np.ndarray) -> list[frozenset[int]]:
-        return [frozenset(families) - {-1} for families in self.catalogue.family[rules].tolist()]
-
     def _first_of_their_columns(self, rules: np.ndarray, measures: Measures) -> np.ndarray:
         """The positions of the clearest rule for each set of columns, clearest first."""
         order = np.argsort(-measures.surprise, kind="stable")
@@ -198,18 +246,17 @@ def _objectives(rules: np.ndarray, measures: Measures) -> np.ndarray:
     return np.column_stack([-measures.support, -measures.confidence, -measures.lift, lengths(rules)])
 
 
-def _by_volume(points: np.ndarray, reference: np.ndarray) -> list[int]:
-    """Positions, each adding most to the hypervolume of those before it, until hardly any is left to add."""
-    whole, volume = moocore.hypervolume(points, ref=reference), 0.0
-    chosen: list[int] = []
+def _list_by_volume(listed: Listed, points: np.ndarray, front: np.ndarray, reference: np.ndarray) -> None:
+    """List rules of the front, each adding most to the hypervolume of those before it, until hardly any is left."""
+    whole, volume = moocore.hypervolume(points[front], ref=reference), 0.0
     # What a point adds can only shrink, so a stale figure is a bound, and few need working out again.
-    queue = sorted(zip((-(reference - points).prod(axis=1)).tolist(), range(len(points)), strict=True))
+    queue = sorted(zip((-(reference - points[front]).prod(axis=1)).tolist(), front.tolist(), strict=True))
     while queue and volume < _KEPT_VOLUME * whole:
         _, at = heapq.heappop(queue)
-        gain = moocore.hypervolume(points[[*chosen, at]], ref=reference) - volume
+        gain = moocore.hypervolume(points[[*listed.positions, at]], ref=reference) - volume
         if queue and gain < -queue[0][0]:
             heapq.heappush(queue, (-gain, at))
-        else:
-            chosen.append(at)
+        elif gain < _LEAST_GAIN * whole:
+            break
+        elif listed.add(at):
             volume += gain
-    return chosen

@@ -14,6 +14,7 @@ from fuzzycore.mining.kernels import SUM_C
 from fuzzycore.mining.options import MiningSettings
 from fuzzycore.mining.patterns import Patterns, split, usable_variables
 from fuzzycore.mining.records import TableRecords
+from fuzzycore.mining.repeats import Listed
 from fuzzycore.mining.rows import Measures, Rows, distinct, in_order, lengths
 from fuzzycore.mining.terms import with_terms
 from fuzzycore.model.rule import CATEGORIES_PER_CONDITION
@@ -96,13 +97,18 @@ class Subgroups(Patterns):
         rng = np.random.default_rng(self.settings.seed)
         candidates = [self._candidates(archive.genomes.astype(np.int64), rng) for archive in archives]
         weights = np.concatenate([_shares_of_risk(rules) for rules in candidates])
-        found, chosen = self.confirmed(np.concatenate(candidates), weights), []
+        found, others = self.confirmed(np.concatenate(candidates), weights), []
+        listed, unusualness = Listed(found.rules, self.searched, self.unseen), found.measures.unusualness
         for conclusion in self.conclusions:
             own = np.flatnonzero(found.rules[:, 0] == conclusion)
-            chosen += own[self._different(found.rules[own], found.measures.take(own))].tolist()
-        found = found.take(
-            np.array(sorted(chosen, key=found.measures.unusualness.__getitem__)[::-1], np.int64)
-        )
+            chosen = own[self._different(found.rules[own], found.measures.take(own))].tolist()
+            listed.positions += chosen[
+                :1
+            ]  # a class keeps its best subgroup, even if another class has it too
+            others += chosen[1:]
+        for at in sorted(others, key=unusualness.__getitem__, reverse=True):
+            listed.add(at)
+        found = found.take(np.array(sorted(listed.positions, key=unusualness.__getitem__)[::-1], np.int64))
         if self.truth is None:
             return self.front_of(found)
         covered = np.hstack([rows.covered(found.rules) for rows in (self.searched, self.unseen)])
