@@ -1,7 +1,10 @@
 """A whole controller in C: the model's export, and one function that does what the loop does each sample."""
 
-from fuzzycore.control.loop import DERIVED
+import numpy as np
+
+from fuzzycore.control.loop import DERIVED, loop_lines
 from fuzzycore.control.record import Record
+from fuzzycore.control.windup import find_actions, probe_inputs
 from fuzzycore.errors import unknown
 from fuzzycore.exports.c import comment, field_names
 from fuzzycore.exports.formula import formula
@@ -28,12 +31,19 @@ void {name}_step(struct {name}_state *state, const double *measured, const doubl
         state->command[at] = least[at] > 0 ? least[at] : most[at] < 0 ? most[at] : 0;
 """
 _TRACK = """    for (at = 0; at < {loops}; at++) {{
-        const int driver = at < {commands} ? at : {commands} - 1;
+        /* 1 where a loop's integral raises a command, and -1 where it lowers it. */
+        static const int action[{loops}][{commands}] = {{{actions}}};
         const double error = target[at] - measured[at];
         const double slope = state->started ? (error - state->error[at]) / {dt!r} : 0;
-        const int limited = state->command[driver] <= least[driver] || state->command[driver] >= most[driver];
+        int to, held = 0;
         if (!isfinite(error)) continue; /* One lost reading must not spoil the integral for good. */
-        if (!(limited && error * state->integral[at] > 0)) state->integral[at] += error * {dt!r};
+        /* Against windup, it stops while the error pushes each of its commands into a limit. */
+        for (to = 0; to < {commands} && state->started; to++) {{
+            if (!action[at][to]) continue;
+            held = action[at][to] * error > 0 ? state->command[to] >= most[to] : state->command[to] <= least[to];
+            if (!held) break;
+        }}
+        if (!held) state->integral[at] += error * {dt!r};
         state->change[at] += {share!r} * (slope - state->change[at]);
         state->error[at] = error;
     }}
@@ -63,6 +73,9 @@ def step_function(model: Model, loop: Record, number: int, name: str = "model") 
         "name": name,
         "commands": len(model.targets),
         "loops": max(loop.tracked, 1),
+        "actions": ", ".join(
+            f"{{{str(each)[1:-1]}}}" for each in _actions(model, loop, len(signals)).tolist()
+        ),
         "dt": loop.sample_time,
         "share": loop.sample_time / (loop.sample_time + loop.filters[number]),
         "least": ", ".join(repr(least) for least, _ in loop.saturation),
@@ -73,3 +86,16 @@ def step_function(model: Model, loop: Record, number: int, name: str = "model") 
         "last": " + state->command[at]" * loop.incremental,
     }
     return (_STATE + _TRACK * bool(loop.tracked)).format(**values) + "".join(lines) + _DECIDE.format(**values)
+
+
+def _actions(model: Model, loop: Record, signals: int) -> np.ndarray:
+    """How each integral moves each command, from the same probes as in the simulation."""
+    reads = tuple(map(loop.board.index, model.plan.columns))
+    probes, actions = (
+        probe_inputs(reads, *loop_lines(signals, loop.tracked)),
+        np.zeros((loop.tracked, len(model.targets))),
+    )
+    if probes.size:
+        answers = model.plan.infer(probes.T, np.arange(len(reads)), False).scores
+        find_actions(answers, np.arange(len(answers)), np.array(loop.saturation), actions)
+    return actions.astype(int)

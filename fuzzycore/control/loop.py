@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from fuzzycore.compilation import exact, exact_entry
 from fuzzycore.compilation.caching import cached
+from fuzzycore.control.windup import find_actions, probe_inputs
 from fuzzycore.model.inference import run
 from fuzzycore.model.program import Program
 
@@ -73,6 +74,8 @@ class Room(NamedTuple):
     command: np.ndarray  # (commands, rows)
     applied: np.ndarray  # the same, after the delay
     stages: np.ndarray  # (4, states, scenarios)
+    probes: np.ndarray  # registers for the probes of `windup`
+    actions: np.ndarray  # (tracked outputs, commands): how each integral moves each command
 
 
 class Trace(NamedTuple):
@@ -84,18 +87,28 @@ class Trace(NamedTuple):
 
 
 @exact
-def _derive(board: np.ndarray, command: np.ndarray, targets: np.ndarray, wiring: Wiring, first: bool) -> None:
-    dt = wiring.sample_time
+def _winds_up(room: Room, saturation: np.ndarray, loop: int, row: int, error: float) -> bool:
+    """Whether the loop's integral acts on some command, and this error pushes each of them into a limit."""
+    is_pushed = False
+    for at in range(len(room.command)):
+        if room.actions[loop, at] != 0:
+            push, value = room.actions[loop, at] * error, room.command[at, row]
+            is_pushed = value >= saturation[at, 1] if push > 0 else value <= saturation[at, 0]
+            if not is_pushed:
+                break
+    return is_pushed
+
+
+@exact
+def _derive(room: Room, targets: np.ndarray, wiring: Wiring, first: bool) -> None:
+    board, dt = room.board, wiring.sample_time
     share = dt / (dt + wiring.filter)
     for loop in range(len(targets)):
         at = len(board) - 4 * (len(targets) - loop)
-        driver = loop if loop < len(command) else len(command) - 1
-        least, most = wiring.saturation[driver, 0], wiring.saturation[driver, 1]
         for row in range(board.shape[1]):
             error, integral = targets[loop, row] - board[loop, row], board[at + 2, row]
             slope = 0.0 if first else (error - board[at + 1, row]) / dt
-            # Against windup, the integral does not grow while the command is at a limit.
-            held = ((command[driver, row] <= least) | (command[driver, row] >= most)) & (error * integral > 0)
+            held = not first and _winds_up(room, wiring.saturation, loop, row, error)
             board[at, row], board[at + 1, row] = targets[loop, row], error
             board[at + 2, row] = integral if held else integral + error * dt
             board[at + 3, row] += share * (slope - board[at + 3, row])
@@ -164,12 +177,15 @@ def _simulate(
 ) -> None:
     state, trial, rates = room.stages[0], room.stages[1], room.stages[2]
     step = wiring.sample_time / wiring.substeps
+    if room.probes.shape[1]:
+        run(law.program, room.probes, room.scratch, room.probes.shape[1])
+        find_actions(room.probes, law.writes, wiring.saturation, room.actions)
     for sample in range(len(signals)):
         outside, noise = scenarios.outside[sample], scenarios.noise[sample]
         observe(state, room.applied, outside, scenarios.parameters, signals[sample])
         _copy(room.board, signals[sample])
         _add(room.board[: len(noise)], signals[sample], 1.0, noise)
-        _derive(room.board, room.command, scenarios.targets, wiring, sample == 0)
+        _derive(room, scenarios.targets, wiring, sample == 0)
         if len(seen):
             _copy(seen[sample], room.board)
         if len(law.writes):
@@ -205,12 +221,25 @@ address = cache(_Address)
 _kernels: dict[tuple, Callable[..., None]] = {}
 
 
+@cache
+def loop_lines(signals: int, loops: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The board's lines with each loop's error, and those with each loop's integral."""
+    starts = range(signals, signals + len(DERIVED) * loops, len(DERIVED))
+    errors, integrals = (
+        tuple(start + DERIVED.index(name) for start in starts) for name in ("error", "integral")
+    )
+    return errors, integrals
+
+
 def simulate(
     parts: tuple[Any, Any, Any], law: Law, wiring: Wiring, scenarios: Scenarios, count: int, whole: bool
 ) -> Trace:
     """The response of a plant with `count` signals. `parts` are its slope, its signals and a baseline's law."""
     samples, rows, program = len(scenarios.noise), scenarios.noise.shape[2], law.program
     rest = np.clip(np.zeros(rows), wiring.saturation[:, :1], wiring.saturation[:, 1:])
+    inputs = probe_inputs(tuple(law.reads.tolist()), *loop_lines(count, len(scenarios.targets)))
+    probes = np.full((len(law.reads) + len(program.steps), inputs.shape[1]), np.nan)
+    probes[: len(inputs)] = inputs
     room = Room(
         np.full((len(law.reads) + len(program.steps), rows), np.nan),
         np.empty((2, program.samples.shape[1])),
@@ -218,6 +247,8 @@ def simulate(
         rest,
         rest.copy(),
         np.repeat(scenarios.initial[None], 4, axis=0),
+        probes,
+        np.zeros((len(scenarios.targets), len(rest))),
     )
     signals, commands = np.empty((samples, count, rows)), np.empty((samples, *rest.shape))
     seen = np.empty((samples * whole, *room.board.shape))

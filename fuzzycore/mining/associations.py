@@ -171,7 +171,7 @@ class Associations(Patterns):
         ranks = np.union1d(np.arange(min(wanted, len(hidden))), first_mentions)
         # Each test makes the others harder to pass, so a long tail gets little of the risk.
         shares = np.minimum(3 * _MOST_DOMINATED / np.arange(1, len(ranks) + 1), 1) ** 3
-        # A pair is equally clear both ways. Test the more confident one, and of items also the other if it mostly holds.
+        # A pair is equally clear both ways. Test the more confident way, and for items any that mostly holds.
         ways = np.array([hidden[ranks], self._turned(hidden[ranks])])
         confidence = np.array([self.searched.measure(rules).confidence for rules in ways])
         is_tested = (confidence == confidence.max(axis=0)) | (self.are_baskets & (confidence >= 0.5))
