@@ -109,6 +109,8 @@ class System:
         is_sampled = not defuzzifier.startswith("weighted")
         if is_sampled:
             variable = replace(variable, span=variable.reach)
+            if variable.span and not isfinite(variable.span[1] - variable.span[0]):
+                raise InputError(f"The terms of {name!r} reach too far to sample. Give it a range.")
         if resolution is None:
             resolution = _resolution(variable) if is_sampled else RESOLUTION
         aggregation = aggregation or ("maximum" if is_sampled else "sum")

@@ -112,6 +112,7 @@ class Associations(Patterns):
         found, sums = [bases[:1]], [rows.measure(bases[:1]).sums]
         # A sweep reads a sample on each axis, measuring reads all rows, and Python costs as much as 5,000 cells.
         width = _SURVEY_CELLS // (len(rows.positions) * min(rows.count, 2000) + 5 * rows.count + 5000)
+        most_varied = max(_SURVEY_WIDTH, self.settings.max_rules or 0)
         for depth in range(self.settings.longest_rule):
             tries = 4 if depth < 2 else 2
             if not len(rules := rows.extended(bases, self.usable, tries, tries, rng)):
@@ -119,9 +120,7 @@ class Associations(Patterns):
             measures = rows.measure(rules)
             found.append(rules)
             sums.append(measures.sums)
-            varied = self._first_of_their_columns(rules, measures)[
-                : max(_SURVEY_WIDTH, self.settings.max_rules or 0)
-            ]
+            varied = self._first_of_their_columns(rules, measures)[:most_varied]
             # A rule hides its converse, which has the same support and lift but may grow into something better.
             ranks = moocore.pareto_rank(self.rate(rules, measures)[:, [0, 2]])
             leading = np.r_[

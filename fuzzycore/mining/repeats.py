@@ -5,7 +5,7 @@ import numpy as np
 from fuzzycore.mining.rows import Rows
 
 # Two sets of rows are nearly the same if they share this part of the rows that either has.
-NEARLY_THE_SAME = 0.8
+_NEARLY_THE_SAME = 0.8
 
 
 class Listed:
@@ -38,7 +38,7 @@ class Listed:
         if rivals:
             ours, theirs = self._rows(at), np.array([self._rows(other) for other in rivals])
             both, either = (np.bitwise_count(bits).sum(axis=2) for bits in (theirs & ours, theirs | ours))
-            if (both >= NEARLY_THE_SAME * either).any():
+            if (both >= _NEARLY_THE_SAME * either).any():
                 return False
         self.positions.append(at)
         return True

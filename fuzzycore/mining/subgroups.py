@@ -102,9 +102,8 @@ class Subgroups(Patterns):
         for conclusion in self.conclusions:
             own = np.flatnonzero(found.rules[:, 0] == conclusion)
             chosen = own[self._different(found.rules[own], found.measures.take(own))].tolist()
-            listed.positions += chosen[
-                :1
-            ]  # a class keeps its best subgroup, even if another class has it too
+            # A class keeps its best subgroup, even if another class has it too.
+            listed.positions += chosen[:1]
             others += chosen[1:]
         for at in sorted(others, key=unusualness.__getitem__, reverse=True):
             listed.add(at)

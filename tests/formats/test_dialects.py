@@ -9,7 +9,7 @@ import pytest
 from sample_files import FIS, curved, named_like_keywords
 from sample_models import LEARNED, additive, formulas, rows_for, tipper
 
-from fuzzycore import InputError, parse
+from fuzzycore import InputError, System, parse
 from fuzzycore.formats.fcl import reading
 
 JFUZZYLOGIC, FUZZYLITE = "/* Only jFuzzyLogic has such comments. */", "// Generated with fuzzylite 6.0."
@@ -222,6 +222,13 @@ def test_an_export_says_what_jfuzzylogic_lacks(make, lack, caplog):
     with caplog.at_level(logging.WARNING):
         assert not is_jfuzzylogics(make().export("fcl"))
     assert f"jFuzzyLogic does not: it has no {lack}" in caplog.text
+
+
+def test_equal_singletons_that_stay_apart_come_back_so():
+    system = System().input("x", (0, 1), ["a", "b"])
+    system.output("y", None, {"p": 1, "q": 1}, "weighted sum", "maximum").rule("IF always THEN y is 2")
+    model = system.rule("IF x is a THEN y is p").rule("IF x is b THEN y is q").model()
+    assert parse(model.export("fcl"), "fcl").predict([[0.25]]) == model.predict([[0.25]]) == 3
 
 
 def test_an_export_comes_back_with_its_amounts_and_ranges():

@@ -77,6 +77,7 @@ def test_type2_terms_in_text():
         ("rules", "rising 7 9", "__import__('os').getcwd()", "line 5: A formula holds"),
         ("rules", "WITH 0.5", "WITH -1", "line 11: .*weight -1"),
         ("rules", "0 to 30", "30 to 0", "line 6: The range of 'tip'"),
+        ("rules", "tip from 0 to 30", "tip\n all: points -1e308 1, 1e308 1", "line 6: .* reach too far"),
         ("fll", "Ramp", "Arc", "line 5: The shape 'Arc' is not supported"),
         (
             "fll",

@@ -73,18 +73,19 @@ def _for_fuzzylite(plain: Plain) -> Lines:
 
 def _for_both(plain: Plain, single_winner: bool) -> tuple[Lines, Lines]:
     """The comments and the body. Raises Inexpressible with what jFuzzyLogic lacks."""
-    theirs = as_averages(plain)
-    common = as_averages(_by_accumulation(plain)) if single_winner else theirs
+    for output in plain.outputs:
+        _check_singletons(output)
+    fuzzylites = as_averages(plain)
+    common = as_averages(_by_accumulation(plain)) if single_winner else fuzzylites
     lines = _declarations(plain)
     for variable in plain.inputs:
         _add(lines, *(_fuzzify(variable, plain, tool, []) for tool in (JFUZZYLOGIC, FUZZYLITE)))
-    for ours, other, default in zip(common.outputs, theirs.outputs, plain.defaults, strict=True):
-        _add(
-            lines, _defuzzify(ours, default, plain, JFUZZYLOGIC), _defuzzify(other, default, plain, FUZZYLITE)
-        )
+    for at, default in enumerate(plain.defaults):
+        block = _defuzzify(common.outputs[at], default, plain, JFUZZYLOGIC)
+        _add(lines, block, _defuzzify(fuzzylites.outputs[at], default, plain, FUZZYLITE))
     # The tools differ on how several conclusions are joined, so each has a rule of its own.
-    outputs = {output.name: output for output in common.outputs}
     rules = [replace(rule, conclusions=(each,)) for rule in common.rules for each in rule.conclusions]
+    outputs = {output.name: output for output in common.outputs}
     runs = groupby(enumerate(rules, 1), lambda each: (each[1].logic, *_treatment(each[1], outputs)))
     for at, ((_, implication, aggregation), run) in enumerate(runs, 1):
         numbered = list(run)
@@ -94,16 +95,15 @@ def _for_both(plain: Plain, single_winner: bool) -> tuple[Lines, Lines]:
             block[0] += f" ACCU : {spelling('aggregation', aggregation, NAMES[JFUZZYLOGIC]['ACCU'])};"
         _add(lines, *both)
     if single_winner:
-        last = list(
-            enumerate((rule for rule in plain.rules if _tests_an_output(rule, outputs)), len(rules) + 1)
-        )
-        _add(lines, [], _rule_block("strongest", {"ACT": "product"}, last, plain, FUZZYLITE))
+        last = (rule for rule in plain.rules if _tests_an_output(rule, outputs))
+        numbered = list(enumerate(last, len(rules) + 1))
+        _add(lines, [], _rule_block("strongest", {"ACT": "product"}, numbered, plain, FUZZYLITE))
     notes = [remark("range", each.name, each.span) for each in plain.inputs if each.span and _range(each)]
     for output, default in zip(plain.outputs, plain.defaults, strict=True):
         if isnan(default) or output.holds:
             note = f"jFuzzyLogic has no default of {default:g} for {output.name!r}, and keeps its last value."
             plain.lacks("default", output.name, default, note)
-    return [f"// {each}" for each in notes] + [_SUM_NOTE] * (theirs.outputs != plain.outputs), lines
+    return [f"// {each}" for each in notes] + [_SUM_NOTE] * (fuzzylites.outputs != plain.outputs), lines
 
 
 def _add(lines: Lines, common: Lines, fuzzylite: Lines) -> None:
@@ -115,10 +115,15 @@ def _add(lines: Lines, common: Lines, fuzzylite: Lines) -> None:
         if not extra:
             return
         common, fuzzylite = [], [fuzzylite[0], *extra, fuzzylite[-1]]
-    lines[-1] += " (* Only FuzzyLite reads this comment." + " Other tools read the block after it." * bool(
-        common
-    )
+    lines[-1] += " (* Only FuzzyLite reads this comment."
+    lines[-1] += " Other tools read the block after it." if common else ""
     lines += [*fuzzylite[:-1], " ".join([fuzzylite[-1], "*)", *map(str.strip, common)])]
+
+
+def _check_singletons(output: Output) -> None:
+    values = {replace(term, name="") for term in output.variable.terms}
+    if not output.is_sampled and output.aggregation != "sum" and len(values) < len(output.variable.terms):
+        raise Inexpressible(f"it cannot keep two equal terms of {output.name!r} apart.")
 
 
 def _tests_an_output(rule: Rule, outputs: Container[str]) -> bool:
@@ -127,16 +132,12 @@ def _tests_an_output(rule: Rule, outputs: Container[str]) -> bool:
 
 def _by_accumulation(plain: Plain) -> Plain:
     """A single winner whose scores come from ACCU : MAX, which FuzzyLite 6 ignores in a weighted average."""
-    outputs = [
-        replace(
-            each, variable=replace(each.variable, terms=(replace(each.variable.terms[0], parameters=(1.0,)),))
-        )
-        for each in plain.outputs
-    ]
-    names = {each.name for each in outputs}
-    return replace(
-        plain, outputs=outputs, rules=[rule for rule in plain.rules if not _tests_an_output(rule, names)]
-    )
+    outputs = {}
+    for output in plain.outputs:
+        strongest = replace(output.variable.terms[0], parameters=(1.0,))
+        outputs[output.name] = replace(output, variable=replace(output.variable, terms=(strongest,)))
+    rules = [rule for rule in plain.rules if not _tests_an_output(rule, outputs)]
+    return replace(plain, outputs=list(outputs.values()), rules=rules)
 
 
 def _treatment(rule: Rule, outputs: dict[str, Output]) -> tuple[str, str]:
@@ -149,14 +150,14 @@ def _paired_norms(rules: list[Rule], outputs: dict[str, Output]) -> dict[str, st
     """The one of jFuzzyLogic's pairs of AND and OR that serves these rules, which share their logic."""
     logic, used = rules[0].logic, {word for rule in rules for word in _joins(rule.clause)}
     for rule in rules:
-        hedges = [hedge for each in rule.conditions for hedge in each.hedges] + list(
-            rule.conclusions[0].hedges
-        )
-        if hedges:
+        if hedges := [
+            *(hedge for each in rule.conditions for hedge in each.hedges),
+            *rule.conclusions[0].hedges,
+        ]:
             raise Inexpressible(f"it has no hedge {hedges[0]!r} where this model has one.")
         if _tests_an_output(rule, outputs):
             raise Inexpressible("it cannot test how strongly earlier rules conclude a term.")
-    fitting = [
+    fitting: list[dict[str, str]] = [
         {"AND": conjunction, "OR": disjunction}
         for conjunction, disjunction in sorted(PAIRS.items(), key=lambda pair: pair[0] != logic.conjunction)
         if ("and" not in used or conjunction == logic.conjunction)
@@ -164,7 +165,7 @@ def _paired_norms(rules: list[Rule], outputs: dict[str, Output]) -> dict[str, st
     ]
     if not fitting:
         raise Inexpressible(f"it has no {logic.conjunction} for AND beside the {logic.disjunction} for OR.")
-    return dict(fitting[0])
+    return fitting[0]
 
 
 def _joins(clause: Clause) -> set[str]:
