@@ -1,6 +1,6 @@
 """An expert's system, put together in Python. Every reader of a file fills one of these too."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from math import ceil, isfinite, isinf
 from typing import Any, cast
@@ -19,7 +19,9 @@ from fuzzycore.model.term import CRISP, Term
 from fuzzycore.model.variable import Variable, partition
 
 MOST_VARIABLES = 10_000
+MOST_OUTPUTS = 1000  # or classes
 MOST_RULES = 20_000
+MOST_NAMED = 5_000_000  # terms that conditions span, and numbers of the terms that rules conclude
 _ACROSS_A_TERM = 100  # samples
 _DEFAULT_CERTAINTY = 1e-6
 
@@ -44,7 +46,8 @@ class System:
         self.rules: list[Rule] = []
         self._defaults: dict[str, float] = {}
         self._classes: Variable | None = None
-        self._words: tuple[Vocabulary, Names] | None = None
+        self._words: tuple[Vocabulary, Names, frozenset[str]] | None = None
+        self._named = 0
 
     def input(
         self,
@@ -90,6 +93,8 @@ class System:
         variable = self._variable(name, span, terms, clipped)
         if self._classes or (variable.is_category and self.outputs):
             raise InputError("A system that chooses a class has no other output.")
+        if max(len(self.outputs) + 1, len(variable.categories)) > MOST_OUTPUTS:
+            raise InputError(f"A system has at most {MOST_OUTPUTS:,} outputs or classes.")
         if variable.is_category:
             if defuzzifier or aggregation or resolution or holds or clipped:
                 raise InputError(f"{name!r} is a class, so it takes no setting but a default.")
@@ -104,6 +109,8 @@ class System:
         is_sampled = not defuzzifier.startswith("weighted")
         if is_sampled:
             variable = replace(variable, span=variable.reach)
+            if variable.span and not isfinite(variable.span[1] - variable.span[0]):
+                raise InputError(f"The terms of {name!r} reach too far to sample. Give it a range.")
         if resolution is None:
             resolution = _resolution(variable) if is_sampled else RESOLUTION
         aggregation = aggregation or ("maximum" if is_sampled else "sum")
@@ -125,8 +132,9 @@ class System:
         """Add a rule, and return which of "and" and "or" it uses."""
         if self._words is None:
             results = [self._classes] if self._classes else [each.variable for each in self.outputs.values()]
-            self._words = Vocabulary([*self.inputs.values(), *results]), Names(each.name for each in results)
-        vocabulary, targets = self._words
+            vocabulary = Vocabulary([*self.inputs.values(), *results])
+            self._words = vocabulary, Names(each.name for each in results), frozenset(vocabulary.variables)
+        vocabulary, targets, names = self._words
         sentence = Sentence(text, vocabulary)
         conditions, premise = sentence.premise()
         said, weight = sentence.conclusions(targets, vocabulary.members), sentence.weight()
@@ -138,7 +146,7 @@ class System:
             self.add(Rule(conditions, target, label, weight, premise=premise, logic=self.logic))
         else:
             conclusions = [
-                Conclusion(target, self._term(target, word), hedges) for target, hedges, word in said
+                Conclusion(target, self._term(target, word, names), hedges) for target, hedges, word in said
             ]
             self.add(
                 Rule.concluding(conditions, *conclusions, weight=weight, premise=premise, logic=self.logic)
@@ -148,10 +156,33 @@ class System:
     def add(self, rule: Rule) -> None:
         if len(self.rules) == MOST_RULES:
             raise InputError(f"A system has at most {MOST_RULES:,} rules.")
+        self._named += sum(len(each.members) for each in rule.conditions)
+        self._named += sum(len(each.term.parameters) for each in rule.conclusions)
+        if self._named > MOST_NAMED:
+            raise InputError(f"The rules of a system name at most {MOST_NAMED:,} terms and points in all.")
         check_rule(rule, self.outputs, is_signed=False)
         for conclusion in rule.conclusions:
             self.outputs[conclusion.target].check(conclusion.term)
         self.rules.append(rule)
+
+    def change_conclusions(self, changes: Mapping[str, Callable[[Term], Term]]) -> None:
+        """In the rules so far, replace each term that is concluded of an output in `changes`."""
+        for at, rule in enumerate(self.rules if changes else ()):
+            conclusions = tuple(
+                replace(each, term=changes[each.target](each.term)) if each.target in changes else each
+                for each in rule.conclusions
+            )
+            self.rules[at] = replace(rule, conclusions=conclusions)
+
+    def join_equal_singletons(self) -> None:
+        """Have the rules so far conclude one term for each value, as in tools that aggregate by value."""
+
+        def first_alike(variable: Variable) -> Callable[[Term], Term]:
+            firsts = {replace(term, name=""): term for term in reversed(variable.terms)}
+            return lambda term: firsts.get(replace(term, name=""), term)
+
+        joined = (each for each in self.outputs.values() if not each.is_sampled and each.aggregation != "sum")
+        self.change_conclusions({each.name: first_alike(each.variable) for each in joined})
 
     def model(self) -> Model:
         if not (self.inputs and (self.outputs or self._classes)):
@@ -168,13 +199,13 @@ class System:
             single_winner=bool(classes),
         )
 
-    def _term(self, target: str, word: str) -> Term:
+    def _term(self, target: str, word: str, names: frozenset[str]) -> Term:
         variable = self.outputs[target].variable
         if word in variable.positions or self.outputs[target].is_sampled:
             return variable.term(word)
         if word.replace(" ", "").isidentifier() and word not in self.inputs:
             raise unknown(f"term of {target!r} named", word[:60], variable.member_names)
-        return read_own("", word, [*self.inputs, *self.outputs])
+        return read_own("", word, names)
 
     def _variable(self, name: str, span: Span, terms: Terms, clipped: bool) -> Variable:
         if not name or name in self.inputs or name in self.outputs:
@@ -191,7 +222,8 @@ class System:
         variable = Variable(name, name, span=span and (float(span[0]), float(span[1])), clipped=clipped)
         given: list[Any] = list(terms)
         if isinstance(terms, Mapping):
-            given = [read_own(word, str(terms[word]), [*self.inputs, *self.outputs]) for word in terms]
+            names = frozenset([*self.inputs, *self.outputs])
+            given = [read_own(word, str(terms[word]), names) for word in terms]
         elif given and isinstance(given[0], str):
             if isinstance(terms, str) or len(given) < 2:
                 raise InputError(f"{name!r} needs a list of two or more names.")
