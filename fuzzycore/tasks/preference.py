@@ -1,6 +1,6 @@
 """What a user wants of the objectives: limits, a point to get near, or priorities. And the pick that follows."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated
 
@@ -93,17 +93,19 @@ def repicked(front: Front, objectives: Sequence[str], wishes: Preferences, at_kn
         raise InputError("No result on this front is within those limits. Loosen them, or search with them.")
     names = list(dict.fromkeys([*objectives, *wishes.reference, *wishes.priorities]))
     values = signs(names) * np.array([[row[name] for name in names] for row in rows], float)
-    ideal, reach = values.min(axis=0), np.ptp(values, axis=0) + 1e-12
+    ideal, reach = values.min(axis=0), np.ptp(values, axis=0)
+    # A column in which all results are equal cannot tell them apart.
+    reach[reach == 0] = np.inf
     points = ((values - ideal) / reach)[allowed]
     if wishes.has_preference:
-        # Wierzbicki's achievement function: the worst weighted miss, with the sum of all to settle ties.
+        # Priorities alone aim at the ideal point. A reference leaves the objectives that it does not name free.
         goal = (signs(names) * [wishes.reference.get(name, np.nan) for name in names] - ideal) / reach
         weights = np.array([wishes.priorities.get(name, 1) for name in names])
         misses = weights * (points - np.nan_to_num(goal))
-        worst = misses[:, np.isfinite(goal) if wishes.reference else slice(None)].max(axis=1)
-        chosen = int(
-            np.argmin((np.maximum(worst, 0) if np.isnan(goal).any() else worst) + 1e-6 * misses.sum(axis=1))
-        )
+        distances = np.abs(misses[:, np.isfinite(goal) if wishes.reference else slice(None)])
+        # The least weighted Chebyshev distance. Of equally near results, the best over all objectives.
+        nearness = np.round([distances.sum(axis=1), distances.max(axis=1)], 12)
+        chosen = int(np.lexsort([misses.sum(axis=1), *nearness])[0])
     elif not at_knee and is_validated(rows[0]):
         chosen = by_validation([rows[at] for at in allowed])
     else:
@@ -111,9 +113,14 @@ def repicked(front: Front, objectives: Sequence[str], wishes: Preferences, at_kn
     return replace(front, pick=int(allowed[chosen]))
 
 
+def error_column(columns: Container[str]) -> str | None:
+    """The column that gives a front's `error`: its own, or else the one that is expected on new rows."""
+    names = ("error", "expected_accuracy", "expected_rmse", "expected_log_loss")
+    return next((name for name in names if name in columns), None)
+
+
 def with_error(row: dict) -> dict:
-    """A classifier's or regressor's `error`, where it is no column of its own, is the one expected on new rows."""
-    if "expected_accuracy" in row:
-        return {"error": 1 - row["expected_accuracy"]} | row
-    estimates = [value for name, value in row.items() if name in ("expected_rmse", "expected_log_loss")]
-    return {"error": estimates[0]} | row if estimates else row
+    """The row with an `error`, if any of its columns gives one."""
+    if (name := error_column(row)) is None:
+        return row
+    return {"error": 1 - row[name] if name == "expected_accuracy" else row[name]} | row

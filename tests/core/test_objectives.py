@@ -155,3 +155,32 @@ def test_preferences_pick_again():
     assert picked(priorities={"objective2": 20}) == 4
     with pytest.raises(InputError, match="No result"):
         picked(limits={"objective1": 1, "objective2": 1})
+
+
+@pytest.mark.parametrize("unit", [1, 1e-15])
+@pytest.mark.parametrize(
+    ("reference", "conditions"),
+    [
+        ({"conditions": 9}, 9),
+        ({"conditions": 15}, 12),
+        ({"conditions": 1000}, 30),
+        ({"rules": 6}, 9),
+        ({"error": 31}, 3),
+        ({"error": 0}, 30),
+        ({"error": 28, "conditions": 9}, 9),
+        ({"conditions": 9, "held_out_rows": 5}, 9),
+    ],
+)
+def test_a_reference_picks_the_nearest_result(reference, conditions, unit):
+    """The model with 8 conditions beats that with 9 on held-out rows, as noise often makes one do."""
+    figures = [(0, 0, 80), (3, 3, 32), (5, 8, 27), (6, 9, 28), (8, 12, 25), (20, 30, 24)]
+    rows = tuple(
+        {"rules": rules, "conditions": size, "expected_rmse": error * unit, "held_out_rows": 500}
+        for rules, size, error in figures
+    )
+    wishes = Preferences(
+        reference={name: each * (unit if name == "error" else 1) for name, each in reference.items()}
+    )
+    assert (
+        rows[repicked(Front(rows, rows, 0), ("error", "conditions"), wishes).pick]["conditions"] == conditions
+    )
