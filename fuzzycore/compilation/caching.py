@@ -1,12 +1,16 @@
 """The cache of compiled code on disk. Like `linking`, it leans on numba's private classes."""
 
 import hashlib
+import os
 import re
+import stat
+import tempfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, InTreeCacheLocator
 from numba.core.runtime import rtsys
 
 _ROOT = Path(__file__).parents[1]
@@ -29,18 +33,70 @@ def _stamp(file: Path) -> bytes:
     return hashlib.sha256(b"".join(each.read_bytes() for each in files)).digest()
 
 
+@cache
+def _private_folder() -> Path | None:
+    """This user's folder among the temporary files. Cached code gets run, so nobody else may write to it."""
+    try:
+        folder = Path(tempfile.gettempdir(), f"fuzzy-islands-{os.getuid()}")
+        folder.mkdir(0o700, exist_ok=True)
+        found = folder.lstat()
+    except OSError:
+        return None
+    is_private = stat.S_ISDIR(found.st_mode) and found.st_uid == os.getuid() and not found.st_mode & 0o077
+    return folder if is_private else None
+
+
+class _Temporary(InTreeCacheLocator):
+    """For where neither the package's folder nor HOME can be written to."""
+
+    @classmethod
+    def from_function(cls, function: Any, file: str) -> Any:
+        return super().from_function(function, file) if _private_folder() else None
+
+    def get_cache_path(self) -> str:
+        return f"{_private_folder()}/{self.get_suitable_cache_subpath(self._py_file)}"
+
+
+class _ReadOnly(InTreeCacheLocator):
+    """The last resort: whatever the package's folder holds already. Nothing is added to it."""
+
+    @classmethod
+    def from_function(cls, function: Any, file: str) -> Any:
+        return cls(function, file)
+
+
+class _Files(CompileResultCacheImpl):
+    _locator_classes = [*CompileResultCacheImpl._locator_classes, _Temporary, _ReadOnly]  # noqa: RUF012
+
+
 class _Cache(FunctionCache):
+    """A cache that cannot be read or written costs time, and never stops a run."""
+
+    _impl_class = _Files
+
     def __init__(self, function: Any) -> None:
         super().__init__(function)
         self._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename))
 
     def holds(self, signature: tuple, context: Any) -> bool:
-        return self._index_key(signature, context.codegen()) in self._cache_file._load_index()
+        with suppress(OSError):
+            return self._index_key(signature, context.codegen()) in self._cache_file._load_index()
+        return False
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """numba would first import all that it could compile, SciPy included. Running code needs only its runtime."""
         rtsys.initialize(context)
-        return self._load_overload(signature, context)
+        with suppress(OSError):
+            return self._load_overload(signature, context)
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            self._save_overload(signature, compiled)
+        except OSError:
+            # numba writes the index first, which would now vouch for the code of an earlier source.
+            with suppress(OSError):
+                Path(self._cache_file._index_path).unlink()
 
 
 def cached(dispatcher: Any) -> Any:

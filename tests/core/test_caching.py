@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import fuzzycore
 
 ENTRY = """
@@ -18,17 +20,37 @@ PART = "from fuzzycore.compilation import compiled\n@compiled\ndef factor():\n  
 CALL = "from fuzzycore.whole import scaled; print(scaled(5), len(scaled.stats.cache_hits))"
 
 
-def test_cached_code_is_used_until_a_file_that_it_calls_changes(tmp_path):
+@pytest.fixture
+def called(tmp_path):
+    """Gives the result of a fresh process, and whether it found its code in the cache."""
     package = tmp_path / "fuzzycore"
-    shutil.copytree(Path(fuzzycore.__file__).with_name("compilation"), package / "compilation")
+    source, no_caches = (
+        Path(fuzzycore.__file__).with_name("compilation"),
+        shutil.ignore_patterns("__pycache__"),
+    )
+    shutil.copytree(source, package / "compilation", ignore=no_caches)
     (package / "__init__.py").touch()
     (package / "whole.py").write_text(ENTRY)
 
-    def called(factor):
+    def call(factor, **environment):
         (package / "part.py").write_text(PART.format(factor))
-        here = os.environ | {"PYTHONPATH": str(tmp_path)}
+        here = os.environ | {"PYTHONPATH": str(tmp_path), "NUMBA_CACHE_DIR": ""} | environment
         return subprocess.check_output(
             [sys.executable, "-Bc", CALL], cwd=tmp_path, env=here, text=True
         ).split()
 
+    return call
+
+
+def test_cached_code_is_used_until_a_file_that_it_calls_changes(called):
     assert [called(2), called(2), called(3)] == [["10", "0"], ["10", "1"], ["15", "0"]]
+
+
+def test_code_runs_where_neither_the_package_nor_home_can_be_written_to(called, tmp_path):
+    """A file in the place of a folder stops root too, which permissions would not."""
+    (blocked := tmp_path / "fuzzycore/__pycache__").touch()
+    places = {"HOME": str(blocked), "XDG_CACHE_HOME": str(blocked), "TMPDIR": str(tmp_path)}
+    assert [called(2, **places), called(2, **places)] == [["10", "0"], ["10", "1"]]
+    # Others could have put code into a folder that is not private, so it is not read.
+    (tmp_path / f"fuzzy-islands-{os.getuid()}").chmod(0o777)
+    assert called(2, **places) == ["10", "0"]
