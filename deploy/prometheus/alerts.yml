@@ -28,10 +28,21 @@ groups:
           summary: "{{ $labels.run }} would lose over 30 minutes of work if its driver died."
           action: Look for slow storage, or for epochs that are too long.
 
+      # A head that is lost, or removed for a RayJob's retry, takes its metrics with it. So this goes by what was
+      # last seen, and not by `up`: a head has no metrics before its first job either.
       - alert: IslandsJobDied
-        expr: islands_run_state{state=~"failed|lost"} == 1
+        expr: |
+          max without (state) (
+            max_over_time(islands_run_state{state="failed"}[15m]) == 1
+            or last_over_time(islands_run_state{state="lost"}[15m]) == 1
+            or (
+              last_over_time(islands_run_state{state=~"starting|running"}[15m]) == 1
+              unless on (instance, run) islands_run_state
+              unless on (instance, run) last_over_time(islands_run_local[15m]) == 1
+            )
+          )
         for: 2m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.run }} is {{ $labels.state }}."
-          action: Read its log, then submit it again with the same --out.
+          summary: "{{ $labels.run }} has failed, or has lost its driver or its head."
+          action: Read its log, then submit it again with the same --out. A RayJob retries by itself.

@@ -17,19 +17,17 @@ def pick(
 ) -> None:
     """Pick another result of a finished run, with no new search. With no option, pick by validation again."""
     from fuzzycore.errors import InputError, checked
-    from fuzzycore.tasks.preference import Preferences, repicked
     from islands.cli.display import print_front
     from islands.runs.folder import RunFolder
+    from islands.runs.picking import PickRequest
 
-    wishes, folder = checked(Preferences, preferences), RunFolder(run)
+    wishes, folder = checked(PickRequest, preferences | {"knee": knee}), RunFolder(run)
     if (model is not None) + knee + wishes.has_preference > 1 or (model is not None and wishes.limits):
         raise InputError("Pick in one way: by --model, by --knee, or by --reference and --priority.")
-    if not (front := folder.front()):
+    if not folder.front():
         raise InputError(f"{run} found nothing, so there is nothing to pick.")
-    if model is None:
-        model = repicked(front, folder.metrics()["objectives"], wishes, knee).pick
-    print_front(folder.write_pick(model))
-    print(f"The pick of {run} is now model {model}.", file=sys.stderr)
+    print_front(front := folder.write_pick(wishes if model is None else model))
+    print(f"The pick of {run} is now model {front.pick}.", file=sys.stderr)
 
 
 def compare(runs: Annotated[list[str], Argument(metavar="RUN...", help="Two or more run folders.")]) -> None:

@@ -82,7 +82,8 @@ def control(
     options: Annotated[o.Options, of_task("control", but=("plant",))],
 ) -> None:
     """Design a front of fuzzy controllers for a plant, beside classical ones with the same budget."""
-    job = _from_file(Path(plant), options) if plant.lower().endswith(".toml") else options | {"plant": plant}
+    is_file = plant.lower().endswith(".toml")
+    job = _from_file(Path(plant), options, running) if is_file else options | {"plant": plant}
     _search({"task": "control"} | job, running)
 
 
@@ -92,7 +93,7 @@ def run(
     options: Annotated[o.Options, Flags(("seed", "epochs", "time", "workers", "address"))],
 ) -> None:
     """Run the search that a job file describes. Flags take the place of its values."""
-    _search(_from_file(job, options), running)
+    _search(_from_file(job, options, running), running)
 
 
 def resume(
@@ -103,7 +104,8 @@ def resume(
 ) -> None:
     """Go on with a run that was stopped or killed, or extend a finished one."""
     from islands.cli.display import search_and_print
-    from islands.runs.running import Watching, resume_run
+    from islands.runs.running import resume_run
+    from islands.runs.watching import Watching
 
     _check_metrics(metrics_port, metrics_host)
     search_and_print(
@@ -111,11 +113,13 @@ def resume(
     )
 
 
-def _from_file(path: Path, flags: o.Options) -> o.Options:
+def _from_file(path: Path, flags: o.Options, running: _Running) -> o.Options:
     """A flag replaces the file's value, or one key of its table. The job's own code may lie beside the file."""
     from islands.job import read_job_file
+    from islands.runs.watching import reporting_refusal
 
-    options = read_job_file(path)
+    with reporting_refusal(running.out, flags.get("address")):
+        options = read_job_file(path)
     sys.path.append(str(path.absolute().parent))
     for name, given in flags.items():
         in_table = isinstance(given, dict) and isinstance(options.get(name), dict)
@@ -126,10 +130,13 @@ def _from_file(path: Path, flags: o.Options) -> o.Options:
 def _search(options: o.Options, running: _Running) -> None:
     from islands.cli.display import search_and_print
     from islands.job import make_job
-    from islands.runs.running import Watching, run_job
+    from islands.runs.running import run_job
+    from islands.runs.watching import Watching, reporting_refusal
 
-    job, (out, overwrite, resume, port, host) = make_job(options), running
-    _check_metrics(port, host)
+    (out, overwrite, resume, port, host), address = running, options.get("address")
+    with reporting_refusal(out, address if isinstance(address, str) else None):
+        job = make_job(options)
+        _check_metrics(port, host)
     search_and_print(
         lambda watch: run_job(job, out, overwrite, resume, Watching(watch, None, port, host)), out
     )

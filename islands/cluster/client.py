@@ -16,15 +16,17 @@ from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from fuzzycore.errors import InputError, unknown
+from islands.cluster.failures import cause_of_failure
 from islands.cluster.fetching import check_room, files_in_log, store_run
 from islands.cluster.parcel import checked_job, pack
+from islands.errors import last_error
 from islands.job import Job, read_job_file
 from islands.runs.folder import RunFolder
 from islands.runs.storage import without_keys
 from islands.runtimes.ray.session import reach
 
 _ENTRY = ["python", "-m", "islands.cluster.entry"]
-_OUT = "fuzzy-islands out"
+_OUT, _ID = "fuzzy-islands out", "fuzzy-islands id"
 # Ray would kill a stopped job after 3 s, which is too soon to write a large front.
 _STOP_SECONDS = 120
 _NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,62}"
@@ -81,7 +83,9 @@ class Cluster:
         out = without_keys(os.fspath(out or name))
         with tempfile.TemporaryDirectory() as scratch:
             archive = Path(scratch) / "job.zip"
-            request = {"name": name, "out": out, "overwrite": overwrite, "resume": resume}
+            # A name can be used again once the head has restarted, or on another cluster. An id cannot.
+            submission = secrets.token_hex(16)
+            request = {"name": name, "id": submission, "out": out, "overwrite": overwrite, "resume": resume}
             pack(archive, checked, request, folders, [Path(file) for file in files])
             with self._asking() as api:
                 if any(known.submission_id == name for known in api.list_jobs()):
@@ -91,7 +95,7 @@ class Cluster:
                     entrypoint=shlex.join([*_ENTRY, "search"]),
                     submission_id=name,
                     runtime_env={"working_dir": str(archive), "env_vars": patience},
-                    metadata={_OUT: out},
+                    metadata={_OUT: out, _ID: submission},
                 )
 
     def jobs(self) -> list[Status]:
@@ -137,12 +141,16 @@ class Cluster:
         return self._wait(name, _STOP_SECONDS + 10)
 
     def fetch(self, name: str, out: str, overwrite: bool = False) -> RunFolder:
-        """Copy a job's run folder here. The cluster reads it, so this machine needs no storage keys."""
+        """Copy a job's run folder here, if its results are still that job's.
+
+        The cluster reads it, so this machine needs no storage keys.
+        """
         check_room(out, overwrite)
         if not (status := self.status(name)).ended:
             raise InputError(f"{name} is still {status.state}. Wait for it to end, or stop it.")
         with self._asking() as api:
-            errand = api.submit_job(entrypoint=shlex.join([*_ENTRY, "send", "--", status.out]))
+            submission = api.get_job_info(name).metadata.get(_ID, "")
+            errand = api.submit_job(entrypoint=shlex.join([*_ENTRY, "send", "--", status.out, submission]))
             sent = self._wait(errand, None)
             log = api.get_job_logs(errand)
             api.delete_job(errand)
@@ -186,15 +194,13 @@ class Cluster:
             advice = "Put it in RAY_AUTH_TOKEN, or set RAY_AUTH_MODE=disabled if the cluster has none"
             raise InputError(f"The token for {self.address} is missing or wrong. {advice}.") from None
         except (ConnectionError, RequestException, ClientError, RuntimeError) as error:
-            cause = str(error).strip().splitlines()[-1]
+            cause = last_error(str(error))
             raise InputError(f"The Jobs API at {self.address} failed: {cause}") from None
 
 
 def _status(details: Any) -> Status:
     state, started = details.status.value.lower(), details.start_time / 1000
     seconds = (details.end_time / 1000 if details.end_time else time.time()) - started
-    lines = (details.message or "").strip().splitlines() or ["Ray gave no reason."]
-    ours = [line.removeprefix("Error: ") for line in lines if line.startswith("Error: ")]
-    error = (ours[-1] if ours else lines[0]) if state == "failed" else None
+    error = cause_of_failure(details.message or "", details.driver_exit_code) if state == "failed" else None
     out = (details.metadata or {}).get(_OUT, "")
     return Status(details.submission_id, state, out, datetime.fromtimestamp(started, UTC), seconds, error)

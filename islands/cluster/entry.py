@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 from contextlib import chdir
+from importlib.metadata import version
 from pathlib import Path
 
 import typer
@@ -27,12 +28,18 @@ def _search() -> None:
     from islands.cli.display import search_and_print
     from islands.cluster.parcel import REQUEST, VERSION
     from islands.job import make_job
-    from islands.runs.running import Watching, run_job
+    from islands.runs.running import run_job
+    from islands.runs.watching import Watching, reporting_refusal
 
     request = json.loads(Path(REQUEST).read_bytes())
-    if request["version"] != VERSION:
-        raise InputError("The cluster has another release of fuzzy-islands than the one that sent this job.")
-    job, out = make_job(request["job"] | {"address": "auto"}), _located(request["out"])
+    out = _located(request["out"])
+    with reporting_refusal(out, "auto", request["name"]):
+        if request["version"] != VERSION:
+            raise InputError(
+                f"The job was sent in format version {request['version']}, and the cluster's fuzzy-islands "
+                f"{version('fuzzy-islands')} reads {VERSION}. Install the same release on both."
+            )
+        job = make_job(request["job"] | {"address": "auto"})
     search_and_print(
         lambda watch: run_job(
             job,
@@ -41,14 +48,15 @@ def _search() -> None:
             request["resume"],
             Watching(watch, request["name"]),
             request["copies"],
+            request["id"],
         ),
         out,
     )
 
 
 @app.command()
-def send(out: str) -> None:
-    print(log_line(run_files(_located(out))))
+def send(out: str, submission: str) -> None:
+    print(log_line(run_files(_located(out), submission)))
 
 
 def _located(out: str) -> str:

@@ -2,22 +2,30 @@
 
 import base64
 import io
+import json
 import zipfile
 from pathlib import PurePosixPath
 
 from fuzzycore.errors import InputError
 from islands.runs.folder import RunFolder
-from islands.runs.lock import LOCK, locked
+from islands.runs.lock import locked
 
 _LINE = "islands run folder: "
 
 
-def run_files(location: str) -> dict[str, bytes]:
+def run_files(location: str, submission: str | None = None) -> dict[str, bytes]:
+    """A finished run's files. With the id of a submission, only if the results are that cluster job's."""
     folder = RunFolder(location)
     folder.job()
     if not folder.has_front:
         raise InputError(f"{location} has no front yet. Wait for the job to end, or stop it.")
-    return {name: folder.store.read(name) for name in folder.store.names() if not name.startswith(LOCK)}
+    files = folder.read_files()
+    if submission is not None:
+        owners = json.loads(files["metrics.json"]).get("submissions", {})
+        if submission not in owners:
+            writer = f"the job {next(iter(owners.values()))}" if owners else "another search"
+            raise InputError(f"The results in {location} are not its own: {writer} wrote them.")
+    return files
 
 
 def log_line(files: dict[str, bytes]) -> str:
@@ -38,7 +46,7 @@ def files_in_log(log: str) -> dict[str, bytes]:
 def check_room(out: str, overwrite: bool) -> None:
     folder = RunFolder(out)
     folder.refuse_other_files()
-    if folder.store.exists("job.json") and not overwrite:
+    if (folder.store.exists("job.json") or folder.has_work) and not overwrite:
         raise InputError(f"{out} holds another run. Choose a new folder, or add --overwrite.")
 
 
@@ -49,8 +57,7 @@ def store_run(files: dict[str, bytes], out: str, overwrite: bool) -> RunFolder:
     folder = RunFolder(out)
     with locked(folder.store):
         check_room(out, overwrite)
-        folder.clear()
-        folder.store.write({name: files[name] for name in sorted(files, key="front.csv".__eq__)})
+        folder.replace_run(files)
     return folder
 
 

@@ -18,7 +18,7 @@ from islands.runs.running import local_files
 from islands.runs.storage import without_keys
 
 REQUEST = "islands-request.json"
-VERSION = 1
+VERSION = 2
 # The most that Ray's dashboard takes in one request.
 _MOST_BYTES = 100 * 2**20
 

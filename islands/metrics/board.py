@@ -41,7 +41,9 @@ _OF_ISLANDS = (
 
 
 class Board(Collector):
-    def __init__(self) -> None:
+    def __init__(self, is_local: bool = False) -> None:
+        """A local board is served by its one run, and so goes silent when that ends."""
+        self._is_local = is_local
         self._reports: dict[str, tuple[float, Report]] = {}
 
     def post(self, report: Report) -> None:
@@ -58,6 +60,10 @@ class Board(Collector):
             for state in STATES
         ]
         yield _metric("run_state", "1 for the state that the run is in.", states)
+        local = [({"run": report.run}, self._is_local) for report in reports]
+        yield _metric(
+            "run_local", "1 if the run serves these metrics itself, so that they end with it.", local
+        )
         for key, name, text in _OF_RUNS:
             known = [report for report in reports if key in report.figures]
             yield _metric(f"run_{name}", text, [({"run": each.run}, each.figures[key]) for each in known])

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from islands.metrics.report import Report
-from islands.runs.checkpoints import Checkpoints
-from islands.search.driver import Driver
+
+if TYPE_CHECKING:
+    from islands.runs.checkpoints import Checkpoints
+    from islands.search.driver import Driver
 
 Post = Callable[[Report], None]
 
@@ -23,7 +25,7 @@ class Monitor:
         self._watched: tuple[Driver, Checkpoints] | None = None
         self._epoch, self._advanced = 0, time.monotonic()
 
-    def watch(self, driver: Driver, checkpoints: Checkpoints) -> None:
+    def watch(self, driver: "Driver", checkpoints: "Checkpoints") -> None:
         self._watched, self.state = (driver, checkpoints), "running"
 
     @contextmanager
@@ -72,7 +74,7 @@ class Monitor:
         return Report(self.run, self.state, figures, best, _islands(driver))
 
 
-def final_metrics(driver: Driver, state: str) -> dict[str, Any]:
+def final_metrics(driver: "Driver", state: str) -> dict[str, Any]:
     coordinator, ledger = driver.coordinator, driver.ledger
     return {
         "state": state,
@@ -85,7 +87,7 @@ def final_metrics(driver: Driver, state: str) -> dict[str, Any]:
     }
 
 
-def _islands(driver: Driver) -> list[dict[str, Any]]:
+def _islands(driver: "Driver") -> list[dict[str, Any]]:
     state, islands = driver.coordinator.state, driver.coordinator.islands
     held, shares = Counter[int](), {}
     for archive in state.archives:

@@ -2,16 +2,17 @@
 
 import hashlib
 import logging
-import re
 import secrets
 import time
 import zlib
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgpack
 
 from fuzzycore.errors import InputError
+from islands.runs.folder import CHECKPOINT
 from islands.runs.lock import Check
 from islands.runs.records import plain, rebuilt
 from islands.runs.storage import Store
@@ -38,7 +39,7 @@ class Checkpoints:
     def __init__(self, store: Store, check: Check) -> None:
         """`check` raises if the run is no longer ours."""
         self._store, self._check = store, check
-        self._names = [name for name in store.names("checkpoints") if re.fullmatch(r".*/\d+\.msgpack", name)]
+        self._names = list(filter(CHECKPOINT.fullmatch, store.names("checkpoints")))
         self._cost, self.written = 0.0, time.monotonic()
 
     @property
@@ -80,7 +81,19 @@ class Checkpoints:
         return None
 
 
+def stored_fingerprint(store: Store) -> str | None:
+    """The fingerprint of the data that a run's checkpoints were made from, if any of them is whole."""
+    for name in filter(CHECKPOINT.fullmatch, store.names("checkpoints")):
+        with suppress(ValueError):
+            return _unpacked(store.read(name))["data"]
+    return None
+
+
 def _parsed(content: bytes) -> Checkpoint:
+    return rebuilt(Checkpoint, _unpacked(content))
+
+
+def _unpacked(content: bytes) -> dict[str, Any]:
     try:
         stated, version, checksum, body = msgpack.unpackb(content)
         whole = stated == FORMAT and checksum == zlib.crc32(body)
@@ -90,7 +103,7 @@ def _parsed(content: bytes) -> Checkpoint:
         raise ValueError("it is damaged")
     if version != VERSION:
         raise ValueError(f"it has format version {version}, and this release reads {VERSION}")
-    return rebuilt(Checkpoint, msgpack.unpackb(body))
+    return msgpack.unpackb(body)
 
 
 def fingerprint(table: str | None) -> str:

@@ -3,11 +3,13 @@
 import csv
 import io
 import json
-from collections.abc import Mapping
+import logging
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from fuzzycore.errors import InputError
+from fuzzycore.errors import InputError, checked
 from fuzzycore.quoting import spreadsheet_text, typed_text
 from fuzzycore.tasks.front import Front
 from islands.runs.lock import LOCK, locked
@@ -16,8 +18,20 @@ from islands.runs.storage import Store
 if TYPE_CHECKING:
     from fuzzycore.model.model import Model
     from islands.job import Job
+    from islands.runs.picking import PickRequest
 
-VERSION = 1
+log = logging.getLogger(__name__)
+
+# Version 1 has no pick.json, and its metrics.json names neither the data nor the submissions.
+VERSION = 2
+
+CHECKPOINT = re.compile(r"checkpoints/\d{8,}\.msgpack")
+# What a search goes on from, and what it ends with. metrics.json lists a task's further results as `files`.
+_STATE = re.compile(rf"job\.json|pick\.json|{CHECKPOINT.pattern}")
+_RESULT = re.compile(r"front\.csv|metrics\.json|model\.json|models/\d+\.json")
+# Where `islands report` puts the page of the run, or of one of its model files.
+_PAGE = re.compile(r"report\.html|model\.html|models/\d+\.html")
+_REPLACEMENT = ".replacement"
 
 
 class RunFolder:
@@ -30,6 +44,21 @@ class RunFolder:
     @property
     def has_front(self) -> bool:
         return self.store.exists("front.csv")
+
+    @property
+    def has_work(self) -> bool:
+        """Whether there is anything to lose. A job that never reached a checkpoint has nothing."""
+        return any(name != "job.json" for name in self._own_files())
+
+    @property
+    def replacement(self) -> "RunFolder":
+        """Where a run that is to overwrite this one lives until it has results."""
+        return RunFolder(self.store.shown(_REPLACEMENT))
+
+    def owns(self, name: str) -> bool:
+        """Whether the run keeps, or will keep, its state or its results under this name."""
+        is_usual = name == LOCK or _STATE.fullmatch(name) or _RESULT.fullmatch(name)
+        return self._is_run() and bool(is_usual or name in self._task_files())
 
     def contents(self) -> list[str]:
         """The names of the files and folders at the top."""
@@ -49,8 +78,24 @@ class RunFolder:
         return self._job("given")
 
     def metrics(self) -> dict[str, Any]:
-        """The final counts: `state`, `objectives`, and a record for each of `epochs` and `islands`."""
-        return self._read_json("metrics")
+        """The final counts: `state`, `objectives`, and a record for each of `epochs` and `islands`.
+
+        `data` is the fingerprint of the table, and `submissions` has the names of the cluster jobs whose
+        results these are, by their ids.
+        """
+        return {"data": None, "submissions": {}} | self._read_json("metrics")
+
+    def pick_request(self) -> "PickRequest | None":
+        """How the user last picked, unless the pick is the search's own."""
+        from islands.runs.picking import PickRequest
+
+        if not self.store.exists("pick.json"):
+            return None
+        stored = self._read_json("pick")
+        try:
+            return checked(PickRequest, {key: stored[key] for key in stored.keys() - {"format", "version"}})
+        except InputError as error:
+            raise InputError(f"{self.store.shown('pick.json')} is damaged: {error}") from None
 
     def front(self) -> Front:
         """Results that are not models are read as their rows."""
@@ -80,30 +125,63 @@ class RunFolder:
         self.store.write({"job.json": _json("job", {"job": settled, "given": given})})
 
     def write_results(self, front: Front, metrics: Mapping[str, Any]) -> None:
+        """Put these results in the place of any earlier ones."""
         models = {f"models/{number}.json": text for number, text in enumerate(_stored_models(front))}
         extra = {name: text.encode() for name, text in front.files.items()}
         counts = {"metrics.json": _json("metrics", {**metrics, "files": list(extra)})}
-        self.store.write(models | extra | counts | _pick_files(front))
-        self.store.remove(set(self.store.names("models")) - set(models))
+        earlier = [name for name in self._own_files() if not _STATE.fullmatch(name)]
+        self._exchange(earlier, models | extra | counts | _pick_files(front))
 
-    def clear(self) -> None:
-        """Remove the results and checkpoints. Files that people have put here stay."""
-        try:
-            extra = self.metrics().get("files", [])
-        except InputError:
-            extra = []
-        own = ["front.csv", "model.json", *self.store.names("models"), *self.store.names("checkpoints")]
-        self.store.remove([*own, *(name for name in self.store.names() if name in extra), "metrics.json"])
+    def add_submissions(self, submissions: Mapping[str, str]) -> None:
+        """Make the results those of further cluster jobs too, which were sent to go on and found them done."""
+        metrics = self.metrics()
+        metrics["submissions"] |= submissions
+        self.store.write({"metrics.json": _json("metrics", metrics)})
 
-    def write_pick(self, number: int) -> Front:
-        """Make another result the pick."""
+    def read_files(self) -> dict[str, bytes]:
+        """The finished run, with the files that people have added to it."""
+        counts = self.store.read("metrics.json")
+        names = [name for name in self.store.names() if name.partition("/")[0] not in (LOCK, _REPLACEMENT)]
+        files = {name: self.store.read(name) for name in names}
+        now = self.store.read("metrics.json"), self.store.read("front.csv")
+        if now != (counts, files.get("front.csv")):
+            raise InputError(f"{self.location} got new results while it was being read. Try again.")
+        return files
+
+    def replace_run(self, files: Mapping[str, bytes]) -> None:
+        """Put a finished run in the place of this one. Files that people have added stay."""
+        own = self._own_files()
+        for name in sorted(set(self.store.names()).intersection(files).difference(own, self._pages())):
+            if self.store.read(name) != files[name]:
+                raise InputError(
+                    f"{self.store.shown(name)} is no part of the run there, and the new run has a file "
+                    "of that name. Move it away, and try again."
+                )
+        self._exchange(own, files)
+        self.replacement.discard()
+
+    def discard(self) -> None:
+        """Remove the whole folder. Its job goes first, so that nothing goes on from what a kill leaves of it."""
+        self.store.remove(["job.json"])
+        self.store.remove_folder()
+
+    def write_pick(self, choice: "int | PickRequest") -> Front:
+        """Make another result the pick, by its number or by a request. A resumed run picks so again."""
+        from islands.runs.picking import PickRequest
+
         self.job()
         with locked(self.store):
-            front = self.front()
-            self.check_number(front, number)
-            front = replace(front, pick=number)
-            for name, content in _pick_files(front).items():
-                self.store.write({name: content})
+            earlier, objectives = self.front(), self.metrics()["objectives"]
+            if isinstance(choice, PickRequest):
+                front = choice.applied(earlier, objectives)
+            else:
+                self.check_number(earlier, choice)
+                front = replace(earlier, pick=choice)
+                choice = PickRequest.for_result(front.rows[choice], objectives)
+            request = {"pick.json": _json("pick", choice.model_dump(exclude_defaults=True))}
+            pages = self._pages() if front.pick != earlier.pick else []
+            self.store.write(request | _pick_files(front), removing=pages)
+            self._tell_of_removed(pages)
         return front
 
     def check_number(self, front: Front, number: int) -> None:
@@ -113,7 +191,33 @@ class RunFolder:
 
     def _is_run(self) -> bool:
         ours = self.store.exists("job.json") and b"fuzzy-islands job" in self.store.read("job.json")
-        return ours or any(name.endswith(".msgpack") for name in self.store.names("checkpoints"))
+        return ours or any(map(CHECKPOINT.fullmatch, self.store.names("checkpoints")))
+
+    def _task_files(self) -> list[str]:
+        try:
+            return self.metrics().get("files", [])
+        except InputError:
+            return []
+
+    def _own_files(self) -> list[str]:
+        extra, names = self._task_files(), self.store.names(depth=2)
+        return [name for name in names if _STATE.fullmatch(name) or _RESULT.fullmatch(name) or name in extra]
+
+    def _pages(self) -> list[str]:
+        return list(filter(_PAGE.fullmatch, self.store.names(depth=2)))
+
+    def _exchange(self, earlier: Iterable[str], files: Mapping[str, bytes]) -> None:
+        """front.csv vouches for the other files: it is absent for as long as they may be a mixture."""
+        pages = [name for name in self._pages() if name not in files]
+        stale = ["front.csv", *pages, *(name for name in earlier if name not in files)]
+        self.store.write({name: files[name] for name in sorted(files, key="front.csv".__eq__)}, stale)
+        self._tell_of_removed(pages)
+
+    def _tell_of_removed(self, pages: Iterable[str]) -> None:
+        for page in pages:
+            log.info(
+                "Removed %s, which is out of date. `islands report` makes it anew.", self.store.shown(page)
+            )
 
     def _job(self, part: str) -> "Job":
         from islands.job import make_job
@@ -135,14 +239,17 @@ class RunFolder:
             raise InputError(f"There is no run with a {name} at {self.location}.") from None
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise InputError(f"{self.store.shown(name)} is damaged: {error}") from None
-        if (stated, version) != (f"fuzzy-islands {kind}", VERSION):
+        if stated != f"fuzzy-islands {kind}" or version not in range(1, VERSION + 1):
             found = f"{self.store.shown(name)} is {stated!r} version {version}"
-            raise InputError(f"{found}, and this release reads 'fuzzy-islands {kind}' version {VERSION}.")
+            raise InputError(
+                f"{found}, and this release reads 'fuzzy-islands {kind}' up to version {VERSION}."
+            )
         return content
 
 
 def _json(kind: str, content: Mapping[str, Any]) -> bytes:
-    whole = {"format": f"fuzzy-islands {kind}", "version": VERSION, **content}
+    header = {"format": f"fuzzy-islands {kind}", "version": VERSION}
+    whole = header | dict(content) | header
     return (json.dumps(whole, indent=1, ensure_ascii=False) + "\n").encode()
 
 

@@ -1,42 +1,43 @@
-"""Starting a run, or taking one up again. The job is on storage before anything slow has been imported."""
+"""Starting a run, or taking one up again. A local job is on storage before anything slow has been imported."""
 
-import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from signal import SIGTERM
+from signal import SIGINT, SIGTERM
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fuzzycore.errors import InputError
 from fuzzycore.tasks.front import Front
 from islands.algorithms.names import refuse_instances
 from islands.job import Job, make_job
+from islands.metrics.monitor import Monitor
+from islands.runs.environment import seconds_to_deadline
 from islands.runs.folder import RunFolder
-from islands.runs.lock import locked
-from islands.runs.storage import without_keys
+from islands.runs.lock import Check, locked
+from islands.runs.storage import Store, without_keys
+from islands.runs.watching import Watching, monitored, reporting_refusal
 from islands.runtimes.stopping import Stop
 
 if TYPE_CHECKING:
-    from islands.search.coordinator import Coordinator
-
-log = logging.getLogger(__name__)
+    from islands.search.driver import Watcher
 
 _FILES = ("table", "model")
 # These change no epoch's outcome. Files are known by their content, wherever they lie.
 _PLACEMENT = {"workers", "address", *_FILES}
 _BUDGET = {"epochs", "time"}
-
-
-class Watching(NamedTuple):
-    """Who sees a run while it lasts."""
-
-    watch: Callable[["Coordinator"], None] | None = None  # is called after each epoch
-    name: str | None = None  # the run's label in the metrics; unset, it comes from the folder
-    metrics_port: int | None = None
-    metrics_host: str | None = None
-
-
 _UNWATCHED = Watching()
+
+
+class Attempt(NamedTuple):
+    """One driver's turn at a job, in a folder that it holds."""
+
+    job: Job
+    copies: Mapping[str, str]
+    submissions: Mapping[str, str]
+    check: Check
+    stop: Stop
+    monitor: Monitor
+    watch: "Watcher | None"
 
 
 def run_job(
@@ -46,55 +47,51 @@ def run_job(
     resume: bool = False,
     watching: Watching = _UNWATCHED,
     copies: Mapping[str, str] | None = None,
+    submission: str | None = None,
 ) -> tuple[Front, bool]:
     """The front, and whether the search ran to its end.
 
     An unfinished run of the same job in `out` goes on. With `resume`, so does a finished one, and the budget
-    may differ. Any other run is replaced only with `overwrite`. `copies` are read in place of the job's
-    `table` and `model`, whose own paths the folder records.
+    may differ. Any other run is replaced only with `overwrite`, and only once the new one has results.
+    `copies` are read in place of the job's `table` and `model`, whose own paths the folder records.
+    `submission` is the id of the cluster job that this is, which the results record as theirs.
     """
-    if overwrite and resume:
-        raise InputError("Give either --overwrite or --resume, not both.")
-    refuse_instances(job.algorithms)
-    job, folder, stop = job.model_copy(update=local_files(job)), RunFolder(out), Stop()
-    store = folder.store
-    folder.refuse_other_files()
-    existed = store.exists()
-    try:
-        with stop.on(SIGTERM), locked(store) as check:
-            # A job that never got going has nothing to lose.
-            is_new = not (
-                folder.has_front or store.names("checkpoints") or (resume and store.exists("job.json"))
-            )
-            if is_new:
-                folder.write_job(job, {})
-            elif not overwrite:
-                _check_same_run(folder, job, resume)
-            from islands.runs.searching import search_into
-
-            try:
-                return search_into(folder, job, copies or {}, overwrite, check, stop, watching)
-            except InputError:
-                # A job that was refused leaves nothing behind to stand in the way of the mended one.
-                if is_new and folder.contents() == ["job.json"]:
-                    store.remove(["job.json"])
-                raise
-    finally:
-        if store.is_local and not existed:
-            with suppress(OSError):
-                Path(store.root).rmdir()
+    stop = Stop()
+    with stop.on(SIGTERM), monitored(out, job.address, watching) as monitor:
+        stop.deadline = seconds_to_deadline()
+        if overwrite and resume:
+            raise InputError("Give either --overwrite or --resume, not both.")
+        refuse_instances(job.algorithms)
+        job, folder = job.model_copy(update=local_files(job)), RunFolder(out)
+        folder.refuse_other_files()
+        _refuse_own_files_as_input(folder, job.model_copy(update=copies))
+        submissions, existed = {submission: monitor.run} if submission else {}, folder.store.exists()
+        try:
+            with locked(folder.store) as check:
+                attempt = Attempt(job, copies or {}, submissions, check, stop, monitor, watching.watch)
+                front, complete = _run(folder, attempt, overwrite, resume)
+        finally:
+            if folder.store.is_local and not existed:
+                with suppress(OSError):
+                    Path(folder.store.root).rmdir()
+        monitor.state = "finished" if complete else "stopped"
+        return front, complete
 
 
 def resume_run(location: str, watching: Watching = _UNWATCHED, **changes: Any) -> tuple[Front, bool]:
     """Go on with a run. `changes` are a new total of `epochs` or `time`, `table`, `model`, `workers` and `address`."""
     changes = {name: value for name, value in changes.items() if value is not None}
-    options = RunFolder(location).given_job().model_dump(exclude_unset=True)
-    # A folder may come from anywhere, so it never decides where this process connects and sends its token.
-    if options.pop("address", None):
-        options.pop("workers", None)
-    if changes.keys() & _BUDGET:
-        options |= dict.fromkeys(_BUDGET)
-    return run_job(make_job(options | changes), location, resume=True, watching=watching)
+    with reporting_refusal(location, changes.get("address"), watching.name):
+        folder = RunFolder(location)
+        latest = folder.replacement if _is_being_replaced(folder) else folder
+        options = latest.given_job().model_dump(exclude_unset=True)
+        # A folder may come from anywhere, so it never decides where this process connects and sends its token.
+        if options.pop("address", None):
+            options.pop("workers", None)
+        if changes.keys() & _BUDGET:
+            options |= dict.fromkeys(_BUDGET)
+        job = make_job(options | changes)
+    return run_job(job, location, resume=True, watching=watching)
 
 
 def local_files(job: Job) -> dict[str, str]:
@@ -105,15 +102,87 @@ def local_files(job: Job) -> dict[str, str]:
     }
 
 
-def _check_same_run(folder: RunFolder, job: Job, resume: bool) -> None:
+def _run(folder: RunFolder, attempt: Attempt, overwrite: bool, resume: bool) -> tuple[Front, bool]:
+    if overwrite and folder.has_work:
+        return _replace(folder, attempt, goes_on=False)
+    if (
+        not overwrite
+        and _is_being_replaced(folder)
+        and _differences(folder.replacement, attempt.job) <= _BUDGET
+    ):
+        return _replace(folder, attempt, goes_on=True)
+    is_new = not (folder.has_work or (resume and folder.store.exists("job.json")))
+    if not is_new:
+        _check_same_run(folder, attempt.job, resume)
+    # The user has turned from any unfinished replacement, so `islands resume` must not go on with that.
+    folder.replacement.discard()
+    return _begin(folder, attempt) if is_new else _search(folder, attempt)
+
+
+def _begin(folder: RunFolder, attempt: Attempt) -> tuple[Front, bool]:
+    folder.write_job(attempt.job, {})
+    try:
+        return _search(folder, attempt)
+    except InputError:
+        # A job that was refused leaves nothing behind to stand in the way of the mended one.
+        if folder.contents() == ["job.json"]:
+            folder.store.remove(["job.json"])
+        raise
+
+
+def _replace(folder: RunFolder, attempt: Attempt, goes_on: bool) -> tuple[Front, bool]:
+    """Search beside the run in the folder, which stays whole until there are results to take its place."""
+    replacement = folder.replacement
+    if not goes_on:
+        replacement.discard()
+        replacement.write_job(attempt.job, {})
+    try:
+        outcome = _search(replacement, attempt)
+    except BaseException as error:
+        # A new job that cannot work, or is cancelled at once, leaves the folder as it was. Any other can go on.
+        if not goes_on and (isinstance(error, InputError) or not replacement.has_work):
+            attempt.check()
+            replacement.discard()
+        raise
+    with attempt.stop.on(SIGINT):
+        attempt.check()
+        folder.replace_run(replacement.read_files())
+    return outcome
+
+
+def _search(folder: RunFolder, attempt: Attempt) -> tuple[Front, bool]:
+    from islands.runs.searching import search_into
+
+    return search_into(folder, attempt)
+
+
+def _is_being_replaced(folder: RunFolder) -> bool:
+    return folder.replacement.store.exists("job.json")
+
+
+def _refuse_own_files_as_input(folder: RunFolder, job: Job) -> None:
+    """Such as tuning a run's pick into that same run, which would destroy what it is tuned from."""
+    for path in filter(None, (job.table, job.model)):
+        if (name := folder.store.name_of(Store(path))) and folder.owns(name):
+            raise InputError(
+                f"The job reads {path}, which its results would replace. Choose another folder for them."
+            )
+
+
+def _differences(folder: RunFolder, job: Job) -> set[str]:
     earlier, asked = folder.given_job().model_dump(mode="json"), job.model_dump(mode="json")
-    changed = {name for name in earlier.keys() | asked.keys() if earlier.get(name) != asked.get(name)}
-    advice = "Choose a new folder, or add --overwrite"
-    if differences := sorted(changed - _PLACEMENT - _BUDGET):
+    return {
+        name for name in earlier.keys() | asked.keys() if earlier.get(name) != asked.get(name)
+    } - _PLACEMENT
+
+
+def _check_same_run(folder: RunFolder, job: Job, resume: bool) -> None:
+    changed, advice = _differences(folder, job), "Choose a new folder, or add --overwrite"
+    if differences := sorted(changed - _BUDGET):
         raise InputError(
             f"{folder.location} holds another run, which differs in {', '.join(differences)}. {advice}."
         )
-    if not resume and (changed & _BUDGET or (folder.has_front and folder.metrics()["state"] == "finished")):
+    if not resume and (changed or (folder.has_front and folder.metrics()["state"] == "finished")):
         raise InputError(
             f"{folder.location} holds another run. {advice}, or extend it with `islands resume`."
         )

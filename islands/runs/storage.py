@@ -1,15 +1,17 @@
 """A folder on a disk or in object storage, in which a file appears whole or not at all."""
 
 import os
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path, PurePosixPath
 from urllib.parse import parse_qs, urlsplit
 
 from fsspec.core import url_to_fs
 from fsspec.implementations.local import LocalFileSystem
 
 from fuzzycore.errors import InputError
+from islands.errors import one_line
 
 _PARTIAL = ".partial"
 _SECRET_WORDS = ("key", "sig", "token", "secret", "password", "credential")
@@ -45,6 +47,14 @@ class Store:
         """A file's name in messages."""
         return f"{self.location.rstrip('/')}/{name}" if name else self.location
 
+    def name_of(self, other: "Store") -> str | None:
+        """The name that another store's location has in this folder, if it lies here once links are followed."""
+        folder, path = (
+            Path(each.root).resolve() if each.is_local else PurePosixPath(each.root) for each in (self, other)
+        )
+        is_inside = type(self.files) is type(other.files) and path.is_relative_to(folder)
+        return str(path.relative_to(folder)) if is_inside else None
+
     def exists(self, name: str = "") -> bool:
         with self._naming(name):
             return self.files.exists(self.path(name))
@@ -77,37 +87,39 @@ class Store:
             # s3fs knows only AWS's way of saying so.
             raise (FileExistsError(self.shown(name)) if self.exists(name) else error) from None
 
-    def write(self, contents: Mapping[str, bytes]) -> None:
-        """The last of several files vouches for the others: it is absent while they may be a mixture."""
-        *others, last = contents
+    def write(self, contents: Mapping[str, bytes], removing: Iterable[str] = ()) -> None:
+        """Remove some files, and then write others. The last of `contents` is the last to appear."""
         if not self.is_local:
+            *others, last = contents
+            self.remove(removing)
             if others:
-                self.remove([last])
                 with self._naming(""):
                     self.files.pipe({self.path(name): contents[name] for name in others})
             with self._naming(last):
                 self.files.pipe_file(self.path(last), contents[last])
             return
-        # Nothing is replaced until everything is on the disk, so a full disk loses nothing.
-        staged = {name: Path(self.path(name) + _PARTIAL) for name in contents}
-        try:
-            for name, partial in staged.items():
+        # Nothing is removed or replaced until everything is on the disk, so a full disk loses nothing.
+        with ExitStack() as stack:
+            partials = {}
+            for name, content in contents.items():
                 with self._naming(name):
-                    _write_through(partial, contents[name])
-            if others:
-                self.remove([last])
-            for name, partial in staged.items():
+                    (path := Path(self.path(name))).parent.mkdir(parents=True, exist_ok=True)
+                    partials[name] = stack.enter_context(staged(path, content))
+            self.remove(removing)
+            for name, partial in partials.items():
                 with self._naming(name):
                     partial.replace(self.path(name))
-        finally:
-            for partial in staged.values():
-                with suppress(OSError):
-                    partial.unlink()
 
     def remove(self, names: Iterable[str]) -> None:
         for name in names:
             with self._naming(name), suppress(FileNotFoundError):
                 self.files.rm_file(self.path(name))
+
+    def remove_folder(self) -> None:
+        self.remove(self.names())
+        if self.is_local:
+            with self._naming(""), suppress(FileNotFoundError):
+                shutil.rmtree(self.root)
 
     @contextmanager
     def _naming(self, name: str) -> Iterator[None]:
@@ -119,15 +131,24 @@ class Store:
                 if type(error).__module__ == "builtins" and isinstance(error, OSError)
                 else OSError
             )
-            cause = getattr(error, "strerror", None) or str(error).partition("\n")[0] or type(error).__name__
+            cause = getattr(error, "strerror", None) or one_line(error) or type(error).__name__
             if kind is FileNotFoundError and cause in self.path(name):
                 cause = "No such file"
             raise kind(getattr(error, "errno", None), cause.rstrip("."), self.shown(name)) from None
 
 
-def _write_through(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as stream:
-        stream.write(content)
-        stream.flush()
-        os.fsync(stream.fileno())
+@contextmanager
+def staged(path: Path, content: bytes) -> Iterator[Path]:
+    """A whole file beside `path`, with its permissions. It is removed unless the block renames it to `path`."""
+    partial = path.with_name(path.name + _PARTIAL)
+    try:
+        with partial.open("wb") as stream:
+            with suppress(OSError):  # There is no earlier file, or the file system has no permissions.
+                shutil.copymode(path, partial)
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        yield partial
+    finally:
+        with suppress(OSError):
+            partial.unlink()

@@ -1,13 +1,21 @@
-"""Ctrl-C and SIGTERM as a request to stop, which the search honours once it has something to keep."""
+"""Ctrl-C, SIGTERM and a deadline as requests to stop, which the search honours once it has something to keep."""
 
+import math
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 
 class Stop:
-    requested = False
+    def __init__(self) -> None:
+        self.signalled, self._began = False, time.monotonic()
+        self.deadline = math.inf  # in seconds from now
+
+    @property
+    def requested(self) -> bool:
+        return self.signalled or time.monotonic() - self._began >= self.deadline
 
     @contextmanager
     def on(self, *numbers: signal.Signals) -> Iterator[None]:
@@ -23,6 +31,6 @@ class Stop:
                 signal.signal(number, handler or signal.SIG_DFL)
 
     def _handle(self, number: int, frame: object) -> None:
-        if self.requested and number == signal.SIGINT:
+        if self.signalled and number == signal.SIGINT:
             raise KeyboardInterrupt
-        self.requested = True
+        self.signalled = True

@@ -57,6 +57,7 @@ class Driver:
         return self.coordinator.epoch > 0 and (self.ledger.seconds >= budget or self.coordinator.finished)
 
     def search(self) -> bool:
+        """Returns False if a signal cut the search short. A deadline ends it as a budget does."""
         job, task = self.coordinator.job, self.coordinator.task
         task.prepare()
         with self._stop.on(SIGINT, SIGTERM):
@@ -65,11 +66,13 @@ class Driver:
             elif job.address is None and job.workers in (None, 1):
                 long = (job.time or math.inf) - self.ledger.seconds > 2 * _SECONDS_WITHOUT_RAY
                 self.drive(InProcess(task), _SECONDS_WITHOUT_RAY if long and not job.workers else math.inf)
-            if not (self.finished or self._stop.requested):
+            if not (self.finished or self._stop.requested) and self._needs_ray():
                 self._drive_actors()
             # This process goes on where it is the only worker, or if a stop came before the first epoch.
             self.drive(InProcess(task))
-        return self.finished
+        if not (self.finished or self._stop.signalled):
+            log.warning("The deadline has come, so the search ends at epoch %d.", self.coordinator.epoch)
+        return self.finished or not self._stop.signalled
 
     def drive(self, runtime: Runtime, seconds: float = math.inf) -> None:
         coordinator, ledger = self.coordinator, self.ledger
@@ -98,11 +101,17 @@ class Driver:
         # joblib heeds a container's quota of CPU, which the count of cores does not show.
         return min(job.workers or (islands if job.address else joblib.cpu_count()), islands)
 
+    def _needs_ray(self) -> bool:
+        """Islands that only validate a job's single island, or tune its baselines, do not count as more."""
+        job, task = self.coordinator.job, self.coordinator.task
+        islands = job.islands or self.coordinator.plan.main * (
+            task.searches if task.every_search_reports else 1
+        )
+        return bool(job.address) or (islands > 1 and self._workers() > 1)
+
     def _drive_actors(self) -> None:
         job, workers = self.coordinator.job, self._workers()
         algorithms = [island.algorithm for island in self.coordinator.islands]
-        if workers == 1 and not job.address:
-            return
         with session(job.address, workers):
             from islands.runtimes.ray.actors import Actors
 

@@ -15,7 +15,7 @@ import fuzzycore
 from fuzzycore.tasks.preference import excess
 from islands import RunFolder, resume_run
 from islands.cli import app
-from islands.runs.running import Watching
+from islands.runs.watching import Watching
 
 HERE = Path(__file__).parent
 

@@ -3,6 +3,12 @@ from running_support import results, write_table
 
 from islands import run_job
 from islands.job import make_job
+from islands.runs import checkpoints
+
+
+@pytest.fixture
+def every_epoch_is_worth_a_checkpoint(monkeypatch):
+    monkeypatch.setattr(checkpoints, "_PATIENCE", 0)
 
 
 @pytest.fixture(scope="session")

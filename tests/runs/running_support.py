@@ -14,6 +14,7 @@ import polars as pl
 from prometheus_client.parser import text_string_to_metric_families
 
 from islands.runs.storage import Store
+from islands.runs.watching import Watching
 
 MISHAPS = Path(__file__).with_name("mishaps.py")
 ISLANDS = [sys.executable, "-m", "islands"]
@@ -30,8 +31,16 @@ def write_table(path, rows=300):
 def results(run):
     """The files that equal runs must have equal."""
     store = Store(run)
-    names = ["front.csv", *store.names("models"), *["model.json"] * bool(store.names("models"))]
-    return {name: store.read(name) for name in names}
+    models = [name for name in store.names("models") if name.endswith(".json")]
+    return {name: store.read(name) for name in ["front.csv", *models, *["model.json"] * bool(models)]}
+
+
+def everything(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def at_epoch(number, action):
+    return Watching(lambda coordinator: coordinator.epoch == number and action())
 
 
 def until(condition, seconds=90):

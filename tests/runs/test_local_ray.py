@@ -12,7 +12,7 @@ from running_support import ISLANDS, MISHAPS, free_port, islands, results, until
 from islands import RunFolder, run_job
 from islands.errors import SearchError
 from islands.job import make_job
-from islands.runs.running import Watching
+from islands.runs.watching import Watching
 from islands.runtimes.ray.session import session
 from islands.runtimes.runtime import InProcess, Returned
 from islands.runtimes.sharing import Shares
@@ -52,7 +52,7 @@ class TestOnTwoCpus:
     def test_an_error_in_a_worker_reaches_the_caller(self, job, cue, tmp_path):
         cue.touch()
         with pytest.raises(SearchError, match=r"^Island \d .* failed with ZeroDivisionError: no luck$"):
-            run_job(job(algorithms=["mishaps:raises_on_cue"], workers=2), tmp_path)
+            run_job(job(algorithms=["mishaps:raises_on_cue"], islands=2, workers=2), tmp_path)
 
 
 def alive(process):
@@ -96,6 +96,23 @@ def test_local_ray_stays_on_loopback_and_ctrl_c_leaves_a_front_and_no_process(pa
     assert "Traceback" not in errors
     assert len(RunFolder(out).front()) > 1
     until(lambda: not any(map(alive, family)), 10)
+
+
+@pytest.mark.parametrize("workers", [None, 2])
+@pytest.mark.parametrize("islands", [1, 2])
+@pytest.mark.parametrize("task", ["control", "classification", "subgroups"])
+def test_a_long_search_moves_to_ray_unless_it_has_one_island(task, islands, workers, parts, monkeypatch):
+    """Each of these tasks has further islands: for its baselines, its folds or its classes."""
+    plant = {"plant": {"numerator": [1], "denominator": [1, 1]}}
+    plant["scenarios"] = {"count": 1, "duration": 4, "sample_time": 0.4, "saturation": 5}
+    options = plant if task == "control" else {"table": parts, "target": "y"}
+    small = {"task": task, "epochs": 2, "population": 8, "generations": 1}
+    job, moved = make_job(options | small | {"islands": islands, "workers": workers}), []
+    monkeypatch.setattr("islands.search.driver._SECONDS_WITHOUT_RAY", 0)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 4)
+    monkeypatch.setattr(Driver, "_drive_actors", lambda driver: moved.append(driver))
+    assert search(Coordinator(job, load_task(job)))
+    assert len(moved) == (islands > 1)
 
 
 def test_an_unreachable_address_gets_one_line(parts, tmp_path):

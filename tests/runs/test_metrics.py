@@ -8,7 +8,7 @@ from running_support import free_port, samples, until
 
 from islands import RunFolder, run_job
 from islands.metrics import board
-from islands.runs.running import Watching
+from islands.runs.watching import Watching
 
 
 def test_a_local_run_serves_on_loopback_and_writes_its_last_counts(job, tmp_path):
@@ -29,6 +29,7 @@ def test_a_local_run_serves_on_loopback_and_writes_its_last_counts(job, tmp_path
     last, islands = final["epochs"][-1], final["islands"]
     assert seen["hosts"] == ["127.0.0.1"]
     assert samples(text, "islands_run_state", state="running") == [1]
+    assert samples(text, "islands_run_local") == [1]
     assert samples(text, "islands_run_archive_size") == [last["size"]]
     assert samples(text, "islands_run_hypervolume") == [last["hypervolume"]]
     assert samples(text, "islands_run_best", objective=final["objectives"][0]) == last["best"][:1]

@@ -7,26 +7,14 @@ import subprocess
 import sys
 
 import pytest
-from running_support import MISHAPS, islands, results
+from running_support import MISHAPS, at_epoch, everything, islands, results
 
 from fuzzycore import InputError
 from islands import RunFolder, resume_run, run_job
 from islands.errors import SearchError
-from islands.runs import checkpoints
-from islands.runs.running import Watching
+from islands.runs.watching import Watching
 
-
-@pytest.fixture(autouse=True)
-def every_epoch_is_worth_a_checkpoint(monkeypatch):
-    monkeypatch.setattr(checkpoints, "_PATIENCE", 0)
-
-
-def at_epoch(number, action):
-    return Watching(lambda coordinator: coordinator.epoch == number and action())
-
-
-def everything(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+pytestmark = pytest.mark.usefixtures("every_epoch_is_worth_a_checkpoint")
 
 
 @pytest.mark.parametrize("first", [1, 2])
@@ -149,6 +137,19 @@ def test_a_time_budget_counts_the_time_already_spent(job, tmp_path):
     assert RunFolder(tmp_path).metrics() == first
     resume_run(tmp_path, time=first["seconds"] + 0.2)
     assert RunFolder(tmp_path).metrics()["seconds"] >= first["seconds"] + 0.2
+
+
+def test_a_deadline_ends_the_search_with_a_front_and_a_retry_goes_on(job, undisturbed, tmp_path, monkeypatch):
+    monkeypatch.setenv("ISLANDS_DEADLINE_SECONDS", "0")
+    front, complete = run_job(job(), tmp_path, resume=True)
+    assert (complete, len(RunFolder(tmp_path).metrics()["epochs"])) == (True, 1)
+    assert RunFolder(tmp_path).front().rows == front.rows
+    monkeypatch.setenv("ISLANDS_DEADLINE_SECONDS", "4h")
+    with pytest.raises(InputError, match="whole number of seconds"):
+        run_job(job(), tmp_path, resume=True)
+    monkeypatch.setenv("ISLANDS_DEADLINE_SECONDS", "3600")
+    run_job(job(), tmp_path, resume=True)
+    assert results(tmp_path) == undisturbed
 
 
 def test_a_finished_run_keeps_its_pick_and_cannot_be_shortened(job, tmp_path):

@@ -33,7 +33,7 @@ def test_a_run_is_replaced_only_when_asked(job, undisturbed, tmp_path):
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
-@pytest.mark.parametrize("name", ["thesis.txt", "job.json", "a/b/c/deep.txt"])
+@pytest.mark.parametrize("name", ["thesis.txt", "job.json", "a/b/c/deep.txt", "checkpoints/network.msgpack"])
 def test_other_files_are_never_written_over(job, tmp_path, name):
     (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / name).write_text("{}")
@@ -82,7 +82,6 @@ def test_results_need_not_be_models(tmp_path):
     assert (tmp_path / "baselines.csv").read_text() == "x\n"
     with pytest.raises(InputError, match="holds no models"):
         open_model(folder.location, None)
-    folder.clear()
     folder.write_results(Front((), (), 0, ("rule", "lift")), {})
     assert (tmp_path / "front.csv").read_text() == "model,rule,lift,pick\n"
     assert str(folder.front()).split() == ["model", "rule", "lift"]

@@ -6,6 +6,7 @@ from running_support import free_port
 
 from fuzzycore import InputError
 from islands import Cluster
+from islands.cluster.failures import cause_of_failure
 from islands.cluster.fetching import store_run
 from islands.cluster.parcel import REQUEST, pack
 
@@ -38,3 +39,26 @@ def test_a_fetched_file_cannot_land_outside_the_folder(tmp_path):
     with pytest.raises(InputError, match="outside"):
         store_run({"../escaped": b"", "front.csv": b""}, tmp_path / "run", overwrite=False)
     assert not any(tmp_path.iterdir())
+
+
+EXITED = "Job entrypoint command failed with exit code {}, last available logs (truncated to 20,000 chars):\n"
+TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n    f()\n    ^^^\n'
+
+
+@pytest.mark.parametrize(
+    ("code", "log", "cause"),
+    [
+        (-9, "Error: a line of the user's\nepoch 3", "Its driver was killed by SIGKILL. Most often"),
+        (139, "epoch 3", "Its driver was killed by SIGSEGV."),
+        (1, "epoch 1\nError: There are 2 problems:\n- one\n- two\n", "There are 2 problems: - one - two"),
+        (
+            1,
+            f"epoch 1\n{TRACEBACK}MemoryError: no\nroom\n",
+            "Its driver exited with status 1. MemoryError: no room",
+        ),
+        (127, "sh: python: not found\n", "Its driver exited with status 127. sh: python: not found"),
+        (None, "The supervisor died:\nits node was lost.", "The supervisor died: its node was lost."),
+    ],
+)
+def test_a_failure_is_told_by_its_cause(code, log, cause):
+    assert cause_of_failure(log if code is None else EXITED.format(code) + log, code).startswith(cause)

@@ -1,8 +1,11 @@
 import json
+import os
 import random
 import re
 import shutil
 import subprocess
+import sys
+from importlib.metadata import version
 from urllib.request import urlopen
 
 import fsspec
@@ -84,7 +87,7 @@ def test_a_killed_job_goes_on_from_object_storage_and_leaks_no_key(ray, cluster,
         run_job(make_job(job), out)
     for driver in ray.processes("islands.cluster.entry search"):
         driver.kill()
-    assert cluster.wait(killed).state == "failed"
+    assert cluster.wait(killed).error.startswith("Its driver was killed by SIGKILL.")
     saved = int(re.search(r"\d+", store.names("checkpoints")[-1])[0])
     retried = cluster.submit(job, out, resume=True, epochs=saved + 2)
     assert cluster.wait(retried).state == "succeeded"
@@ -120,6 +123,40 @@ def test_a_failed_job_says_why(ray, cluster, small_table, tmp_path):
     assert scraped(ray, "islands_run_state", run="doomed", state="failed") == [1]
     with pytest.raises(InputError, match="Did you mean 'doomed'"):
         cluster.logs("domed")
+
+
+def test_a_job_is_fetched_only_with_its_own_results(ray, cluster, tmp_path):
+    out = "s3://islands/shared"
+
+    def ended(**options):
+        name = cluster.submit({"problem": "pygmo:zdt", "epochs": 1, "workers": 1}, out, **options)
+        cluster.wait(name)
+        return name
+
+    first, refused = ended(), ended(seed=1)
+    hopeless = ended(overwrite=True, limits={"objective1": -1})
+    for name, cause in ((refused, "holds another run"), (hopeless, "nothing within the job's limits")):
+        with pytest.raises(InputError, match=f"{name} failed and left no front: .*{cause}"):
+            cluster.fetch(name, tmp_path / "run")
+        assert scraped(ray, "islands_run_state", run=name, state="failed") == [1]
+    assert cluster.fetch(first, tmp_path / "run").job().seed == 0
+    second = ended(seed=2, overwrite=True)
+    with pytest.raises(InputError, match=f"Cannot fetch {first}: .* the job {second} wrote them"):
+        cluster.fetch(first, tmp_path / "run", overwrite=True)
+    assert cluster.fetch(second, tmp_path / "run", overwrite=True).job().seed == 2
+    assert not Store(out).names(".replacement")
+
+
+def test_a_cluster_of_another_ray_version_is_refused_with_both_versions(ray, tmp_path):
+    (tmp_path / "job.toml").write_text('problem = "pygmo:zdt"')
+    older = "import ray; ray.__version__ = '2.0.1'; from islands.cli import main; main()"
+    command = [sys.executable, "-c", older, "run", "job.toml", "--out", "run", "--address", ray.address]
+    environment = os.environ | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=240)
+    assert done.returncode == 1
+    assert re.fullmatch(rf"Error: Cannot join .* Ray: {version('ray')} .* Ray: 2\.0\.1 .*\n", done.stderr), (
+        done.stderr
+    )
 
 
 def test_a_wrong_token_or_port_gets_one_line(ray, small_table, tmp_path):

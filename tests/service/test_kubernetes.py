@@ -1,11 +1,16 @@
 import os
+import re
 import secrets
 import subprocess
 import sys
 import tarfile
+import time
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
+from urllib.request import urlopen
 
 import fsspec
 import polars as pl
@@ -160,21 +165,77 @@ def test_what_the_api_server_cannot_see(overlay):
     assert only(resources, "ConfigMap", "islands")["data"]["ISLANDS_METRICS_HOST"] == "0.0.0.0"
 
 
-def test_the_rayjobs_own_entrypoint_runs_and_a_retry_succeeds(ray, small_table, tmp_path):
+@pytest.fixture
+def rayjob(ray, small_table, tmp_path):
+    """Runs the RayJob's entrypoint on the test cluster, with any other job file, folder and environment."""
     resources = built("job")
-    spec, job = (
+    spec, (mount,) = (
         only(resources, "RayJob")["spec"],
-        only(resources, "ConfigMap", "islands-job")["data"]["job.toml"],
+        pods(resources)[0]["spec"]["containers"][0]["volumeMounts"],
     )
-    assert all(spec[key] for key in ("backoffLimit", "activeDeadlineSeconds", "shutdownAfterJobFinishes"))
-    options, (mount,) = tomllib.loads(job), pods(resources)[0]["spec"]["containers"][0]["volumeMounts"]
+    options = tomllib.loads(job_file())
     with fsspec.open(options["table"], "wb") as table:
         table.write(pl.read_csv(small_table).rename({"y": options["target"]}).write_csv().encode())
-    (tmp_path / "job.toml").write_text(job)
-    (tmp_path / "environment.yaml").write_text(spec["runtimeEnvYAML"])
-    words = spec["entrypoint"].replace(mount["mountPath"], str(tmp_path)).split()
-    submit = [Path(sys.executable).with_name("ray"), "job", "submit", "--address", ray.url]
-    submit += ["--runtime-env", tmp_path / "environment.yaml", "--", *words]
-    assert "<- pick" in subprocess.check_output(submit, text=True, timeout=240)
-    assert len(RunFolder(words[words.index("--out") + 1]).metrics()["epochs"]) == options["epochs"]
-    assert "The run ended at epoch" in subprocess.check_output(submit, text=True, timeout=240)
+
+    def run(job, out=None, **changes):
+        (tmp_path / "job.toml").write_text(job)
+        environment = yaml.safe_load(spec["runtimeEnvYAML"])
+        assert changes.keys() <= environment["env_vars"].keys()
+        environment["env_vars"] |= changes
+        (tmp_path / "environment.yaml").write_text(yaml.safe_dump(environment))
+        words = spec["entrypoint"].replace(mount["mountPath"], str(tmp_path)).split()
+        at = words.index("--out") + 1
+        words[at] = out or words[at]
+        submit = [Path(sys.executable).with_name("ray"), "job", "submit", "--address", ray.url]
+        submit += ["--runtime-env", tmp_path / "environment.yaml", "--", *words]
+        return subprocess.run(submit, capture_output=True, text=True, timeout=240), RunFolder(words[at])
+
+    return run
+
+
+def job_file():
+    return only(built("job"), "ConfigMap", "islands-job")["data"]["job.toml"]
+
+
+def test_the_rayjobs_own_entrypoint_runs_and_a_retry_succeeds(rayjob):
+    done, folder = rayjob(job_file())
+    assert (done.returncode, "<- pick" in done.stdout) == (0, True)
+    assert len(folder.metrics()["epochs"]) == tomllib.loads(job_file())["epochs"]
+    done, _ = rayjob(job_file())
+    assert (done.returncode, "The run ended at epoch" in done.stdout) == (0, True)
+
+
+def test_the_rayjob_leaves_time_to_write_its_front_and_to_be_scraped():
+    resources = built("job")
+    spec, (scraping,) = (
+        only(resources, "RayJob")["spec"],
+        only(resources, "PodMonitor")["spec"]["podMetricsEndpoints"],
+    )
+    seconds = {name: int(text) for name, text in yaml.safe_load(spec["runtimeEnvYAML"])["env_vars"].items()}
+    assert spec["backoffLimit"] and spec["shutdownAfterJobFinishes"]
+    searched = spec["preRunningDeadlineSeconds"] + seconds["ISLANDS_DEADLINE_SECONDS"]
+    assert searched + 600 <= spec["activeDeadlineSeconds"]
+    waits = seconds["ISLANDS_SCRAPE_WAIT_SECONDS"], spec["ttlSecondsAfterFinished"]
+    assert min(waits) > 2 * int(scraping["interval"].removesuffix("s"))
+
+
+def test_a_rayjob_that_reaches_its_deadline_succeeds_with_a_front(rayjob):
+    endless = job_file().replace("epochs = 20", "epochs = 1000000")
+    done, folder = rayjob(endless, "s3://islands/runs/endless", ISLANDS_DEADLINE_SECONDS="20")
+    assert (done.returncode, "The deadline has come" in done.stdout) == (0, True)
+    assert folder.model().n_rules
+
+
+@pytest.mark.parametrize(("name", "job"), [("unparsed", "target = "), ("misspelt", "epoch = 3")])
+def test_a_refused_rayjob_shows_as_failed_while_it_still_runs(name, job, rayjob, ray):
+    def has_failed():
+        with suppress(OSError):  # The port opens with the cluster's first job.
+            text = urlopen(f"http://{ray.metrics}/metrics").read().decode()
+            return re.search(rf'islands_run_state{{run="{name}-\w+",state="failed"}} 1', text)
+
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(rayjob, job, f"s3://islands/runs/{name}", ISLANDS_SCRAPE_WAIT_SECONDS="8")
+        until(has_failed)
+        time.sleep(4)
+        assert ray.processes(f"s3://islands/runs/{name}")
+        assert running.result()[0].returncode == 1

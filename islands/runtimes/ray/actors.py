@@ -11,7 +11,7 @@ import ray
 from ray import cloudpickle
 
 from fuzzycore.tasks.task import Task
-from islands.errors import SearchError
+from islands.errors import SearchError, last_error
 from islands.runtimes.ray.registry import Share
 from islands.runtimes.runtime import Returned
 from islands.search.island import run_epoch
@@ -116,7 +116,7 @@ class Actors:
             self._failed_starts += starting
             cannot_work = getattr(error, "actor_init_failed", False)
             if cannot_work or self._failed_starts >= _MOST_FAILED_STARTS * self._wanted:
-                raise SearchError(f"Workers fail to start: {str(error).strip().splitlines()[-1]}") from error
+                raise SearchError(f"Workers fail to start: {last_error(str(error))}") from error
             return self._drop(actor, crashed=True)
         self._idle.append(actor)
         if starting:

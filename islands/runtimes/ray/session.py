@@ -12,6 +12,7 @@ from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from fuzzycore.errors import InputError
+from islands.errors import last_error
 
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
@@ -75,7 +76,7 @@ def _join(address: str) -> None:
             _greet(address)
         ray.init(address, logging_level=logging.ERROR)
     except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
-        raise InputError(f"Cannot join Ray at {address}: {str(error).splitlines()[0]}") from None
+        raise InputError(f"Cannot join Ray at {address}: {last_error(str(error))}") from None
 
 
 def _greet(address: str) -> None:

@@ -8,7 +8,13 @@ spec:
   runtimeEnvYAML: |
     env_vars:
       RAY_JOB_STOP_WAIT_TIME_S: "120"
+      # The operator removes the cluster at its deadline with no warning, so the search ends first.
+      ISLANDS_DEADLINE_SECONDS: "12600"
+      # It also removes a failed job's cluster at once, so a failure waits for Prometheus to see it.
+      ISLANDS_SCRAPE_WAIT_SECONDS: "45"
   backoffLimit: 3
+  # Of each attempt's four hours, 15 minutes are for the cluster to start and 15 for the front to be written.
+  preRunningDeadlineSeconds: 900
   activeDeadlineSeconds: 14400
   shutdownAfterJobFinishes: true
   # Long enough for Prometheus to scrape the final figures.

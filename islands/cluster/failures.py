@@ -1,0 +1,22 @@
+"""Why a job failed, in one line, from what Ray's Jobs API says of it."""
+
+import signal
+
+from islands.errors import last_error, one_line
+
+# A shell reports a command that a signal ended with this much more than the signal's number.
+_BY_SIGNAL = 128
+
+
+def cause_of_failure(message: str, exit_code: int | None) -> str:
+    """After an exit, Ray's message is one line of its own and then the end of the job's log."""
+    if exit_code is None:
+        return last_error(message) or "Ray gave no reason."
+    log = message.partition("\n")[2]
+    if (number := -exit_code if exit_code < 0 else exit_code - _BY_SIGNAL) in set(signal.Signals):
+        hint = " Most often the head has run out of memory." * (number == signal.SIGKILL)
+        return f"Its driver was killed by {signal.Signals(number).name}.{hint}"
+    _, is_ours, ours = f"\n{log}".rpartition("\nError: ")
+    if is_ours:
+        return one_line(ours)
+    return f"Its driver exited with status {exit_code}. {last_error(log)}".rstrip()
