@@ -13,6 +13,7 @@ from typer.core import TyperCommand, TyperGroup
 from fuzzycore.errors import InputError
 from islands.cli import checking, choosing, cluster, explaining, exporting, reporting, searching, using
 from islands.cli.flags import command_of
+from islands.cli.output import checked_stdout
 from islands.errors import SearchError
 
 COMMANDS = {
@@ -67,8 +68,11 @@ def main(commands: typer.Typer = app) -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     try:
-        commands()
+        with checked_stdout():
+            commands()
     except (InputError, SearchError) as error:
         sys.exit(f"Error: {error}")
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        sys.exit(1)
     except OSError as error:
         sys.exit(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}")

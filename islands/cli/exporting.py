@@ -10,6 +10,7 @@ from fuzzycore.errors import InputError
 from fuzzycore.exports import FORMATS
 from fuzzycore.quoting import printable
 from islands.cli import options as o
+from islands.cli.output import check_destination, write_file
 
 
 def export(
@@ -37,7 +38,9 @@ def export(
         number = RunFolder(source).front().pick if model is None else model
         text += "\n" + step_function(chosen, loop, number, name or "model")
     if out:
-        out.write_bytes(text.encode())
+        own_module = sys.modules.get(format.partition(":")[0]) if ":" in format else None
+        check_destination(out, source, getattr(own_module, "__file__", None))
+        write_file(out, text)
     elif sys.stdout.isatty() and any(printable(line) != line for line in text.split("\n")):
         raise InputError("The code holds a name with a control character. Write it to a file with --out.")
     else:

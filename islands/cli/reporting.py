@@ -7,6 +7,7 @@ from typer import Option
 
 from fuzzycore.errors import InputError
 from islands.cli import options as o
+from islands.cli.output import check_destination, write_file
 
 
 def report(
@@ -26,5 +27,6 @@ def report(
         raise InputError(f"--out names the page, so it ends in .html, which {out} does not.")
     run = open_run(source, table, reading)
     out = out or (Path(source, "report.html") if run.job else Path(source).with_suffix(".html"))
-    out.write_text(render(run), encoding="utf-8")
+    check_destination(out, source, table)
+    write_file(out, render(run))
     print(out)
