@@ -35,9 +35,9 @@ def room_for_100_bytes():
     ("words", "unbuffered"),
     [
         (["predict", MODEL, RELEASED / "new/clinic.csv"], "1"),
-        (["export", MODEL, "--format", "sql"], "1"),
-        (["show", MODEL], "1"),
-        (["show", MODEL], ""),
+        pytest.param(["export", MODEL, "--format", "sql"], "1", marks=pytest.mark.services),
+        pytest.param(["show", MODEL], "1", marks=pytest.mark.services),
+        pytest.param(["show", MODEL], "", marks=pytest.mark.services),
     ],
     ids=["predict", "export", "show", "buffered"],
 )
@@ -55,6 +55,7 @@ def test_output_that_is_cut_short_fails_the_command(words, unbuffered, tmp_path)
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.services
 def test_a_closed_stdout_is_an_error_and_a_reader_that_has_left_is_a_quiet_one():
     show = [*ISLANDS, "show", MODEL]
     closed = subprocess.run(show, stderr=subprocess.PIPE, text=True, preexec_fn=lambda: os.close(1))

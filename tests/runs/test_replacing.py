@@ -87,6 +87,7 @@ def test_an_overwrite_that_was_cut_short_keeps_the_old_run_and_can_go_on(job, ru
     assert RunFolder(back).job().seed == 1
 
 
+@pytest.mark.services
 def test_an_overwrite_that_is_killed_keeps_the_old_run(job, run, undisturbed, tmp_path):
     options, before = job().model_dump(exclude_unset=True), everything(run)
     (tmp_path / "job.toml").write_text(
