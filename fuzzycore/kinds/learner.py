@@ -8,10 +8,11 @@ import numpy as np
 
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.genome.breeding import Breeder
+from fuzzycore.genome.layout import CONDITIONS
 from fuzzycore.kernel.rows import Rows
 from fuzzycore.kinds.breeding import KindBreeder, WinnerBreeder
 from fuzzycore.kinds.decoding import KindDecoder
-from fuzzycore.kinds.form import SCATTER, STRAIGHT, TYPE2, WORDS, Form, tail_length
+from fuzzycore.kinds.form import SCATTER, SET_GENES, STRAIGHT, TYPE2, WORDS, Form, tail_length
 from fuzzycore.learning.examples import Examples
 from fuzzycore.learning.learner import Learner
 from fuzzycore.learning.settings import Settings
@@ -83,6 +84,12 @@ class KindLearner(Learner):
             outputs=len(examples.target.classes) or 1,
             max_conditions=min(settings.max_conditions, space.max_rules * (longest + self.form.slopes)),
             tail=tail_length(self.form, longest),
+        )
+        slopes = CONDITIONS + 2 * longest + 2
+        owners = slopes + 2 * self.form.slopes
+        self.tail_features = (
+            *range(slopes, owners, 2),
+            *range(owners, slopes - 2 + self.space.tail, SET_GENES),
         )
         low, high = float(examples.truth.min()), float(examples.truth.max())
         shared, span = vars(replace(self.decoder, space=self.space)), (low, high) if low < high else None

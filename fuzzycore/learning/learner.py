@@ -26,6 +26,7 @@ _LEAST_STEP = 0.0006
 
 class Learner:
     seed: np.ndarray | None = None  # the genome of a model to start from
+    tail_features: tuple[int, ...] = ()  # the genes in a rule slot's tail that name a feature
 
     def __init__(self, examples: Examples, settings: Settings) -> None:
         self.examples = examples

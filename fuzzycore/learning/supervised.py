@@ -12,6 +12,7 @@ from fuzzycore.learning.calibration import Calibration
 from fuzzycore.learning.conclusion import Conclusion
 from fuzzycore.learning.learner import Learner
 from fuzzycore.learning.measures import choose_measure, confusion
+from fuzzycore.learning.migration import from_version_1
 from fuzzycore.learning.settings import Settings
 from fuzzycore.learning.validation import held_out_scores
 from fuzzycore.learning.whole import refined_on_pieces
@@ -93,6 +94,9 @@ class Supervised(Task):
 
     def prepare(self) -> None:
         self.learner.breeder(Stage()).prepare()
+
+    def migrated(self, genomes: np.ndarray) -> np.ndarray | None:
+        return None if super().migrated(genomes) is None else from_version_1(self.learner, genomes)
 
     def resolved(self) -> dict[str, Any]:
         task = "classification" if self.learner.space.classify else "regression"

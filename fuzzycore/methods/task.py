@@ -105,6 +105,9 @@ class MethodTask(Task):
         conclusion = Conclusion(self.learner, choose_measure(examples.target, self.settings), self.settings)
         return conclusion.ladder(fronts[0], list(map(conclusion.estimate, held)))
 
+    def migrated(self, genomes: np.ndarray) -> None:
+        """Genes stand for the variables in their order, which is no longer the table's."""
+
     def resolved(self) -> dict[str, Any]:
         task = "classification" if self.learner.examples.target.classes else "regression"
         return {"task": task, "folds": self.learner.folds}

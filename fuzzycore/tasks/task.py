@@ -94,6 +94,10 @@ class Task(ABC):
     def prepare(self) -> None:  # noqa: B027 (most tasks have nothing to do)
         """Compile what the islands will need, so that workers on this machine find it done."""
 
+    def migrated(self, genomes: np.ndarray) -> np.ndarray | None:
+        """Genomes from a checkpoint of format version 1, as the task encodes them now. None if that cannot be done."""
+        return genomes if genomes.shape[1] == len(self.bounds()[0]) else None
+
     def resolved(self) -> dict[str, Any]:
         """The options that the user left unset and the task has settled."""
         return {}

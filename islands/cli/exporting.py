@@ -41,7 +41,7 @@ def export(
         own_module = sys.modules.get(format.partition(":")[0]) if ":" in format else None
         check_destination(out, source, getattr(own_module, "__file__", None))
         write_file(out, text)
-    elif sys.stdout.isatty() and any(printable(line) != line for line in text.split("\n")):
+    elif sys.stdout.isatty() and any(printable(line) != line for line in text.replace("\t", " ").split("\n")):
         raise InputError("The code holds a name with a control character. Write it to a file with --out.")
     else:
         sys.stdout.buffer.write(text.encode())

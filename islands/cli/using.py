@@ -5,13 +5,23 @@ from islands.cli import options as o
 
 def show(source: o.Source, model: o.ModelNumber = None) -> None:
     """Print a run's front and its pick, or one model."""
+    from fuzzycore.model.model import Model
     from fuzzycore.quoting import printable
     from islands.cli.display import print_front
     from islands.runs.folder import RunFolder
     from islands.runs.opening import is_model_file, open_model
 
     if model is None and not is_model_file(source):
-        print_front(RunFolder(source).front())
+        front = RunFolder(source).front()
+        # `predict` goes by model.json. Once that has been edited, the front's figures are not its own.
+        if (
+            front
+            and isinstance(front[front.pick], Model)
+            and open_model(source, None).score != front[front.pick].score
+        ):
+            print(printable(open_model(source, None)))
+        else:
+            print_front(front)
     else:
         print(printable(open_model(source, model)))
 

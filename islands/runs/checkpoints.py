@@ -24,7 +24,8 @@ log = logging.getLogger(__name__)
 _MOST_HASHED = 1 << 28  # bytes of Parquet
 
 FORMAT = "fuzzy-islands checkpoint"
-VERSION = 1
+# Version 2 has the same fields as version 1, but encodes models in another way. See `migration`.
+VERSION = 2
 # An epoch is worth a checkpoint once the search has run this many times as long as the last one took.
 _PATIENCE = 40
 
@@ -33,6 +34,7 @@ class Checkpoint(NamedTuple):
     data: str  # the fingerprint of the table, and of a model that is being tuned
     ledger: Ledger
     state: State
+    version: int = VERSION
 
 
 class Checkpoints:
@@ -101,9 +103,9 @@ def _unpacked(content: bytes) -> dict[str, Any]:
         whole = False
     if not whole:
         raise ValueError("it is damaged")
-    if version != VERSION:
-        raise ValueError(f"it has format version {version}, and this release reads {VERSION}")
-    return msgpack.unpackb(body)
+    if version not in range(1, VERSION + 1):
+        raise ValueError(f"it has format version {version}, and this release reads 1 to {VERSION}")
+    return msgpack.unpackb(body) | {"version": version}
 
 
 def fingerprint(table: str | None) -> str:

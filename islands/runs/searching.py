@@ -11,6 +11,7 @@ from islands.job import Job
 from islands.metrics.monitor import final_metrics
 from islands.runs.checkpoints import Checkpoint, Checkpoints, fingerprint
 from islands.runs.folder import RunFolder
+from islands.runs.migration import from_version_1
 from islands.search.coordinator import Coordinator
 from islands.search.driver import Driver, Ledger
 from islands.tasks import load_task
@@ -29,7 +30,8 @@ def search_into(folder: RunFolder, attempt: "Attempt") -> tuple[Front, bool]:
     checkpoints = Checkpoints(folder.store, check)
     if saved := checkpoints.latest():
         _check_can_go_on(folder, job, saved, data)
-        coordinator, ledger = Coordinator(job, task, saved.state), saved.ledger
+        state = from_version_1(saved.state, task, coordinator.plan) if saved.version == 1 else saved.state
+        coordinator, ledger = Coordinator(job, task, state), saved.ledger
 
     def save() -> None:
         checkpoints.save(Checkpoint(data, ledger, coordinator.state))

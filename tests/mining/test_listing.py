@@ -6,6 +6,7 @@ import pytest
 
 from fuzzycore.mining.finding import Finding, memberships
 from fuzzycore.mining.records import TableRecords
+from fuzzycore.tables.interpretation import Table
 from islands import FuzzyRuleMiner, FuzzySubgroupMiner
 
 
@@ -60,6 +61,6 @@ def test_no_rule_has_nearly_the_rows_of_another(miner):
     found = miner(random_state=0).fit(table, "tip")
     covered = found.transform(table) > 0.5
     conclusions = [Finding((rule.conclusion,), rule.conclusion) for rule in found.front_]
-    concluded = memberships(conclusions, TableRecords(table)) > 0.5
+    concluded = memberships(conclusions, TableRecords(Table(table))) > 0.5
     assert len(found.front_) >= 3
     assert greatest_overlap(covered) < 0.8 and greatest_overlap(covered & concluded) < 0.8

@@ -15,7 +15,11 @@ import fuzzycore
 from fuzzycore.tasks.preference import excess
 from islands import RunFolder, resume_run
 from islands.cli import app
+from islands.runs.checkpoints import Checkpoints
+from islands.runs.migration import from_version_1
 from islands.runs.watching import Watching
+from islands.search.plan import Plan
+from islands.tasks import load_task
 
 HERE = Path(__file__).parent
 
@@ -124,3 +128,26 @@ def test_the_first_release_is_stored_with_every_kind_of_model_and_of_variable_an
     jobs = [RunFolder(run).job() for run in HERE.glob("0.1.0/runs/*")]
     tasks = {"classification", "regression", "tuning", "associations", "subgroups", "control", "problem"}
     assert {job.implied_task for job in jobs} == tasks
+
+
+@each("0.1.0/runs/*")
+def test_the_members_of_a_checkpoint_keep_their_rules(stored):
+    """A model whose features were mixed up would be far worse than it was."""
+    folder, release = RunFolder(stored), stored.parents[1]
+    job = folder.given_job()
+    files = {
+        key: str(release / path.removeprefix("file://"))
+        for key in ("table", "model")
+        if (path := getattr(job, key))
+    }
+    task, state = (
+        load_task(job.model_copy(update=files)),
+        Checkpoints(folder.store, lambda: None).latest().state,
+    )
+    before = state.archives[0].members
+    if task.migrated(before.genomes) is None:
+        assert job.method or job.task in ("associations", "subgroups")
+        return
+    after = from_version_1(state, task, Plan(job, task)).archives[0].members
+    best = before.objectives[:, 0].min()
+    assert after.objectives[:, 0].min() <= best + 0.15 * abs(best) + 0.01

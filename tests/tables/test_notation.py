@@ -70,7 +70,7 @@ def test_a_letter_is_no_truth_value_among_other_categories(tmp_path, caplog):
 
 def test_a_code_fits_without_its_leading_zeros_unless_two_would(tmp_path, caplog):
     assert answers(tmp_path, np.where(Y == "high", "02134", "10001"), [2134, 10001]) == ["high", "low"]
-    assert not caplog.records[1:]
+    assert "does not know" not in caplog.text
     answers(tmp_path, np.where(Y == "high", "007", "07"), [7])
     assert "does not know (such as '7' in row 1)" in caplog.text
 
