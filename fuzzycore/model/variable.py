@@ -68,7 +68,7 @@ class Variable:
     def missing_codes(self) -> tuple[str, ...]:
         return self.notation.missing if self.notation else ()
 
-    @property
+    @cached_property
     def usual_range(self) -> tuple[float, float]:
         """Values outside this are far from all that training saw, as after a change of unit or of coding.
 

@@ -13,7 +13,7 @@ from fuzzycore.tables.notes import held_notes
 
 _LABEL = r"(?i)\b((sub|grand)[ -]?)?(totals?|sum|(zwischen)?summe|gesamt|totaal|totale|итого)\b|合计|合計|小计|小計"
 # Subtotals are looked for in so many columns and rows. Any table's first and last row are looked at too.
-_MOST_COLUMNS, _MOST_ROWS, _MOST_LABELS, _MOST_LEVELS = 8, 100_000, 5000, 20
+_MOST_COLUMNS, _MOST_ROWS, _MOST_LABELS, _MOST_LEVELS = 8, 20_000, 5000, 20
 # Sums of fractions were rounded when they were saved.
 _ROUNDING = 1e-3
 # With no label, one matching column is evidence only if the row adds up this many others.
@@ -57,10 +57,12 @@ def ends_with_total(
 
 def _labelled(cells: pl.DataFrame) -> list[int]:
     """The rows with a word such as Total or Subtotal in any cell."""
-    marks = (
-        shielded(column).str.contains(_LABEL).arg_true() for column in cells if column.dtype == pl.String
-    )
-    return sorted({row for rows in marks for row in rows})
+    rows = set[int]()
+    for text in (shielded(column) for column in cells if column.dtype == pl.String):
+        words = text.unique()
+        if len(labels := words.filter(words.str.contains(_LABEL))):
+            rows.update(text.is_in(labels.implode()).arg_true())
+    return sorted(rows)
 
 
 def _is_marked_total(cells: pl.DataFrame) -> bool:
@@ -103,6 +105,15 @@ class _Sums:
         if row >= self.height or end <= start:
             return False
         own, inside = self._values(row, row + 1), [at - start for at in self.totals if start <= at < end]
+        # Most rows are ruled out by the first few of the group, of which none may be as large as a sum.
+        first = np.delete(self._values(start, min(start + 64, end)), [at for at in inside if at < 64], axis=1)
+        if (
+            end - start > 1000
+            and not (
+                np.abs(own) > 2 * np.nan_to_num(np.abs(first)).max(axis=1, initial=0, keepdims=True)
+            ).any()
+        ):
+            return False
         sums, largest = np.empty((2, len(self.columns), 1))
         for at, column in enumerate(self.columns):
             part = np.abs(

@@ -53,8 +53,9 @@ class UnusualValues:
                 first, last = (value_text(variable, end) for end in variable.span or ())
                 what = f"far outside the range of {first} to {last}"
                 self.count(variable.column, what, len(far), value_text(variable, far[0]))
-            if variable.column not in self._known and any(
-                self._knows(variable, part) for part in (column[:ROWS_TO_JUDGE], column)
+            if (len(column) and variable.reading == "number" and low <= column[0] <= high) or (
+                variable.column not in self._known
+                and any(self._knows(variable, part) for part in (column[:ROWS_TO_JUDGE], column))
             ):
                 self._known.add(variable.column)
 

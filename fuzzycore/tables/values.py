@@ -40,7 +40,15 @@ def variable_columns(variables: Sequence[Variable], frame: pl.DataFrame) -> dict
                 raise unknown("column", name, frame.columns)
             column = frame[other].alias(name)
         columns[name] = column
-    return converted(columns, used, Source())
+    # Plain numbers need no second look, which would be most of the time that a few rows take.
+    others = {
+        name: column
+        for name, column in columns.items()
+        if not (column.dtype.is_numeric() and used[name].reading == "number")
+        or used[name].missing_codes
+        or name.startswith("^")
+    }
+    return columns | (converted(others, used, Source()) if others else {})
 
 
 def _values(variable: Variable, column: pl.Series) -> np.ndarray:
