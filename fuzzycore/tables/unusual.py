@@ -53,10 +53,8 @@ class UnusualValues:
                 first, last = (value_text(variable, end) for end in variable.span or ())
                 what = f"far outside the range of {first} to {last}"
                 self.count(variable.column, what, len(far), value_text(variable, far[0]))
-            if (len(column) and variable.reading == "number" and low <= column[0] <= high) or (
-                variable.column not in self._known
-                and any(self._knows(variable, part) for part in (column[:ROWS_TO_JUDGE], column))
-            ):
+            starts_usual = len(column) > 0 and variable.reading == "number" and low <= column[0] <= high
+            if variable.column not in self._known and (starts_usual or self._knows(variable, column)):
                 self._known.add(variable.column)
 
     def _knows(self, variable: Variable, values: np.ndarray) -> bool:
