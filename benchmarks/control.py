@@ -23,10 +23,10 @@ from measuring import measured
 from pages import markdown, publish
 
 import fuzzycore
-from fuzzycore.control.bench import Bench
-from fuzzycore.control.plants import PLANTS
-from fuzzycore.control.sampling import Sampler
-from islands.job import make_job
+from fuzzycore.tasks.control.bench import Bench
+from fuzzycore.tasks.control.plants import PLANTS
+from fuzzycore.tasks.control.sampling import Sampler
+from islands.service.job import make_job
 
 
 def compared(plant, seed):

@@ -20,14 +20,14 @@ from pages import markdown, publish
 from sklearn.datasets import make_classification
 
 from islands import RunFolder, run_job
-from islands.job import Job, make_job
-from islands.runtimes.ray.session import session
-from islands.runtimes.runtime import InProcess
-from islands.runtimes.stopping import Stop
-from islands.search.coordinator import Coordinator
-from islands.search.driver import Driver, Ledger
-from islands.search.messages import Order, Outcome, decode, encode, pack, unpack
-from islands.tasks import load_task
+from islands.archipelago.coordinator import Coordinator
+from islands.archipelago.driver import Driver, Ledger
+from islands.archipelago.messages import Order, Outcome, decode, encode, pack, unpack
+from islands.archipelago.runtimes.ray.session import session
+from islands.archipelago.runtimes.runtime import InProcess
+from islands.archipelago.runtimes.stopping import Stop
+from islands.service.job import Job, make_job
+from islands.service.tasks.catalogue import load_task
 
 LARGE_ROWS, LARGE_EPOCHS = 100_000, 10
 
@@ -125,7 +125,7 @@ def scale(folder: Path) -> str:
     epochs = [outcome.seconds for outcomes in real for outcome in outcomes]
     mean, median = statistics.mean(epochs), statistics.median(epochs)
     with session(None, 2):
-        from islands.runtimes.ray.actors import Actors
+        from islands.archipelago.runtimes.ray.actors import Actors
 
         class Replayers(Actors):
             hosts = Replayer

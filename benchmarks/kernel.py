@@ -15,11 +15,11 @@ from ex_fuzzy.evolutionary_fit import FitRuleBase
 from measuring import measured
 from pages import markdown, publish
 
-from fuzzycore.genome.layout import CONDITIONS, WEIGHT, split
-from fuzzycore.genome.residual import take_residual
-from fuzzycore.learning.making import learning_task
-from fuzzycore.tables.interpretation import Table
-from islands.job import make_job
+from fuzzycore.data.columns.interpretation import Table
+from fuzzycore.encoding.layout import CONDITIONS, WEIGHT, split
+from fuzzycore.encoding.residual import take_residual
+from islands.service.job import make_job
+from islands.service.tasks.supervised import learning_task
 
 RULES, LENGTH, CANDIDATES = 20, 3, 50
 

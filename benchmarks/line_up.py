@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 from pages import folds_of, markdown, publish, split
 
-from fuzzycore.learning.making import learning_task
-from fuzzycore.learning.measures import MEASURES
-from fuzzycore.tables.interpretation import Table
+from fuzzycore.data.columns.interpretation import Table
+from fuzzycore.training.measures import MEASURES
 from islands import FuzzyClassifier
 from islands.algorithms.names import LINE_UP
-from islands.job import make_job
-from islands.search.coordinator import Coordinator
-from islands.search.driver import search
-from islands.search.progress import hypervolume
+from islands.archipelago.coordinator import Coordinator
+from islands.archipelago.driver import search
+from islands.archipelago.progress import hypervolume
+from islands.service.job import make_job
+from islands.service.tasks.supervised import learning_task
 
 TABLES = [
     *(f"classification/{name}" for name in ("phoneme", "segment", "spambase", "vehicle")),

@@ -17,11 +17,11 @@ from pymoo.algorithms.moo.nsga3 import NSGA3
 from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 
-from islands.algorithms.directions import directions
-from islands.job import make_job
-from islands.search.coordinator import Coordinator
-from islands.search.driver import search
-from islands.tasks import load_task
+from islands.algorithms.reference_directions import directions
+from islands.archipelago.coordinator import Coordinator
+from islands.archipelago.driver import search
+from islands.service.job import make_job
+from islands.service.tasks.catalogue import load_task
 
 SIZES = {5: 210, 10: 275, 15: 135, 16: 152}  # the directions of the NSGA-III paper
 EVALUATIONS = 60_000

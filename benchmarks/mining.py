@@ -23,16 +23,16 @@ import polars as pl
 from measuring import measured
 from pages import markdown, publish
 
-from fuzzycore.mining.finding import Finding, memberships
-from fuzzycore.mining.patterns import Patterns
-from fuzzycore.mining.records import TableRecords
-from fuzzycore.mining.subgroups import Subgroups
-from fuzzycore.tables.interpretation import Table
+from fuzzycore.data.columns.interpretation import Table
+from fuzzycore.tasks.mining.finding import Finding, memberships
+from fuzzycore.tasks.mining.patterns import Patterns
+from fuzzycore.tasks.mining.records import TableRecords
+from fuzzycore.tasks.mining.subgroups import Subgroups
 from islands import FuzzyRuleMiner, FuzzySubgroupMiner
-from islands.job import Job
-from islands.mining.tasks import association_task
-from islands.search.coordinator import Coordinator
-from islands.search.driver import search
+from islands.archipelago.coordinator import Coordinator
+from islands.archipelago.driver import search
+from islands.service.job import Job
+from islands.service.tasks.mining import association_task
 
 TABLES = ("pima", "german", "vehicle", "wdbc", "segment", "phoneme", "ring", "penbased", "magic")
 # For each table, the longest association rules and subgroups that can be enumerated in a second or two.

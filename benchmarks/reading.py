@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 from pages import markdown, publish
 
-from fuzzycore.tables.reading import ReadOptions, read_table
+from fuzzycore.data.readers.tables import ReadOptions, read_table
 
 ROWS = 100_000
 

@@ -16,9 +16,9 @@ from measuring import measured
 from pages import markdown, publish
 from sklearn.ensemble import HistGradientBoostingClassifier
 
+from fuzzycore.decision.front import Front
 from fuzzycore.model.model import Model
-from fuzzycore.tasks.front import Front
-from islands.runs.folder import RunFolder
+from islands.service.runs.folder import RunFolder
 
 ROWS, COLUMNS, TRAINING_ROWS, MODELS = 1_000_000, 20, 5000, 50
 Lines = Iterator[tuple[str, str, str]]

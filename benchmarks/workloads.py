@@ -19,10 +19,10 @@ import polars as pl
 
 import fuzzycore
 import islands
-from fuzzycore.exports import EXCHANGED, FORMATS
+from fuzzycore.data.options import ReadOptions
+from fuzzycore.data.readers.tables import read_table
+from fuzzycore.io.exports import EXCHANGED, FORMATS
 from fuzzycore.methods.catalogue import CLASSIFIERS, REGRESSORS
-from fuzzycore.tables.options import ReadOptions
-from fuzzycore.tables.reading import read_table
 
 SIZES = (1, 10)
 ROWS, ROWS_TO_READ, ROWS_OF_A_SHEET = 1000, 100_000, 10_000
@@ -154,7 +154,7 @@ def _pymoo(size):
     from pymoo.optimize import minimize
     from pymoo.problems import get_problem
 
-    from islands.algorithms.directions import directions
+    from islands.algorithms.reference_directions import directions
 
     problem, generations = get_problem("dtlz3", n_var=15, n_obj=6), 1 + 10 * (5 * size - 1)
     return partial(minimize, problem, NSGA3(directions(6, 126)), ("n_gen", generations), seed=0)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from islands.cli import COMMANDS
 from islands.cli.flags import Flag, command_of, fields_of
-from islands.job import Job
-from islands.tasks import FOR_EVERY_TASK, TASKS
+from islands.service.job import Job
+from islands.service.tasks.catalogue import FOR_EVERY_TASK, TASKS
 
 PAGE = Path(__file__).with_name("reference.md")
 COMMANDS_TEXT = """# Commands and options

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from fuzzycore.errors import InputError, UnusualValuesWarning
 
 if TYPE_CHECKING:
-    from fuzzycore.formats.files import load, parse
-    from fuzzycore.formats.system import System
+    from fuzzycore.io.formats.files import load, parse
+    from fuzzycore.io.formats.system import System
     from fuzzycore.model.model import Model
 
 __all__ = ["InputError", "Model", "System", "UnusualValuesWarning", "load", "parse"]
@@ -15,9 +15,9 @@ __all__ = ["InputError", "Model", "System", "UnusualValuesWarning", "load", "par
 # Imported on first use, so that `islands --help` does not wait for numpy and polars.
 _HOMES = {
     "Model": "fuzzycore.model.model",
-    "System": "fuzzycore.formats.system",
-    "load": "fuzzycore.formats.files",
-    "parse": "fuzzycore.formats.files",
+    "System": "fuzzycore.io.formats.system",
+    "load": "fuzzycore.io.formats.files",
+    "parse": "fuzzycore.io.formats.files",
 }
 
 

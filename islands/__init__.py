@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from islands.cluster.client import Cluster
     from islands.estimators import FuzzyClassifier, FuzzyRegressor
-    from islands.job import Job
-    from islands.mining.miners import FuzzyRuleMiner, FuzzySubgroupMiner
-    from islands.runs.folder import RunFolder
-    from islands.runs.running import resume_run, run_job
-    from islands.tuning import tune
+    from islands.miners import FuzzyRuleMiner, FuzzySubgroupMiner
+    from islands.service.cluster.client import Cluster
+    from islands.service.job import Job
+    from islands.service.runs.folder import RunFolder
+    from islands.service.runs.running import resume_run, run_job
+    from islands.service.tasks.tuning import tune
 
 __all__ = [
     "Cluster",
@@ -29,14 +29,14 @@ __all__ = [
 _HOMES = {
     "FuzzyClassifier": "islands.estimators",
     "FuzzyRegressor": "islands.estimators",
-    "FuzzyRuleMiner": "islands.mining.miners",
-    "FuzzySubgroupMiner": "islands.mining.miners",
-    "Job": "islands.job",
-    "Cluster": "islands.cluster.client",
-    "RunFolder": "islands.runs.folder",
-    "resume_run": "islands.runs.running",
-    "run_job": "islands.runs.running",
-    "tune": "islands.tuning",
+    "FuzzyRuleMiner": "islands.miners",
+    "FuzzySubgroupMiner": "islands.miners",
+    "Job": "islands.service.job",
+    "Cluster": "islands.service.cluster.client",
+    "RunFolder": "islands.service.runs.folder",
+    "resume_run": "islands.service.runs.running",
+    "run_job": "islands.service.runs.running",
+    "tune": "islands.service.tasks.tuning",
 }
 
 

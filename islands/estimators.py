@@ -11,13 +11,13 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from fuzzycore.data.columns.interpretation import Table, interpret
+from fuzzycore.data.frames import as_frame, as_series
+from fuzzycore.data.options import ReadOptions
 from fuzzycore.errors import InputError
-from fuzzycore.learning.making import learning_task
 from fuzzycore.model.model import Model
-from fuzzycore.tables.frames import as_frame, as_series
-from fuzzycore.tables.interpretation import Table, interpret
-from fuzzycore.tables.options import ReadOptions
-from islands.estimating import SearchEstimator
+from islands.base_estimator import SearchEstimator
+from islands.service.tasks.supervised import learning_task
 
 # What NumPy and pandas make of a missing value when they turn labels into text.
 _MISSING_AS_TEXT = ("", "nan", "NaN", "<NA>", "NaT")

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from fuzzycore.audit.agreement import output_range
 from fuzzycore.errors import InputError, unknown
-from fuzzycore.formats.files import load, text_of
-from fuzzycore.formats.rules import uncommented
-from fuzzycore.formats.syntax import at_line
-from fuzzycore.formats.system import System
+from fuzzycore.io.formats.files import load, text_of
+from fuzzycore.io.formats.rules import uncommented
+from fuzzycore.io.formats.syntax import at_line
+from fuzzycore.io.formats.system import System
 from fuzzycore.model.model import Model
 from fuzzycore.model.variable import TERM_NAMES, Variable, partition
 

@@ -5,10 +5,10 @@ from inspect import signature
 from typing import NamedTuple
 
 from fuzzycore.errors import InputError, unknown
-from fuzzycore.learning.settings import Settings
 from fuzzycore.methods import associative, direct, gradient, rulesets, scatter, thrift
 from fuzzycore.methods.recipe import Recipe
 from fuzzycore.model.model import Model
+from fuzzycore.tasks.supervised.options import Settings
 
 Maker = Callable[..., Model | Recipe]
 

@@ -10,7 +10,7 @@ from fuzzycore.methods.direct import wang_mendel
 from fuzzycore.methods.grid import Grid, check_size
 from fuzzycore.methods.rows import Rows
 from fuzzycore.model.model import Model
-from fuzzycore.tuning.fitting import Sample, refine_model
+from fuzzycore.tasks.tuning.fitting import Sample, refine_model
 
 # A gradient costs an inference for each number, so the descent takes fewer rules and rows than the rest.
 _MOST_RULES, _MOST_ROWS = 400, 2000

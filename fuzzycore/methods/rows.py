@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzycore.learning.examples import Examples, infer_on
 from fuzzycore.model.logic import PRODUCT, Logic
 from fuzzycore.model.model import Model
 from fuzzycore.model.output import Conclusion, Output
@@ -13,6 +12,7 @@ from fuzzycore.model.rounding import round_to
 from fuzzycore.model.rule import Condition, Rule
 from fuzzycore.model.term import Term
 from fuzzycore.model.variable import Variable
+from fuzzycore.tasks.supervised.examples import Examples, infer_on
 
 Premises = Iterable[Sequence[Condition]]
 # The commonest class answers where no rule fires. A product of many Gaussians is tiny, and must still win.
@@ -47,7 +47,7 @@ class Rows:
     def __init__(self, examples: Examples) -> None:
         self.examples, self.values, self.truth = examples, examples.values, examples.truth
         self.classes, self.name = examples.target.classes, examples.target.name
-        self.weight = examples.emphasis / (examples.emphasis.mean() or 1.0)
+        self.weight = examples.training_weight / (examples.training_weight.mean() or 1.0)
         self.variables = tuple(map(measured, examples.variables, self.values.T))
         self.output = measured(Variable(self.name, self.name), self.truth.astype(float))
         self.numbers = [each for each in self.variables if not each.is_category]

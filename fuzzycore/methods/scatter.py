@@ -16,7 +16,7 @@ from fuzzycore.methods.rows import Rows, extent
 from fuzzycore.model.combination import make_plan
 from fuzzycore.model.model import Model
 from fuzzycore.model.plan import Inference
-from fuzzycore.tasks.reals import vary_reals
+from fuzzycore.tasks.real_coded import vary_reals
 from fuzzycore.tasks.task import Parents
 
 _NARROWEST, _UNIVERSAL, _WIDEST_OUTPUT = 0.03, 1.0, 0.25

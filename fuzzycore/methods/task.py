@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from fuzzycore.decision.front import Front
 from fuzzycore.errors import InputError
-from fuzzycore.learning.conclusion import Conclusion
-from fuzzycore.learning.examples import Examples
-from fuzzycore.learning.learner import Learner
-from fuzzycore.learning.measures import choose_measure
-from fuzzycore.learning.settings import Settings
-from fuzzycore.learning.target import check_magnitude
 from fuzzycore.methods.catalogue import CLASSIFIERS, REGRESSORS, Method
 from fuzzycore.methods.recipe import Recipe
 from fuzzycore.methods.rows import Rows
 from fuzzycore.model.model import Model
-from fuzzycore.tasks.front import Front
+from fuzzycore.tasks.supervised.examples import Examples
+from fuzzycore.tasks.supervised.learner import Learner
+from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.results import Conclusion
+from fuzzycore.tasks.supervised.scoring import choose_measure
+from fuzzycore.tasks.supervised.target import check_magnitude
 from fuzzycore.tasks.task import Members, Parents, Stage, Task
 
 log = logging.getLogger(__name__)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fuzzycore.errors import InputError
+from fuzzycore.model.arrays import plain_values
 from fuzzycore.model.combination import make_plan
 from fuzzycore.model.inference import softmax
 from fuzzycore.model.output import Output
@@ -20,12 +21,11 @@ from fuzzycore.model.soundness import check_model
 from fuzzycore.model.term import Term
 from fuzzycore.model.text import model_text
 from fuzzycore.model.uncompiled import compiling_late
+from fuzzycore.model.unusual import ROWS_TO_JUDGE, UnusualValues
 from fuzzycore.model.variable import Variable
-from fuzzycore.tables.plain import plain_values
-from fuzzycore.tables.unusual import ROWS_TO_JUDGE, UnusualValues
 
 if TYPE_CHECKING:
-    from fuzzycore.explanations.scores import Explanation
+    from fuzzycore.explain.scores import Explanation
 
 BATCH_ROWS = 1 << 16
 
@@ -137,7 +137,7 @@ class Model:
 
     def values(self, X: Any) -> np.ndarray:
         """What each of `variables` is on each row, as (rows, variables)."""
-        from fuzzycore.model.rows import frame_values
+        from fuzzycore.data.prediction import frame_values
 
         values = plain_values(self.variables, self.columns, X)
         return frame_values(self, X) if values is None else values
@@ -168,13 +168,13 @@ class Model:
 
     def explain(self, X: Any) -> "Explanation":
         """For each row, the rules that fired, what each added, and anything odd about the row."""
-        from fuzzycore.explanations.tables import explain
+        from fuzzycore.explain.tables import explain
 
         return explain(self, X)
 
     def export(self, format: str, **options: Any) -> str:
         """The model as "sql", "python", "c", "markdown", "fll", "fcl" or "fis"."""
-        from fuzzycore.exports import export
+        from fuzzycore.io.exports import export
 
         return export(self, format, **options)
 
@@ -226,7 +226,7 @@ class Model:
                 (unusual := UnusualValues(self)).add(*plain, found.has_far_values)
                 unusual.warn()
             return answer(found.scores)
-        from fuzzycore.model.rows import in_batches
+        from fuzzycore.data.prediction import in_batches
 
         answers = in_batches(self, X, answer, BATCH_ROWS, unusual := UnusualValues(self))
         unusual.warn()

@@ -10,6 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from fuzzycore.data.columns.values import variable_values
+from fuzzycore.data.frames import as_frame
+from fuzzycore.decision.front import Front
 from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
 from fuzzycore.model.rule import value_text
@@ -18,9 +21,6 @@ from fuzzycore.model.uncompiled import compiling_late
 from fuzzycore.model.variable import Variable
 from fuzzycore.plots.layout import column_words, extent, front_axes, landmark, term_curves
 from fuzzycore.quoting import printable
-from fuzzycore.tables.frames import as_frame
-from fuzzycore.tables.values import variable_values
-from fuzzycore.tasks.front import Front
 
 _BLUE, _GREY, _PICK = "#1f5fa8", "#8a94a3", "#d9730d"
 # Dollar signs in users' names are not mathematics.

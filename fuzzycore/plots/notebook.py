@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
+from fuzzycore.decision.front import Front
 from fuzzycore.model.model import Model
 from fuzzycore.model.text import default_text, score_text, size_text
 from fuzzycore.plots.layout import column_words
 from fuzzycore.quoting import printable
-from fuzzycore.tasks.front import Front
 
 
 def model_html(model: Model) -> str:

@@ -1,1 +1,1 @@
-"""The seam between any problem and the search, and the front and pick that come out of it."""
+"""The one seam between a problem and the search, and the tasks that stand on it."""

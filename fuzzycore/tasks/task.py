@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fuzzycore.tasks.front import Front
+from fuzzycore.decision.front import Front
 
 # No objective comes near this. See `breached`.
 BREACH = 1e60

@@ -3,8 +3,8 @@
 import moocore
 import numpy as np
 
-from islands.algorithms.directions import along
 from islands.algorithms.evolution import Mating, Strategy
+from islands.algorithms.reference_directions import along
 
 
 class Nsga3(Strategy):

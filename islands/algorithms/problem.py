@@ -6,7 +6,7 @@ import numpy as np
 import pygmo
 
 from fuzzycore.tasks.task import BREACH, Members, Parents, Stage, Task
-from islands.algorithms.lens import Lens
+from islands.algorithms.normalisation import Lens
 
 # pygmo's algorithms need finite fitness, so this stands in for a candidate that could not be scored.
 _FAILED = BREACH * 1e30

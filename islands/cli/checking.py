@@ -33,7 +33,7 @@ def check(
     from fuzzycore.audit import audit, load_prior
     from fuzzycore.audit.coverage import LEVEL
     from fuzzycore.audit.similarity import BOUNDS
-    from islands.runs.opening import open_model
+    from islands.service.runs.opening import open_model
 
     chosen, rows = open_model(source, model), None
     if table:

@@ -11,15 +11,15 @@ from islands.cli.flags import Flags
 
 def pick(
     run: o.Run,
-    preferences: Annotated[o.Options, Flags(model="fuzzycore.tasks.preference:Preferences")],
+    preferences: Annotated[o.Options, Flags(model="fuzzycore.decision.preferences:Preferences")],
     model: o.ModelNumber = None,
     knee: Annotated[bool, Option("--knee", help="Pick the knee, where gains start to cost much.")] = False,
 ) -> None:
     """Pick another result of a finished run, with no new search. With no option, pick by validation again."""
     from fuzzycore.errors import InputError, checked
     from islands.cli.display import print_front
-    from islands.runs.folder import RunFolder
-    from islands.runs.picking import PickRequest
+    from islands.service.runs.folder import RunFolder
+    from islands.service.runs.picking import PickRequest
 
     wishes, folder = checked(PickRequest, preferences | {"knee": knee}), RunFolder(run)
     if (model is not None) + knee + wishes.has_preference > 1 or (model is not None and wishes.limits):
@@ -32,8 +32,8 @@ def pick(
 
 def compare(runs: Annotated[list[str], Argument(metavar="RUN...", help="Two or more run folders.")]) -> None:
     """Compare fronts. Runs that differ only in their seed are repeats, and repeats are tested."""
-    from fuzzycore.tasks.front import table_lines
-    from islands.runs import comparison
+    from fuzzycore.decision.front import table_lines
+    from islands.service.runs import comparison
 
     found = comparison.compare(runs)
     sections = {

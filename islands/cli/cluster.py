@@ -13,7 +13,7 @@ from islands.cli import options as o
 from islands.cli.flags import Flags
 
 if TYPE_CHECKING:
-    from islands.cluster.client import Cluster, Status
+    from islands.service.cluster.client import Cluster, Status
 
 Url = Annotated[
     str | None,
@@ -99,7 +99,7 @@ def fetch(
     overwrite: o.Overwrite = False,
 ) -> None:
     """Copy a job's run folder to this machine."""
-    from islands.cluster.fetching import copy_run
+    from islands.service.cluster.fetching import copy_run
 
     out = out or job.rstrip("/").rpartition("/")[2]
     if "://" in job:
@@ -110,7 +110,7 @@ def fetch(
 
 
 def _cluster(address: str | None) -> "Cluster":
-    from islands.cluster.client import Cluster
+    from islands.service.cluster.client import Cluster
 
     if not address:
         raise InputError("Name the cluster with --address, such as --address http://127.0.0.1:8265.")

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 
 from typer import Exit
 
-from fuzzycore.mining.listing import are_findings, listing
+from fuzzycore.decision.front import Front
 from fuzzycore.model.model import Model
 from fuzzycore.quoting import printable
-from fuzzycore.tasks.front import Front
+from fuzzycore.tasks.mining.listing import are_findings, listing
 
 if TYPE_CHECKING:
-    from islands.search.coordinator import Coordinator
-    from islands.search.driver import Watcher
+    from islands.archipelago.coordinator import Coordinator
+    from islands.archipelago.driver import Watcher
 
 _SECONDS_BETWEEN_LINES = 2
 

@@ -20,9 +20,9 @@ def explain(
     reading: o.Reading,
 ) -> None:
     """Print the rules that fired on each row, what each added, and anything odd about the row."""
-    from fuzzycore.explanations.tables import explained
+    from fuzzycore.explain.tables import explained
     from islands.cli.streams import csv_printer, model_batches
-    from islands.runs.opening import open_model
+    from islands.service.runs.opening import open_model
 
     chosen, print_csv = open_model(source, model), csv_printer()
     for first, explanation in explained(chosen, model_batches(chosen, table, reading), row):

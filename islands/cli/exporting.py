@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from fuzzycore.errors import InputError
-from fuzzycore.exports import FORMATS
+from fuzzycore.io.exports import FORMATS
 from fuzzycore.quoting import printable
 from islands.cli import options as o
 from islands.cli.output import check_destination, write_file
@@ -25,15 +25,15 @@ def export(
     name: Annotated[str | None, Option(help="C: what leads each symbol. [default: model]")] = None,
 ) -> None:
     """Print a model as code that needs nothing of this package, or as a document."""
-    from islands.runs.opening import open_loop, open_model
+    from islands.service.runs.opening import open_loop, open_model
 
     if ":" in format:
         sys.path.append(str(Path.cwd()))
     chosen = open_model(source, model)
     text = chosen.export(format, table=table, keep=keep or None, name=name)
     if format.lower() == "c" and (loop := open_loop(source)):
-        from fuzzycore.control.c import step_function
-        from islands.runs.folder import RunFolder
+        from fuzzycore.tasks.control.c import step_function
+        from islands.service.runs.folder import RunFolder
 
         number = RunFolder(source).front().pick if model is None else model
         text += "\n" + step_function(chosen, loop, number, name or "model")

@@ -14,7 +14,7 @@ import typer
 
 from fuzzycore.errors import InputError
 from fuzzycore.naming import resolve
-from islands.tasks import FOR_EVERY_TASK, TASKS
+from islands.service.tasks.catalogue import FOR_EVERY_TASK, TASKS
 
 if TYPE_CHECKING:
     from pydantic.fields import FieldInfo
@@ -103,7 +103,7 @@ class Flags(NamedTuple):
     """These fields of a pydantic model, or all of them. The model is named, so as to be imported late."""
 
     keys: tuple[str, ...] = ()
-    model: str = "islands.job:Job"
+    model: str = "islands.service.job:Job"
     meanings: Mapping[str, str] = {}
 
     def each(self) -> list[Flag]:

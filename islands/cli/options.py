@@ -20,4 +20,4 @@ Resume = Annotated[
 ]
 
 Options = dict[str, Any]
-Reading = Annotated[Options, Flags(model="fuzzycore.tables.options:ReadOptions")]
+Reading = Annotated[Options, Flags(model="fuzzycore.data.options:ReadOptions")]

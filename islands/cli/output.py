@@ -54,7 +54,7 @@ def checked_stdout() -> Iterator[None]:
 
 def check_destination(out: Path, source: str, *inputs: str | None) -> None:
     """Refuse a file that any run keeps, or that the command or the run `source` was made from."""
-    from islands.runs.folder import RunFolder
+    from islands.service.runs.folder import RunFolder
 
     for path in (out.resolve(), out.parent.resolve() / out.name):
         for folder in path.parents[:2]:
@@ -70,7 +70,7 @@ def check_destination(out: Path, source: str, *inputs: str | None) -> None:
 
 def write_file(out: Path, text: str) -> None:
     """An earlier file stays as it is until the new one is whole."""
-    from islands.runs.storage import staged
+    from islands.service.runs.storage import staged
 
     try:
         if (out.exists() and not out.is_file()) or out.parent in (Path("/dev"), Path("/dev/fd")):
@@ -84,7 +84,7 @@ def write_file(out: Path, text: str) -> None:
 
 def _files_of_job(source: str) -> Iterable[str]:
     """The table and the model that a run was made from. Any other source has none."""
-    from islands.runs.folder import RunFolder
+    from islands.service.runs.folder import RunFolder
 
     try:
         job = RunFolder(source).job()

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from fuzzycore.model.model import Model
+from fuzzycore.model.notes import further_on, held_notes
 from fuzzycore.model.uncompiled import compiling_late
+from fuzzycore.model.unusual import UnusualValues
 from fuzzycore.quoting import printable
-from fuzzycore.tables.notes import further_on, held_notes
-from fuzzycore.tables.unusual import UnusualValues
 from islands.cli.streams import csv_printer, model_batches
 
 log = logging.getLogger(__name__)

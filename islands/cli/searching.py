@@ -104,8 +104,8 @@ def resume(
 ) -> None:
     """Go on with a run that was stopped or killed, or extend a finished one."""
     from islands.cli.display import search_and_print
-    from islands.runs.running import resume_run
-    from islands.runs.watching import Watching
+    from islands.service.runs.running import resume_run
+    from islands.service.runs.watching import Watching
 
     _check_metrics(metrics_port, metrics_host)
     search_and_print(
@@ -115,8 +115,8 @@ def resume(
 
 def _from_file(path: Path, flags: o.Options, running: _Running) -> o.Options:
     """A flag replaces the file's value, or one key of its table. The job's own code may lie beside the file."""
-    from islands.job import read_job_file
-    from islands.runs.watching import reporting_refusal
+    from islands.service.job import read_job_file
+    from islands.service.runs.watching import reporting_refusal
 
     with reporting_refusal(running.out, flags.get("address")):
         options = read_job_file(path)
@@ -129,9 +129,9 @@ def _from_file(path: Path, flags: o.Options, running: _Running) -> o.Options:
 
 def _search(options: o.Options, running: _Running) -> None:
     from islands.cli.display import search_and_print
-    from islands.job import make_job
-    from islands.runs.running import run_job
-    from islands.runs.watching import Watching, reporting_refusal
+    from islands.service.job import make_job
+    from islands.service.runs.running import run_job
+    from islands.service.runs.watching import Watching, reporting_refusal
 
     (out, overwrite, resume, port, host), address = running, options.get("address")
     with reporting_refusal(out, address if isinstance(address, str) else None):

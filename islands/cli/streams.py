@@ -7,11 +7,11 @@ from typing import Any
 
 import polars as pl
 
+from fuzzycore.data.options import ReadOptions
+from fuzzycore.data.readers.batches import read_batches
 from fuzzycore.errors import checked
 from fuzzycore.model.model import Model
 from fuzzycore.quoting import printable, spreadsheet_text
-from fuzzycore.tables.batches import read_batches
-from fuzzycore.tables.options import ReadOptions
 
 
 def model_batches(model: Model, table: str, reading: dict[str, Any]) -> Iterator[tuple[int, pl.DataFrame]]:

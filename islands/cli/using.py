@@ -8,8 +8,8 @@ def show(source: o.Source, model: o.ModelNumber = None) -> None:
     from fuzzycore.model.model import Model
     from fuzzycore.quoting import printable
     from islands.cli.display import print_front
-    from islands.runs.folder import RunFolder
-    from islands.runs.opening import is_model_file, open_model
+    from islands.service.runs.folder import RunFolder
+    from islands.service.runs.opening import is_model_file, open_model
 
     if model is None and not is_model_file(source):
         front = RunFolder(source).front()
@@ -35,6 +35,6 @@ def predict(
 ) -> None:
     """Print CSV with the prediction for each row, and the probability of each class."""
     from islands.cli.predicting import print_predictions
-    from islands.runs.opening import open_model
+    from islands.service.runs.opening import open_model
 
     print_predictions(open_model(source, model), table, reading)

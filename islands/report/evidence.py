@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from fuzzycore.data.columns.spellings import UNSEEN, category_positions
+from fuzzycore.data.columns.values import variable_matrix, variable_values
+from fuzzycore.data.options import ReadOptions
+from fuzzycore.data.readers.batches import read_batches
 from fuzzycore.errors import InputError, checked, unknown
-from fuzzycore.learning.measures import MEASURES
 from fuzzycore.model.model import Inference, Model
+from fuzzycore.model.notes import further_on
 from fuzzycore.model.variable import Variable
-from fuzzycore.tables.batches import read_batches
-from fuzzycore.tables.notes import further_on
-from fuzzycore.tables.options import ReadOptions
-from fuzzycore.tables.spellings import UNSEEN, category_positions
-from fuzzycore.tables.values import variable_matrix, variable_values
+from fuzzycore.training.measures import MEASURES
 from islands.report.run import Run
 
 MOST_ROWS = 50_000

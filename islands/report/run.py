@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from fuzzycore.control.record import Record
-from fuzzycore.tasks.front import Front
-from islands.job import Job
-from islands.runs.folder import RunFolder
-from islands.runs.opening import is_model_file, open_loop, open_model
+from fuzzycore.decision.front import Front
+from fuzzycore.tasks.control.record import Record
+from islands.service.job import Job
+from islands.service.runs.folder import RunFolder
+from islands.service.runs.opening import is_model_file, open_loop, open_model
 
 
 @dataclass(frozen=True)

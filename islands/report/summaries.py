@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from fuzzycore.errors import InputError
-from fuzzycore.learning.measures import MEASURES, confusion
 from fuzzycore.model.model import Model
 from fuzzycore.model.variable import Variable
+from fuzzycore.training.measures import MEASURES, confusion
 from islands.report.evidence import Evidence
 
 LEAST_ROWS = 5

@@ -14,15 +14,15 @@ from sklearn.datasets import load_iris
 import fuzzycore
 import islands
 from fuzzycore import InputError
-from fuzzycore.learning.examples import make_examples
-from fuzzycore.learning.settings import Settings
+from fuzzycore.data.columns.interpretation import Table
 from fuzzycore.methods import clusters, direct
 from fuzzycore.methods.catalogue import CLASSIFIERS, METHODS, REGRESSORS
 from fuzzycore.methods.grading import Grader
 from fuzzycore.methods.grid import Grid
 from fuzzycore.methods.recipe import Recipe
 from fuzzycore.methods.rows import Rows
-from fuzzycore.tables.interpretation import Table
+from fuzzycore.tasks.supervised.examples import make_examples
+from fuzzycore.tasks.supervised.options import Settings
 from islands import FuzzyClassifier, FuzzyRegressor
 
 ROOT = Path(__file__).parents[2]

@@ -8,7 +8,7 @@ import subprocess
 import numpy as np
 import polars as pl
 import pytest
-from results.test_exports import in_duckdb, in_python, in_sqlite
+from export_runners import in_duckdb, in_python, in_sqlite
 from sample_models import (
     LEARNED,
     WRITTEN,
@@ -25,7 +25,7 @@ from sample_models import (
 from typer.testing import CliRunner
 
 from fuzzycore import InputError, System
-from fuzzycore.exports.formula import formula
+from fuzzycore.io.exports.formula import formula
 from islands.cli import app
 
 NEW = pytest.mark.parametrize("make", [*LEARNED[2:], *WRITTEN])

@@ -9,7 +9,7 @@ import pytest
 from sample_models import LEARNED, WRITTEN, additive, formulas, mamdani, rows_for, tipper, tsukamoto
 
 from fuzzycore import InputError, System
-from fuzzycore.explanations.tables import explained
+from fuzzycore.explain.tables import explained
 from fuzzycore.model import uncompiled
 
 

@@ -23,7 +23,7 @@ from typer.testing import CliRunner
 import fuzzycore
 from islands import Job, RunFolder, run_job
 from islands.cli import app
-from islands.runs.running import Watching
+from islands.service.runs.running import Watching
 
 SMALL = {"epochs": 2, "workers": 1, "population": 8, "generations": 1, "front_size": 8}
 CLINIC = {"table": "clinic.csv", "target": "ill", "exclude": ["stay", "route"], "max_conditions": 8}

@@ -12,14 +12,14 @@ from polars.testing import assert_frame_equal
 from typer.testing import CliRunner
 
 import fuzzycore
-from fuzzycore.tasks.preference import excess
+from fuzzycore.decision.preferences import excess
 from islands import RunFolder, resume_run
+from islands.archipelago.plan import Plan
 from islands.cli import app
-from islands.runs.checkpoints import Checkpoints
-from islands.runs.migration import from_version_1
-from islands.runs.watching import Watching
-from islands.search.plan import Plan
-from islands.tasks import load_task
+from islands.service.runs.checkpoints import Checkpoints
+from islands.service.runs.migration import from_version_1
+from islands.service.runs.watching import Watching
+from islands.service.tasks.catalogue import load_task
 
 HERE = Path(__file__).parent
 

@@ -1,4 +1,4 @@
-// Runs the steps of fuzzycore.exports.formula, which the code exports print. A gap is NaN.
+// Runs the steps of fuzzycore.io.exports.formula, which the code exports print. A gap is NaN.
 const fromLeft = combine => (...operands) => operands.reduce(combine);
 const OPERATORS = {
   "+": fromLeft((a, b) => a + b), "-": fromLeft((a, b) => a - b), "*": fromLeft((a, b) => a * b), "/": fromLeft((a, b) => a / b),

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from fuzzycore.control.record import Record
 from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
 from fuzzycore.model.variable import Variable
+from fuzzycore.tasks.control.record import Record
 from islands.report.run import Run
 
 _CELLS = 24

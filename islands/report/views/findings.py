@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fuzzycore.mining.listing import are_findings
+from fuzzycore.tasks.mining.listing import are_findings
 from islands.report.run import Run
 
 

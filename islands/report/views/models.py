@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from fuzzycore.errors import InputError
-from fuzzycore.exports.formula import formula
-from fuzzycore.exports.steps import Input
+from fuzzycore.io.exports.formula import formula
+from fuzzycore.io.exports.steps import Input
 from fuzzycore.model.legend import legend
 from fuzzycore.model.model import Model
 from fuzzycore.model.rule import Rule, value_text

@@ -1,0 +1,77 @@
+"""Which rows each search is validated on."""
+
+import numpy as np
+import polars as pl
+
+from fuzzycore.data.columns.cells import is_text, shielded
+from fuzzycore.errors import InputError
+
+NEVER_HELD_OUT = -1
+# From here on a fifth of the rows gives a steady estimate, and the search does not miss them.
+_ENOUGH_TO_HOLD_OUT = 3000
+_PARTS = 5
+
+
+def default_folds(rows: int) -> int:
+    return 1 if rows >= _ENOUGH_TO_HOLD_OUT else _PARTS
+
+
+def ranks(frame: pl.DataFrame, name: str) -> np.ndarray:
+    """The same number for equal values of a column, rising with them."""
+    if frame[name].has_nulls():
+        raise InputError(
+            f"Validation goes by the column {name!r}, which has missing values. Fill them in or drop those rows."
+        )
+    return shielded(frame[name]).rank("dense").to_numpy()
+
+
+def time_ranks(frame: pl.DataFrame, name: str) -> np.ndarray:
+    """`ranks` in time order. Text must be quarters, or numbers of one width with the year first."""
+    column = shielded(frame[name])
+    if not is_text(column) or column.dtype == pl.Enum or column.has_nulls():
+        return ranks(frame, name)
+    text = column.cast(pl.String).str.replace(r"(?i)^([QH][1-4])\W*(\d{4})$", "${2}${1}").str.to_lowercase()
+    has_one_form = text.str.replace_all(r"\d", "0").n_unique() == 1
+    if not (has_one_form and text.str.contains(r"^\D*(\d+\D*$|(19|20)\d\d(\D+\d\d?)+$)").all()):
+        raise InputError(
+            f"The column {name!r} holds text such as {column[0]!r}, whose order in time is not known. "
+            "Give dates, numbers or quarters such as Q1 2012."
+        )
+    return text.rank("dense").to_numpy()
+
+
+def stratified_folds(truth: np.ndarray, classify: bool, folds: int) -> np.ndarray:
+    """Each shuffled row's fold. Dealing the rows out in order of their target makes the folds alike."""
+    fold = np.empty(len(truth), np.int64)
+    fold[np.argsort(truth, kind="stable")] = np.arange(len(truth)) % (_PARTS if folds == 1 else folds)
+    if classify and folds == 1:
+        fold[np.bincount(truth)[truth] < 3] = NEVER_HELD_OUT
+    return _kept(fold, folds)
+
+
+def grouped_folds(groups: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
+    """Whole groups, largest first, each go to the fold that has fewest rows so far."""
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    if len(sizes) < 2:
+        raise InputError("Validation by groups needs two groups or more, but all rows are in one.")
+    order = rng.permutation(len(sizes))
+    order = order[np.argsort(-sizes[order], kind="stable")]
+    filled, fold = [0] * min(len(sizes), _PARTS if folds == 1 else folds), np.empty(len(sizes), np.int64)
+    for at, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
+        fold[at] = emptiest = filled.index(min(filled))
+        filled[emptiest] += size
+    # The last fold is the one that is held out alone, so the largest group stays in the search.
+    return _kept(len(filled) - 1 - fold[group], folds)
+
+
+def latest_fold(times: np.ndarray) -> np.ndarray:
+    """Hold out the latest fifth of the rows. Rows with the same time stay together."""
+    cut = min(np.sort(times)[len(times) * (_PARTS - 1) // _PARTS], times.max())
+    late = times >= cut if cut > times.min() else times > cut
+    if not late.any():
+        raise InputError("Validation in time order needs two different times or more.")
+    return np.where(late, 0, NEVER_HELD_OUT)
+
+
+def _kept(fold: np.ndarray, folds: int) -> np.ndarray:
+    return np.where(fold < folds, fold, NEVER_HELD_OUT)

@@ -1,0 +1,52 @@
+"""The way from a table to a model's values. It needs polars, which printing or exporting a model does not."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from fuzzycore.data.columns.cells import is_text
+from fuzzycore.data.columns.values import variable_matrix
+from fuzzycore.data.frames import as_frame
+from fuzzycore.model.model import Model
+from fuzzycore.model.notes import further_on
+from fuzzycore.model.unusual import UnusualValues
+
+
+def frame_values(model: Model, X: Any) -> np.ndarray:
+    """(rows, variables), from any kind of table."""
+    return variable_matrix(model.variables, as_frame(X, model.columns))
+
+
+def in_batches(
+    model: Model, X: Any, answer: Callable[[np.ndarray], np.ndarray], size: int, unusual: UnusualValues
+) -> np.ndarray:
+    """What `answer` makes of the scores, which is an array with a line for each row."""
+    shape: tuple[int, ...] = getattr(X, "shape", ())
+    if len(shape) != 2 or shape[0] <= size or not _can_split(model, X):
+        return answer(model.infer_counting(X, unusual).scores)
+    rows = getattr(X, "iloc", X)
+    for start in range(0, len(X), size):
+        with further_on(start):
+            scores = model.infer_counting(rows[start : start + size], unusual).scores
+        model, some = model.continued(scores), answer(scores)
+        if not start:
+            answers = np.empty((len(X), *some.shape[1:]), some.dtype)
+        answers[start : start + size] = some
+    return answers
+
+
+def _can_split(model: Model, X: Any) -> bool:
+    """Numbers and dates in text are read whole: any row may show the decimal mark or the order of a date."""
+    if isinstance(X, np.ndarray):
+        return X.dtype.kind in "biuf"
+    parsed = {each.column for each in model.variables if each.is_calendar or not each.categories}
+    if isinstance(X, pl.DataFrame):
+        return not any(is_text(column) for column in X if column.name in parsed)
+    if not hasattr(X, "iloc"):
+        return False
+    # Labels that are not text may be matched by position, so any of those columns may be parsed.
+    return all(
+        dtype.kind != "O" for name, dtype in X.dtypes.items() if name in parsed or not isinstance(name, str)
+    )

@@ -1,0 +1,191 @@
+"""A large file in batches, for prediction in flat memory. Each is read as `read_rows` would read it."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import chain, pairwise
+from pathlib import Path
+
+import polars as pl
+
+from fuzzycore.data.columns.cells import shielded, tidy
+from fuzzycore.data.columns.conversion import Source
+from fuzzycore.data.columns.dates import date_order, has_day_and_month
+from fuzzycore.data.columns.lags import lag_of, with_lacking_lags
+from fuzzycore.data.columns.names import named, variables_by_column
+from fuzzycore.data.options import ReadOptions
+from fuzzycore.data.readers import delimited, encodings
+from fuzzycore.data.readers.arff import is_arff
+from fuzzycore.data.readers.chunks import PARQUET, ParquetChunks
+from fuzzycore.data.readers.files import opened, reading_errors
+from fuzzycore.data.readers.tables import (
+    WORKBOOK_STARTS,
+    last_rows,
+    read_rows,
+    refuse_layout_options,
+    with_converted,
+)
+from fuzzycore.model.notes import further_on
+from fuzzycore.model.variable import Variable
+
+Used = dict[str, Variable]
+
+BLOCK_BYTES = 1 << 24
+
+
+def read_batches(
+    path: str, options: ReadOptions, variables: Sequence[Variable]
+) -> Iterator[tuple[int, pl.DataFrame]]:
+    """At least one frame with the columns that `variables` read, each after the count of earlier rows.
+
+    Lags that the table lacks are made from their series, and reach back into the batch before.
+    """
+    reach = max((lag_of(variable.column)[1] for variable in variables), default=0)
+    earlier, done = list[pl.DataFrame](), 0
+    for frame in _frames(path, options, variables):
+        joined = pl.concat([*earlier, frame], how="vertical_relaxed") if earlier else frame
+        earlier = [joined.tail(reach)] if reach else []
+        yield done, with_lacking_lags(joined, variables).tail(frame.height)
+        done += frame.height
+
+
+def _frames(path: str, options: ReadOptions, variables: Sequence[Variable]) -> Iterator[pl.DataFrame]:
+    """Parquet and local delimited text are streamed. Small files, and all others, come as one frame."""
+    file, used = Path(path).expanduser(), variables_by_column(variables)
+    with reading_errors(path):
+        start = _start(path) if file.is_file() else b""
+    is_large, is_remote = len(start) == BLOCK_BYTES, "://" in path
+    is_binary = start[:4] in (*WORKBOOK_STARTS, b"PAR1") or b"\0" in start[:1000]
+    is_parquet = path.lower().endswith(PARQUET) and (is_large or is_remote)
+    if is_parquet or file.is_dir() or (is_remote and path.endswith("/")):
+        yield from _parquet(ParquetChunks(path), options, used)
+    elif is_large and not is_binary and not is_arff(start[:100_000]):
+        with reading_errors(path), _notes_once():
+            yield from _delimited(path, options, used)
+    else:
+        yield read_rows(path, options, variables)
+
+
+def _start(path: str) -> bytes:
+    with opened(path) as stream:
+        return stream.read(BLOCK_BYTES)
+
+
+def _wanted(names: list[str], used: Used) -> dict[str, int]:
+    """Where the model's columns stand. All are kept if one is lacking, so that its error can suggest one."""
+    positions = named(names, pl.DataFrame([[at] for at in range(len(names))]), used).row(0, named=True)
+    if any(name not in positions and lag_of(name)[0] not in positions for name in used):
+        return positions
+    return {name: at for name, at in positions.items() if name in used or at == 0}
+
+
+def _parquet(chunks: ParquetChunks, options: ReadOptions, used: Used) -> Iterator[pl.DataFrame]:
+    with reading_errors(chunks.location):
+        refuse_layout_options(options)
+        wanted, done = _wanted(chunks.columns, used), 0
+    for chunk in range(chunks.count):
+        for batch in chunks.batches(chunk, [chunks.columns[at] for at in wanted.values()]):
+            batch.columns = list(wanted)
+            with reading_errors(chunks.location), further_on(done):
+                frame = with_converted(batch, used, Source(options))
+            done += frame.height
+            yield frame
+    if not done:
+        yield pl.DataFrame(schema=list(wanted))
+
+
+def _delimited(path: str, options: ReadOptions, used: Used) -> Iterator[pl.DataFrame]:
+    done, sums, order = 0, list[pl.DataFrame](), options.date_order
+    for cells, source, is_last in _cells(path, options, used):
+        dates = _dates(cells, used)
+        if (
+            not done
+            and not order
+            and any(map(has_day_and_month, dates))
+            and not date_order(dates, by_custom=False)
+        ):
+            # These rows leave the order of day and month open, and later ones may show it.
+            orders = (
+                date_order(_dates(other, used), by_custom=False)
+                for other, _, _ in _cells(path, options, used)
+            )
+            order = next(filter(None, orders), None)
+        order = order or date_order(dates, by_custom=False)
+        source = replace(source, options=options.model_copy(update={"date_order": order}))
+        with further_on(done):
+            if is_last:
+                above = pl.concat(sums, how="vertical_relaxed").sum() if sums else None
+                frame = last_rows(cells, used, source, above)
+            else:
+                frame = with_converted(cells, used, source)
+                sums.append(
+                    pl.DataFrame(
+                        {each.name: [shielded(each).sum()] for each in frame if each.dtype.is_numeric()}
+                    )
+                )
+        done += frame.height
+        yield frame
+
+
+def _dates(cells: pl.DataFrame, used: Used) -> list[pl.Series]:
+    return [tidy(each) for each in cells if each.name in used and used[each.name].is_calendar]
+
+
+def _cells(path: str, options: ReadOptions, used: Used) -> Iterator[tuple[pl.DataFrame, Source, bool]]:
+    """The wanted columns of each block, what the file has shown so far, and whether the block is the last."""
+    header, lines, settled, read = b"", 0, options, used
+    for block, following in pairwise(chain(_blocks(path), [None])):
+        assert block is not None
+        with further_on(0, lines - bool(header)):
+            found = delimited.read_delimited(header + block, None, settled, read)
+        if not header:
+            wanted = _wanted(found.names, used)
+            # Later blocks go under a header in ASCII, which reads the same in each of their encodings.
+            stand_ins = [f"c{at}" * bool(name) for at, name in enumerate(found.names)]
+            read = {stand_ins[at]: used[name] for name, at in wanted.items() if name in used}
+            header = ((found.separator or ",").join(each or '""' for each in stand_ins) + "\n").encode()
+            settled = settled.model_copy(update={"separator": found.separator, "header_row": 1})
+        lines, settled = lines + block.count(b"\n"), settled.model_copy(update={"decimal": found.decimal})
+        cells = pl.DataFrame([found.frame.to_series(at).alias(name) for name, at in wanted.items()])
+        yield cells, Source(options, found.decimal, found.separator), following is None
+
+
+def _blocks(path: str) -> Iterator[bytes]:
+    """Whole rows. The last block is never a short one, so a footer stands with the rows above it."""
+    with opened(path) as stream:
+        block = stream.read(BLOCK_BYTES)
+        while len(more := stream.read(BLOCK_BYTES)) == BLOCK_BYTES:
+            end = _last_row_end(block)
+            if end:
+                yield block[:end]
+            block = block[end:] + more
+        yield block + more
+
+
+def _last_row_end(block: bytes) -> int:
+    """Just past the last line end that is outside quotes and follows a row that is not blank, or else 0."""
+    end, quotes = len(block), block.count(b'"')
+    while (earlier := block.rfind(b"\n", 0, end)) > 0:
+        quotes -= block.count(b'"', earlier, end)
+        if quotes % 2 == 0 and not block.endswith((b"\n", b"\n\r"), 0, earlier):
+            return earlier + 1
+        end = earlier
+    return 0
+
+
+@contextmanager
+def _notes_once() -> Iterator[None]:
+    """A note about the whole file, such as its encoding, would otherwise come with each block."""
+    said: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        count = len(said)
+        said.add(record.getMessage())
+        return len(said) > count
+
+    encodings.log.addFilter(is_new)
+    try:
+        yield
+    finally:
+        encodings.log.removeFilter(is_new)

@@ -1,0 +1,1 @@
+"""The front of results, and how one of them is picked."""

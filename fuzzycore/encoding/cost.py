@@ -1,0 +1,86 @@
+"""What the search minimises, in nats: the rows' negative log likelihood plus what the model costs to state.
+
+The priors matter on small tables, where they keep weights modest and words plain. On large ones the rows outweigh them.
+"""
+
+import numpy as np
+
+from fuzzycore.compilation import vectorised
+from fuzzycore.encoding.layout import (
+    CATEGORIES,
+    HOME,
+    Genes,
+    Space,
+    category_at,
+    code_at,
+    count_rules,
+    feature_at,
+    rule_length,
+)
+from fuzzycore.encoding.to_network import GENE, RATE, Wired
+
+# A target counts as matched exactly once the error falls to this share of its variance.
+LEAST_VARIANCE = 1e-8
+
+
+@vectorised
+def precision(space: Space, loss: float, total: float) -> float:
+    """What turns the kernel's derivatives into those of the likelihood: for a number, 1 / the error's variance."""
+    return 1.0 if space.classify else 1 / (2 * loss / total + LEAST_VARIANCE)
+
+
+@vectorised
+def surcharge(space: Space, feature: int, code: int, terms: int) -> float:
+    """A condition that was chosen from many alternatives fits noise more easily, so it has to gain more."""
+    categories = space.features[feature, CATEGORIES]
+    if not categories:
+        return space.prior.two_sides * (code // 8 > 0 and code % 8 < terms - 1) + space.prior.term * (
+            terms - 2
+        )
+    choices = 1.0
+    for place in range(4):
+        if category_at(code, place) >= 0:
+            choices *= (categories - place) / (place + 1)
+    return space.prior.categories * np.log(choices / 2)
+
+
+@vectorised
+def _structure(space: Space, genes: Genes) -> float:
+    cost = 0.0
+    for feature in range(len(space.features) * (space.prior.variable > 0)):
+        cost += space.prior.variable * (genes.partitions[feature, 0] > 0)
+    for number in range(count_rules(genes.rules)):
+        rule = genes.rules[number]
+        for slot in range(rule_length(rule)):
+            feature = feature_at(rule, slot)
+            cost += space.prior.condition + surcharge(
+                space, feature, code_at(rule, slot), int(genes.partitions[feature, 0])
+            )
+            cost += space.prior.conjunction * (slot > 0)
+    return cost
+
+
+@vectorised
+def penalise(
+    space: Space, genes: Genes, wired: Wired, loss: float, total: float, with_hessian: bool
+) -> float:
+    """Turn the kernel's sums into the cost and its derivatives by the genes, in place."""
+    parameters, rates = wired.genes[GENE], wired.genes[RATE]
+    gradient, hessian = wired.network.gradient, wired.network.hessian
+    scale, first = precision(space, loss, total), len(parameters) - len(wired.peaks)
+    cost = loss if space.classify else -0.5 * total * np.log(scale)
+    for at in range(len(parameters)):
+        centre, strength = 0.0, space.prior.ridge if at >= space.outputs else 1e-3
+        if at >= first:
+            feature = wired.peaks[at - first, 0]
+            terms = int(genes.partitions[feature, 0])
+            box = space.boxes[feature, terms]
+            centre = box[wired.peaks[at - first, 1], HOME]
+            strength = space.prior.stiffness / (box[terms - 1, HOME] - box[0, HOME]) ** 2
+        cost += 0.5 * strength * (parameters[at] - centre) ** 2
+        gradient[at] = scale * rates[at] * gradient[at] + strength * (parameters[at] - centre)
+        if with_hessian:
+            for other in range(len(parameters)):
+                hessian[at, other] *= scale * rates[at] * rates[other]
+            hessian[at, at] += strength
+    return cost + _structure(space, genes)

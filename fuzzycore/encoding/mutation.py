@@ -1,0 +1,329 @@
+"""Changes to a model's structure."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from fuzzycore.compilation import compiled, entry, vectorised
+from fuzzycore.encoding.layout import (
+    CATEGORIES,
+    HOME,
+    MAX_TERMS,
+    OUTPUT,
+    REQUIRED,
+    WEIGHT,
+    Genes,
+    Space,
+    clear,
+    code_at,
+    copy,
+    count_rules,
+    feature_at,
+    genes_of,
+    rule_length,
+    set_condition,
+)
+from fuzzycore.encoding.repair import nearest_granularity, repair
+from fuzzycore.encoding.score_test import (
+    BEST_CODE,
+    BEST_FEATURE,
+    BEST_GAIN,
+    BEST_TERMS,
+    BEST_WEIGHT,
+    Question,
+    Scan,
+    best_condition,
+    fire,
+    moments,
+)
+from fuzzycore.training.blocks import Rows
+from fuzzycore.training.workspace import reals, vacate
+
+NONE, FIRST, COMES, GOES = -1, 0, 1, -1
+# The chances that a proposal lengthens a rule, that a new rule branches off another, and that a rule
+# from scratch gets each further condition.
+_GROWING, _BRANCHING, _LONGER = 0.25, 0.2, 0.12
+
+
+class Move(IntEnum):
+    NONE = 0
+    EXTEND = 1
+    SHRINK = 2
+    REPLACE = 3
+    REGRAIN = 4
+    CROSS = 5
+    SINGLE_OUT = 6
+
+
+@vectorised
+def chance() -> float:
+    return np.random.random()  # noqa: NPY002 (numba's own generator, seeded for each brood)
+
+
+@vectorised
+def below(count: int) -> int:
+    return int(chance() * count)
+
+
+@vectorised
+def uses(genes: Genes, feature: int) -> int:
+    count = 0
+    for rule in range(count_rules(genes.rules)):
+        for slot in range(rule_length(genes.rules[rule])):
+            count += feature_at(genes.rules[rule], slot) == feature
+    return count
+
+
+@vectorised
+def _start_partition(space: Space, feature: int, terms: int, partition: np.ndarray) -> None:
+    partition[0] = terms
+    for term in range(terms):
+        partition[1 + term] = space.boxes[feature, terms, term, HOME]
+
+
+@vectorised
+def _remove_condition(rule: np.ndarray, slot: int) -> None:
+    last = rule_length(rule) - 1
+    set_condition(rule, slot, feature_at(rule, last), code_at(rule, last))
+    set_condition(rule, last, NONE, 0)
+
+
+@vectorised
+def _lengthen(
+    space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, question: Question
+) -> float:
+    """Give a rule its best next condition. Returns the gain expected, which is very low if there is none."""
+    if rule_length(rule) == space.longest_rule or not best_condition(
+        space, genes, rows, scan, rule, question
+    ):
+        return -1e30
+    feature = int(scan.best[BEST_FEATURE])
+    set_condition(rule, rule_length(rule), feature, int(scan.best[BEST_CODE]))
+    if not genes.partitions[feature, 0]:
+        _start_partition(space, feature, int(scan.best[BEST_TERMS]), genes.partitions[feature])
+    # A Newton step overshoots where the model is nearly certain, so it starts no further than this.
+    stride = 4.0 + abs(question.replaced)
+    rule[WEIGHT] = min(max(scan.best[BEST_WEIGHT], -stride), stride)
+    return scan.best[BEST_GAIN]
+
+
+@vectorised
+def _needy_output(scan: Scan) -> int:
+    """An output drawn in proportion to its misfit."""
+    chosen, total = 0, 0.0
+    for output in range(len(scan.residual.misfit)):
+        total += scan.residual.misfit[output]
+        if chance() * total < scan.residual.misfit[output]:
+            chosen = output
+    return chosen
+
+
+@vectorised
+def _level(
+    space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, first: int, way: int
+) -> float:
+    """Let the bias make up for a rule that comes (1) or goes (-1), so that refinement starts near its end.
+
+    The rule's firing stays in `scan` from `first` on. Returns its summed variance.
+    """
+    fire(space, genes, rows, scan, rule, first)
+    mean, variance = moments(scan, int(rule[OUTPUT]), first, first)
+    genes.biases[int(rule[OUTPUT])] -= way * rule[WEIGHT] * mean
+    return variance
+
+
+@vectorised
+def add_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, only: int, steps: int) -> float:
+    """A new rule of at least `steps` conditions, from scratch or branching off some conditions of another.
+
+    Returns its gain for each condition.
+    """
+    count = count_rules(genes.rules)
+    if count == space.max_rules:
+        return -1e30
+    rule, anchored = genes.rules[count], False
+    if count and only < 0 and steps == 1 and chance() < _BRANCHING:
+        copy(genes.rules[below(count)], rule)
+        while rule_length(rule) == space.longest_rule or (rule_length(rule) > 1 and chance() < 0.5):
+            _remove_condition(rule, below(rule_length(rule)))
+        anchored = chance() < 0.5
+        if chance() < 0.3:
+            rule[OUTPUT] = _needy_output(scan)
+    else:
+        rule[OUTPUT] = _needy_output(scan)
+        while only < 0 and steps < space.longest_rule and chance() < _LONGER:
+            steps += 1
+    gain = 0.0
+    for _ in range(steps):
+        gain += _lengthen(space, genes, rows, scan, rule, Question(0.0, anchored, only, NONE, NONE))
+    rule[WEIGHT] *= 0.7
+    _level(space, genes, rows, scan, rule, FIRST, COMES)
+    return gain / max(rule_length(rule), 1)
+
+
+@vectorised
+def revise_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, replace: bool) -> float:
+    """Give a rule one more condition, or another in place of one. Returns the gain expected."""
+    count = count_rules(genes.rules)
+    rule = genes.rules[below(count)]
+    for _ in range(0 if replace else 4):
+        if rule_length(rule) == space.longest_rule:
+            rule = genes.rules[below(count)]
+    _level(space, genes, rows, scan, rule, len(rows.values), GOES)
+    feature, code = NONE, NONE
+    if replace:
+        slot = below(rule_length(rule))
+        feature, code = feature_at(rule, slot), code_at(rule, slot)
+        if uses(genes, feature) == 1:
+            clear(genes.partitions[feature])
+        _remove_condition(rule, slot)
+    gain = _lengthen(space, genes, rows, scan, rule, Question(rule[WEIGHT], False, NONE, feature, code))
+    _level(space, genes, rows, scan, rule, FIRST, COMES)
+    return gain
+
+
+@compiled
+def extend(
+    space: Space, genes: Genes, rows: Rows, scan: Scan, room: np.ndarray, proposals: int, steps: int
+) -> None:
+    """Make the most promising of several ways to grow."""
+    vacate(room)
+    draft, best = genes_of(space, reals(room, len(genes.genome))), reals(room, len(genes.genome))
+    copy(genes.genome, best)
+    most = -1e20
+    for _ in range(proposals):
+        copy(genes.genome, draft.genome)
+        if count_rules(genes.rules) and steps == 1 and chance() < _GROWING:
+            gain = revise_rule(space, draft, rows, scan, False)
+        else:
+            gain = add_rule(space, draft, rows, scan, NONE, steps)
+        if gain > most:
+            most = gain
+            copy(draft.genome, best)
+    copy(best, genes.genome)
+
+
+@vectorised
+def shrink(space: Space, genes: Genes, rows: Rows, scan: Scan, proposals: int) -> None:
+    """Take out one condition or a whole rule, from the least important of a few rules."""
+    count = count_rules(genes.rules)
+    chosen, least = genes.rules[0], 1e30
+    for _ in range(1 + below(proposals + 1)):
+        rule = genes.rules[below(count)]
+        worth = rule[WEIGHT] ** 2 * _level(space, genes, rows, scan, rule, FIRST, 0) / rule_length(rule)
+        if worth < least:
+            chosen, least = rule, worth
+    _level(space, genes, rows, scan, chosen, len(rows.values), GOES)
+    if chance() < 0.3 or least < 2 * space.prior.condition or rule_length(chosen) == 1:
+        clear(chosen)
+        return
+    _remove_condition(chosen, below(rule_length(chosen)))
+    variance = _level(space, genes, rows, scan, chosen, FIRST, 0)
+    kept = moments(scan, int(chosen[OUTPUT]), FIRST, len(rows.values))[1] / (variance + 1e-9)
+    chosen[WEIGHT] *= min(max(kept, 0.05), 1.0)
+    _level(space, genes, rows, scan, chosen, FIRST, COMES)
+
+
+@vectorised
+def _nearest_ramp(source: np.ndarray, ramp: int, target: np.ndarray) -> int:
+    """The ramp of one partition nearest to a ramp of another. Ramp k joins the peaks k - 1 and k."""
+    chosen, least = 1, 1e30
+    for other in range(1, int(target[0])):
+        distance = abs(target[other] - source[ramp]) + abs(target[other + 1] - source[ramp + 1])
+        if distance < least:
+            chosen, least = other, distance
+    return chosen
+
+
+@vectorised
+def _translate(code: int, source: np.ndarray, target: np.ndarray, carry_peaks: bool) -> int:
+    """The run in `target` that is most like a run in `source`."""
+    first, last = 0, int(target[0]) - 1
+    if code // 8:
+        first = _nearest_ramp(source, code // 8, target)
+        if carry_peaks:
+            target[first], target[first + 1] = source[code // 8], source[code // 8 + 1]
+    if code % 8 < source[0] - 1:
+        last = max(_nearest_ramp(source, code % 8 + 1, target) - 1, first)
+        if carry_peaks and last < target[0] - 1:
+            target[last + 1], target[last + 2] = source[code % 8 + 1], source[code % 8 + 2]
+    return 8 * first + last
+
+
+@vectorised
+def regrain(space: Space, genes: Genes, room: np.ndarray) -> None:
+    """Give a variable another number of terms, and keep its conditions as they are as far as that allows."""
+    rule = genes.rules[below(count_rules(genes.rules))]
+    feature = feature_at(rule, below(rule_length(rule)))
+    if space.features[feature, CATEGORIES]:
+        return
+    partition, old = genes.partitions[feature], reals(room, 1 + MAX_TERMS)
+    copy(partition, old)
+    terms = 2 + below(MAX_TERMS - 2)
+    _start_partition(
+        space, feature, nearest_granularity(space, feature, terms + (terms >= old[0])), partition
+    )
+    for number in range(count_rules(genes.rules)):
+        rule = genes.rules[number]
+        for slot in range(rule_length(rule)):
+            if feature_at(rule, slot) == feature:
+                set_condition(rule, slot, feature, _translate(code_at(rule, slot), old, partition, True))
+
+
+@vectorised
+def cross(space: Space, genes: Genes, mate: Genes) -> None:
+    """Take one of the mate's rules, in this model's own terms, beside the others or in place of one."""
+    count, offered = count_rules(genes.rules), count_rules(mate.rules)
+    if not offered:
+        return
+    beside = count < space.max_rules and (not count or chance() < 0.7)
+    rule = genes.rules[count if beside else below(count)]
+    copy(mate.rules[below(offered)], rule)
+    rule[WEIGHT] *= 0.3
+    for slot in range(rule_length(rule)):
+        feature = feature_at(rule, slot)
+        theirs, ours = mate.partitions[feature], genes.partitions[feature]
+        if not ours[0]:
+            copy(theirs, ours)
+        elif ours[0] != theirs[0]:
+            set_condition(rule, slot, feature, _translate(code_at(rule, slot), theirs, ours, False))
+
+
+@entry
+def make_move(
+    space: Space,
+    genome: np.ndarray,
+    mate: np.ndarray,
+    rows: Rows,
+    scan: Scan,
+    room: np.ndarray,
+    move: int,
+    proposals: int,
+    seed: int,
+) -> int:
+    """Change a repaired genome, whose residual `scan` holds, and repair it. Returns its number of conditions.
+
+    With Move.NONE it only repairs, and takes any genome.
+    """
+    np.random.seed(seed)  # noqa: NPY002
+    genes = genes_of(space, genome)
+    if move == Move.NONE:
+        pass
+    elif move == Move.EXTEND or move == Move.SINGLE_OUT or not count_rules(genes.rules):
+        extend(
+            space, genes, rows, scan, room, proposals, space.longest_rule if move == Move.SINGLE_OUT else 1
+        )
+    elif move == Move.SHRINK:
+        shrink(space, genes, rows, scan, proposals)
+    elif move == Move.REPLACE:
+        revise_rule(space, genes, rows, scan, True)
+    elif move == Move.REGRAIN:
+        regrain(space, genes, room)
+    else:
+        cross(space, genes, genes_of(space, mate))
+    size = repair(space, genes, room)
+    for feature in range(len(space.features) * (move != Move.NONE)):
+        if space.features[feature, REQUIRED] and not uses(genes, feature):
+            add_rule(space, genes, rows, scan, feature, 1)
+            size = repair(space, genes, room)
+    return size

@@ -1,0 +1,136 @@
+"""Where each term's peak may stand, so that a word keeps its meaning whatever the search does.
+
+A term is linear between its peaks in the column's own units. But peaks move, keep their distance and are pulled
+home on a scale of ranks, from 0 to 1. So a threshold is found as well in a column that spans many decades, or
+has a far code such as -9999, as in an evenly spread one.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzycore.encoding.layout import HIGH, HOME, KNOTS, LOW, MAX_TERMS, SPACING
+
+# Peaks start evenly spaced between these shares of the rows, and stay within REACH of their share.
+OUTER_SHARES = (0.05, 0.95)
+REACH = 0.25
+# Neighbouring peaks stay at least this part of their first distance apart.
+LEAST_DISTANCE = 0.25
+# A few outer values are codes or strays if the empty stretch before them is this many times the range of the
+# others, and this many times the usual step between those.
+_MOST_CODES, _RANGES_AWAY, _STEPS_AWAY = 4, 5, 50
+# They stand just beyond the others, by this part of their range, and count for this share of the rows.
+_CODE_DISTANCE, _CODE_SHARE = 0.05, 0.04
+
+_HOMES = np.array(
+    [
+        np.pad(np.linspace(*OUTER_SHARES, max(terms, 2)), (0, MAX_TERMS - max(terms, 2)), "edge")
+        for terms in range(MAX_TERMS + 1)
+    ]
+)
+_SHARES = np.clip(_HOMES[..., None] + [0, -REACH, REACH], 0, 1)
+_RANKS = np.linspace(0, 1, KNOTS)
+
+
+class Distribution(NamedTuple):
+    """A column's different values, rising, and the share of the rows below the middle of each."""
+
+    values: np.ndarray
+    shares: np.ndarray
+
+    def at(self, shares: np.ndarray) -> np.ndarray:
+        return np.interp(shares, self.shares, self.values)
+
+    @property
+    def peak_ranges(self) -> np.ndarray:
+        """By number of terms and then by term: the value at which the peak starts, its least and its greatest."""
+        return self.at(_SHARES)
+
+    @property
+    def knots(self) -> np.ndarray:
+        """The values at evenly spaced ranks, from the least to the greatest."""
+        return self.at(self.shares[0] + _RANKS * (self.shares[-1] - self.shares[0]))
+
+
+def distribution(values: np.ndarray, weight: np.ndarray) -> Distribution:
+    """Of a column with two different values or more.
+
+    A value that fills much of a column, such as 0 in a count, would take every term for itself. So no value
+    counts for more than a third of all others.
+    """
+    distinct, position = np.unique(values, return_inverse=True)
+    mass, (first, end) = np.bincount(position, weight), _without_codes(distinct)
+    kept, mass = distinct[first:end], mass[first:end]
+    mass = np.minimum(mass, (mass.sum() - mass.max()) / 3 or np.inf)
+    if len(kept) < len(distinct):
+        beyond, share = (
+            max(_CODE_DISTANCE * np.ptp(kept), np.median(np.diff(kept))),
+            [_CODE_SHARE * mass.sum()],
+        )
+        below, above = first > 0, end < len(distinct)
+        kept = np.r_[[kept[0] - beyond] * below, kept, [kept[-1] + beyond] * above]
+        mass = np.r_[share * below, mass, share * above]
+    return Distribution(kept, (np.cumsum(mass) - mass / 2) / mass.sum())
+
+
+def _without_codes(distinct: np.ndarray) -> tuple[int, int]:
+    """The stretch of these rising values that is left without the far codes at either end."""
+    count, outer = len(distinct), distinct[: _MOST_CODES + 1].tolist()
+    top = distinct[: -_MOST_CODES - 2 : -1].tolist()
+    for below in range(len(outer) - 1, -1, -1):
+        for above in range(min(len(top), count - below - 1) - 1, -1, -1):
+            lower = outer[below] - outer[below - 1] if below else np.inf
+            # A little less, so that a tie falls the same way in any unit.
+            empty = min(lower, top[above - 1] - top[above] if above else np.inf) * (1 - 1e-9)
+            if empty > _RANGES_AWAY * (top[above] - outer[below]) and (
+                empty > _STEPS_AWAY * np.median(np.diff(distinct[below : count - above]))
+                and count - below - above > below + above
+            ):
+                return below, count - above
+    return 0, count
+
+
+def smoothed(knots: np.ndarray, tolerance: float) -> np.ndarray:
+    """Each feature's knots on the fewest straight pieces that miss no rank by more than `tolerance`.
+
+    Bends that are only the sample's noise would mislead the descent.
+    """
+    places, features = np.arange(KNOTS), np.arange(len(knots))
+    is_corner = np.tile((places == 0) | (places == KNOTS - 1), (len(knots), 1))
+    straight = knots.copy()
+    while len(features):
+        own, corners = knots[features], is_corner[features]
+        left = np.maximum.accumulate(corners * places, axis=1)
+        right = np.minimum.accumulate(np.where(corners, places, KNOTS - 1)[:, ::-1], axis=1)[:, ::-1]
+        start, end = np.take_along_axis(own, left, 1), np.take_along_axis(own, right, 1)
+        slope = np.where(corners, 1, (end - start) / np.maximum(right - left, 1))
+        straight[features] = start + slope * (places - left)
+        misses = np.abs(own - straight[features]) / slope / (KNOTS - 1)
+        bent = misses.max(axis=1) > tolerance
+        features = features[bent]
+        is_corner[features, misses[bent].argmax(axis=1)] = True
+    return straight
+
+
+def make_boxes(
+    peak_ranges: np.ndarray, knots: np.ndarray, distinct: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """`Space.boxes` from each feature's `peak_ranges`, and the granularities that each allows, as bits."""
+    boxes = np.zeros((*peak_ranges.shape[:3], 4))
+    boxes[..., :SPACING] = [np.interp(*each, _RANKS) for each in zip(peak_ranges, knots, strict=True)]
+    distance = np.diff(boxes[..., HOME], axis=2)
+    spacing = boxes[..., SPACING]
+    spacing[..., 1:] = np.cumsum(LEAST_DISTANCE * distance, axis=2)
+    # Narrow the boxes until every peak has room beside its neighbours wherever they stand.
+    boxes[..., LOW] = np.maximum.accumulate(boxes[..., LOW] - spacing, axis=2) + spacing
+    boxes[..., HIGH] = (
+        np.minimum.accumulate((boxes[..., HIGH] - spacing)[..., ::-1], axis=2)[..., ::-1] + spacing
+    )
+    terms = np.arange(MAX_TERMS + 1)
+    allowed = ((distance > 1e-4).sum(axis=2) == terms - 1) & (terms <= distinct[:, None])
+    return boxes, allowed @ (1 << terms)
+
+
+def values_at(knots: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """The standardised values that ranks stand for on one feature's knots."""
+    return np.interp(ranks, _RANKS, knots)

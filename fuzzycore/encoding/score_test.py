@@ -1,0 +1,302 @@
+"""A score test on the parent's residual says which condition a rule should get next.
+
+For a candidate column z, the cost falls by about (sum z g)^2 / (2 sum z^2 h), where g and h are the rows'
+slopes and curvatures and z is first made orthogonal to an anchor that the model already has. A run of
+terms is one ramp minus another, so four sums for each ramp score every run of a partition.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import float32
+
+from fuzzycore.compilation import compiled, vectorised
+from fuzzycore.encoding.cost import surcharge
+from fuzzycore.encoding.layout import (
+    CATEGORIES,
+    DIGIT_BITS,
+    DIRECTION,
+    HOME,
+    MAX_TERMS,
+    OUTPUT,
+    Genes,
+    Space,
+    clear,
+    code_at,
+    feature_at,
+    rule_length,
+    value_at,
+)
+from fuzzycore.encoding.repair import NO_SIGN, joint_sign, nearest_granularity, weight_sign
+from fuzzycore.encoding.residual import Residual
+from fuzzycore.encoding.screening import trial_chances
+from fuzzycore.encoding.to_network import describe
+from fuzzycore.training.blocks import BLOCK, Rows, empty_blocks
+from fuzzycore.training.elementary import ONE, ZERO
+from fuzzycore.training.forward import membership
+from fuzzycore.training.network import END
+
+# What is summed against a candidate: the slope, the anchor, and the curvature against it and its square.
+_SLOPE, _ANCHOR, _CURVATURE, _SQUARE = range(4)
+# How far chance may raise a candidate's gain, as a share of it.
+_NOISE = 0.1
+# The entries of `Scan.best`.
+BEST_FEATURE, BEST_CODE, BEST_TERMS, BEST_WEIGHT, BEST_GAIN, _BEST_DRAW = range(6)
+# The entries of `Scan.test`: the anchor's slope and curvature, the gain of the rule as it stands,
+# what the feature in hand must gain to be let in, and the least curvature that a rule must cover.
+_ANCHOR_SLOPE, _ANCHOR_CURVATURE, _BASELINE, _TOLL, _SUPPORT = range(5)
+
+
+class Scan(NamedTuple):
+    """A parent's residual, and room to test conditions against it."""
+
+    residual: Residual
+    firing: (
+        np.ndarray
+    )  # (2 * blocks + 1, BLOCK): of the rule in hand, of the rule that it replaces, and a spare
+    terms: np.ndarray  # (3 * blocks, BLOCK): what the first three sums add up
+    sums: np.ndarray  # (ramps or categories + 2, 4); the first row is for the rule as it stands
+    condition: np.ndarray
+    peaks: np.ndarray  # of that condition's feature, as standardised values
+    test: np.ndarray
+    best: np.ndarray
+    # For a feature that the model does not use yet: the chance that it is tried, and what it must gain.
+    chances: np.ndarray
+    tolls: np.ndarray
+
+
+def make_scan(space: Space, rows: Rows, residual: Residual) -> Scan:
+    blocks, members = len(rows.values), max(MAX_TERMS, space.features[:, CATEGORIES].max())
+    return Scan(
+        residual,
+        empty_blocks(2 * blocks + 1),
+        empty_blocks(3 * blocks),
+        np.empty((members + 2, 4)),
+        np.empty(END + 1, np.int64),
+        np.empty(MAX_TERMS),
+        np.empty(5),
+        np.empty(6),
+        trial_chances(space, rows),
+        np.full(len(space.features), space.prior.variable),
+    )
+
+
+@vectorised
+def fire(space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, first: int) -> None:
+    """Put a rule's firing on every block into `scan.firing`, from row `first` on."""
+    firing, blocks, spare = scan.firing, len(rows.values), len(scan.firing) - 1
+    for block in range(blocks):
+        for row in range(BLOCK):
+            firing[first + block, row] = ONE
+    for slot in range(rule_length(rule)):
+        feature = feature_at(rule, slot)
+        describe(space, genes, feature, code_at(rule, slot), scan.condition)
+        for term in range(int(genes.partitions[feature, 0])):
+            scan.peaks[term] = value_at(space, feature, genes.partitions[feature, 1 + term])[0]
+        for block in range(blocks):
+            membership(scan.condition, scan.peaks, rows.values[block, feature], firing[spare])
+            for row in range(BLOCK):
+                firing[first + block, row] *= firing[spare, row]
+
+
+@vectorised
+def _prepare(scan: Scan, output: int, replaced: float, anchored: bool) -> None:
+    """Fill `scan.terms`, as if the rule that is being replaced, of weight `replaced`, were taken out."""
+    firing, terms, blocks = scan.firing, scan.terms, len(scan.terms) // 3
+    clear(scan.test)
+    clear(scan.sums[0])
+    for block in range(blocks):
+        slopes, curvatures = (
+            scan.residual.slopes[output * blocks + block],
+            scan.residual.curvatures[output * blocks + block],
+        )
+        old = firing[blocks + block if replaced else block]
+        anchor_slope, anchor_curvature = ZERO, ZERO
+        for row in range(BLOCK):
+            strength, curvature = firing[block, row], curvatures[row]
+            slope, anchor = (
+                slopes[row] - float32(replaced) * old[row] * curvature,
+                strength if anchored else ONE,
+            )
+            terms[3 * block + _SLOPE, row] = strength * slope
+            terms[3 * block + _ANCHOR, row] = strength * anchor * curvature
+            terms[3 * block + _CURVATURE, row] = strength * strength * curvature
+            anchor_slope += anchor * slope
+            anchor_curvature += anchor * anchor * curvature
+        scan.test[_ANCHOR_SLOPE] += anchor_slope
+        scan.test[_ANCHOR_CURVATURE] += anchor_curvature + 1e-6
+        for term in range(3):
+            total = ZERO
+            for row in range(BLOCK):
+                total += terms[3 * block + term, row]
+            scan.sums[0, term] += total
+    scan.sums[0, _SQUARE] = scan.sums[0, _CURVATURE]
+
+
+@vectorised
+def _newton(space: Space, scan: Scan, slope: float, anchor: float, square: float) -> tuple[float, float]:
+    """The weight that a column with these sums would get, and what it would gain."""
+    share = anchor / scan.test[_ANCHOR_CURVATURE]
+    slope -= share * scan.test[_ANCHOR_SLOPE]
+    weight = -slope / (max(square - share * anchor, 0.0) + 1e-4 * square + space.prior.ridge + 0.05)
+    return weight, -0.5 * weight * slope
+
+
+@vectorised
+def _offer(space: Space, scan: Scan, candidate: tuple, sums: tuple, sign: int) -> None:
+    """Keep the candidate if it beats the best so far. Noise lets good rivals have their turn."""
+    feature, code, terms = candidate
+    weight, gain = _newton(space, scan, sums[0], sums[1], sums[2])
+    if sign == NO_SIGN or sign * weight < 0 or sums[2] < scan.test[_SUPPORT]:
+        return
+    gain -= scan.test[_BASELINE]
+    if gain + _NOISE * abs(gain) <= scan.best[_BEST_DRAW]:
+        return
+    gain -= surcharge(space, feature, code, terms) + scan.test[_TOLL]
+    draw = gain + _NOISE * abs(gain) * np.random.random() ** 2  # noqa: NPY002
+    if draw > scan.best[_BEST_DRAW]:
+        best = scan.best
+        best[BEST_FEATURE], best[BEST_CODE], best[BEST_TERMS] = feature, code, terms
+        best[BEST_WEIGHT], best[BEST_GAIN], best[_BEST_DRAW] = weight, gain, draw
+
+
+@vectorised
+def _sum_ramp(
+    rows: Rows, terms: np.ndarray, feature: int, foot: float, shoulder: float, sums: np.ndarray
+) -> None:
+    rise, at_zero = float32(1 / (shoulder - foot)), float32(-foot / (shoulder - foot))
+    clear(sums)
+    for block in range(len(rows.values)):
+        x, slope, anchor, curvature, square = rows.values[block, feature], ZERO, ZERO, ZERO, ZERO
+        for row in range(BLOCK):
+            ramp = max(min(rise * x[row] + at_zero, ONE), ZERO)
+            slope += ramp * terms[3 * block + _SLOPE, row]
+            anchor += ramp * terms[3 * block + _ANCHOR, row]
+            curved = ramp * terms[3 * block + _CURVATURE, row]
+            curvature += curved
+            square += curved * ramp
+        sums[_SLOPE] += slope
+        sums[_ANCHOR] += anchor
+        sums[_CURVATURE] += curvature
+        sums[_SQUARE] += square
+
+
+@vectorised
+def _test_runs(
+    space: Space, genes: Genes, rows: Rows, scan: Scan, feature: int, sign: int, barred: int
+) -> None:
+    """A feature in use keeps its partition. Any other tries one of random granularity, at home."""
+    partition, sums = genes.partitions[feature], scan.sums
+    terms = int(partition[0])
+    if not terms:
+        draw = np.random.random() ** 0.7  # noqa: NPY002
+        terms = nearest_granularity(space, feature, 2 + int(draw * (MAX_TERMS - 1)))
+    box = space.boxes[feature, terms]
+    for term in range(1, terms):
+        foot, shoulder = (
+            (partition[term], partition[term + 1]) if partition[0] else (box[term - 1, HOME], box[term, HOME])
+        )
+        foot, shoulder = value_at(space, feature, foot)[0], value_at(space, feature, shoulder)[0]
+        _sum_ramp(rows, scan.terms, feature, foot, shoulder, sums[term])
+    clear(sums[terms])
+    for first in range(terms):
+        for last in range(first, terms - (first == 0)):
+            up, down, code = sums[first], sums[last + 1], 8 * first + last
+            # Where the second ramp has left 0, the first is 1.
+            square = up[_SQUARE] + down[_SQUARE] - 2 * down[_CURVATURE]
+            if code != barred:
+                needed = joint_sign(sign, space.features[feature, DIRECTION], code, terms)
+                run = (up[_SLOPE] - down[_SLOPE], up[_ANCHOR] - down[_ANCHOR], square)
+                _offer(space, scan, (feature, code, terms), run, needed)
+
+
+@vectorised
+def _test_categories(space: Space, rows: Rows, scan: Scan, feature: int, sign: int, barred: int) -> None:
+    """Sets of the one to four categories that pull hardest each way, and their complements."""
+    categories, sums, terms = space.features[feature, CATEGORIES], scan.sums, scan.terms
+    for category in range(categories + 1):
+        clear(sums[1 + category])
+    for block in range(len(rows.values)):
+        for row in range(BLOCK):
+            at = 1 + int(rows.values[block, feature, row])
+            for term in range(3):
+                sums[at, term] += terms[3 * block + term, row]
+    mean = sums[0, _SLOPE] / (sums[0, _CURVATURE] + 1e-9)
+    shrink = sums[0, _CURVATURE] / categories + 1e-9
+    for way in (1.0, -1.0):
+        code, slope, anchor, square, ceiling = 0, 0.0, 0.0, 0.0, 1e30
+        for place in range(min(4, categories // 2)):
+            chosen, strongest = 0, 0.0
+            for at in range(1, categories + 1):
+                pull = (
+                    way * (sums[at, _SLOPE] - mean * sums[at, _CURVATURE]) / (sums[at, _CURVATURE] + shrink)
+                )
+                if strongest < pull < ceiling:
+                    chosen, strongest = at, pull
+            if not chosen:
+                break
+            code, ceiling = code | chosen << (1 + DIGIT_BITS * place), strongest * (1 - 1e-12)
+            slope, anchor = slope + sums[chosen, _SLOPE], anchor + sums[chosen, _ANCHOR]
+            square += sums[chosen, _CURVATURE]
+            rest = (sums[0, _SLOPE] - slope, sums[0, _ANCHOR] - anchor, sums[0, _SQUARE] - square)
+            if code != barred:
+                _offer(space, scan, (feature, code, 0), (slope, anchor, square), sign)
+                _offer(space, scan, (feature, code | 1, 0), rest, sign)
+
+
+class Question(NamedTuple):
+    """Which condition should this rule get?"""
+
+    replaced: float  # the weight of the rule that it stands in for, whose firing `scan` holds; or 0
+    anchored: bool  # whether the model keeps the rule as it stands now, too
+    only: int  # the one feature to try, or -1
+    barred_feature: int  # with `barred_code`, the condition that was just taken out
+    barred_code: int
+
+
+@compiled
+def best_condition(
+    space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, question: Question
+) -> bool:
+    """Leave the answer in `scan.best`. Returns whether there is one."""
+    fire(space, genes, rows, scan, rule, 0)
+    _prepare(scan, int(rule[OUTPUT]), question.replaced, question.anchored)
+    scan.test[_BASELINE] = _newton(
+        space, scan, scan.sums[0, _SLOPE], scan.sums[0, _ANCHOR], scan.sums[0, _SQUARE]
+    )[1]
+    if not space.classify:
+        # One wild target can pay for a rule of its own, which no wrong class can.
+        scan.test[_SUPPORT] = min(8, rows.total / 40) * scan.residual.curvatures[0, 0] / rows.weight[0, 0]
+    scan.best[BEST_FEATURE], scan.best[_BEST_DRAW] = -1, -1e30
+    sign, length = weight_sign(space, genes, rule), rule_length(rule)
+    for feature in range(len(space.features)):
+        taken = question.only >= 0 and feature != question.only
+        for slot in range(length):
+            taken |= feature_at(rule, slot) == feature
+        new = not genes.partitions[feature, 0] and question.only < 0
+        if taken or (new and scan.chances[feature] < 1 and np.random.random() > scan.chances[feature]):  # noqa: NPY002
+            continue
+        scan.test[_TOLL] = scan.tolls[feature] * new
+        barred = question.barred_code if feature == question.barred_feature else -1
+        if space.features[feature, CATEGORIES]:
+            _test_categories(space, rows, scan, feature, sign, barred)
+        else:
+            _test_runs(
+                space, genes, rows, scan, feature, sign, barred if genes.partitions[feature, 0] else -1
+            )
+    return scan.best[BEST_FEATURE] >= 0
+
+
+@vectorised
+def moments(scan: Scan, output: int, first: int, second: int) -> tuple:
+    """Of two firings in `scan`, weighted by curvature: the first one's mean, and their summed covariance."""
+    blocks, total, mean, other_mean, product = len(scan.terms) // 3, float32(1e-9), ZERO, ZERO, ZERO
+    for block in range(blocks):
+        curvatures = scan.residual.curvatures[output * blocks + block]
+        one, other = scan.firing[first + block], scan.firing[second + block]
+        for row in range(BLOCK):
+            total += curvatures[row]
+            mean += curvatures[row] * one[row]
+            other_mean += curvatures[row] * other[row]
+            product += curvatures[row] * one[row] * other[row]
+    return mean / total, product - mean * other_mean / total

@@ -1,0 +1,1 @@
+"""A model as code, as a document, or in another tool's format, and back."""

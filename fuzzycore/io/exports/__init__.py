@@ -1,0 +1,35 @@
+"""A model as code or as a document. Each format is a module here with a function `write(model, ...)`."""
+
+from importlib import import_module
+from inspect import signature
+from typing import TYPE_CHECKING, Any
+
+from fuzzycore.errors import Inexpressible, InputError, unknown
+from fuzzycore.naming import resolve
+
+if TYPE_CHECKING:
+    from fuzzycore.model.model import Model
+
+EXCHANGED = ("fll", "fcl", "fis")  # these are read too, and live in fuzzycore.io.formats
+FORMATS = ("sql", "python", "c", "markdown", *EXCHANGED)
+
+
+def export(model: "Model", format: str, **options: Any) -> str:
+    """The model's text in one of FORMATS, or by a user's `module:function`. Options that are None count as unset."""
+    if ":" in format:
+        if not callable(write := resolve(format)):
+            raise InputError(f"{format!r} is not a function. An export takes a model and returns text.")
+    elif (format := format.lower()) in FORMATS:
+        write = import_module(f"{'fuzzycore.io.formats' if format in EXCHANGED else __name__}.{format}").write
+    else:
+        raise unknown("format", format, FORMATS)
+    given = {name: value for name, value in options.items() if value is not None}
+    if unused := sorted(given.keys() - signature(write).parameters.keys()):
+        raise InputError(f"The format {format} has no option {unused[0]!r}. Leave it out.")
+    try:
+        text = write(model, **given)
+    except Inexpressible as error:
+        raise InputError(f"The format {format} cannot hold this model: {error}") from None
+    if not isinstance(text, str):
+        raise InputError(f"{format!r} returned {type(text).__name__}, but an export returns text.")
+    return text

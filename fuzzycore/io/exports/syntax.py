@@ -1,0 +1,59 @@
+"""What the code exports share: printing a formula."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from math import isinf, isnan
+
+from fuzzycore.io.exports.curves import Expression
+from fuzzycore.io.exports.formula import REDUCTIONS
+from fuzzycore.model.model import Model
+from fuzzycore.quoting import printable
+
+_ARITHMETIC = {operator: operator for operator in ("+", "-", "*", "/", "<", "<=", "==")}
+
+
+@dataclass(frozen=True)
+class Syntax:
+    """How one language spells the operators of a formula."""
+
+    infix: Mapping[str, str]  # where it differs from ordinary arithmetic
+    calls: Mapping[str, str]  # format strings
+    case: Callable[[list[tuple[str, str]], str], str]  # from tests with their values, and the last value
+    gap: str
+    infinity: str
+    number: Callable[[float], str] = repr
+
+    def text(self, expression: Expression, is_operand: bool = False) -> str:
+        if isinstance(expression, str):
+            return expression
+        if not isinstance(expression, tuple):
+            if isnan(expression):
+                return self.gap
+            text = (
+                "-" * (expression < 0) + self.infinity
+                if isinf(expression)
+                else self.number(float(expression) + 0.0)
+            )
+            return f"({text})" if is_operand and expression < 0 else text
+        operator, *operands = expression
+        if operator in self.calls:
+            return self.calls[operator].format(*map(self.text, operands))
+        if operator == "case":
+            parts = [self.text(each, isinstance(each, tuple) and each[0] == "case") for each in operands]
+            text = self.case(list(zip(parts[:-1:2], parts[1::2], strict=True)), parts[-1])
+        else:
+            mark = {**_ARITHMETIC, **self.infix}[operator]
+            text = f" {mark} ".join(self.text(each, is_operand=True) for each in operands)
+        return f"({text})" if is_operand else text
+
+
+def reduction(expression: Expression) -> tuple[str, str, Expression] | None:
+    """If this is a loop over a table: its operator, the table and the expression for each row."""
+    if isinstance(expression, tuple) and expression[0] in REDUCTIONS:
+        return expression[0], expression[1][1], expression[2]
+    return None
+
+
+def model_lines(model: Model) -> list[str]:
+    """The model's text, for a comment. No name in it can start a new line."""
+    return str(printable(model)).split("\n")

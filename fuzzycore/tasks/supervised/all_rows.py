@@ -1,0 +1,135 @@
+"""The passes over all rows at the end of a search. Of a table in chunks, only sums come back."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from fuzzycore.data.columns.values import variable_matrix
+from fuzzycore.encoding.chunked_refinement import step_from, sums_over
+from fuzzycore.encoding.features import Feature
+from fuzzycore.encoding.layout import Space, split
+from fuzzycore.encoding.to_network import room_for
+from fuzzycore.model.model import Model
+from fuzzycore.model.notes import held_notes
+from fuzzycore.model.variable import Variable
+from fuzzycore.tasks.supervised.examples import Reader, infer_on
+from fuzzycore.tasks.supervised.learner import Learner
+from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.training.blocks import make_rows
+from fuzzycore.training.measures import Measure
+
+Sums = list[list[np.ndarray]]  # for each model
+
+
+def _added(parts: Iterable[Sums]) -> Sums:
+    """In a fixed order, so that the sums are the same wherever the parts were made."""
+    total: Sums = []
+    for part in filter(None, parts):
+        total = [list(map(np.add, *pair)) for pair in zip(total, part, strict=True)] if total else part
+    return total
+
+
+def _counted(reader: Reader, batches: Iterator[pl.DataFrame]) -> Iterator[tuple]:
+    """What the reader makes of each batch that has any row with a target."""
+    return (read for read in map(reader.read, batches) if read[0].height)
+
+
+def _matrix(variables: Sequence[Variable], batch: pl.DataFrame) -> np.ndarray:
+    """What there is to say about the cells has been said of the sample."""
+    with held_notes():
+        return variable_matrix(variables, batch)
+
+
+def tally_models(learner: Learner, settings: Settings, models: list[Model], measure: Measure) -> Sums:
+    """Each model's tally for the measure, and how many rows each of its rules covers."""
+    examples = learner.examples
+    if not examples.chunks:
+        return _tallies(models, measure, examples.variables, examples.values, examples.truth, examples.weight)
+    variables = list({variable.name: variable for model in models for variable in model.variables}.values())
+    reader = examples.reader(settings)
+    columns = reader.columns + [variable.column for variable in variables]
+    return _added(examples.chunks.map(_Tallying(models, measure, variables, reader), columns))
+
+
+def _tallies(
+    models: list[Model],
+    measure: Measure,
+    variables: Sequence[Variable],
+    values: np.ndarray,
+    *truth: np.ndarray,
+) -> Sums:
+    inferences = (infer_on(model, variables, values) for model in models)
+    return [[measure.tally(each.scores, *truth), each.covers] for each in inferences]
+
+
+@dataclass(frozen=True)
+class _Tallying:
+    models: list[Model]
+    measure: Measure
+    variables: list[Variable]
+    reader: Reader
+
+    def __call__(self, chunk: int, batches: Iterator[pl.DataFrame]) -> Sums:
+        return _added(
+            _tallies(self.models, self.measure, self.variables, _matrix(self.variables, batch), truth, weight)
+            for batch, truth, weight, _ in _counted(self.reader, batches)
+        )
+
+
+def refined_on_chunks(learner: Learner, settings: Settings, genomes: list[np.ndarray]) -> list[np.ndarray]:
+    """One Newton step on all rows, which from the sample's optimum is as good as converging (Le Cam).
+
+    A step that the sample finds far worse than chance allows is not taken.
+    """
+    examples, space, breeder = learner.examples, learner.space, learner.breeder(None)
+    assert examples.chunks
+    used = (split(space, np.array(genomes))[2][:, :, 0].sum(axis=0) > 0).tolist()
+    features = [
+        feature if is_used else None for feature, is_used in zip(learner.features.each, used, strict=True)
+    ]
+    reader, decoder = examples.reader(settings), learner.decoder
+    unit = float(examples.training_weight.sum()) / examples.chunks.rows
+    costs = [breeder.refined(genome, 1).cost for genome in genomes]
+    curvatures = [0.5 * cost / breeder.rows.total if space.classify else 1.0 for cost in costs]
+    work = _Summing(space, genomes, curvatures, features, reader, decoder.centre, decoder.scale, unit)
+    columns = reader.columns + [feature.variable.column for feature in features if feature]
+    stepped = []
+    for genome, cost, sums in zip(genomes, costs, _added(examples.chunks.map(work, columns)), strict=True):
+        child = breeder.refined(step_from(space, genome, breeder.room, *sums), 1)
+        stepped.append(child.genome if child.cost < cost + 5 + 2 * len(sums[1]) else genome)
+    return stepped
+
+
+@dataclass(frozen=True)
+class _Summing:
+    space: Space
+    genomes: list[np.ndarray]
+    curvatures: list[float]  # of a row of weight 1
+    features: list[Feature | None]
+    reader: Reader
+    centre: float
+    scale: float
+    unit: float  # of weight
+
+    def __call__(self, chunk: int, batches: Iterator[pl.DataFrame]) -> Sums:
+        # Arrays that came through Ray are read-only, and numba would compile the kernels again for them.
+        space = self.space._replace(
+            **{name: getattr(self.space, name).copy() for name in ("features", "boxes", "knots")}
+        )
+        room = room_for(space)
+        return _added(self._batch(space, room, *read) for read in _counted(self.reader, batches))
+
+    def _batch(
+        self, space: Space, room: np.ndarray, batch: pl.DataFrame, truth: np.ndarray, *weights: np.ndarray
+    ) -> Sums:
+        values = iter(_matrix([each.variable for each in self.features if each], batch).T)
+        columns = (each.encode(next(values)) if each else None for each in self.features)
+        rows = make_rows(
+            columns, len(self.features), (truth - self.centre) / self.scale, weights[1] / self.unit
+        )
+        pairs = zip(self.genomes, self.curvatures, strict=True)
+        return [
+            sums_over(space, genome.copy(), rows, room, curvature * rows.total) for genome, curvature in pairs
+        ]

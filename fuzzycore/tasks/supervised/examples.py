@@ -1,0 +1,239 @@
+"""From a table and the user's settings to the rows that a search learns from."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from fuzzycore.data.columns.cells import shielded
+from fuzzycore.data.columns.interpretation import Table
+from fuzzycore.data.columns.lags import lag_name, with_lags
+from fuzzycore.data.columns.leaks import point_out_leaks
+from fuzzycore.data.columns.values import variable_matrix, variable_values
+from fuzzycore.data.columns.variables import choose_variables, content_order
+from fuzzycore.data.folds import (
+    default_folds,
+    grouped_folds,
+    latest_fold,
+    ranks,
+    stratified_folds,
+    time_ranks,
+)
+from fuzzycore.data.readers.chunks import Chunks
+from fuzzycore.errors import InputError, unknown
+from fuzzycore.model.model import Model
+from fuzzycore.model.notation import Notation
+from fuzzycore.model.plan import Inference
+from fuzzycore.model.variable import Variable
+from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.target import Target, class_weights, make_target
+
+log = logging.getLogger(__name__)
+
+_HANDFUL = 10
+
+
+class Drawn(NamedTuple):
+    """How the rows of a sample were drawn from a larger table."""
+
+    boost: np.ndarray  # how many rows each stands for
+    surprise: np.ndarray
+    target: Target
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Reads the target and the weights of any part of a table."""
+
+    target: Target
+    weights: str | None
+    class_weights: np.ndarray | None
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.target.name, *filter(None, [self.weights])]
+
+    def read(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray, np.ndarray, np.ndarray]:
+        """The rows that count, and their truth, weight and training_weight."""
+        frame, weight = _rows_that_count(frame, self.target.name, self.weights)
+        truth = self.target.truth(frame)
+        return (
+            frame,
+            truth,
+            weight,
+            weight if self.class_weights is None else weight * self.class_weights[truth],
+        )
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Rows in a shuffled order, so that the first of them are a fair sample."""
+
+    target: Target
+    columns: tuple[str, ...]  # the table's inputs, usable or not
+    variables: tuple[Variable, ...]
+    values: np.ndarray  # (rows, variables)
+    truth: np.ndarray
+    weight: np.ndarray  # the user's, which scores are weighted by
+    training_weight: np.ndarray  # that times the class's weight, which training is weighted by
+    fold: np.ndarray
+    surprise: np.ndarray  # what each row's chance to be sampled was in proportion to
+    chunks: Chunks | None = None  # the whole table, if these rows are a sample of it
+
+    @property
+    def worth(self) -> float:
+        """How many plain rows of the table each of these tells as much as."""
+        if not self.chunks:
+            return 1.0
+        noise = self.weight * self.surprise**2
+        return max(1.0, float(noise.sum() / (noise * self.weight).sum() * self.weight.mean()))
+
+    def take(self, rows: np.ndarray, boost: np.ndarray | float = 1.0) -> "Examples":
+        return replace(
+            self,
+            values=self.values.T.take(rows, axis=1).T,
+            truth=self.truth[rows],
+            weight=self.weight[rows] * boost,
+            training_weight=self.training_weight[rows] * boost,
+            fold=self.fold[rows],
+            surprise=self.surprise[rows],
+        )
+
+    def infer(self, model: Model, firing: bool = False) -> Inference:
+        return infer_on(model, self.variables, self.values, firing)
+
+    def reader(self, settings: Settings) -> Reader:
+        if not self.target.classes:
+            return Reader(self.target, settings.weights, None)
+        shares = np.bincount(self.truth, self.weight)
+        return Reader(self.target, settings.weights, class_weights(self.target, shares, settings))
+
+
+def infer_on(
+    model: Model, variables: Sequence[Variable], values: np.ndarray, firing: bool = False
+) -> Inference:
+    """A model's inference from the values of these variables, as (rows, variables)."""
+    position = {variable.name: at for at, variable in enumerate(variables)}
+    found = model.infer_values(
+        values, np.array([position[each.name] for each in model.variables], np.int64), firing
+    )
+    # Measures take the softmax of scores, and a single winner's probabilities are shares of theirs.
+    if model.single_winner:
+        return found._replace(scores=np.log(model.probabilities(found.scores) + 1e-30))
+    return found
+
+
+def with_series(table: Table, settings: Settings) -> Table:
+    """The table with the lags that the settings ask for. They count rows, so those must be in time order."""
+    frame, times = table.frame, settings.ordered_by
+    target = check_columns(frame.columns, settings)
+    if not settings.lags:
+        return table
+    if times and (np.diff(time_ranks(frame, times).astype(np.int64)) <= 0).any():
+        raise InputError(
+            f"Lags need one row for each time, oldest first, but {times!r} does not rise row by row."
+        )
+    notation = table.notations.get(target, Notation())
+    lagged = {lag_name(target, lag): notation for lag in range(1, settings.lags + 1)}
+    return Table(with_lags(frame, target, settings.lags), {**table.notations, **lagged})
+
+
+def make_examples(
+    table: Table, settings: Settings, inputs: Sequence[str] | None = None, drawn: Drawn | None = None
+) -> Examples:
+    frame = table.frame
+    name = check_columns(frame.columns, settings)
+    columns = inputs or [column for column in frame.columns if column not in (name, settings.weights)]
+    if gaps := int((~_is_known(frame[name])).sum()):
+        log.warning("Leaving out %d row%s with no %r.", gaps, "s" * (gaps != 1), name)
+    known = frame.height - gaps
+    frame, weight = _rows_that_count(frame, name, settings.weights)
+    if known and not frame.height:
+        raise InputError("All row weights are zero. At least one weight must be a non-zero number.")
+    if frame.height < 2:
+        raise InputError(
+            f"The table has {frame.height} sample{'s' * (not frame.height)} with a target, too few to learn from."
+        )
+    target = make_target(frame[name], settings.task, drawn and drawn.target)
+    unused = {*settings.exclude, settings.groups, settings.ordered_by}
+    candidates = pl.DataFrame([frame[column] for column in columns if column not in unused])
+    if not candidates.width:
+        raise InputError("The table has no usable column besides the target.")
+    keep = {*settings.require, *settings.monotone, *settings.terms}
+    variables = choose_variables(Table(candidates, table.notations), keep)
+    # A date's weekday, month and time of day come round again, so a prediction that used them would fall back.
+    variables = [
+        each for each in variables if each.column not in settings.monotone or each.name == each.column
+    ]
+    point_out_leaks(variables, frame, frame[name], bool(target.classes))
+    rng = np.random.default_rng(settings.seed)
+    order = rng.permutation(frame.height)
+    truth, weight = target.truth(frame)[order], (weight * drawn.boost if drawn else weight)[order]
+    training_weight, surprise = weight, drawn.surprise[order] if drawn else np.ones(len(order))
+    if target.classes:
+        _point_out_rare_classes(target, truth)
+        training_weight = weight * class_weights(target, np.bincount(truth, weight), settings)[truth]
+    elif settings.class_weight or settings.costs:
+        raise InputError(f"Class weights and costs need classes, but {name!r} is predicted as a number.")
+    folds = settings.folds or default_folds(frame.height)
+    if settings.ordered_by or settings.lags:
+        fold = latest_fold(time_ranks(frame, settings.ordered_by)[order] if settings.ordered_by else order)
+    elif settings.groups:
+        fold = grouped_folds(ranks(frame, settings.groups)[order], folds, rng)
+    else:
+        fold = stratified_folds(truth, bool(target.classes), folds)
+    values = variable_matrix(variables, frame).T
+    places = content_order(variables, values)
+    variables, values = [variables[at] for at in places], values[np.ix_(np.array(places), order)].T
+    return Examples(
+        target, tuple(columns), tuple(variables), values, truth, weight, training_weight, fold, surprise
+    )
+
+
+def check_columns(columns: list[str], settings: Settings) -> str:
+    """Returns the target's name."""
+    if settings.target is None:
+        raise InputError("Name the column to predict as the target.")
+    if settings.groups and (settings.ordered_by or settings.lags):
+        raise InputError("Validation goes by groups or by time, not both.")
+    if (settings.folds or 1) > 1 and (settings.ordered_by or settings.lags):
+        raise InputError(
+            "Validation in time order holds out the latest fifth of the rows. Leave folds unset."
+        )
+    if settings.target in (settings.weights, settings.groups, settings.ordered_by):
+        raise InputError(f"The target {settings.target!r} cannot also weigh, group or order the rows.")
+    roles = (settings.target, settings.weights, settings.groups, settings.ordered_by)
+    lagged = [lag_name(settings.target, lag) for lag in range(1, settings.lags + 1)]
+    for name in (*roles, *settings.exclude, *settings.require, *settings.monotone):
+        if name is not None and name not in columns + lagged:
+            raise unknown("column", name, columns)
+    return settings.target
+
+
+def _is_known(column: pl.Series) -> np.ndarray:
+    column = shielded(column)
+    return (column.fill_nan(None) if column.dtype.is_float() else column).is_not_null().to_numpy()
+
+
+def _rows_that_count(
+    frame: pl.DataFrame, target: str, weights: str | None
+) -> tuple[pl.DataFrame, np.ndarray]:
+    known = _is_known(frame[target])
+    weight = variable_values(Variable(weights, weights), frame) if weights else np.ones(frame.height)
+    if weights and not (weight[known] >= 0).all():
+        raise InputError(f"The row weights {weights!r} hold a missing value or a negative number.")
+    counts = known & (weight > 0)
+    return (frame, weight) if counts.all() else (frame.filter(counts), weight[counts])
+
+
+def _point_out_rare_classes(target: Target, truth: np.ndarray) -> None:
+    counts = np.bincount(truth)
+    if rare := [
+        f"{label!r} ({count})"
+        for label, count in zip(target.classes, counts, strict=True)
+        if count < _HANDFUL
+    ]:
+        log.warning("Classes with only a handful of rows: %s. Their scores are rough.", ", ".join(rare))

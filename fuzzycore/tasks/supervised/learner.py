@@ -1,0 +1,142 @@
+"""Examples in the kernel's form, and the rows that each stage of a search sees."""
+
+from threading import get_ident
+from typing import Any
+
+import numpy as np
+
+from fuzzycore.encoding.decoding import Decoder
+from fuzzycore.encoding.features import make_features
+from fuzzycore.encoding.layout import genome_length
+from fuzzycore.encoding.variation import Breeder, Child
+from fuzzycore.tasks.supervised.examples import Examples
+from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.space import make_space
+from fuzzycore.tasks.task import Stage
+from fuzzycore.training.blocks import Rows, make_rows
+from fuzzycore.training.measures import MEASURES
+
+# A search on more rows than this starts on a sample. Each sample is four times the one before.
+_LEAST_TO_SAMPLE, _GROWTH = 20_000, 4
+# A sample has this many rows of each class, or all that there are.
+_ROWS_OF_A_CLASS = 100
+# A ladder stops where a condition cuts the error by less than this share. Evolution may go further.
+_LEAST_STEP = 0.0006
+
+
+class Learner:
+    seed: np.ndarray | None = None  # the genome of a model to start from
+    tail_features: tuple[int, ...] = ()  # the genes in a rule slot's tail that name a feature
+
+    def __init__(self, examples: Examples, settings: Settings) -> None:
+        self.examples = examples
+        self.features = make_features(examples.variables, examples.values, examples.weight)
+        plain, stressed = (
+            each.sum() ** 2 / (each * each).sum() for each in (examples.weight, examples.training_weight)
+        )
+        self.space = make_space(self.features, examples.target, settings, float(1 - stressed / plain))
+        target, truth = examples.target, examples.truth
+        centre, scale = 0.0, 1.0
+        if not target.classes:
+            centre = float(np.average(truth, weights=examples.weight))
+            scale = MEASURES["rmse"](np.full((1, len(truth)), centre), truth, examples.weight)
+            scale = scale if scale > 1e-12 * abs(centre) else 1e-3 * abs(centre) or 1.0
+        about = target.name, target.classes, examples.columns
+        self.decoder = Decoder(self.space, self.features.each, *about, centre, scale, settings.terms)
+        self.folds, self.validated = int(examples.fold.max()) + 1, np.flatnonzero(examples.fold >= 0)
+        # With one fold, the search that gives the results leaves it out and so validates itself.
+        self.searches = 1 + self.folds * (self.folds > 1)
+        self.samples, rows = 1, np.count_nonzero(~self.held_out(0))
+        while rows > _LEAST_TO_SAMPLE:
+            self.samples, rows = self.samples + 1, rows // _GROWTH
+        self._seen: dict[Stage | None, Examples] = {}
+        self._stage_rows: dict[Stage | None, Rows] = {}
+        self._breeders: dict[tuple[Stage | None, int], Breeder] = {}
+
+    def held_out(self, search: int) -> np.ndarray:
+        """Which rows a search never sees."""
+        if search == 0 and self.folds > 1:
+            return np.zeros(len(self.examples.fold), bool)
+        return self.examples.fold == max(search - 1, 0)
+
+    def seen(self, stage: Stage | None) -> Examples:
+        """The rows of a stage, or with None all rows."""
+        if stage is None:
+            return self.examples
+        if stage not in self._seen:
+            self._seen[stage] = self._sample(stage)
+        return self._seen[stage]
+
+    def breeder(self, stage: Stage | None) -> Breeder:
+        """Threads share a stage's rows, and each has its own memory to work in."""
+        if stage not in self._stage_rows:
+            self._stage_rows[stage] = self._rows(self._sample(stage) if stage else self.examples)
+        if (key := (stage, get_ident())) not in self._breeders:
+            self._breeders[key] = self._make_breeder(self._stage_rows[stage])
+        return self._breeders[key]
+
+    def errors(self, breeder: Breeder, costs: np.ndarray) -> np.ndarray:
+        """Costs for each row: a penalised log loss, or a penalised RMSE over the target's spread."""
+        return costs / breeder.rows.total if self.space.classify else np.exp(costs / breeder.rows.total)
+
+    def ladder(self, breeder: Breeder, first: np.ndarray | None, rng: np.random.Generator) -> list[Child]:
+        """Models that grow from the first, or from no rules, for as long as that pays."""
+        first = np.zeros(genome_length(self.space)) if first is None else first
+        rungs, failures = [breeder.refined(first, 20)], 0
+        # A large model has more ways to grow, so it takes more failures to show that none pays.
+        while failures < 4 + rungs[-1].size // 6:
+            last, child = rungs[-1], breeder.grown(rungs[-1], rng)
+            if child.cost < last.cost or (not last.size and child.cost < np.inf):
+                rungs.append(child)
+            before, after = self.errors(breeder, np.array([last.cost, child.cost]))
+            pays = after < before * (1 - _LEAST_STEP * max(child.size - last.size, 1))
+            failures = 0 if pays and last.size < self.space.max_conditions else failures + 1
+        return rungs
+
+    def first_rungs(self, breeder: Breeder, stage: Stage, rng: np.random.Generator) -> list[Child]:
+        """Smallest first. A seed may have learned from any row, so the searches that validate do without it."""
+        rungs = self.ladder(breeder, None, rng)
+        if self.seed is None or stage.search:
+            return rungs
+        seeded = self.ladder(breeder, self.seed, rng)
+        while seeded[0].size and (smaller := breeder.pruned(seeded[0], rng)).size < seeded[0].size:
+            seeded.insert(0, smaller)
+        return sorted(rungs + seeded, key=lambda rung: rung.size)
+
+    def scores(self, genomes: np.ndarray, chosen: np.ndarray) -> list[np.ndarray]:
+        """What each genome gives the chosen rows, as (outputs, rows) in the target's units."""
+        rows, breeder, decoder = self._rows(self.examples.take(chosen)), self.breeder(None), self.decoder
+        each = (breeder.scores(genome, rows)[:, : len(chosen)] for genome in genomes)
+        return [decoder.centre + decoder.scale * scores.astype(float) for scores in each]
+
+    def _make_breeder(self, rows: Rows) -> Breeder:
+        return Breeder(self.space, rows)
+
+    def _sample(self, stage: Stage) -> Examples:
+        """The first rows of each class. A rare class gets more than its share, and less weight to match."""
+        examples, rows = self.examples, np.flatnonzero(~self.held_out(stage.search))
+        if stage.sample == self.samples - 1:
+            return examples.take(rows)
+        classes = examples.truth[rows] if examples.target.classes else np.zeros(len(rows), np.int64)
+        counts = np.bincount(classes)
+        kept = np.maximum(counts // _GROWTH ** (self.samples - 1 - stage.sample), _ROWS_OF_A_CLASS).clip(
+            0, counts
+        )
+        chosen = np.sort(
+            np.concatenate([np.flatnonzero(classes == at)[:count] for at, count in enumerate(kept)])
+        )
+        return examples.take(rows[chosen], counts[classes[chosen]] / kept[classes[chosen]])
+
+    def _rows(self, examples: Examples) -> Rows:
+        """Weights are scaled so that their unit does not matter, and a nat of noise stays a nat.
+
+        That is Kish's effective number of rows, where a row counts by how much it can surprise the model.
+        """
+        target = (examples.truth - self.decoder.centre) / self.decoder.scale
+        weight = examples.training_weight / examples.training_weight.max(initial=1e-300) + 1e-12
+        noise = weight * examples.surprise**2
+        weight *= noise.sum() / (noise * weight).sum()
+        return make_rows(self.features.encode(examples.values), len(self.features.each), target, weight)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_breeders": {}, "_stage_rows": {}, "_seen": {}}

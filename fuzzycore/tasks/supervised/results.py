@@ -1,0 +1,94 @@
+"""From the final models to the front that users see: their estimates, their training scores and the pick."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+import moocore
+import numpy as np
+
+from fuzzycore.decision.front import Front
+from fuzzycore.decision.pick import by_validation
+from fuzzycore.decision.preferences import signs
+from fuzzycore.model.model import Model, Score
+from fuzzycore.tasks.supervised.all_rows import tally_models
+from fuzzycore.tasks.supervised.learner import Learner
+from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.privacy import rare_categories, without_categories
+from fuzzycore.training.measures import MEASURES, Measure
+
+log = logging.getLogger(__name__)
+
+Figures = dict[str, float]
+
+
+class Conclusion:
+    def __init__(self, learner: Learner, measure: Measure, settings: Settings) -> None:
+        self.learner, self.measure, self.settings = learner, measure, settings
+
+    def estimate(self, held: np.ndarray) -> Figures:
+        """From a model's scores for the validated rows, which took no part in choosing its rules.
+
+        The pick goes by the last measure that is no loss. The loss is weighted as in training.
+        """
+        examples, rows, settings = self.learner.examples, self.learner.validated, self.settings
+        truth, weight, training_weight = (
+            examples.truth[rows],
+            examples.weight[rows],
+            examples.training_weight[rows],
+        )
+        loss = MEASURES["log_loss" if examples.target.classes else "rmse"]
+        measures = {self.measure.name: (self.measure, weight)}
+        if settings.class_weight and not (settings.scoring or settings.costs):
+            measures["weighted_accuracy"] = self.measure, training_weight
+        measures.setdefault(loss.name, (loss, training_weight))
+        figures = {
+            f"expected_{name}": measure(held, truth, weights) for name, (measure, weights) in measures.items()
+        }
+        # A sample that was drawn by surprise is worth more rows than it has.
+        return figures | {"held_out_rows": round(len(rows) * examples.worth)}
+
+    def ladder(self, models: list[Model], estimates: list[Figures]) -> Front:
+        """The front of error against size. Refinement can drop a rule, so two models may have come to one size."""
+        order = [at for _, at in sorted({model.n_conditions: at for at, model in enumerate(models)}.items())]
+        return self._front([models[at] for at in order], [estimates[at] for at in order], [{}] * len(order))
+
+    def traded(
+        self, models: list[Model], held: list[np.ndarray], values: list[Figures], objectives: Sequence[str]
+    ) -> Front:
+        """The front of any objectives, whose final `values` may leave some models dominated."""
+        best = moocore.is_nondominated(
+            signs(objectives) * [[each[name] for name in objectives] for each in values]
+        )
+        order = sorted(np.flatnonzero(best), key=lambda at: (models[at].n_conditions, *values[at].values()))
+        estimates = [self.estimate(held[at]) for at in order]
+        return self._front([models[at] for at in order], estimates, [values[at] for at in order])
+
+    def _front(self, models: list[Model], estimates: list[Figures], values: list[Figures]) -> Front:
+        name, results, rows = self.measure.name, [], []
+        tallies = tally_models(self.learner, self.settings, models, self.measure)
+        for model, estimate, value, (tally, covers) in zip(models, estimates, values, tallies, strict=True):
+            expected, training = estimate[f"expected_{name}"], float(self.measure.value(tally))
+            rules = tuple(
+                replace(rule, covers=count) for rule, count in zip(model.rules, covers.tolist(), strict=True)
+            )
+            results.append(replace(model, rules=rules, score=Score(name, expected, training)))
+            sizes: Figures = {"rules": model.n_rules, "conditions": model.n_conditions}
+            rows.append(
+                sizes | {f"expected_{name}": expected, f"training_{name}": training} | value | estimate
+            )
+        pick = by_validation(rows)
+        self._point_out_silent_classes(results[pick])
+        rare = rare_categories(self.learner.examples)
+        return Front(tuple(without_categories(model, rare) for model in results), tuple(rows), pick)
+
+    def _point_out_silent_classes(self, model: Model) -> None:
+        if model.classes:
+            predicted = np.bincount(
+                self.learner.examples.infer(model).scores.argmax(axis=0), minlength=len(model.classes)
+            )
+            if silent := [
+                repr(label) for label, count in zip(model.classes, predicted, strict=True) if not count
+            ]:
+                advice = "A larger model may, or one learned with class weights."
+                log.warning("The pick predicts %s for no training row. %s", ", ".join(silent), advice)

@@ -1,0 +1,129 @@
+"""The rows of a large table that its search runs on.
+
+A quick model from a plain sample says which rows are surprising, and those are kept far more often than
+the rest, with less weight to match. So the sample has the same loss as the table in expectation, and holds
+many times its share of the rows that tell a rare pattern (local case-control sampling; Fithian and Hastie, 2014).
+"""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from fuzzycore.data.readers.chunks import Chunks
+from fuzzycore.model.model import Model
+from fuzzycore.model.notes import held_notes
+from fuzzycore.tasks.supervised.examples import Drawn, Examples, Reader, check_columns, make_examples
+from fuzzycore.tasks.supervised.learner import Learner
+from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.target import MAX_CLASSES
+from fuzzycore.training.measures import row_losses
+
+log = logging.getLogger(__name__)
+
+_PILOT_ROWS, _SAMPLE_ROWS, _SAMPLE_CELLS = 8_000, 130_000, 1 << 25
+_ROWS_OF_A_CLASS = 2_000
+# Every row counts as at least this share of the mean surprise, which bounds the weights.
+_FLOOR = 0.3
+
+
+def sampled_examples(chunks: Chunks, settings: Settings, inputs: Sequence[str] | None) -> Examples:
+    target = check_columns(chunks.columns, settings)
+    plain = partial(_pilot_rows, target, _PILOT_ROWS / chunks.rows, settings.seed)
+    with _unsaid():
+        pilot = make_examples(
+            chunks.interpreted(_joined(list(chunks.map(plain, chunks.columns))), target), settings, inputs
+        )
+    learner = Learner(pilot, settings.model_copy(update={"max_conditions": min(40, settings.max_conditions)}))
+    (breeder := learner.breeder(None)).prepare()
+    best = learner.ladder(breeder, None, np.random.default_rng(settings.seed))[-1]
+    model, reader = learner.decoder.model(best.genome, 0.5), pilot.reader(settings)
+    surprise = _surprise(pilot.infer(model).scores, pilot.truth, learner.decoder.scale)
+    floor = _FLOOR * float(np.average(surprise, weights=pilot.training_weight)) + 1e-12
+    wanted = min(_SAMPLE_ROWS, _SAMPLE_CELLS // len(chunks.columns))
+    rate = wanted / chunks.rows / float(np.mean(pilot.training_weight * (surprise + floor)))
+    of_a_class = min(_ROWS_OF_A_CLASS, wanted / 4 / max(len(model.classes), 1)) / chunks.rows
+    drawn = list(
+        chunks.map(
+            _Drawing(model, reader, learner.decoder.scale, rate, floor, of_a_class, settings.seed),
+            chunks.columns,
+        )
+    )
+    frame, (chances, surprises) = _joined([each[0] for each in drawn]), np.hstack([each[1] for each in drawn])
+    if left_out := chunks.rows - sum(each[2] for each in drawn):
+        log.warning("Leaving out %s rows with no %r or no weight.", f"{left_out:,}", target)
+    log.info("Searching on %s of the %s rows, and refining on all.", f"{frame.height:,}", f"{chunks.rows:,}")
+    examples = make_examples(
+        chunks.interpreted(frame, target), settings, inputs, Drawn(1 / chances, surprises, pilot.target)
+    )
+    return replace(examples, chunks=chunks)
+
+
+def _pilot_rows(
+    target: str, share: float, seed: int, chunk: int, batches: Iterator[pl.DataFrame]
+) -> pl.DataFrame:
+    """A plain sample, and a row of every class, however rare."""
+    rng, kept, classes = np.random.default_rng([seed, chunk]), [], True
+    for batch in batches:
+        chosen = rng.random(batch.height) < share
+        if classes := classes and batch[target].head(2000).n_unique() <= MAX_CLASSES:
+            labels = batch[target].alias("")
+            chosen |= (
+                (labels.is_first_distinct() & ~labels.is_in(labels.filter(chosen).implode()))
+                .fill_null(False)
+                .to_numpy()
+            )
+        kept.append(batch.filter(chosen))
+    return _joined(kept)
+
+
+def _surprise(scores: np.ndarray, truth: np.ndarray, scale: float) -> np.ndarray:
+    """The size of a row's slope: its residual over `scale`, or the probability that went to wrong classes."""
+    return np.abs(scores[0] - truth) / scale if len(scores) == 1 else -np.expm1(-row_losses(scores, truth))
+
+
+@dataclass(frozen=True)
+class _Drawing:
+    model: Model
+    reader: Reader
+    scale: float  # of a numeric target
+    rate: float
+    floor: float
+    of_a_class: float  # the share of all rows that any class may keep whole
+    seed: int
+
+    def __call__(self, chunk: int, batches: Iterator[pl.DataFrame]) -> tuple[pl.DataFrame, np.ndarray, int]:
+        """The rows drawn, their chances and surprises, and how many rows had a chance."""
+        rng, frames, facts, seen = np.random.default_rng([self.seed, chunk, 1]), [], [], 0
+        for batch in batches:
+            with held_notes():
+                batch, truth, _, training_weight = self.reader.read(batch)
+                surprise = _surprise(self.model.infer(batch).scores, truth, self.scale) + self.floor
+            chance = self.rate * training_weight * surprise
+            if self.model.classes:
+                chance = np.maximum(chance, (self.of_a_class * len(truth) + 10) / np.bincount(truth)[truth])
+            chosen = rng.random(len(truth)) < chance
+            frames.append(batch.filter(chosen))
+            facts.append([np.minimum(chance[chosen], 1), surprise[chosen]])
+            seen += len(truth)
+        return _joined(frames), np.hstack(facts), seen
+
+
+def _joined(frames: list[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(frames, how="vertical_relaxed").rechunk()
+
+
+@contextmanager
+def _unsaid() -> Iterator[None]:
+    """What there is to say about the columns is said once, of the real sample."""
+    logger = logging.getLogger("fuzzycore")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)

@@ -1,0 +1,240 @@
+"""Classification and regression under any objectives and limits.
+
+Refinement alone would pull every child to the least loss, and undo what selection had kept for another
+objective. So each genome carries a few more genes that steer its own moves and refinement. They mutate,
+are inherited, and survive where they serve the objectives.
+"""
+
+from collections.abc import Sequence
+from copy import copy
+
+import numpy as np
+
+from fuzzycore.decision.front import Front
+from fuzzycore.decision.preferences import MAX_OBJECTIVES, excess, signs
+from fuzzycore.encoding.layout import CONDITIONS, HOME, MAX_WEIGHT, genome_length, split
+from fuzzycore.encoding.variation import Breeder
+from fuzzycore.errors import InputError, unknown
+from fuzzycore.model.model import Model
+from fuzzycore.tasks.supervised.learner import Learner
+from fuzzycore.tasks.supervised.objectives import (
+    CLASS_ERROR,
+    Subject,
+    class_named,
+    expanded,
+    objective_named,
+    read_prior,
+)
+from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.results import Conclusion
+from fuzzycore.tasks.supervised.target import check_magnitude
+from fuzzycore.tasks.supervised.task import Supervised
+from fuzzycore.tasks.task import Members, Parents, Stage, breached
+from fuzzycore.training.measures import MEASURES
+
+# The steering genes, each from 0 to 1. At 0 they change nothing.
+_STIFFNESS = 0  # how hard peaks are pulled home
+_FROZEN = 1  # above one half, refinement leaves the peaks to mutation
+_THRIFT = 2  # what a new variable must gain
+_TILTS = 3  # from here on, the extra weight of each class
+
+# More than rounding takes off a bias.
+_BEYOND_A_TIE = 0.02
+
+_COUNTS = {"rules", "conditions", "variables", "longest_rule"}
+_OF_COLUMNS = {"variables", "cost"}
+_OF_CLASSES = {"balanced_accuracy", "g_mean", "f1"}
+_NOT_OF_PEAKS = {"error", "nauck", *_COUNTS, *_OF_COLUMNS, *MEASURES}
+
+
+class Steered(Supervised):
+    front_size = 100
+    generations = 3
+    least_gain = 0.01
+
+    def __init__(self, learner: Learner, settings: Settings) -> None:
+        super().__init__(learner, settings)
+        # Objectives are worked out in Python, and a user's own need not be safe in threads.
+        self.threaded = False
+        target = learner.examples.target
+        check_magnitude(learner.examples.truth, "A search with objectives or limits")
+        self.objectives = expanded(settings.objectives or self.objectives, target)
+        if not 2 <= len(self.objectives) <= MAX_OBJECTIVES:
+            raise InputError(f"A search takes 2 to {MAX_OBJECTIVES} objectives, not {len(self.objectives)}.")
+        self.limits = {
+            each: limit for name, limit in settings.limits.items() for each in expanded([name], target)
+        }
+        self.names = tuple(dict.fromkeys([*self.objectives, *self.limits]))
+        self._measures = {name: objective_named(name, target) for name in self.names}
+        self.prices = self._prices()
+        of_classes = {name for name in self.names if name.startswith(CLASS_ERROR)}
+        shaped = set(self.names) - _NOT_OF_PEAKS - of_classes
+        tilted = bool(of_classes or _OF_CLASSES.intersection(self.names))
+        thrifty = bool(_OF_COLUMNS.intersection(self.names))
+        self.in_use = np.array(
+            ["gm3m" in shaped, bool(shaped), thrifty, *[True] * (tilted * len(target.classes))]
+        )
+        self.length = genome_length(learner.space)
+        self.prior = read_prior(settings.prior_rules, learner) if settings.prior_rules else None
+
+    def bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        lower, upper = super().bounds()
+        return np.append(lower, np.zeros(len(self.in_use))), np.append(upper, np.ones(len(self.in_use)))
+
+    def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
+        """Some rungs of a plain ladder, and of a steered one."""
+        genomes = []
+        for steering in (np.zeros(len(self.in_use)), rng.random(len(self.in_use)) * self.in_use):
+            rungs = self.learner.first_rungs(self._breeder(stage, steering), stage, rng)
+            chosen = np.unique(np.geomspace(1, len(rungs), count).round().astype(int) - 1)
+            genomes += [np.append(rungs[at].genome, steering) for at in chosen]
+        return self._scored(self._tipped(np.array(genomes), stage), stage)
+
+    def vary(self, parents: Parents, rivals: np.ndarray, stage: Stage, rng: np.random.Generator) -> Members:
+        children, no_bars = [], [1e30] * (self.learner.space.max_conditions + 1)
+        for parent, mate, strength in zip(*parents, strict=True):
+            genome, steering = parent[: self.length].copy(), parent[self.length :].copy()
+            redrawn = self.in_use & (rng.random(len(steering)) < 0.2)
+            steering[redrawn] = np.maximum(rng.uniform(-0.4, 1, redrawn.sum()), 0)
+            breeder = self._breeder(stage, steering)
+            if self._disturb(genome, steering, rng) or (redrawn.any() and rng.random() < 0.5):
+                child = breeder.refined(genome, 10)
+            else:
+                child = breeder.child(genome, mate[: self.length], strength, 1, no_bars, rng)
+            children.append(np.append(child.genome, steering))
+        return self._scored(self._tipped(np.array(children), stage), stage)
+
+    def score(self, genomes: np.ndarray, stage: Stage) -> Members:
+        return self._scored(self._refined(genomes, stage), stage)
+
+    def conclude(self, archives: Sequence[Members], sample: int) -> Front:
+        """Where the refinement on all rows breaks a limit, the model stays as the search left it."""
+        found, conclusion = archives[0].genomes, Conclusion(self.learner, self.measure, self.settings)
+        models, values = [], []
+        for before, after in zip(found, self._refined(found, None), strict=True):
+            for genome in (after, before):
+                model = self._model(genome)
+                if not excess(value := self._values(model, None), self.limits):
+                    break
+            models.append(model)
+            values.append(value)
+        allowed = np.flatnonzero([not excess(value, self.limits) for value in values])
+        if not len(allowed):
+            raise InputError("No model keeps the job's limits on all rows. Loosen them, or search longer.")
+        held = self.learner.scores(found[allowed, : self.length], self.learner.validated)
+        return conclusion.traded(
+            [models[at] for at in allowed], held, [values[at] for at in allowed], self.objectives
+        )
+
+    def identify(self, genomes: np.ndarray) -> np.ndarray:
+        if not self.in_use[_FROZEN]:
+            return genomes[:, 0] + genomes[:, self.length :].sum(axis=1)
+        peaks = split(self.learner.space, genomes[:, : self.length])[2].sum(axis=(1, 2))
+        return (
+            genomes[:, 0]
+            + genomes[:, self.length :].sum(axis=1)
+            + peaks * (genomes[:, self.length + _FROZEN] > 0.5)
+        )
+
+    def spread(self, objectives: np.ndarray) -> np.ndarray:
+        counts = [name in _COUNTS for name in self.objectives]
+        return np.where(counts, np.log1p(np.abs(objectives)), objectives)
+
+    def least_ranges(self) -> np.ndarray:
+        return np.zeros(len(self.objectives))
+
+    def indispensable(self, objectives: np.ndarray) -> np.ndarray:
+        """The best in each objective, among them the most accurate model and the one with no rules."""
+        return objectives.argmin(axis=0)
+
+    def _prices(self) -> np.ndarray:
+        """What each feature adds to the objectives about columns, where the mean adds 1."""
+        costs, features = self.settings.column_costs, self.learner.features.each
+        if bool(costs) != ("cost" in self.names):
+            raise InputError("The objective or limit `cost` and the option column_costs need each other.")
+        for name in costs:
+            if name not in self.learner.examples.columns:
+                raise unknown("column", name, self.learner.examples.columns)
+        prices = np.array([costs.get(feature.variable.column, 0.0) for feature in features])
+        return prices / (prices.mean() + 1e-300) + ("variables" in self.names)
+
+    def _breeder(self, stage: Stage | None, steering: np.ndarray) -> Breeder:
+        breeder, steering = copy(self.learner.breeder(stage)), steering * self.in_use
+        space, rows = breeder.space, breeder.rows
+        stiffness = space.prior.stiffness * (10 * rows.total) ** steering[_STIFFNESS]
+        prior = space.prior._replace(stiffness=float(stiffness), frozen=bool(steering[_FROZEN] > 0.5))
+        breeder.space = space._replace(prior=prior)
+        toll = (0.1 * rows.total + 1) ** steering[_THRIFT] - 1
+        breeder.scan = breeder.scan._replace(tolls=breeder.scan.tolls + toll * self.prices)
+        if steering[_TILTS:].any():
+            weight = rows.weight * (30 ** steering[_TILTS:])[rows.target.astype(int)]
+            breeder.rows = rows._replace(weight=(weight * rows.total / weight.sum()).astype(np.float32))
+        return breeder
+
+    def _disturb(self, genome: np.ndarray, steering: np.ndarray, rng: np.random.Generator) -> bool:
+        """Now and then, make a change that costs accuracy and may serve another objective."""
+        space, draw = self.learner.space, rng.random()
+        _, rules, partitions = split(space, genome)
+        if not len(used := np.flatnonzero(partitions[:, 0])):
+            return False
+        feature, tested = rng.choice(used), rules[:, CONDITIONS : CONDITIONS + 2 * space.longest_rule : 2]
+        if draw < 0.15 and self.in_use[_THRIFT]:
+            tested[tested == feature + 1] = 0
+        elif 0.15 < draw < 0.2 and "longest_rule" in self.names:
+            lengths = (tested > 0).sum(axis=1)
+            tested[lengths == lengths.max(), rng.integers(lengths.max())] = 0
+        elif draw > 0.6 and steering[_FROZEN] > 0.5 and (terms := int(partitions[feature, 0])) > 1:
+            peaks, homes = partitions[feature, 1 : 1 + terms], space.boxes[feature, terms, :terms, HOME]
+            peaks += homes - peaks if draw > 0.9 else rng.normal(0, 0.3, terms) * np.gradient(homes)
+        else:
+            return False
+        return True
+
+    def _refined(self, genomes: np.ndarray, stage: Stage | None) -> np.ndarray:
+        refined = genomes.copy()
+        for genome in refined:
+            breeder = self._breeder(stage, genome[self.length :])
+            genome[: self.length] = breeder.refined(genome[: self.length], 10).genome
+        return self._tipped(refined, stage)
+
+    def _tipped(self, genomes: np.ndarray, stage: Stage | None) -> np.ndarray:
+        """Under a limit on a class's error, that class's bias rises just until the limit holds (Neyman and Pearson)."""
+        space, examples = self.learner.space, self.learner.seen(stage)
+        for name, limit in self.limits.items():
+            if space.tail or not name.startswith(CLASS_ERROR) or not 0 <= limit < 1:
+                continue
+            label = class_named(name, examples.target)
+            own = examples.take(np.flatnonzero(examples.truth == label))
+            for genome in genomes if len(own.truth) else ():
+                scores = own.infer(self._model(genome)).scores
+                behind = np.delete(scores, label, axis=0).max(axis=0) - scores[label]
+                needed = (
+                    np.quantile(behind, 1 - limit, weights=own.weight, method="inverted_cdf") + _BEYOND_A_TIE
+                )
+                output, sign = (label, 1) if space.outputs > 1 else (0, 2 * label - 1)
+                biases = split(space, genome[: self.length])[0]
+                biases[output] = np.clip(biases[output] + sign * max(needed, 0), -MAX_WEIGHT, MAX_WEIGHT)
+        return genomes
+
+    def _model(self, genome: np.ndarray) -> Model:
+        return self.learner.decoder.model(genome[: self.length], 0.02)
+
+    def _values(self, model: Model, stage: Stage | None) -> dict[str, float]:
+        subject = Subject(model, self.learner.seen(stage), self.learner, self.settings, self.prior)
+        return {name: measure(subject) for name, measure in self._measures.items()}
+
+    def _scored(self, genomes: np.ndarray, stage: Stage) -> Members:
+        models = [self._model(genome) for genome in genomes]
+        values = [self._values(model, stage) for model in models]
+        objectives = signs(self.objectives) * [[value[name] for name in self.objectives] for value in values]
+        if not {"rules", "conditions"}.intersection(self.objectives):
+            # With nothing against size, models would grow to fit noise. So a condition has to mend a row.
+            sizes = np.array([[model.n_conditions] for model in models]) / len(self.learner.seen(stage).truth)
+            errors = [
+                name == "error" or name in MEASURES or name.startswith(CLASS_ERROR)
+                for name in self.objectives
+            ]
+            objectives += errors * sizes * (1 if self.learner.space.classify else 2 * objectives)
+        over = np.array([excess(value, self.limits) for value in values])
+        lacking = [self.learner.breeder(stage).lacks_required(genome[: self.length]) for genome in genomes]
+        return Members(genomes, breached(objectives, over + lacking))

@@ -1,0 +1,81 @@
+"""The user's limits and constraints become the space of models that the genome can encode."""
+
+import numpy as np
+
+from fuzzycore.encoding.features import Features
+from fuzzycore.encoding.layout import DIRECTION, GRANULARITIES, REQUIRED, Prior, Space
+from fuzzycore.encoding.screening import SHORTLIST
+from fuzzycore.errors import InputError, unknown
+from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.target import Target
+
+
+def make_space(features: Features, target: Target, settings: Settings, scarcity: float = 0.0) -> Space:
+    """`scarcity` is the share of the rows' worth that class weights take away."""
+    if not features.each:
+        raise InputError("The table has no usable column besides the target.")
+    outputs = len(target.classes) if len(target.classes) > 2 else 1
+    table = features.table.copy()
+    numbers = {feature.variable.name: at for at, feature in enumerate(features.each) if not feature.members}
+    if settings.monotone and outputs > 1:
+        raise InputError(
+            f"Monotone constraints need a number or two classes, and {target.name!r} has {outputs}."
+        )
+    for column, direction in settings.monotone.items():
+        found = [at for at in numbers.values() if features.each[at].variable.column == column]
+        if len(found) != 1:
+            raise InputError(
+                f"A monotone column must be a usable number or ordered category, and {column!r} is not."
+            )
+        table[found, DIRECTION] = 1 if direction == "increasing" else -1
+    for name, words in settings.terms.items():
+        if name not in numbers:
+            raise unknown("numeric variable", name, numbers)
+        if len(set(words)) < len(words):
+            raise InputError(f"The terms of {name!r} need names that differ, not {list(words)}.")
+        table[numbers[name], GRANULARITIES] &= 1 << len(words)
+        if not table[numbers[name], GRANULARITIES]:
+            raise InputError(f"The column {name!r} has too few different values for {len(words)} terms.")
+    columns = [feature.variable.column for feature in features.each]
+    for column in settings.require:
+        if column not in columns:
+            raise InputError(f"The column {column!r} is required, but it is excluded or cannot be used.")
+        table[columns.index(column), REQUIRED] = 1
+    max_rules = min(settings.max_rules or settings.max_conditions, settings.max_conditions)
+    max_conditions = min(settings.max_conditions, max_rules * settings.longest_rule)
+    if (required := table[:, REQUIRED].sum()) > max_rules:
+        raise InputError(
+            f"The limits allow {max_rules} rules, which is too few for {required} required columns."
+        )
+    limits = max_rules, max_conditions, settings.longest_rule
+    return Space(
+        bool(target.classes),
+        outputs,
+        *limits,
+        table,
+        features.boxes,
+        features.knots,
+        _prior(len(table), target, scarcity),
+    )
+
+
+def _prior(features: int, target: Target, scarcity: float) -> Prior:
+    """Among thousands of columns some fit noise by chance, so there each one must earn its place.
+
+    Where class weights make a few rows decide, sharp terms and conjunctions would fit those rows alone.
+    So with `scarcity` the prior moves towards many plain, weak rules.
+    """
+
+    def between(plenty: float, few: float) -> float:
+        return plenty + min(1.0, max(scarcity, 0.0) / 0.7) * (few - plenty)
+
+    return Prior(
+        ridge=between(0.15, 1.0) if target.classes else 0.3,
+        stiffness=between(8.0, 40.0),
+        condition=between(0.6, 0.1),
+        two_sides=between(1.0, 3.0),
+        term=between(0.25, 0.8),
+        categories=0.5,
+        conjunction=between(1.0, 3.0),
+        variable=max(0.0, 2 * float(np.log(features / SHORTLIST))),
+    )

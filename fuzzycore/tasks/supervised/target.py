@@ -1,0 +1,135 @@
+"""The column to predict, and how much each row counts."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+
+from fuzzycore.data.columns.cells import refuse_sheet_errors, shielded, unread
+from fuzzycore.data.columns.numbers import split_units, word_among_numbers
+from fuzzycore.data.columns.values import variable_values
+from fuzzycore.errors import InputError, unknown
+from fuzzycore.model.rule import Label
+from fuzzycore.model.variable import Variable
+from fuzzycore.tasks.supervised.options import Settings
+
+log = logging.getLogger(__name__)
+Value = TypeVar("Value")
+
+MAX_CLASSES = 200
+_MOST_NUMBERED_CLASSES = 20
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    classes: tuple[Label, ...]  # none for a number
+
+    def truth(self, frame: pl.DataFrame) -> np.ndarray:
+        """Each row's number, or the position of its class."""
+        if not self.classes:
+            return variable_values(Variable(self.name, self.name), frame)
+        labels = _plain(frame[self.name])
+        if not labels.len():
+            return np.zeros(0, np.int64)
+        return labels.replace_strict(list(self.classes), range(len(self.classes))).to_numpy().astype(np.int64)
+
+    def by_class(self, given: Mapping[Label, Value], default: Value) -> list[Value]:
+        """A value for each class. Labels are matched by their text, since a job file's keys are all text."""
+        names = [str(label) for label in self.classes]
+        values = [default] * len(names)
+        for label, value in given.items():
+            if label not in self.classes and str(label) not in names:
+                raise unknown("class", str(label), names)
+            values[self.classes.index(label) if label in self.classes else names.index(str(label))] = value
+        return values
+
+
+def _plain(column: pl.Series) -> pl.Series:
+    column = shielded(column)
+    return column if column.dtype.is_numeric() or column.dtype == pl.Boolean else column.cast(pl.String)
+
+
+def make_target(column: pl.Series, task: str | None, pilot: Target | None = None) -> Target:
+    """A `pilot` from other rows of the same table settles the task."""
+    name = column.name
+    if column.dtype == pl.Duration or column.dtype.is_nested():
+        kind = "durations" if column.dtype == pl.Duration else "lists or records"
+        raise InputError(
+            f"The target {name!r} holds {kind}. Give it as plain numbers, such as days, or as labels."
+        )
+    refuse_sheet_errors(column)
+    values = _plain(column).unique().sort()
+    if values.dtype.is_float() and values.is_infinite().any():
+        raise InputError(f"The target {name!r} holds an infinite value.")
+    if task is None:
+        if (
+            values.dtype == pl.String
+            and len(values) > _MOST_NUMBERED_CLASSES
+            and (word := word_among_numbers(values))
+        ):
+            raise InputError(
+                f"The target {name!r} holds numbers, but also {word!r}. Mend that, or name it with --gaps."
+            )
+        task, reason = infer_task(values, len(column))
+        task = task if pilot is None else "classification" if pilot.classes else "regression"
+        log.info("Task: %s, since %r holds %s. Set --task to choose otherwise.", task, name, reason)
+    if task == "regression":
+        if values.dtype == pl.String and len(words := unread(values, split_units(values).numbers("."))):
+            raise InputError(
+                f"The target {name!r} holds {values[words[0]]!r}, which is not a number. "
+                "Mend that, or name it with --gaps."
+            )
+        return Target(name, ())
+    if len(values) == 1:
+        raise InputError(
+            f"The target {name!r} has one class only, {values[0]!r}. A classifier needs two or more."
+        )
+    if len(values) > MAX_CLASSES:
+        raise InputError(f"The target {name!r} has {len(values)} classes, and the limit is {MAX_CLASSES}.")
+    return Target(name, tuple(values))
+
+
+def infer_task(values: pl.Series, rows: int) -> tuple[str, str]:
+    count = len(values)
+    if not values.dtype.is_numeric() or count <= 2:
+        return "classification", f"{count} label{'s' * (count != 1)}"
+    if (values.cast(pl.Float64) % 1 != 0).any():
+        return "regression", "numbers with fractions"
+    if count <= min(_MOST_NUMBERED_CLASSES, rows / 3):
+        return "classification", f"only {count} different whole numbers"
+    return "regression", f"{count} different whole numbers"
+
+
+def cost_matrix(target: Target, settings: Settings) -> np.ndarray:
+    """The cost of each true class (rows) and predicted class (columns)."""
+    rows = target.by_class(settings.costs or {}, {})
+    given = np.array([target.by_class(row, np.nan) for row in rows])
+    return np.where(np.isnan(given), 1 - np.eye(len(rows)), given)
+
+
+def class_weights(target: Target, shares: np.ndarray, settings: Settings) -> np.ndarray:
+    """What a row of each class counts for in training. Unless they are given, they follow from the measure."""
+    if isinstance(settings.class_weight, dict):
+        weights = np.array(target.by_class(settings.class_weight, 1.0))
+    elif settings.class_weight or settings.scoring in ("balanced_accuracy", "g_mean"):
+        weights = 1 / shares
+    elif settings.costs:
+        costs = cost_matrix(target, settings)
+        weights = costs.sum(axis=1) - len(costs) * costs.diagonal()
+    else:
+        weights = np.ones(len(shares))
+    if weights.max() <= 0 or weights.min() < 0:
+        raise InputError("The class weights or costs leave nothing to gain from a right prediction.")
+    return weights
+
+
+def check_magnitude(truth: np.ndarray, what: str) -> None:
+    """The default search takes a target in any unit. Others square its errors as they are."""
+    if not 1e-40 < (largest := float(np.abs(truth).max())) < 1e40 and largest:
+        raise InputError(
+            f"{what} needs a target between 1e-40 and 1e40, and this one reaches {largest:.0e}. Change its unit."
+        )

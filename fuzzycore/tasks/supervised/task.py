@@ -1,0 +1,158 @@
+"""Classification and regression: trade the cost of a model's errors against its number of conditions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import moocore
+import numpy as np
+
+from fuzzycore.decision.front import Front
+from fuzzycore.decision.pick import supported
+from fuzzycore.encoding.layout import bounds
+from fuzzycore.encoding.variation import Breeder, Child
+from fuzzycore.tasks.supervised.all_rows import refined_on_chunks
+from fuzzycore.tasks.supervised.calibration import Calibration
+from fuzzycore.tasks.supervised.learner import Learner
+from fuzzycore.tasks.supervised.migration import from_version_1
+from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.results import Conclusion
+from fuzzycore.tasks.supervised.scoring import choose_measure
+from fuzzycore.tasks.supervised.validation import held_out_scores
+from fuzzycore.tasks.task import Members, Parents, Stage, Task
+from fuzzycore.training.measures import confusion
+
+_TRIES = 3
+# From here on an epoch is spent mostly in the kernels.
+_ROWS_FOR_THREADS = 3000
+# The chance that a generation on a grown sample climbs and prunes again, and the nats that a pruning may cost.
+_REGROWING, _PRUNING_SLACK = 0.15, 5
+# On more rows than this a generation makes fewer tries, so that it takes no longer.
+_ROWS_AT_FULL_EFFORT = 16_000
+# Nobody needs a model of every size beyond twenty conditions, and each costs passes over a large table.
+_SIZE_STEP, _LARGE_TABLE_SIZE_STEP = 1.05, 1.2
+
+
+class Supervised(Task):
+    """The search's `error` is `Learner.errors`, which is smooth, unlike the share of wrong rows."""
+
+    objectives: tuple[str, ...] = ("error", "conditions")
+    front_size = 512
+    generations = 2
+
+    def __init__(self, learner: Learner, settings: Settings) -> None:
+        self.learner, self.settings = learner, settings
+        self.measure = choose_measure(learner.examples.target, settings)
+        self.searches, self.samples = learner.searches, learner.samples
+        self.threaded = len(learner.examples.truth) >= _ROWS_FOR_THREADS
+        if learner.searches == learner.samples == 1:
+            # What cross-validation would have cost goes into the search.
+            self.generations = 4
+
+    def bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        return bounds(self.learner.space)
+
+    def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
+        return self._members(self.learner.first_rungs(self.learner.breeder(stage), stage, rng), stage)
+
+    def vary(self, parents: Parents, rivals: np.ndarray, stage: Stage, rng: np.random.Generator) -> Members:
+        breeder, bars = self.learner.breeder(stage), self._bars(rivals, stage)
+        effort = min(1.0, _ROWS_AT_FULL_EFFORT / breeder.rows.weight.size)
+        tries = max(1, round(_TRIES * effort))
+        count = max(1, round(len(parents.genomes) * _TRIES * effort / tries))
+        children = [
+            breeder.child(*parent, tries, bars, rng) for parent in list(zip(*parents, strict=True))[:count]
+        ]
+        if stage.sample and rng.random() < _REGROWING:
+            children += self._regrown(breeder, min(children, key=lambda child: child.cost), rng)
+        return self._members(children, stage)
+
+    def score(self, genomes: np.ndarray, stage: Stage) -> Members:
+        breeder, passes = self.learner.breeder(stage), 3 if stage.sample else 10
+        return self._members([breeder.refined(genome, passes) for genome in genomes], stage)
+
+    def conclude(self, archives: Sequence[Members], sample: int) -> Front:
+        learner, chunks = self.learner, self.learner.examples.chunks
+        front = _thinned(archives[0], _LARGE_TABLE_SIZE_STEP if chunks else _SIZE_STEP)
+        conclusion, calibration = Conclusion(learner, self.measure, self.settings), Calibration(learner)
+        shares, estimates = [], []
+        for held in held_out_scores(learner, front, archives):
+            shares.append(calibration.share(held))
+            estimates.append(conclusion.estimate(calibration.shrunk_scores(held, shares[-1])))
+        errors, sizes = front.objectives.T
+        count = supported([{"conditions": size} | each for size, each in zip(sizes, estimates, strict=True)])
+        genomes = [
+            learner.breeder(None).refined(each, 3 if chunks else 10).genome for each in front.genomes[:count]
+        ]
+        if chunks and not learner.space.tail:
+            genomes = refined_on_chunks(learner, self.settings, genomes)
+        if self.measure.tally is confusion:
+            # The model with no rules keeps the classes' shares as its probabilities.
+            genomes = [
+                calibration.aimed(each) if size else each for each, size in zip(genomes, sizes, strict=False)
+            ]
+        models = list(map(learner.decoder.model, map(calibration.shrunk, genomes, shares), errors))
+        return conclusion.ladder(models, estimates[:count])
+
+    def prepare(self) -> None:
+        self.learner.breeder(Stage()).prepare()
+
+    def migrated(self, genomes: np.ndarray) -> np.ndarray | None:
+        return None if super().migrated(genomes) is None else from_version_1(self.learner, genomes)
+
+    def resolved(self) -> dict[str, Any]:
+        task = "classification" if self.learner.space.classify else "regression"
+        return {"task": task, "folds": self.learner.folds}
+
+    def brood(self, population: int) -> int:
+        """A child takes long to refine, so small generations that build on each other get further."""
+        return population * 2 // 5
+
+    def identify(self, genomes: np.ndarray) -> np.ndarray:
+        """Models with the same rules are duplicates, whatever their weights and peaks."""
+        return genomes[:, 0]
+
+    def spread(self, objectives: np.ndarray) -> np.ndarray:
+        """A tenth less error or size matters as much on a large model as on a small one."""
+        return np.log(objectives + np.array([1e-9, 1]))
+
+    def least_ranges(self) -> np.ndarray:
+        """Where rules explain little, a small share of that little is not worth another epoch."""
+        return np.array([1.0, 0.0])
+
+    def _regrown(self, breeder: Breeder, best: Child, rng: np.random.Generator) -> list[Child]:
+        """More rows can show patterns that the first ladders had no way to see, and the rules that were noise."""
+        children = self.learner.ladder(breeder, best.genome, rng)
+        if breeder.space.classify and not breeder.space.tail:
+            children.append(breeder.with_exception(children[-1], rng))
+        best = min(children, key=lambda child: child.cost)
+        failures = 0
+        while best.size and failures < 3:
+            smaller = breeder.pruned(best, rng)
+            if smaller.size < best.size and smaller.cost < best.cost + _PRUNING_SLACK:
+                children.append(best := smaller)
+            else:
+                failures += 1
+        return children[1:]
+
+    def _members(self, children: list[Child], stage: Stage) -> Members:
+        genomes, sizes, costs = map(np.array, zip(*children, strict=True))
+        return Members(
+            genomes, np.column_stack([self.learner.errors(self.learner.breeder(stage), costs), sizes])
+        )
+
+    def _bars(self, rivals: np.ndarray, stage: Stage) -> list[float]:
+        """The cost that would put a child of each size on the rivals' front."""
+        space, total = self.learner.space, self.learner.breeder(stage).rows.total
+        errors, sizes = rivals[moocore.is_nondominated(rivals)].T
+        costs, order = total * (errors if space.classify else np.log(errors)), sizes.argsort()
+        return np.interp(np.arange(space.max_conditions + 1), sizes[order], costs[order]).tolist()
+
+
+def _thinned(archive: Members, step: float) -> Members:
+    """Smallest first, and each at least `step` times the size of the one before, but for round sizes."""
+    order, kept = archive.objectives[:, 1].argsort(), list[int]()
+    for member in order[::-1]:
+        size = archive.objectives[member, 1]
+        if not kept or size * step <= archive.objectives[kept[-1], 1] or size in (10, 20, 40):
+            kept.append(member)
+    return archive.take(np.array(kept[::-1]))

@@ -1,0 +1,234 @@
+"""Tune a given model on a table: trade its error against its rules and its distance from the original."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import moocore
+import numpy as np
+import polars as pl
+
+from fuzzycore.audit.readability import uncovered
+from fuzzycore.data.columns.conversion import in_own_units
+from fuzzycore.data.columns.interpretation import Table
+from fuzzycore.data.columns.names import own_name
+from fuzzycore.data.columns.values import variable_matrix
+from fuzzycore.data.folds import stratified_folds
+from fuzzycore.decision.front import Front
+from fuzzycore.decision.pick import by_validation
+from fuzzycore.decision.preferences import excess, signs
+from fuzzycore.errors import InputError, unknown
+from fuzzycore.model.model import Model, Score
+from fuzzycore.tasks.real_coded import vary_reals
+from fuzzycore.tasks.supervised.examples import Reader
+from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.target import Target, check_magnitude
+from fuzzycore.tasks.task import Members, Parents, Stage, Task, breached
+from fuzzycore.tasks.tuning.fitting import Fitting, Loss, Sample, make_knobs
+from fuzzycore.tasks.tuning.options import TuningSettings
+from fuzzycore.tasks.tuning.proposals import with_proposals
+from fuzzycore.training.measures import MEASURES
+
+log = logging.getLogger(__name__)
+
+_FEWEST_ROWS, _ROWS_TO_SEARCH = 10, 4000
+_MOST_KNOBS = _MOST_RULES = 1000
+_PRICE_OF_DISTANCE = 0.05  # the share of its error that a model must save to have a GM3M of 0
+
+
+class Tune(Task):
+    """A genome is a gene for each rule, which is kept above one half, and then the point of the model's `Knobs`."""
+
+    objectives = ("error", "rules", "gm3m")
+    line_up = ("spea2-acc", "nsga2", "spea2")
+    front_size = 40
+    generations = 8
+    least_gain = 0.01
+
+    def __init__(self, model: Model, table: Table, settings: TuningSettings) -> None:
+        _check(model, settings, (*self.objectives, "uncovered"))
+        self.limits, self.given = settings.limits, model.n_rules
+        rows = _sample(model, in_own_units(table, model.variables), settings.matched_to(table.frame.columns))
+        rows = rows.take(np.random.default_rng(settings.seed).permutation(len(rows.weight)))
+        held = stratified_folds(rows.truth[0], bool(model.classes), 1) == 0
+        self.rows, self.seen, self.held = rows, rows.take(~held), rows.take(held)
+        searched = self.seen.take(slice(_ROWS_TO_SEARCH))
+        model = with_proposals(model, searched, settings.new_rules) if settings.new_rules else model
+        self.knobs, self.rules = make_knobs(model, searched, settings.tuning, settings.freeze), model.n_rules
+        if (count := len(self.knobs.unit)) > _MOST_KNOBS:
+            raise InputError(
+                f"The model has {count} numbers to tune, and the limit is {_MOST_KNOBS}. Freeze a part."
+            )
+        if settings.tuning == "free" and np.array_equal(
+            self.knobs.unit, make_knobs(model, searched, "lateral", settings.freeze).unit
+        ):
+            raise InputError(
+                "Free tuning has no term to reshape: each is frozen, of type 2, or joined with its neighbours "
+                "in a rule. Leave the option tuning unset."
+            )
+        self.fitting = Fitting(self.knobs, searched)
+        if not count and not self.knobs.optional.any() and self.rules == self.given:
+            raise InputError("Every part of the model is frozen, so there is nothing to tune.")
+        self.fitting.hold_unseen(rules="rules" not in self.limits)
+        self.knobs.optional[self.given :] = True
+        self.original = np.append(np.arange(self.rules) < self.given, np.zeros(count))
+
+    def bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        dropped = np.zeros(self.rules)
+        return np.append(dropped, self.knobs.lower), np.append(dropped + 1, self.knobs.upper)
+
+    def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
+        """The model as given, and ever fewer of its rules, both untouched and refined."""
+        fitting, origin, every = self.fitting, np.zeros(len(self.knobs.unit)), np.ones(self.rules, bool)
+        genomes = [self.original]
+        for freedom in (0.0, rng.uniform(0.1, 1)):
+            point = fitting.refined(origin, every, 6, freedom)
+            selections = fitting.pruned(point, every, 6)
+            chosen = np.unique(np.linspace(0, len(selections) - 1, count // 2).round().astype(int))
+            genomes += [np.append(selections[at], point) for at in chosen]
+        return self.score(np.array(genomes), stage)
+
+    def vary(self, parents: Parents, rivals: np.ndarray, stage: Stage, rng: np.random.Generator) -> Members:
+        """A gradient costs an inference for each knob, so the more knobs, the fewer children are refined."""
+        knobs, children = self.knobs, parents.genomes.copy()
+        crossed = vary_reals(parents, *self.bounds(), rng)
+        for child, other, strength in zip(children, crossed, parents.strengths, strict=True):
+            kept, point, draw = child[: self.rules], child[self.rules :], rng.random()
+            sets = knobs.is_set
+            if strength >= 1:
+                point[sets] = (rng.random() * rng.uniform(knobs.lower, knobs.upper))[sets]
+            elif draw < 0.5 and knobs.optional.any():
+                flipped = rng.choice(np.flatnonzero(knobs.optional), rng.integers(1, 3))
+                kept[flipped] = 1 - kept[flipped]
+            elif draw < 0.65:
+                point[sets] *= rng.uniform(0.3, 1.3)
+            else:
+                child[:] = other
+            if rng.random() < 1.5 / (len(point) + 5):
+                freedom = np.abs(point[sets]).max(initial=0) * rng.uniform(0.7, 1.5) + 0.05 * (draw > 0.25)
+                point[:] = self.fitting.refined(point, self._kept(child), 3, min(freedom, 1.0))
+        return self.score(children, stage)
+
+    def score(self, genomes: np.ndarray, stage: Stage) -> Members:
+        genomes, values, over = genomes.clip(*self.bounds()), [], []
+        for genome in genomes:
+            kept, point = self._kept(genome), genome[self.rules :]
+            genome[: self.rules] = kept
+            values.append((self.fitting.error(point, kept), kept.sum(), self.knobs.gm3m(point)))
+            named = dict(zip(self.objectives, values[-1], strict=True))
+            if "uncovered" in self.limits:
+                named["uncovered"] = uncovered(
+                    self.fitting.infer(point, kept, True).firing[kept], self.fitting.sample.weight
+                )
+            over.append(excess(named, self.limits))
+        return Members(genomes, breached(signs(self.objectives) * values, np.array(over)))
+
+    def conclude(self, archives: Sequence[Members], sample: int) -> Front:
+        """The model as given is always among the results, if it keeps the limits, so that gains can be read off."""
+        results = [self._result(genome) for genome in (self.original, *archives[0].genomes)]
+        allowed = [at for at, (_, row) in enumerate(results) if not excess(row, self.limits)]
+        if not allowed:
+            raise InputError("No tuned model keeps the job's limits. Loosen them, or search longer.")
+        best = moocore.is_nondominated(
+            signs(self.objectives) * [[results[at][1][name] for name in self.objectives] for at in allowed]
+        )
+        chosen = [results[at] for at, is_best in zip(allowed, best, strict=True) if is_best or not at]
+        models, rows = zip(
+            *sorted(chosen, key=lambda each: (each[1]["rules"], -each[1]["gm3m"])), strict=True
+        )
+        return Front(models, rows, by_validation([_with_distance_paid_for(row) for row in rows]))
+
+    def prepare(self) -> None:
+        self.fitting.refined(np.zeros(len(self.knobs.unit)), np.ones(self.rules, bool), 1)
+
+    def resolved(self) -> dict[str, Any]:
+        return {"task": "tuning"}
+
+    def spread(self, objectives: np.ndarray) -> np.ndarray:
+        return np.column_stack(
+            [np.log(objectives[:, :2] + np.array([self.fitting.loss.least, 1])), objectives[:, 2]]
+        )
+
+    def _kept(self, genome: np.ndarray) -> np.ndarray:
+        """At least one rule stays."""
+        kept = (genome[: self.rules] > 0.5) | ~self.knobs.optional
+        kept[0] |= not kept.any()
+        return kept
+
+    def _result(self, genome: np.ndarray) -> tuple[Model, dict[str, Any]]:
+        point, names = genome[self.rules :], [each.name for each in self.knobs.original.variables]
+        model = self.knobs.model(point, self._kept(genome))
+        positions = np.array([names.index(each.name) for each in model.variables], np.int64)
+        name, losses, scores = "accuracy" if model.classes else "rmse", [], []
+        for rows in (self.held, self.seen, self.rows):
+            found, loss = model.infer_values(rows.values, positions, firing=True), Loss(model, rows)
+            losses.append(loss.of(loss.levels(found.scores)))
+            scores.append(
+                MEASURES[name](found.scores, rows.truth[0], rows.weight) if model.classes else losses[-1]
+            )
+        rules = tuple(
+            replace(rule, covers=count)
+            for rule, count in zip(model.rules, found.covers.tolist(), strict=True)
+        )
+        row = {"rules": model.n_rules, "conditions": model.n_conditions, "gm3m": self.knobs.gm3m(point)}
+        row |= {f"expected_{name}": scores[0], f"training_{name}": scores[2], "error": losses[1]}
+        row |= {"expected_log_loss": losses[0]} if model.classes else {}
+        row |= {
+            "uncovered": uncovered(found.firing, self.rows.weight),
+            "held_out_rows": len(self.held.weight),
+        }
+        return replace(model, rules=rules, score=Score(name, scores[0], scores[2])), row
+
+
+def _with_distance_paid_for(row: dict[str, Any]) -> dict[str, Any]:
+    """Of two models that do about as well, the one nearer the original is the better."""
+    loss = "expected_rmse" if "expected_rmse" in row else "expected_log_loss"
+    return row | {loss: row[loss] * (1 + _PRICE_OF_DISTANCE * (1 - row["gm3m"]))}
+
+
+def _check(model: Model, settings: Settings, objectives: Sequence[str]) -> None:
+    for name in settings.limits:
+        if name not in objectives:
+            raise unknown("objective of tuning named", name, objectives)
+    if not 0 < model.n_rules <= _MOST_RULES:
+        raise InputError(
+            f"Tuning takes a model of 1 to {_MOST_RULES} rules, and this one has {model.n_rules}."
+        )
+    if any(output.holds for output in model.outputs):
+        raise InputError(
+            "An output that holds its previous value depends on the order of rows, and cannot be tuned."
+        )
+    if settings.target and len(model.targets) > 1:
+        raise InputError("A model with several outputs takes a column for each by its name, and no target.")
+
+
+def _sample(model: Model, table: pl.DataFrame, settings: Settings) -> Sample:
+    names = (
+        [settings.target] if settings.target else [own_name(name, table.columns) for name in model.targets]
+    )
+    for name in filter(None, (*names, settings.weights)):
+        if name not in table.columns:
+            raise unknown("column", name, table.columns)
+    readers = [Reader(Target(name, model.classes), settings.weights, None) for name in names]
+    height = table.height
+    if model.classes:
+        labels = table[names[0]].drop_nulls().unique().sort()
+        for label in (
+            labels if labels.dtype.is_numeric() or labels.dtype == pl.Boolean else labels.cast(pl.String)
+        ):
+            if label not in model.classes and label == label:
+                raise unknown("class of the model named", str(label), map(str, model.classes))
+    for reader in readers:
+        table, _, weight, _ = reader.read(table)
+    if table.height < height:
+        log.warning("Leaving out %d rows with no target or no weight.", height - table.height)
+    if table.height < _FEWEST_ROWS:
+        raise InputError(
+            f"Tuning needs {_FEWEST_ROWS} rows with a target or more, and the table has {table.height}."
+        )
+    truth = np.array([reader.target.truth(table) for reader in readers])
+    if not np.isfinite(truth).all():
+        raise InputError(f"The target {', '.join(map(repr, names))} holds an infinite value.")
+    check_magnitude(truth, "Tuning")
+    return Sample(variable_matrix(model.variables, table), truth, weight)

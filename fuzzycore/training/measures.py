@@ -1,0 +1,120 @@
+"""How well scores match the truth. A measure is a function of a tally, and the tallies of shards add up."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+# AUC ranks rows by their log odds, in steps of 1/128 from -32 to 32.
+_STEPS, _REACH = 128, 32
+_UNITS = np.array([1e-200, 1.0, 1e200])
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    tally: Callable[
+        [np.ndarray, np.ndarray, np.ndarray], np.ndarray
+    ]  # of scores (outputs, rows), truth, weight
+    value: Callable[[np.ndarray], float]
+
+    def __call__(self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
+        return float(self.value(self.tally(scores, truth, weight)))
+
+
+def confusion(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """The weight of each true class (rows) and predicted class (columns)."""
+    classes = len(scores)
+    predicted = scores[1] > scores[0] if classes == 2 else scores.argmax(axis=0)
+    return np.bincount(truth * classes + predicted, weight, classes * classes).reshape(classes, classes)
+
+
+def row_losses(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Each row's log loss, or its squared error."""
+    if len(scores) == 1:
+        return (scores[0] - truth) ** 2
+    scores = scores - scores.max(axis=0)
+    return np.log(np.exp(scores).sum(axis=0)) - scores[truth, np.arange(len(truth))]
+
+
+def _total_loss(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    return np.array([(row_losses(scores, truth) * weight).sum(), weight.sum()])
+
+
+def _squared_errors(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """The weight, and the sum of squares in the one of _UNITS in which it neither overflows nor vanishes."""
+    errors = scores[0] - truth
+    largest = np.abs(errors).max(initial=0)
+    at = 1 + int(largest > 1e100) - int(largest < 1e-100)
+    return np.append(weight.sum(), np.eye(3)[at] * (np.square(errors / _UNITS[at]) * weight).sum())
+
+
+def _odds_histograms(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """For each class, the weight of the other rows and of its own at each step of its odds."""
+    steps, histograms = 2 * _STEPS * _REACH + 1, []
+    for label in range(len(scores)):
+        odds = scores[label] - np.logaddexp.reduce(np.delete(scores, label, axis=0), axis=0)
+        step = ((np.clip(odds, -_REACH, _REACH) + _REACH) * _STEPS).astype(np.int64)
+        histograms.append(np.bincount(step + steps * (truth == label), weight, 2 * steps).reshape(2, steps))
+    return np.array(histograms)
+
+
+def _mean(total: np.ndarray) -> float:
+    return total[0] / total[1]
+
+
+def _root_mean(total: np.ndarray) -> float:
+    return np.hypot.reduce(np.sqrt(total[1:] / total[0]) * _UNITS)
+
+
+def _recalls(counts: np.ndarray) -> np.ndarray:
+    present = counts.sum(axis=1) > 0
+    return counts.diagonal()[present] / counts.sum(axis=1)[present]
+
+
+def _accuracy(counts: np.ndarray) -> float:
+    return counts.trace() / counts.sum()
+
+
+def _balanced_accuracy(counts: np.ndarray) -> float:
+    return _recalls(counts).mean()
+
+
+def _g_mean(counts: np.ndarray) -> float:
+    recalls = _recalls(counts)
+    return np.prod(recalls ** (1 / len(recalls)))
+
+
+def _f1(counts: np.ndarray) -> float:
+    """Of the rarer of two classes, or else the mean over classes."""
+    actual = counts.sum(axis=1)
+    each = 2 * counts.diagonal() / np.maximum(actual + counts.sum(axis=0), 1e-300)
+    return each[1 - actual[::-1].argmin()] if len(counts) == 2 else each[actual > 0].mean()
+
+
+def mean_cost(costs: np.ndarray, counts: np.ndarray) -> float:
+    return (costs * counts).sum() / counts.sum()
+
+
+def _auc(histograms: np.ndarray) -> float:
+    """The mean over classes of the chance that a row of the class gets higher odds of it than another row."""
+    areas = [
+        (own * (np.cumsum(others) - others / 2)).sum() / own.sum() / others.sum()
+        for others, own in histograms
+        if others.any() and own.any()
+    ]
+    return float(np.mean(areas)) if areas else 0.5
+
+
+MEASURES = {
+    measure.name: measure
+    for measure in (
+        Measure("accuracy", confusion, _accuracy),
+        Measure("balanced_accuracy", confusion, _balanced_accuracy),
+        Measure("g_mean", confusion, _g_mean),
+        Measure("f1", confusion, _f1),
+        Measure("auc", _odds_histograms, _auc),
+        Measure("log_loss", _total_loss, _mean),
+        Measure("rmse", _squared_errors, _root_mean),
+    )
+}

@@ -1,0 +1,32 @@
+"""Islands side by side in this process, for tasks whose kernels let go of Python's lock."""
+
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import cache
+
+from fuzzycore.tasks.task import Task
+from islands.archipelago.island import run_epoch
+from islands.archipelago.messages import Order, Outcome
+
+
+@cache
+def _pool(workers: int) -> ThreadPoolExecutor:
+    """Threads outlive a search, because each has a pygmo island that is unsafe to destroy just after an epoch."""
+    return ThreadPoolExecutor(workers)
+
+
+class Threads:
+    def __init__(self, task: Task, workers: int) -> None:
+        self._task, self.workers = task, workers
+        self._running: set[Future[Outcome]] = set()
+
+    def has_room(self) -> bool:
+        return len(self._running) < self.workers
+
+    def submit(self, order: Order) -> None:
+        self._running.add(_pool(self.workers).submit(run_epoch, self._task, order))
+
+    def collect(self) -> Outcome | None:
+        for finished in wait(self._running, 0.2, FIRST_COMPLETED).done:
+            self._running.remove(finished)
+            return finished.result()
+        return None

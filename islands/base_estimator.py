@@ -1,0 +1,67 @@
+"""What every estimator and miner shares: its parameters fill in a job, and fitting is that job's search."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, ClassVar
+
+import numpy as np
+from joblib import effective_n_jobs
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state
+
+from fuzzycore.tasks.task import Task
+from islands.archipelago.coordinator import Coordinator
+from islands.archipelago.driver import search
+from islands.service.job import Job, make_job
+
+
+# scikit-learn reads parameters from the signature of __init__, which a dataclass builds from those it inherits.
+@dataclass(kw_only=True, repr=False, eq=False)
+class SearchEstimator(BaseEstimator):
+    _task: ClassVar[str]
+
+    max_rules: int | None = None
+    longest_rule: int = 3
+    exclude: Sequence[str] | None = None
+    terms: Mapping[str, Sequence[str]] | None = None
+    limits: Mapping[str | Callable, float] | None = None
+    reference: Mapping[str | Callable, float] | None = None
+    priorities: Mapping[str | Callable, float] | None = None
+    gaps: Any = None
+    decimal: str | None = None
+    date_order: str | None = None
+    epochs: int | None = None
+    time: float | str | None = None
+    algorithms: Sequence[str | Callable] | None = None
+    islands: int | None = None
+    topology: str = "full"
+    population: int | None = None
+    generations: int | None = None
+    front_size: int | None = None
+    n_jobs: int | None = None
+    address: str | None = None
+    random_state: int | np.random.RandomState | None = None
+
+    def _job(self, **more: Any) -> Job:
+        options = self.get_params(deep=False)
+        seed, jobs = options.pop("random_state"), options.pop("n_jobs")
+        settled = {
+            "task": self._task,
+            "read": {name: options.pop(name) for name in ("gaps", "decimal", "date_order")},
+            "seed": int(seed) if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1),
+            "workers": effective_n_jobs(jobs) if jobs else None if self.address else 1,
+        }
+        return make_job(options | settled | more)
+
+    @contextmanager
+    def _searched(self, job: Job, task: Task) -> Iterator[None]:
+        """Sets `front_` and `n_epochs_`, and lets the block set what follows from them."""
+        coordinator = Coordinator(job, task)
+        complete = search(coordinator)
+        self.front_, self.n_epochs_ = coordinator.front(), coordinator.epoch
+        yield
+        if not complete:
+            # The front so far is kept, but a loop around fit, such as a grid search, has to stop too.
+            raise KeyboardInterrupt

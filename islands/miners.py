@@ -1,0 +1,125 @@
+"""Mining as scikit-learn transformers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from sklearn.base import TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from fuzzycore.data.columns.interpretation import Table, interpret
+from fuzzycore.data.frames import as_frame, as_series
+from fuzzycore.decision.front import Front
+from fuzzycore.errors import InputError
+from fuzzycore.tasks.mining.baskets import from_lists
+from fuzzycore.tasks.mining.finding import memberships
+from fuzzycore.tasks.mining.patterns import Patterns
+from fuzzycore.tasks.mining.records import Records, TableRecords
+from fuzzycore.tasks.mining.subgroups import Subgroups
+from islands.base_estimator import SearchEstimator
+from islands.service.job import Job
+from islands.service.tasks.mining import association_task, lists_purchases, records_of
+
+_TYPES = {"rule": pl.String, "conclusion": pl.String} | dict.fromkeys(
+    ("length", "covers", "dominated"), pl.Int64
+)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class _Miner(TransformerMixin, SearchEstimator):
+    antecedents: Sequence[str] | None = None
+    consequents: Sequence[str] | None = None
+    granularity: int | None = None
+    significance: float | None = None
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Each row's degree of membership in each rule, as (rows, rules): how far its conditions hold."""
+        check_is_fitted(self, "front_")
+        return memberships(self.front_, self._records(X))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self, "front_")
+        return np.array([str(finding) for finding in self.front_], object)
+
+    def _records(self, X: Any) -> Records:
+        return TableRecords(Table(as_frame(X, self._columns)))
+
+    def _search(self, job: Job, task: Patterns, X: Any, columns: Sequence[str] | None) -> Self:
+        with self._searched(job, task):
+            self.rules_, self._columns = _table(self.front_, X), columns
+        return self
+
+
+def _table(front: Front, like: Any, picked: bool = False) -> Any:
+    """A pandas frame for those who gave one, and otherwise a polars frame."""
+    types = _TYPES | {"terms": pl.String}
+    table = pl.DataFrame(list(front.rows), {name: types.get(name, pl.Float64) for name in front.header})
+    if picked:
+        table = table.with_columns(pick=(pl.int_range(len(front)) == front.pick).cast(pl.Int64))
+    return table.to_pandas() if hasattr(like, "iloc") else table
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class FuzzyRuleMiner(_Miner):
+    """Fuzzy association rules. Its parameters are the job's options of the same names.
+
+    After `fit`, `rules_` is a DataFrame with a row for each confirmed rule, and `front_` holds the rules
+    themselves. With learned partitions, `partitions_` is a DataFrame of their front.
+    """
+
+    _task = "associations"
+
+    partitions: str | int = "quantiles"
+    baskets: bool = False
+    basket: str | None = None
+    item: str | None = None
+    quantity: str | None = None
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """`X` is a table or, with `baskets`, a list of baskets: lists of items, or dicts of their quantities."""
+        self._fitted_job, self._columns = self._job(), None
+        records = self._records(X, is_training=True)
+        task, partitions = association_task(records, self._fitted_job)
+        self.partitions_ = partitions and _table(partitions, X, picked=True)
+        columns = records.frame.columns if isinstance(records, TableRecords) else None
+        return self._search(self._fitted_job, task, X, columns)
+
+    def _records(self, X: Any, is_training: bool = False) -> Records:
+        if self._fitted_job.baskets and not lists_purchases(self._fitted_job):
+            if hasattr(X, "columns"):
+                raise InputError("A table of purchases needs `basket` and `item`. `baskets` is for lists.")
+            return from_lists(X)
+        frame = as_frame(X, self._columns)
+        if not is_training:
+            return records_of(Table(frame), self._fitted_job)
+        self._fitted_job = self._fitted_job.matched_to(frame.columns)
+        return records_of(interpret(frame, self._fitted_job.read), self._fitted_job)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class FuzzySubgroupMiner(_Miner):
+    """Subgroups in which a class, or a high or low number, is unusually common.
+
+    Its parameters are the job's options of the same names. After `fit`, `rules_` is a DataFrame with a row for
+    each confirmed subgroup, best first, and `front_` holds the rules themselves.
+    """
+
+    _task = "subgroups"
+
+    target_kind: str | None = None
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """`y` holds the target's values, or is the name of its column in `X`."""
+        frame = as_frame(X)
+        columns, name = frame.columns, y if isinstance(y, str) else getattr(y, "name", None)
+        if not isinstance(y, str):
+            name = name if isinstance(name, str) and name else "y"
+            if name in columns:
+                raise InputError(f"X holds the target {name!r} too. Drop that column, or give its name as y.")
+            if len(column := as_series(y, name)) != frame.height:
+                raise InputError(f"X has {frame.height} rows, but {name} has {len(column)}.")
+            frame = frame.hstack([column])
+        job = self._job(target=name)
+        return self._search(job, Subgroups(interpret(frame, job.read, name), job), X, columns)

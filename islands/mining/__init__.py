@@ -1,1 +1,0 @@
-"""Association rules and subgroups as jobs and as Python classes."""

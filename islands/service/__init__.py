@@ -1,0 +1,1 @@
+"""Jobs: their tasks, run folders, submission to a cluster, and metrics."""

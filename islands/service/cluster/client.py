@@ -1,0 +1,206 @@
+"""The client of a cluster's Jobs API. Ray sends RAY_AUTH_TOKEN itself, and nothing here reads any key."""
+
+import asyncio
+import os
+import re
+import secrets
+import shlex
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+from unittest.mock import patch
+from urllib.parse import urlsplit
+
+from fuzzycore.errors import InputError, unknown
+from islands.archipelago.runtimes.ray.session import reach
+from islands.errors import last_error
+from islands.service.cluster.failures import cause_of_failure
+from islands.service.cluster.fetching import check_room, files_in_log, store_run
+from islands.service.cluster.upload import checked_job, pack
+from islands.service.job import Job, read_job_file
+from islands.service.runs.folder import RunFolder
+from islands.service.runs.storage import without_keys
+
+_ENTRY = ["python", "-m", "islands.service.cluster.entry"]
+_OUT, _ID = "fuzzy-islands out", "fuzzy-islands id"
+# Ray would kill a stopped job after 3 s, which is too soon to write a large front.
+_STOP_SECONDS = 120
+_NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,62}"
+
+
+class Status(NamedTuple):
+    name: str
+    state: str  # pending, running, succeeded, stopped or failed
+    out: str  # the run folder; a relative one is under the cluster's ISLANDS_RUNS
+    started: datetime
+    seconds: float
+    error: str | None
+
+    @property
+    def ended(self) -> bool:
+        return self.state not in ("pending", "running")
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        """`address` is the URL of the Ray dashboard, such as http://127.0.0.1:8265."""
+        self.address = without_keys(address if "://" in address else f"http://{address}").rstrip("/")
+        self._connection: Any = None
+
+    def submit(
+        self,
+        job: str | os.PathLike[str] | Mapping[str, Any] | Job,
+        out: str | None = None,
+        *,
+        name: str | None = None,
+        overwrite: bool = False,
+        resume: bool = False,
+        files: Sequence[str | os.PathLike[str]] = (),
+        **changes: Any,
+    ) -> str:
+        """Check and send a job file, or a job's options, with `changes` made. Returns the job's name.
+
+        A local table goes along, and so do `files` and the modules that the job names, if they are beside
+        its file or in the current folder.
+        """
+        folders, stem = [Path.cwd()], "job"
+        if isinstance(job, str | os.PathLike):
+            folders, stem = [Path(job).parent, *folders], Path(job).stem
+            job = read_job_file(Path(job))
+        options = (
+            {key: getattr(job, key) for key in job.model_fields_set} if isinstance(job, Job) else dict(job)
+        )
+        checked = checked_job(
+            options | {key: new for key, new in changes.items() if new is not None}, folders
+        )
+        name = name or f"{'-'.join(re.findall('[A-Za-z0-9]+', stem))[:40] or 'job'}-{secrets.token_hex(3)}"
+        if not re.fullmatch(_NAME, name):
+            raise InputError(f"A job's name has up to 63 letters, digits, '-', '_' and '.', unlike {name!r}.")
+        out = without_keys(os.fspath(out or name))
+        with tempfile.TemporaryDirectory() as scratch:
+            archive = Path(scratch) / "job.zip"
+            # A name can be used again once the head has restarted, or on another cluster. An id cannot.
+            submission = secrets.token_hex(16)
+            request = {"name": name, "id": submission, "out": out, "overwrite": overwrite, "resume": resume}
+            pack(archive, checked, request, folders, [Path(file) for file in files])
+            with self._asking() as api:
+                if any(known.submission_id == name for known in api.list_jobs()):
+                    raise InputError(f"The cluster has had a job named {name!r}. Choose another name.")
+                patience = {"RAY_JOB_STOP_WAIT_TIME_S": str(_STOP_SECONDS)}
+                return api.submit_job(
+                    entrypoint=shlex.join([*_ENTRY, "search"]),
+                    submission_id=name,
+                    runtime_env={"working_dir": str(archive), "env_vars": patience},
+                    metadata={_OUT: out, _ID: submission},
+                )
+
+    def jobs(self) -> list[Status]:
+        """Those that were submitted as here, oldest first."""
+        with self._asking() as api:
+            ours = [_status(details) for details in api.list_jobs() if _OUT in (details.metadata or {})]
+        return sorted(ours, key=lambda status: status.started)
+
+    def status(self, name: str) -> Status:
+        known = {status.name: status for status in self.jobs()}
+        if name not in known:
+            raise (
+                unknown("job", name, reversed(known)) if known else InputError(f"{self.address} has no jobs.")
+            )
+        return known[name]
+
+    def wait(self, name: str, timeout: float | None = None) -> Status:
+        """The job's status once it has ended, or after `timeout` seconds."""
+        self.status(name)
+        return self._wait(name, timeout)
+
+    def logs(self, name: str) -> str:
+        self.status(name)
+        with self._asking() as api:
+            return api.get_job_logs(name)
+
+    def follow(self, name: str) -> Iterator[str]:
+        """The log from its start, piece by piece, until the job ends."""
+        self.status(name)
+        with self._asking() as api, asyncio.Runner() as runner:
+            pieces = api.tail_job_logs(name)
+
+            async def next_piece() -> str | None:
+                return await anext(pieces, None)
+
+            yield from iter(lambda: runner.run(next_piece()), None)
+
+    def stop(self, name: str) -> Status:
+        """Returns once the job has written its front so far."""
+        self.status(name)
+        with self._asking() as api:
+            api.stop_job(name)
+        return self._wait(name, _STOP_SECONDS + 10)
+
+    def fetch(self, name: str, out: str, overwrite: bool = False) -> RunFolder:
+        """Copy a job's run folder here, if its results are still that job's.
+
+        The cluster reads it, so this machine needs no storage keys.
+        """
+        check_room(out, overwrite)
+        if not (status := self.status(name)).ended:
+            raise InputError(f"{name} is still {status.state}. Wait for it to end, or stop it.")
+        with self._asking() as api:
+            submission = api.get_job_info(name).metadata.get(_ID, "")
+            errand = api.submit_job(entrypoint=shlex.join([*_ENTRY, "send", "--", status.out, submission]))
+            sent = self._wait(errand, None)
+            log = api.get_job_logs(errand)
+            api.delete_job(errand)
+        if status.error and sent.error:
+            raise InputError(f"{name} failed and left no front: {status.error}")
+        if sent.state != "succeeded":
+            raise InputError(f"Cannot fetch {name}: {sent.error or 'it was stopped.'}")
+        return store_run(files_in_log(log), out, overwrite)
+
+    def _wait(self, name: str, timeout: float | None) -> Status:
+        began = time.monotonic()
+        with self._asking() as api:
+            while not (status := _status(api.get_job_info(name))).ended:
+                if timeout is not None and time.monotonic() - began > timeout:
+                    break
+                time.sleep(0.25)
+        return status
+
+    @contextmanager
+    def _asking(self) -> Iterator[Any]:
+        """Ray's client, with whatever goes wrong in it told in one line."""
+        from aiohttp import ClientError
+        from ray.exceptions import AuthenticationError
+        from ray.job_submission import JobSubmissionClient
+        from requests import RequestException
+
+        try:
+            if self._connection is None:
+                url = urlsplit(self.address)
+                if url.scheme not in ("http", "https"):
+                    raise InputError(
+                        f"Give the Ray dashboard's URL, such as http://HOST:8265, not {self.address}."
+                    )
+                reach(url.netloc, 443 if url.scheme == "https" else 80)
+                # Ray lets its variables overrule the address that it is given.
+                with patch.dict(os.environ, RAY_API_SERVER_ADDRESS=self.address):
+                    self._connection = JobSubmissionClient(self.address)
+            yield self._connection
+        except AuthenticationError:
+            # Ray raises this unasked when it has no token, even for a cluster that wants none.
+            advice = "Put it in RAY_AUTH_TOKEN, or set RAY_AUTH_MODE=disabled if the cluster has none"
+            raise InputError(f"The token for {self.address} is missing or wrong. {advice}.") from None
+        except (ConnectionError, RequestException, ClientError, RuntimeError) as error:
+            cause = last_error(str(error))
+            raise InputError(f"The Jobs API at {self.address} failed: {cause}") from None
+
+
+def _status(details: Any) -> Status:
+    state, started = details.status.value.lower(), details.start_time / 1000
+    seconds = (details.end_time / 1000 if details.end_time else time.time()) - started
+    error = cause_of_failure(details.message or "", details.driver_exit_code) if state == "failed" else None
+    out = (details.metadata or {}).get(_OUT, "")
+    return Status(details.submission_id, state, out, datetime.fromtimestamp(started, UTC), seconds, error)

@@ -1,0 +1,70 @@
+"""What a submitted job runs on the cluster: `python -m islands.service.cluster.entry search | send`."""
+
+import json
+import os
+import shutil
+import tempfile
+from contextlib import chdir
+from importlib.metadata import version
+from pathlib import Path
+
+import typer
+
+from fuzzycore.errors import InputError
+from islands.cli import main
+from islands.service.cluster.fetching import log_line, run_files
+
+app = typer.Typer(pretty_exceptions_enable=False)
+
+
+@app.command()
+def search() -> None:
+    # Where nodes share a machine, each one that joins the job deletes the working folder and unpacks it anew.
+    with tempfile.TemporaryDirectory() as own, chdir(shutil.copytree(".", own, dirs_exist_ok=True)):
+        _search()
+
+
+def _search() -> None:
+    from islands.cli.display import search_and_print
+    from islands.service.cluster.upload import REQUEST, VERSION
+    from islands.service.job import make_job
+    from islands.service.runs.running import run_job
+    from islands.service.runs.watching import Watching, reporting_refusal
+
+    request = json.loads(Path(REQUEST).read_bytes())
+    out = _located(request["out"])
+    with reporting_refusal(out, "auto", request["name"]):
+        if request["version"] != VERSION:
+            raise InputError(
+                f"The job was sent in format version {request['version']}, and the cluster's fuzzy-islands "
+                f"{version('fuzzy-islands')} reads {VERSION}. Install the same release on both."
+            )
+        job = make_job(request["job"] | {"address": "auto"})
+    search_and_print(
+        lambda watch: run_job(
+            job,
+            out,
+            request["overwrite"],
+            request["resume"],
+            Watching(watch, request["name"]),
+            request["copies"],
+            request["id"],
+        ),
+        out,
+    )
+
+
+@app.command()
+def send(out: str, submission: str) -> None:
+    print(log_line(run_files(_located(out), submission)))
+
+
+def _located(out: str) -> str:
+    """A relative path is never left in the job's working folder, which Ray throws away."""
+    if "://" in out or out.startswith(("/", "~")):
+        return out
+    return f"{os.environ.get('ISLANDS_RUNS', '~/islands-runs').rstrip('/')}/{out}"
+
+
+if __name__ == "__main__":
+    main(app)

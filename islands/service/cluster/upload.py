@@ -1,0 +1,111 @@
+"""Checking a job before it is sent, and packing what it needs from this machine."""
+
+import json
+import re
+import sys
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from fuzzycore.errors import InputError
+from fuzzycore.naming import resolve
+from islands.algorithms.names import refuse_instances
+from islands.service.job import Job, make_job
+from islands.service.runs.running import local_files
+from islands.service.runs.storage import without_keys
+
+REQUEST = "islands-request.json"
+VERSION = 2
+# The most that Ray's dashboard takes in one request.
+_MOST_BYTES = 100 * 2**20
+
+
+def checked_job(options: Mapping[str, Any], folders: Sequence[Path]) -> Job:
+    """One error lists the problems of the options, of users' code in `folders`, and of a local table."""
+    found: list[str] = []
+    if options.get("address"):
+        found.append("address: a submitted job runs on the cluster that it is sent to, so leave this out.")
+    job = _noting(found, options)
+    sound = job or _noting([], {name: value for name, value in options.items() if _noting([], {name: value})})
+    if sound:
+        with patch("sys.path", [*sys.path, *map(str, folders)]):
+            found += _problems_in_use(sound)
+    if found or not job:
+        listed = "".join(f"\n- {problem}" for problem in found)
+        raise InputError(found[0] if len(found) == 1 else f"There are {len(found)} problems:{listed}")
+    return job
+
+
+def _problems_in_use(job: Job) -> list[str]:
+    from islands.archipelago.coordinator import Coordinator
+    from islands.service.tasks.catalogue import load_task
+
+    found: list[str] = []
+    with _noted(found):
+        refuse_instances(job.algorithms)
+        for name in job.algorithms or ():
+            if ":" in name:
+                with _noted(found):
+                    resolve(name)
+    with _noted(found):
+        # Only the cluster may have the keys to a table in object storage.
+        if "://" not in without_keys(job.table or ""):
+            task = load_task(job)
+            if not found:
+                Coordinator(job, task)
+    return found
+
+
+@contextmanager
+def _noted(found: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        first, *listed = str(error).split("\n- ")
+        found += listed or [first]
+
+
+def _noting(found: list[str], options: Mapping[str, Any]) -> Job | None:
+    with _noted(found):
+        return make_job(options)
+    return None
+
+
+def pack(
+    archive: Path, job: Job, request: Mapping[str, Any], folders: Sequence[Path], more: Sequence[Path]
+) -> None:
+    """A zip of our own, since Ray leaves out of a folder whatever git ignores."""
+    files = local_files(job)
+    options = job.model_dump(mode="json", exclude_unset=True) | files
+    copies = {option: f"islands-{option}/{Path(path).name}" for option, path in files.items()}
+    sent = {Path(copies[option]): Path(path) for option, path in files.items()}
+    sent |= {Path(path.absolute().name): path for path in [*_modules(options, folders), *more]}
+    with zipfile.ZipFile(
+        archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+    ) as parcel:
+        for name, path in sent.items():
+            for file in path.rglob("*") if path.is_dir() else [path]:
+                if "__pycache__" not in file.parts:
+                    parcel.write(file, name / file.relative_to(path))
+        parcel.writestr(
+            REQUEST, json.dumps({"version": VERSION, "job": options, "copies": copies, **request})
+        )
+    if (size := archive.stat().st_size) > _MOST_BYTES:
+        raise InputError(
+            f"The job's files take {size / 2**20:.0f} MiB zipped, and Ray takes {_MOST_BYTES // 2**20}. "
+            "Put the table in object storage, and name it as s3://BUCKET/FILE."
+        )
+
+
+def _modules(value: Any, folders: Sequence[Path]) -> Iterator[Path]:
+    """The local modules and packages that a job names as `module:function`. Others must be on the cluster."""
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _modules(item, folders)
+    elif isinstance(value, str) and (named := re.fullmatch(r"(\w+)[\w.]*:[\w.]+", value)):
+        places = [folder / name for folder in folders for name in (f"{named[1]}.py", named[1])]
+        found = [place for place in places if (place.suffix and place.is_file()) or any(place.glob("*.py"))]
+        yield from found[:1]

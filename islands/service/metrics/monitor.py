@@ -1,0 +1,106 @@
+"""A run's figures: for the board while it lasts, and for metrics.json at its end."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from islands.service.metrics.report import Report
+
+if TYPE_CHECKING:
+    from islands.archipelago.driver import Driver
+    from islands.service.runs.checkpoints import Checkpoints
+
+Post = Callable[[Report], None]
+
+_POSTING_SECONDS = 1
+
+
+class Monitor:
+    def __init__(self, run: str) -> None:
+        self.run, self.state = run, "starting"
+        self._watched: tuple[Driver, Checkpoints] | None = None
+        self._epoch, self._advanced = 0, time.monotonic()
+
+    def watch(self, driver: "Driver", checkpoints: "Checkpoints") -> None:
+        self._watched, self.state = (driver, checkpoints), "running"
+
+    @contextmanager
+    def posting(self, posts: Sequence[Post]) -> Iterator[None]:
+        """Reports go out from a thread, so that a search that hangs is seen to hang."""
+        ended = threading.Event()
+
+        def post_until_ended() -> None:
+            last = False
+            while not last:
+                last = ended.is_set()
+                for post in posts:
+                    post(self._report())
+                ended.wait(_POSTING_SECONDS)
+
+        thread = threading.Thread(target=post_until_ended, daemon=True)
+        thread.start()
+        try:
+            yield
+        except BaseException as error:
+            self.state = "failed" if isinstance(error, Exception) else "stopped"
+            raise
+        finally:
+            ended.set()
+            thread.join()
+
+    def _report(self) -> Report:
+        now = time.monotonic()
+        if not self._watched:
+            return Report(self.run, self.state, {"epoch_age": now - self._advanced}, {}, [])
+        driver, checkpoints = self._watched
+        coordinator = driver.coordinator
+        if coordinator.epoch != self._epoch:
+            self._epoch, self._advanced = coordinator.epoch, now
+        figures = {
+            "epoch": self._epoch,
+            "workers": driver.workers,
+            "epoch_age": now - self._advanced,
+            "checkpoint_age": now - checkpoints.written,
+            "checkpoint_seconds": driver.ledger.checkpoint_seconds,
+        }
+        best = {}
+        for latest in coordinator.state.history[-1:]:
+            figures |= {"size": latest.size, "hypervolume": latest.hypervolume}
+            best = dict(zip(coordinator.task.objectives, latest.best, strict=False))
+        return Report(self.run, self.state, figures, best, _islands(driver))
+
+
+def final_metrics(driver: "Driver", state: str) -> dict[str, Any]:
+    coordinator, ledger = driver.coordinator, driver.ledger
+    return {
+        "state": state,
+        "seconds": ledger.seconds,
+        "checkpoints": ledger.checkpoints,
+        "checkpoint_seconds": ledger.checkpoint_seconds,
+        "objectives": coordinator.task.objectives,
+        "epochs": [epoch._asdict() for epoch in coordinator.state.history],
+        "islands": _islands(driver),
+    }
+
+
+def _islands(driver: "Driver") -> list[dict[str, Any]]:
+    state, islands = driver.coordinator.state, driver.coordinator.islands
+    held, shares = Counter[int](), {}
+    for archive in state.archives:
+        counts = Counter(archive.origins.tolist())
+        held.update(counts)
+        shares.update({number: count / len(archive.origins) for number, count in counts.items()})
+    return [
+        island._asdict()
+        | asdict(tally)
+        | {
+            "in_archive": held[number],
+            "share": shares.get(number, 0.0),
+            "restarts": driver.ledger.restarts.get(number, 0),
+        }
+        for number, (island, tally) in enumerate(zip(islands, state.tallies, strict=True))
+    ]

@@ -1,0 +1,127 @@
+"""The state of a search on storage, as msgpack with a checksum. The last two are kept."""
+
+import hashlib
+import logging
+import secrets
+import time
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgpack
+
+from fuzzycore.errors import InputError
+from islands.archipelago.driver import Ledger
+from islands.archipelago.state import State
+from islands.service.runs.folder import CHECKPOINT
+from islands.service.runs.lock import Check
+from islands.service.runs.records import plain, rebuilt
+from islands.service.runs.storage import Store
+
+log = logging.getLogger(__name__)
+
+_MOST_HASHED = 1 << 28  # bytes of Parquet
+
+FORMAT = "fuzzy-islands checkpoint"
+# Version 2 has the same fields as version 1, but encodes models in another way. See `migration`.
+VERSION = 2
+# An epoch is worth a checkpoint once the search has run this many times as long as the last one took.
+_PATIENCE = 40
+
+
+class Checkpoint(NamedTuple):
+    data: str  # the fingerprint of the table, and of a model that is being tuned
+    ledger: Ledger
+    state: State
+    version: int = VERSION
+
+
+class Checkpoints:
+    def __init__(self, store: Store, check: Check) -> None:
+        """`check` raises if the run is no longer ours."""
+        self._store, self._check = store, check
+        self._names = list(filter(CHECKPOINT.fullmatch, store.names("checkpoints")))
+        self._cost, self.written = 0.0, time.monotonic()
+
+    @property
+    def due(self) -> bool:
+        return time.monotonic() - self.written >= _PATIENCE * self._cost
+
+    def save(self, checkpoint: Checkpoint) -> None:
+        began, name = time.monotonic(), f"checkpoints/{len(checkpoint.state.history):08}.msgpack"
+        body = msgpack.packb(plain(checkpoint))
+        self._check()
+        try:
+            self._store.write({name: msgpack.packb([FORMAT, VERSION, zlib.crc32(body), body])})
+        except OSError as error:
+            kept = "The last checkpoint is whole: go" if self._names else "Go"
+            cause = f"{error.strerror}. {kept} on with `islands resume` once that is mended"
+            raise OSError(error.errno, cause, error.filename) from None
+        names = [*(other for other in self._names if other != name), name]
+        self._store.remove(names[:-2])
+        self._names, self.written = names[-2:], time.monotonic()
+        self._cost = self.written - began
+        checkpoint.ledger.checkpoints += 1
+        checkpoint.ledger.checkpoint_seconds += self._cost
+
+    def latest(self) -> Checkpoint | None:
+        """The newest that is whole, or None if none was ever written."""
+        for name in reversed(self._names):
+            try:
+                checkpoint = _parsed(self._store.read(name))
+            except (ValueError, TypeError) as error:
+                problem = f"{self._store.shown(name)} cannot be used: {error}."
+                if name == self._names[0]:
+                    advice = f"Remove {self._store.shown('checkpoints')} to search again from the start."
+                    raise InputError(f"{problem} There is no earlier checkpoint. {advice}") from None
+                log.warning("%s Going back to the checkpoint before it.", problem)
+            else:
+                # The damaged ones are the first to go.
+                self._names.sort(key=name.__eq__)
+                return checkpoint
+        return None
+
+
+def stored_fingerprint(store: Store) -> str | None:
+    """The fingerprint of the data that a run's checkpoints were made from, if any of them is whole."""
+    for name in filter(CHECKPOINT.fullmatch, store.names("checkpoints")):
+        with suppress(ValueError):
+            return _unpacked(store.read(name))["data"]
+    return None
+
+
+def _parsed(content: bytes) -> Checkpoint:
+    return rebuilt(Checkpoint, _unpacked(content))
+
+
+def _unpacked(content: bytes) -> dict[str, Any]:
+    try:
+        stated, version, checksum, body = msgpack.unpackb(content)
+        whole = stated == FORMAT and checksum == zlib.crc32(body)
+    except (ValueError, TypeError, msgpack.UnpackException):
+        whole = False
+    if not whole:
+        raise ValueError("it is damaged")
+    if version not in range(1, VERSION + 1):
+        raise ValueError(f"it has format version {version}, and this release reads 1 to {VERSION}")
+    return msgpack.unpackb(body) | {"version": version}
+
+
+def fingerprint(table: str | None) -> str:
+    """The SHA-256 of the table's file. A pipe can be read only once, so it never equals another."""
+    if table is None:
+        return ""
+    if "://" not in table and not (Path(table).is_file() or Path(table).is_dir()):
+        return secrets.token_hex()
+    digest, store = hashlib.sha256(), Store(table)
+    names = store.names() if store.files.isdir(store.root) else [""]
+    sizes = [store.files.size(store.path(name)) for name in names]
+    for name, size in zip(names, sizes, strict=True):
+        if sum(sizes) > _MOST_HASHED and store.path(name).lower().endswith((".parquet", ".pq")):
+            # A large table never passes through the driver. Its footers give every piece's size and extremes.
+            digest.update(store.files.cat_file(store.path(name), start=max(size - (1 << 20), 0), end=size))
+        else:
+            for block in store.blocks(name):
+                digest.update(block)
+    return digest.hexdigest()

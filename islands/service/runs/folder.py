@@ -1,0 +1,287 @@
+"""The files of a run. Reading them runs no code, whatever the job names."""
+
+import csv
+import io
+import json
+import logging
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from fuzzycore.decision.front import Front
+from fuzzycore.errors import InputError, checked
+from fuzzycore.quoting import spreadsheet_text, typed_text
+from islands.service.runs.lock import LOCK, locked
+from islands.service.runs.storage import Store
+
+if TYPE_CHECKING:
+    from fuzzycore.model.model import Model
+    from islands.service.job import Job
+    from islands.service.runs.picking import PickRequest
+
+log = logging.getLogger(__name__)
+
+# Version 1 has no pick.json, and its metrics.json names neither the data nor the submissions.
+VERSION = 2
+
+CHECKPOINT = re.compile(r"checkpoints/\d{8,}\.msgpack")
+# What a search goes on from, and what it ends with. metrics.json lists a task's further results as `files`.
+_STATE = re.compile(rf"job\.json|pick\.json|{CHECKPOINT.pattern}")
+_RESULT = re.compile(r"front\.csv|metrics\.json|model\.json|models/\d+\.json")
+# Where `islands report` puts the page of the run, or of one of its model files.
+_PAGE = re.compile(r"report\.html|model\.html|models/\d+\.html")
+_REPLACEMENT = ".replacement"
+
+
+class RunFolder:
+    """A run at a local path or at a URL such as s3://bucket/run."""
+
+    def __init__(self, location: str) -> None:
+        self.store = Store(location)
+        self.location = self.store.location
+
+    @property
+    def has_front(self) -> bool:
+        return self.store.exists("front.csv")
+
+    @property
+    def has_work(self) -> bool:
+        """Whether there is anything to lose. A job that never reached a checkpoint has nothing."""
+        return any(name != "job.json" for name in self._own_files())
+
+    @property
+    def replacement(self) -> "RunFolder":
+        """Where a run that is to overwrite this one lives until it has results."""
+        return RunFolder(self.store.shown(_REPLACEMENT))
+
+    def owns(self, name: str) -> bool:
+        """Whether the run keeps, or will keep, its state or its results under this name."""
+        is_usual = name == LOCK or _STATE.fullmatch(name) or _RESULT.fullmatch(name)
+        return self._is_run() and bool(is_usual or name in self._task_files())
+
+    def contents(self) -> list[str]:
+        """The names of the files and folders at the top."""
+        return [name for name in self.store.names(depth=1, folders=True) if name != LOCK]
+
+    def refuse_other_files(self) -> None:
+        """Nothing is ever written among files that are not a run's."""
+        if self.store.is_file() or (self.contents() and not self._is_run()):
+            raise InputError(f"{self.location} holds other files. Choose a new or empty folder.")
+
+    def job(self) -> "Job":
+        """The job, with what the task settled filled in."""
+        return self._job("job")
+
+    def given_job(self) -> "Job":
+        """The job as the user gave it, which is what a resumed run goes on with."""
+        return self._job("given")
+
+    def metrics(self) -> dict[str, Any]:
+        """The final counts: `state`, `objectives`, and a record for each of `epochs` and `islands`.
+
+        `data` is the fingerprint of the table, and `submissions` has the names of the cluster jobs whose
+        results these are, by their ids.
+        """
+        return {"data": None, "submissions": {}} | self._read_json("metrics")
+
+    def pick_request(self) -> "PickRequest | None":
+        """How the user last picked, unless the pick is the search's own."""
+        from islands.service.runs.picking import PickRequest
+
+        if not self.store.exists("pick.json"):
+            return None
+        stored = self._read_json("pick")
+        try:
+            return checked(PickRequest, {key: stored[key] for key in stored.keys() - {"format", "version"}})
+        except InputError as error:
+            raise InputError(f"{self.store.shown('pick.json')} is damaged: {error}") from None
+
+    def front(self) -> Front:
+        """Results that are not models are read as their rows."""
+        if not self.has_front:
+            advice = " Finish it with `islands resume`." * self.store.exists("job.json")
+            raise InputError(f"{self.location} holds no front.csv, so it is not a finished run.{advice}")
+        try:
+            lines = csv.DictReader(io.StringIO(self.store.read("front.csv").decode("utf-8-sig"), newline=""))
+            rows = [{typed_text(name): _value(cell) for name, cell in line.items()} for line in lines]
+            picks = [row.pop("pick") for row in rows]
+            numbers, pick = [int(row.pop("model")) for row in rows], picks.index(1) if rows else 0
+        except (ValueError, KeyError, TypeError, csv.Error) as error:
+            raise InputError(f"{self.store.shown('front.csv')} is damaged: {error}") from None
+        has_models = self.store.exists("model.json") or self.store.exists("models/0.json")
+        results = [self.model(f"models/{number}.json") for number in numbers] if has_models else rows
+        columns = tuple(typed_text(name) for name in lines.fieldnames or () if name not in ("model", "pick"))
+        return Front(tuple(results), tuple(rows), pick, columns)
+
+    def model(self, name: str = "model.json") -> "Model":
+        from fuzzycore.model.storage import from_json
+
+        return from_json(self.store.read(name), self.store.shown(name))
+
+    def write_job(self, job: "Job", resolved: Mapping[str, Any]) -> None:
+        settled = job.model_copy(update=resolved).model_dump(mode="json")
+        given = job.model_dump(mode="json", exclude_unset=True)
+        self.store.write({"job.json": _json("job", {"job": settled, "given": given})})
+
+    def write_results(self, front: Front, metrics: Mapping[str, Any]) -> None:
+        """Put these results in the place of any earlier ones."""
+        models = {f"models/{number}.json": text for number, text in enumerate(_stored_models(front))}
+        extra = {name: text.encode() for name, text in front.files.items()}
+        counts = {"metrics.json": _json("metrics", {**metrics, "files": list(extra)})}
+        earlier = [name for name in self._own_files() if not _STATE.fullmatch(name)]
+        self._exchange(earlier, models | extra | counts | _pick_files(front))
+
+    def add_submissions(self, submissions: Mapping[str, str]) -> None:
+        """Make the results those of further cluster jobs too, which were sent to go on and found them done."""
+        metrics = self.metrics()
+        metrics["submissions"] |= submissions
+        self.store.write({"metrics.json": _json("metrics", metrics)})
+
+    def read_files(self) -> dict[str, bytes]:
+        """The finished run, with the files that people have added to it."""
+        counts = self.store.read("metrics.json")
+        names = [name for name in self.store.names() if name.partition("/")[0] not in (LOCK, _REPLACEMENT)]
+        files = {name: self.store.read(name) for name in names}
+        now = self.store.read("metrics.json"), self.store.read("front.csv")
+        if now != (counts, files.get("front.csv")):
+            raise InputError(f"{self.location} got new results while it was being read. Try again.")
+        return files
+
+    def replace_run(self, files: Mapping[str, bytes]) -> None:
+        """Put a finished run in the place of this one. Files that people have added stay."""
+        own = self._own_files()
+        for name in sorted(set(self.store.names()).intersection(files).difference(own, self._pages())):
+            if self.store.read(name) != files[name]:
+                raise InputError(
+                    f"{self.store.shown(name)} is no part of the run there, and the new run has a file "
+                    "of that name. Move it away, and try again."
+                )
+        self._exchange(own, files)
+        self.replacement.discard()
+
+    def discard(self) -> None:
+        """Remove the whole folder. Its job goes first, so that nothing goes on from what a kill leaves of it."""
+        self.store.remove(["job.json"])
+        self.store.remove_folder()
+
+    def write_pick(self, choice: "int | PickRequest") -> Front:
+        """Make another result the pick, by its number or by a request. A resumed run picks so again."""
+        from islands.service.runs.picking import PickRequest
+
+        self.job()
+        with locked(self.store):
+            earlier, objectives = self.front(), self.metrics()["objectives"]
+            if isinstance(choice, PickRequest):
+                front = choice.applied(earlier, objectives)
+            else:
+                self.check_number(earlier, choice)
+                front = replace(earlier, pick=choice)
+                choice = PickRequest.for_result(front.rows[choice], objectives)
+            request = {"pick.json": _json("pick", choice.model_dump(exclude_defaults=True))}
+            pages = self._pages() if front.pick != earlier.pick else []
+            self.store.write(request | _pick_files(front), removing=pages)
+            self._tell_of_removed(pages)
+        return front
+
+    def check_number(self, front: Front, number: int) -> None:
+        if not 0 <= number < len(front):
+            held = f"the models 0 to {len(front) - 1}, not {number}" if front else "no results"
+            raise InputError(f"{self.location} has {held}.")
+
+    def _is_run(self) -> bool:
+        ours = self.store.exists("job.json") and b"fuzzy-islands job" in self.store.read("job.json")
+        return ours or any(map(CHECKPOINT.fullmatch, self.store.names("checkpoints")))
+
+    def _task_files(self) -> list[str]:
+        try:
+            return self.metrics().get("files", [])
+        except InputError:
+            return []
+
+    def _own_files(self) -> list[str]:
+        extra, names = self._task_files(), self.store.names(depth=2)
+        return [name for name in names if _STATE.fullmatch(name) or _RESULT.fullmatch(name) or name in extra]
+
+    def _pages(self) -> list[str]:
+        return list(filter(_PAGE.fullmatch, self.store.names(depth=2)))
+
+    def _exchange(self, earlier: Iterable[str], files: Mapping[str, bytes]) -> None:
+        """front.csv vouches for the other files: it is absent for as long as they may be a mixture."""
+        pages = [name for name in self._pages() if name not in files]
+        stale = ["front.csv", *pages, *(name for name in earlier if name not in files)]
+        self.store.write({name: files[name] for name in sorted(files, key="front.csv".__eq__)}, stale)
+        self._tell_of_removed(pages)
+
+    def _tell_of_removed(self, pages: Iterable[str]) -> None:
+        for page in pages:
+            log.info(
+                "Removed %s, which is out of date. `islands report` makes it anew.", self.store.shown(page)
+            )
+
+    def _job(self, part: str) -> "Job":
+        from islands.service.job import make_job
+
+        options = self._read_json("job").get(part)
+        try:
+            if not isinstance(options, dict):
+                raise InputError(f"it has no {part!r}.")
+            return make_job(options)
+        except InputError as error:
+            raise InputError(f"{self.store.shown('job.json')} is damaged: {error}") from None
+
+    def _read_json(self, kind: str) -> dict[str, Any]:
+        name = f"{kind}.json"
+        try:
+            content = json.loads(self.store.read(name))
+            stated, version = content["format"], content["version"]
+        except (FileNotFoundError, NotADirectoryError):
+            raise InputError(f"There is no run with a {name} at {self.location}.") from None
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise InputError(f"{self.store.shown(name)} is damaged: {error}") from None
+        if stated != f"fuzzy-islands {kind}" or version not in range(1, VERSION + 1):
+            found = f"{self.store.shown(name)} is {stated!r} version {version}"
+            raise InputError(
+                f"{found}, and this release reads 'fuzzy-islands {kind}' up to version {VERSION}."
+            )
+        return content
+
+
+def _json(kind: str, content: Mapping[str, Any]) -> bytes:
+    header = {"format": f"fuzzy-islands {kind}", "version": VERSION}
+    whole = header | dict(content) | header
+    return (json.dumps(whole, indent=1, ensure_ascii=False) + "\n").encode()
+
+
+def _stored_models(results: Any) -> list[bytes]:
+    """Nothing for results of other kinds, such as mined rules: their rows say all there is to say."""
+    from fuzzycore.model.model import Model
+    from fuzzycore.model.storage import to_json
+
+    return [to_json(result).encode() for result in results if isinstance(result, Model)]
+
+
+def front_csv(front: Front) -> str:
+    text = io.StringIO()
+    table = csv.DictWriter(text, ["model", *front.header, "pick"], lineterminator="\n")
+    table.writerow({name: spreadsheet_text(name) for name in table.fieldnames})
+    for at, row in enumerate(front.rows):
+        cells = {
+            name: spreadsheet_text(cell) if isinstance(cell, str) else cell for name, cell in row.items()
+        }
+        table.writerow({"model": at, **cells, "pick": int(at == front.pick)})
+    return text.getvalue()
+
+
+def _pick_files(front: Front) -> dict[str, bytes]:
+    picked = _stored_models(front[front.pick : front.pick + 1])
+    return ({"model.json": picked[0]} if picked else {}) | {"front.csv": front_csv(front).encode()}
+
+
+def _value(cell: str) -> int | float | str:
+    for kind in (int, float):
+        try:
+            return kind(cell)
+        except ValueError:
+            continue
+    return typed_text(cell)

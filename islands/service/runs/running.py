@@ -1,0 +1,188 @@
+"""Starting a run, or taking one up again. A local job is on storage before anything slow has been imported."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from signal import SIGINT, SIGTERM
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from fuzzycore.decision.front import Front
+from fuzzycore.errors import InputError
+from islands.algorithms.names import refuse_instances
+from islands.archipelago.runtimes.stopping import Stop
+from islands.service.job import Job, make_job
+from islands.service.metrics.monitor import Monitor
+from islands.service.runs.environment import seconds_to_deadline
+from islands.service.runs.folder import RunFolder
+from islands.service.runs.lock import Check, locked
+from islands.service.runs.storage import Store, without_keys
+from islands.service.runs.watching import Watching, monitored, reporting_refusal
+
+if TYPE_CHECKING:
+    from islands.archipelago.driver import Watcher
+
+_FILES = ("table", "model")
+# These change no epoch's outcome. Files are known by their content, wherever they lie.
+_PLACEMENT = {"workers", "address", *_FILES}
+_BUDGET = {"epochs", "time"}
+_UNWATCHED = Watching()
+
+
+class Attempt(NamedTuple):
+    """One driver's turn at a job, in a folder that it holds."""
+
+    job: Job
+    copies: Mapping[str, str]
+    submissions: Mapping[str, str]
+    check: Check
+    stop: Stop
+    monitor: Monitor
+    watch: "Watcher | None"
+
+
+def run_job(
+    job: Job,
+    out: str,
+    overwrite: bool = False,
+    resume: bool = False,
+    watching: Watching = _UNWATCHED,
+    copies: Mapping[str, str] | None = None,
+    submission: str | None = None,
+) -> tuple[Front, bool]:
+    """The front, and whether the search ran to its end.
+
+    An unfinished run of the same job in `out` goes on. With `resume`, so does a finished one, and the budget
+    may differ. Any other run is replaced only with `overwrite`, and only once the new one has results.
+    `copies` are read in place of the job's `table` and `model`, whose own paths the folder records.
+    `submission` is the id of the cluster job that this is, which the results record as theirs.
+    """
+    stop = Stop()
+    with stop.on(SIGTERM), monitored(out, job.address, watching) as monitor:
+        stop.deadline = seconds_to_deadline()
+        if overwrite and resume:
+            raise InputError("Give either --overwrite or --resume, not both.")
+        refuse_instances(job.algorithms)
+        job, folder = job.model_copy(update=local_files(job)), RunFolder(out)
+        folder.refuse_other_files()
+        _refuse_own_files_as_input(folder, job.model_copy(update=copies))
+        submissions, existed = {submission: monitor.run} if submission else {}, folder.store.exists()
+        try:
+            with locked(folder.store) as check:
+                attempt = Attempt(job, copies or {}, submissions, check, stop, monitor, watching.watch)
+                front, complete = _run(folder, attempt, overwrite, resume)
+        finally:
+            if folder.store.is_local and not existed:
+                with suppress(OSError):
+                    Path(folder.store.root).rmdir()
+        monitor.state = "finished" if complete else "stopped"
+        return front, complete
+
+
+def resume_run(location: str, watching: Watching = _UNWATCHED, **changes: Any) -> tuple[Front, bool]:
+    """Go on with a run. `changes` are a new total of `epochs` or `time`, `table`, `model`, `workers` and `address`."""
+    changes = {name: value for name, value in changes.items() if value is not None}
+    with reporting_refusal(location, changes.get("address"), watching.name):
+        folder = RunFolder(location)
+        latest = folder.replacement if _is_being_replaced(folder) else folder
+        options = latest.given_job().model_dump(exclude_unset=True)
+        # A folder may come from anywhere, so it never decides where this process connects and sends its token.
+        if options.pop("address", None):
+            options.pop("workers", None)
+        if changes.keys() & _BUDGET:
+            options |= dict.fromkeys(_BUDGET)
+        job = make_job(options | changes)
+    return run_job(job, location, resume=True, watching=watching)
+
+
+def local_files(job: Job) -> dict[str, str]:
+    """The full path of each file that the job names on this machine, by its option."""
+    named = {option: without_keys(path) for option in _FILES if (path := getattr(job, option))}
+    return {
+        option: str(Path(path).expanduser().absolute()) for option, path in named.items() if "://" not in path
+    }
+
+
+def _run(folder: RunFolder, attempt: Attempt, overwrite: bool, resume: bool) -> tuple[Front, bool]:
+    if overwrite and folder.has_work:
+        return _replace(folder, attempt, goes_on=False)
+    if (
+        not overwrite
+        and _is_being_replaced(folder)
+        and _differences(folder.replacement, attempt.job) <= _BUDGET
+    ):
+        return _replace(folder, attempt, goes_on=True)
+    is_new = not (folder.has_work or (resume and folder.store.exists("job.json")))
+    if not is_new:
+        _check_same_run(folder, attempt.job, resume)
+    # The user has turned from any unfinished replacement, so `islands resume` must not go on with that.
+    folder.replacement.discard()
+    return _begin(folder, attempt) if is_new else _search(folder, attempt)
+
+
+def _begin(folder: RunFolder, attempt: Attempt) -> tuple[Front, bool]:
+    folder.write_job(attempt.job, {})
+    try:
+        return _search(folder, attempt)
+    except InputError:
+        # A job that was refused leaves nothing behind to stand in the way of the mended one.
+        if folder.contents() == ["job.json"]:
+            folder.store.remove(["job.json"])
+        raise
+
+
+def _replace(folder: RunFolder, attempt: Attempt, goes_on: bool) -> tuple[Front, bool]:
+    """Search beside the run in the folder, which stays whole until there are results to take its place."""
+    replacement = folder.replacement
+    if not goes_on:
+        replacement.discard()
+        replacement.write_job(attempt.job, {})
+    try:
+        outcome = _search(replacement, attempt)
+    except BaseException as error:
+        # A new job that cannot work, or is cancelled at once, leaves the folder as it was. Any other can go on.
+        if not goes_on and (isinstance(error, InputError) or not replacement.has_work):
+            attempt.check()
+            replacement.discard()
+        raise
+    with attempt.stop.on(SIGINT):
+        attempt.check()
+        folder.replace_run(replacement.read_files())
+    return outcome
+
+
+def _search(folder: RunFolder, attempt: Attempt) -> tuple[Front, bool]:
+    from islands.service.runs.searching import search_into
+
+    return search_into(folder, attempt)
+
+
+def _is_being_replaced(folder: RunFolder) -> bool:
+    return folder.replacement.store.exists("job.json")
+
+
+def _refuse_own_files_as_input(folder: RunFolder, job: Job) -> None:
+    """Such as tuning a run's pick into that same run, which would destroy what it is tuned from."""
+    for path in filter(None, (job.table, job.model)):
+        if (name := folder.store.name_of(Store(path))) and folder.owns(name):
+            raise InputError(
+                f"The job reads {path}, which its results would replace. Choose another folder for them."
+            )
+
+
+def _differences(folder: RunFolder, job: Job) -> set[str]:
+    earlier, asked = folder.given_job().model_dump(mode="json"), job.model_dump(mode="json")
+    return {
+        name for name in earlier.keys() | asked.keys() if earlier.get(name) != asked.get(name)
+    } - _PLACEMENT
+
+
+def _check_same_run(folder: RunFolder, job: Job, resume: bool) -> None:
+    changed, advice = _differences(folder, job), "Choose a new folder, or add --overwrite"
+    if differences := sorted(changed - _BUDGET):
+        raise InputError(
+            f"{folder.location} holds another run, which differs in {', '.join(differences)}. {advice}."
+        )
+    if not resume and (changed or (folder.has_front and folder.metrics()["state"] == "finished")):
+        raise InputError(
+            f"{folder.location} holds another run. {advice}, or extend it with `islands resume`."
+        )

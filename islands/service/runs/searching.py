@@ -1,0 +1,88 @@
+"""A search with checkpoints and metrics, from its table to the results in a folder that is held for it."""
+
+import logging
+from signal import SIGINT
+from typing import TYPE_CHECKING
+
+from fuzzycore.decision.front import Front
+from fuzzycore.errors import InputError
+from islands.archipelago.coordinator import Coordinator
+from islands.archipelago.driver import Driver, Ledger
+from islands.errors import SearchError
+from islands.service.job import Job
+from islands.service.metrics.monitor import final_metrics
+from islands.service.runs.checkpoints import Checkpoint, Checkpoints, fingerprint
+from islands.service.runs.folder import RunFolder
+from islands.service.runs.migration import from_version_1
+from islands.service.tasks.catalogue import load_task
+
+if TYPE_CHECKING:
+    from islands.service.runs.running import Attempt
+
+log = logging.getLogger(__name__)
+
+
+def search_into(folder: RunFolder, attempt: "Attempt") -> tuple[Front, bool]:
+    job, check, request = attempt.job, attempt.check, folder.pick_request()
+    here = job.model_copy(update=attempt.copies)
+    task, data = load_task(here), fingerprint(here.table) + fingerprint(here.model)
+    coordinator, ledger = Coordinator(job, task), Ledger()
+    checkpoints = Checkpoints(folder.store, check)
+    if saved := checkpoints.latest():
+        _check_can_go_on(folder, job, saved, data)
+        state = from_version_1(saved.state, task, coordinator.plan) if saved.version == 1 else saved.state
+        coordinator, ledger = Coordinator(job, task, state), saved.ledger
+
+    def save() -> None:
+        checkpoints.save(Checkpoint(data, ledger, coordinator.state))
+
+    def after_epoch(coordinator: Coordinator) -> None:
+        if checkpoints.due:
+            save()
+        if attempt.watch:
+            attempt.watch(coordinator)
+
+    driver = Driver(coordinator, ledger, attempt.stop, after_epoch)
+    attempt.monitor.watch(driver, checkpoints)
+    check()
+    if driver.finished and _has_results_of(folder, coordinator.epoch):
+        log.info("The run ended at epoch %d. A larger --epochs or --time extends it.", coordinator.epoch)
+        if attempt.submissions:
+            folder.add_submissions(attempt.submissions)
+        return folder.front(), True
+    if saved:
+        log.info("Going on from epoch %d.", coordinator.epoch)
+    folder.write_job(job, task.resolved())
+    try:
+        complete = driver.search()
+    except SearchError:
+        if coordinator.epoch:
+            save()
+        raise
+    with attempt.stop.on(SIGINT):
+        save()
+        front = coordinator.front()
+        if request:
+            front = request.applied_again(front, task.objectives)
+        metrics = final_metrics(driver, "finished" if complete else "stopped")
+        check()
+        folder.write_results(front, metrics | {"data": data, "submissions": attempt.submissions})
+    return front, complete
+
+
+def _check_can_go_on(folder: RunFolder, job: Job, saved: Checkpoint, data: str) -> None:
+    if saved.data != data:
+        files = " or ".join(filter(None, [job.table, job.model]))
+        raise InputError(
+            f"{files} is not the data that the run in {folder.location} began with: it has changed. "
+            "Give the original table, or start a run in a new folder."
+        )
+    if job.epochs and job.epochs < (done := len(saved.state.history)):
+        raise InputError(
+            f"{folder.location} has run {done} epochs already. --epochs is the total: give more."
+        )
+
+
+def _has_results_of(folder: RunFolder, epoch: int) -> bool:
+    metrics = folder.metrics() if folder.has_front else {}
+    return metrics.get("state") == "finished" and len(metrics["epochs"]) == epoch

@@ -1,0 +1,73 @@
+"""Who sees a run: its metrics, from before anything can refuse it until after its results are written."""
+
+import logging
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from fuzzycore.errors import InputError
+from islands.service.metrics.monitor import Monitor, Post
+from islands.service.runs.environment import seconds_for_scrape
+from islands.service.runs.storage import Store
+
+if TYPE_CHECKING:
+    from islands.archipelago.coordinator import Coordinator
+
+log = logging.getLogger(__name__)
+
+
+class Watching(NamedTuple):
+    """Who sees a run while it lasts."""
+
+    watch: Callable[["Coordinator"], None] | None = None  # is called after each epoch
+    name: str | None = None  # the run's label in the metrics; unset, it comes from the folder
+    metrics_port: int | None = None
+    metrics_host: str | None = None
+
+
+@contextmanager
+def monitored(out: str, address: str | None, watching: Watching) -> Iterator[Monitor]:
+    """A cluster is joined first and left last, so that it hears of a failure at any point."""
+    monitor, posts, wait = Monitor(watching.name or _label(out)), list[Post](), seconds_for_scrape()
+    with ExitStack() as stack:
+        if address:
+            from islands.archipelago.runtimes.ray.session import session
+
+            stack.enter_context(session(address, 0))
+            from islands.archipelago.runtimes.ray.registry import Poster
+
+            posts.append(Poster())
+            stack.callback(lambda: time.sleep(wait if monitor.state == "failed" else 0))
+        if watching.metrics_port is not None:
+            from islands.service.metrics.board import Board, serve
+
+            board = Board(is_local=True)
+            posts.append(board.post)
+        with monitor.posting(posts):
+            if watching.metrics_port is not None:
+                server = stack.enter_context(serve(board, watching.metrics_host, watching.metrics_port))
+                stack.callback(server.shutdown)
+                log.info("Serving metrics at http://%s:%d/metrics", *server.server_address[:2])
+            yield monitor
+
+
+@contextmanager
+def reporting_refusal(out: str, address: str | None, name: str | None = None) -> Iterator[None]:
+    """For the steps that make a job, before its run is monitored: their failure reaches the cluster's metrics."""
+    try:
+        yield
+    except Exception:
+        # The job's own error is the one to show, even if the cluster cannot be told.
+        with suppress(InputError), monitored(out, address, Watching(name=name)) as monitor:
+            monitor.state = "failed"
+        raise
+
+
+def _label(out: str) -> str:
+    try:
+        root = Store(out).root
+    except InputError:  # Such a folder is refused later, and its name may hold a key.
+        return "refused"
+    return f"{root.rpartition('/')[2][:48]}-{zlib.crc32(root.encode()):08x}"

@@ -1,0 +1,31 @@
+"""Tuning a model, from a job or from Python."""
+
+from typing import Any
+
+from fuzzycore.data.columns.interpretation import interpret
+from fuzzycore.data.frames import as_frame
+from fuzzycore.data.readers.tables import read_table
+from fuzzycore.decision.front import Front
+from fuzzycore.errors import InputError
+from fuzzycore.io.formats.files import load
+from fuzzycore.model.model import Model
+from fuzzycore.tasks.task import Task
+from fuzzycore.tasks.tuning.task import Tune
+from islands.archipelago.coordinator import Coordinator
+from islands.archipelago.driver import search
+from islands.service.job import Job, make_job
+
+
+def tuning_task(job: Job) -> Task:
+    if job.model is None or job.table is None:
+        raise InputError("A tuning job names a model and a table.")
+    return Tune(load(job.model), read_table(job.table, job.read, job.target), job)
+
+
+def tune(model: Model, table: Any, **options: Any) -> Front:
+    """The front of a model's tuned versions, from a frame that holds its inputs and outputs. Options are a job's."""
+    job = make_job({"task": "tuning", "workers": None if options.get("address") else 1} | options)
+    coordinator = Coordinator(job, Tune(model, interpret(as_frame(table), job.read), job))
+    if not search(coordinator):
+        raise KeyboardInterrupt
+    return coordinator.front()

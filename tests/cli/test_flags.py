@@ -1,0 +1,140 @@
+"""Every flag that fills in no job changes what its command does. A new one needs a case."""
+
+from unittest.mock import MagicMock
+
+import pytest
+from small_jobs import write_files
+
+from fuzzycore import InputError
+from islands.cli import COMMANDS
+from islands.cli.flags import command_of
+
+READING = {
+    "--encoding": "utf-16",
+    "--separator": ";",
+    "--decimal": ",",
+    "--date-order": "dmy",
+    "--header-row": "2",
+    "--sheet": "second",
+    "--gaps": "-1",
+}
+RUNNING = {"--overwrite": "", "--resume": "", "--metrics-port": "9", "--metrics-host": "::1 --metrics-port 9"}
+BUDGET = {"--epochs": "9", "--time": "9s", "--workers": "9"}
+URL = "--address http://127.0.0.1:1"
+# For each command, a plain use and a value for each of its flags.
+SHOWN = {
+    "show run": {"--model": "0"},
+    "predict run days.csv": {"--model": "0"},
+    "explain run days.csv --row 1": {"--model": "0", "--row": "2", "--format": "json"},
+    "export run --format sql": {
+        "--model": "0",
+        "--format": "python",
+        "--out": "model.sql",
+        "--table": "visits",
+        "--keep": "visit",
+        "--name": "stay --format c",
+    },
+    "report run": {"--out": "page.html", "--table": "half-days.csv"},
+    "check run": {
+        "--model": "0",
+        "--prior": "prior.rules",
+        "--table": "days.csv",
+        "--min-similarity": "0.45",
+        "--max-similarity": "0.01",
+        "--level": "0.95",
+        "--format": "json",
+        "--strict": "--level 0.95",
+    },
+    "pick run": {"--model": "0", "--limit": "conditions=1", "--reference": "conditions=0"}
+    | {"--priority": "conditions=100", "--knee": ""},
+    "compare run other": {},
+}
+PASSED_ON = {
+    "run job.toml --out run": RUNNING | BUDGET | {"--out": "other", "--seed": "9", "--address": "head:1"},
+    "resume run": BUDGET
+    | {"--table": "moved.csv", "--model": "moved.json", "--address": "head:1"}
+    | dict(list(RUNNING.items())[2:]),
+    f"submit job.toml {URL}": BUDGET
+    | {"--seed": "9", "--out": "s3://runs/a", "--name": "a", "--with": "job.toml"}
+    | dict.fromkeys(["--overwrite", "--resume", "--follow"], ""),
+    f"jobs {URL}": {},
+    f"status a {URL}": {},
+    f"logs a {URL}": {"--follow": ""},
+    f"stop a {URL}": {},
+    f"fetch a {URL}": {"--out": "b", "--overwrite": ""},
+}
+
+
+def flags_of(line):
+    flags = {each.opts[0] for each in command_of(COMMANDS[line.split()[0]]).params}
+    return {flag for flag in flags if flag.startswith("--")}
+
+
+def uses(line, flag, value):
+    """The command without the flag and with it. Any other flag after the value stands in both."""
+    words = value.split()
+    beside = words[next((at for at, word in enumerate(words) if word.startswith("--")), len(words)) :]
+    return [*line.split(), *beside], [*line.split(), flag, *words]
+
+
+def test_every_flag_has_a_case():
+    cases = SHOWN | PASSED_ON
+    searching = {"fit", "tune", "mine", "subgroups", "control"}
+    assert {line.split()[0] for line in cases} == COMMANDS.keys() - searching
+    for line, values in cases.items():
+        assert flags_of(line) - READING.keys() - set(URL.split() * (URL in line)) == values.keys()
+
+
+def test_flags_change_what_is_shown(islands, tmp_path):
+    write_files(tmp_path)
+    (tmp_path / "prior.rules").write_text("IF age is high THEN days is low\n")
+    quick = ("--epochs", 1, "--folds", 1, "--max-rules", 4, "--workers", 1)
+    islands("fit", "days.csv", "--target", "days", "--out", "run", *quick)
+    page = tmp_path / "run/report.html"
+
+    def seen(words):
+        result = islands(*words)
+        assert not result.refusal, (words, result.refusal)
+        return result.code, result.out, words[0] == "report" and page.read_text()
+
+    for line, values in SHOWN.items():
+        for flag, value in values.items():
+            without, given = map(seen, uses(line, flag, value))
+            assert without != given, (line, flag)
+    assert "Name one with --table" in islands("check", "run", "--sheet", "second").refusal
+
+
+@pytest.mark.parametrize(
+    "line", ["predict novice.json t", "explain novice.json t", "check novice.json --table t"]
+)
+def test_the_flags_for_reading_reach_the_reader(line, islands, tmp_path, monkeypatch):
+    write_files(tmp_path)
+    reader = MagicMock(side_effect=InputError("far enough"))
+    monkeypatch.setattr("islands.cli.streams.read_batches", reader)
+    islands(*line.split(), *(word for pair in READING.items() for word in pair))
+    *others, gaps = reader.call_args.args[1].model_dump().values()
+    assert [*map(str, others), *gaps] == list(READING.values())
+
+
+@pytest.mark.parametrize("line", PASSED_ON)
+def test_flags_reach_the_run_or_the_cluster(line, islands, tmp_path, monkeypatch):
+    (tmp_path / "job.toml").write_text('problem = "pygmo:zdt"')
+
+    def calls(words):
+        called = MagicMock(
+            **{f"{name}.side_effect": InputError("far enough") for name in ("run_job", "resume_run")}
+        )
+        called.cluster.return_value.submit.return_value = "a"
+        called.cluster.return_value.status.return_value.seconds = 1
+        monkeypatch.setattr("islands.cli.display.search_and_print", lambda search, out: search(None))
+        monkeypatch.setattr("islands.service.runs.running.run_job", called.run_job)
+        monkeypatch.setattr("islands.service.runs.running.resume_run", called.resume_run)
+        monkeypatch.setattr("islands.service.cluster.client.Cluster", called.cluster)
+        islands(*words)
+        return [repr(call) for call in called.mock_calls if "__" not in call[0]]
+
+    for flag, value in (
+        PASSED_ON[line] | ({"--address": "http://127.0.0.1:2"} if URL in line else {})
+    ).items():
+        without, given = map(calls, uses(line, flag, value))
+        assert without and given and without != given, flag
