@@ -35,17 +35,22 @@ def each_takes(function, candidates):
 def ours(table, rng):
     """Every candidate has its own terms, whose memberships are part of the time."""
     task = learning_task(Table(table), make_job({"target": table.columns[-1]}))
-    breeder, genomes = task.learner.breeder(None), []
+    variation, genomes = task.learner.variation(None), []
     while len(genomes) < CANDIDATES:
         genome = rng.uniform(*task.bounds())
-        _, rules, partitions = split(breeder.space, genome)
+        _, rules, partitions = split(variation.space, genome)
         rules[RULES:], rules[:RULES, WEIGHT], partitions[:, 0] = 0, 1, 3
         rules[:RULES, CONDITIONS::2] = 1 + rng.random((RULES, len(partitions))).argsort(axis=1)[:, :LENGTH]
         rules[:RULES, CONDITIONS + 1 :: 2] = 9 * rng.integers(3, size=(RULES, LENGTH))
-        if (child := breeder.refined(genome, 1)).size == RULES * LENGTH:
+        if (child := variation.refined(genome, 1)).size == RULES * LENGTH:
             genomes.append(child.genome)
-    space, rows, residual, room = breeder.space, breeder.rows, breeder.scan.residual, breeder.room
-    return each_takes(lambda genome: take_residual(space, genome, rows, residual, room), genomes)
+    space, rows, residual, workspace = (
+        variation.space,
+        variation.rows,
+        variation.score_test.residual,
+        variation.workspace,
+    )
+    return each_takes(lambda genome: take_residual(space, genome, rows, residual, workspace), genomes)
 
 
 def theirs(table, rng):

@@ -11,7 +11,6 @@ import numpy as np
 from pages import folds_of, markdown, publish, split
 
 from fuzzycore.data.columns.interpretation import Table
-from fuzzycore.training.measures import MEASURES
 from islands import FuzzyClassifier
 from islands.algorithms.names import LINE_UP
 from islands.archipelago.coordinator import Coordinator
@@ -42,9 +41,9 @@ def tested_front(path, seed, setup):
     learner, archive = coordinator.task.learner, coordinator.state.archives[0].members
     truth, loss = (
         learner.examples.target.truth(test),
-        MEASURES["log_loss" if learner.space.classify else "rmse"],
+        learner.loss.measure,
     )
-    models = [learner.decoder.model(genome, error) for genome, (error, _) in zip(*archive, strict=True)]
+    models = [learner.form.model(genome, error) for genome, (error, _) in zip(*archive, strict=True)]
     points = [
         [loss(model.infer(test).scores, truth, np.ones(len(truth))), 1 + model.n_conditions]
         for model in models
@@ -63,11 +62,11 @@ def line_ups(data):
             frame = np.array([[losses.min(), 0], [np.ptp(losses), np.log(1 + LARGEST)]])
             volumes.append([hypervolume(front, frame) for front in fronts])
             spent.append(counts)
-    gaps = np.array(volumes) - np.array(volumes)[:, :1]
+    missing = np.array(volumes) - np.array(volumes)[:, :1]
     columns = (
         np.mean(volumes, axis=0),
-        gaps.mean(axis=0),
-        1.96 * gaps.std(axis=0, ddof=1) / np.sqrt(len(gaps)),
+        missing.mean(axis=0),
+        1.96 * missing.std(axis=0, ddof=1) / np.sqrt(len(missing)),
     )
     rows = zip(SETUPS, *columns, np.mean(spent, axis=0), strict=True)
     return markdown(

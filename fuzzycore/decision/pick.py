@@ -1,6 +1,6 @@
 """Which result of a front to recommend."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -21,11 +21,15 @@ _EVIDENT = 8
 _BANDWIDTH = 0.5
 # The front ends with the last model whose error is within this share of the least.
 _TOLERANCE = 0.02
-_LOSSES = ("expected_log_loss", "expected_rmse")
 
 
 def is_validated(row: Row) -> bool:
-    return "held_out_rows" in row and any(name in row for name in _LOSSES)
+    return "held_out_rows" in row and loss_column(row) is not None
+
+
+def loss_column(columns: Iterable[str]) -> str | None:
+    """The column with the loss that is expected on new rows. It is the last of a front's estimates."""
+    return next((name for name in reversed(list(columns)) if name.startswith("expected_")), None)
 
 
 def by_validation(rows: Sequence[Row]) -> int:
@@ -55,7 +59,7 @@ def _log_errors(rows: Sequence[Row]) -> np.ndarray:
     sizes, count = np.log1p([row["conditions"] for row in rows]), rows[0]["held_out_rows"]
     # Once every row is right, a model that is only surer of it is no better.
     is_sure = "expected_log_loss" in estimates and len(estimates) > 1
-    losses = next(estimates.pop(name) for name in _LOSSES if name in estimates)
+    losses = estimates.popitem()[1]
     losses = np.log(np.maximum(losses, _SURE_ENOUGH if is_sure else 1e-12 * losses.max() or 1))
     errors, noise = losses, np.sqrt(0.5 / count)
     if estimates:

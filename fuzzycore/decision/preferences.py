@@ -1,6 +1,6 @@
 """What a user wants of the objectives: limits, a point to get near, or priorities. And the pick that follows."""
 
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated
 
@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from fuzzycore.decision.front import Front
-from fuzzycore.decision.pick import by_validation, is_validated, knee
+from fuzzycore.decision.pick import by_validation, is_validated, knee, loss_column
 from fuzzycore.errors import InputError, unknown
 
 MAX_OBJECTIVES = 16
@@ -113,10 +113,9 @@ def repicked(front: Front, objectives: Sequence[str], wishes: Preferences, at_kn
     return replace(front, pick=int(allowed[chosen]))
 
 
-def error_column(columns: Container[str]) -> str | None:
+def error_column(columns: Collection[str]) -> str | None:
     """The column that gives a front's `error`: its own, or else the one that is expected on new rows."""
-    names = ("error", "expected_accuracy", "expected_rmse", "expected_log_loss")
-    return next((name for name in names if name in columns), None)
+    return next((name for name in ("error", "expected_accuracy") if name in columns), loss_column(columns))
 
 
 def with_error(row: dict) -> dict:

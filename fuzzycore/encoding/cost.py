@@ -17,20 +17,18 @@ from fuzzycore.encoding.layout import (
     feature_at,
     rule_length,
 )
-from fuzzycore.encoding.to_network import GENE, RATE, Wired
-
-# A target counts as matched exactly once the error falls to this share of its variance.
-LEAST_VARIANCE = 1e-8
+from fuzzycore.encoding.to_network import GENE, RATE, GenomeNetwork
+from fuzzycore.training.blocks import Rows
 
 
 @vectorised
-def precision(space: Space, loss: float, total: float) -> float:
-    """What turns the kernel's derivatives into those of the likelihood: for a number, 1 / the error's variance."""
-    return 1.0 if space.classify else 1 / (2 * loss / total + LEAST_VARIANCE)
+def dispersion(rows: Rows, loss: float) -> float:
+    """What the loss is divided by to give a log likelihood, such as the variance of a normal error."""
+    return min(max(2 * loss / rows.total, rows.loss.least_dispersion), rows.loss.most_dispersion)
 
 
 @vectorised
-def surcharge(space: Space, feature: int, code: int, terms: int) -> float:
+def selection_penalty(space: Space, feature: int, code: int, terms: int) -> float:
     """A condition that was chosen from many alternatives fits noise more easily, so it has to gain more."""
     categories = space.features[feature, CATEGORIES]
     if not categories:
@@ -53,7 +51,7 @@ def _structure(space: Space, genes: Genes) -> float:
         rule = genes.rules[number]
         for slot in range(rule_length(rule)):
             feature = feature_at(rule, slot)
-            cost += space.prior.condition + surcharge(
+            cost += space.prior.condition + selection_penalty(
                 space, feature, code_at(rule, slot), int(genes.partitions[feature, 0])
             )
             cost += space.prior.conjunction * (slot > 0)
@@ -62,21 +60,21 @@ def _structure(space: Space, genes: Genes) -> float:
 
 @vectorised
 def penalise(
-    space: Space, genes: Genes, wired: Wired, loss: float, total: float, with_hessian: bool
+    space: Space, genes: Genes, linked: GenomeNetwork, loss: float, rows: Rows, with_hessian: bool
 ) -> float:
     """Turn the kernel's sums into the cost and its derivatives by the genes, in place."""
-    parameters, rates = wired.genes[GENE], wired.genes[RATE]
-    gradient, hessian = wired.network.gradient, wired.network.hessian
-    scale, first = precision(space, loss, total), len(parameters) - len(wired.peaks)
-    cost = loss if space.classify else -0.5 * total * np.log(scale)
+    parameters, rates = linked.genes[GENE], linked.genes[RATE]
+    gradient, hessian = linked.network.gradient, linked.network.hessian
+    scale, first = 1 / dispersion(rows, loss), len(parameters) - len(linked.peaks)
+    cost = scale * loss - 0.5 * rows.total * np.log(scale)
     for at in range(len(parameters)):
         centre, strength = 0.0, space.prior.ridge if at >= space.outputs else 1e-3
         if at >= first:
-            feature = wired.peaks[at - first, 0]
+            feature = linked.peaks[at - first, 0]
             terms = int(genes.partitions[feature, 0])
-            box = space.boxes[feature, terms]
-            centre = box[wired.peaks[at - first, 1], HOME]
-            strength = space.prior.stiffness / (box[terms - 1, HOME] - box[0, HOME]) ** 2
+            limits = space.peak_bounds[feature, terms]
+            centre = limits[linked.peaks[at - first, 1], HOME]
+            strength = space.prior.stiffness / (limits[terms - 1, HOME] - limits[0, HOME]) ** 2
         cost += 0.5 * strength * (parameters[at] - centre) ** 2
         gradient[at] = scale * rates[at] * gradient[at] + strength * (parameters[at] - centre)
         if with_hessian:

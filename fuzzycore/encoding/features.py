@@ -6,7 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fuzzycore.encoding.layout import CATEGORIES, GRANULARITIES, KNOTS, MAX_TERMS
-from fuzzycore.encoding.peak_bounds import OUTER_SHARES, Distribution, distribution, make_boxes, smoothed
+from fuzzycore.encoding.peak_bounds import (
+    OUTER_SHARES,
+    Distribution,
+    distribution,
+    make_peak_bounds,
+    smoothed,
+)
 from fuzzycore.model.rounding import round_to
 from fuzzycore.model.variable import Variable
 
@@ -18,7 +24,7 @@ _DIGITS = 17
 
 @dataclass(frozen=True)
 class Feature:
-    """A number with gaps has two features: its value, and whether it is missing.
+    """A number with missing has two features: its value, and whether it is missing.
 
     `members` lists what a categorical feature's codes stand for: a category's position, or None for a gap.
     The second feature of a number has the members (0, None).
@@ -31,21 +37,21 @@ class Feature:
     scale: float = 1.0
 
     def encode(self, values: np.ndarray) -> np.ndarray:
-        gaps = np.isnan(values)
+        missing = np.isnan(values)
         if not self.members:
-            filled = np.where(gaps, self.variable.fill, values)
+            filled = np.where(missing, self.variable.fill, values)
             return np.clip((filled - self.centre) / self.scale, -_FARTHEST, _FARTHEST)
         if not self.variable.is_category:
-            return gaps
+            return missing
         # The code after the last stands for any category that no rule can name.
-        return np.where(values < 0, len(self.members), np.where(gaps, len(self.members) - 1, values))
+        return np.where(values < 0, len(self.members), np.where(missing, len(self.members) - 1, values))
 
 
 @dataclass(frozen=True)
 class Features:
     each: tuple[Feature, ...]
     table: np.ndarray  # `Space.features`, with no constraints yet
-    boxes: np.ndarray
+    peak_bounds: np.ndarray
     knots: np.ndarray
 
     def encode(self, values: np.ndarray) -> Iterator[np.ndarray]:
@@ -59,20 +65,20 @@ def make_features(variables: Sequence[Variable], values: np.ndarray, weight: np.
     for position, variable in enumerate(variables):
         column = values[:, position]
         present = ~np.isnan(column)
-        has_gaps = not present.all()
+        has_missing = not present.all()
         if variable.is_category:
-            members = (*range(len(variable.categories)), *[None] * has_gaps)
+            members = (*range(len(variable.categories)), *[None] * has_missing)
             if len(members) > 1:
                 features.append(Feature(variable, position, members))
                 spreads.append(unused)
             continue
-        known, known_weight = (column[present], weight[present]) if has_gaps else (column, weight)
+        known, known_weight = (column[present], weight[present]) if has_missing else (column, weight)
         if len(known) and known.min() < known.max():
             feature, spread = _number(variable, position, known, known_weight)
             features.append(feature)
             spreads.append(spread)
             variable = feature.variable
-        if has_gaps and len(known):
+        if has_missing and len(known):
             features.append(Feature(variable, position, (0, None)))
             spreads.append(unused)
     table = np.zeros((len(features), 4), np.int64)
@@ -83,8 +89,8 @@ def make_features(variables: Sequence[Variable], values: np.ndarray, weight: np.
     )
     ranges = np.reshape([each.peak_ranges for each in spreads], (-1, MAX_TERMS + 1, MAX_TERMS, 3))
     counts = np.array([len(each.values) * (each is not unused) for each in spreads])
-    boxes, table[:, GRANULARITIES] = make_boxes(ranges, knots, counts)
-    return Features(tuple(features), table, boxes, knots)
+    peak_bounds, table[:, GRANULARITIES] = make_peak_bounds(ranges, knots, counts)
+    return Features(tuple(features), table, peak_bounds, knots)
 
 
 def _number(

@@ -4,8 +4,8 @@
 
 A rule slot is (output, weight) and then (feature + 1, code) for each condition slot; feature 0 switches
 the slot off. A partition is its number of terms (1 for categories) and then their peaks, as ranks
-from 0 to 1: see `boxes`.
-Unused genes are 0. Other kinds than the default add a tail to each rule slot: see `form`.
+from 0 to 1: see `peak_bounds`.
+Unused genes are 0. Other kinds than the default add a tail to each rule slot: see `tail`.
 """
 
 from typing import NamedTuple
@@ -18,7 +18,7 @@ MAX_TERMS = 7
 MAX_WEIGHT = 60.0
 KNOTS = 65
 OUTPUT, WEIGHT, CONDITIONS = range(3)
-# The last axis of `Space.boxes`. A peak starts at HOME and stays from LOW to HIGH. Two peaks are at
+# The last axis of `Space.peak_bounds`. A peak starts at HOME and stays from LOW to HIGH. Two peaks are at
 # least the difference of their SPACING apart.
 HOME, LOW, HIGH, SPACING = range(4)
 # The columns of `Space.features`. CATEGORIES is 0 for a number. Bit k of GRANULARITIES allows k terms.
@@ -40,19 +40,19 @@ class Prior(NamedTuple):
     categories: float  # extra, times the log of the number of sets of categories to choose from
     conjunction: float  # extra, for each condition of a rule beyond its first
     variable: float  # for each variable used
+    support: float  # the rows that a new rule must fire on
     frozen: bool = False  # whether refinement leaves the peaks where they are
 
 
 class Space(NamedTuple):
     """The models that a genome can encode."""
 
-    classify: bool
-    outputs: int  # one for a number or two classes, otherwise one for each class
+    outputs: int  # the scores that rules add to
     max_rules: int
     max_conditions: int
     longest_rule: int
     features: np.ndarray  # (features, 4)
-    boxes: np.ndarray  # (features, MAX_TERMS + 1, MAX_TERMS, 4): by number of terms, then by term
+    peak_bounds: np.ndarray  # (features, MAX_TERMS + 1, MAX_TERMS, 4): by number of terms, then by term
     knots: np.ndarray  # (features, KNOTS): the standardised values at evenly spaced ranks
     prior: Prior
     tail: int = 0  # the genes of a rule slot after its conditions. The first is always 0.

@@ -30,14 +30,15 @@ from fuzzycore.encoding.score_test import (
     BEST_GAIN,
     BEST_TERMS,
     BEST_WEIGHT,
-    Question,
-    Scan,
+    Request,
+    ScoreTest,
     best_condition,
+    chance,
     fire,
     moments,
 )
 from fuzzycore.training.blocks import Rows
-from fuzzycore.training.workspace import reals, vacate
+from fuzzycore.training.workspace import release, take_floats
 
 NONE, FIRST, COMES, GOES = -1, 0, 1, -1
 # The chances that a proposal lengthens a rule, that a new rule branches off another, and that a rule
@@ -45,19 +46,14 @@ NONE, FIRST, COMES, GOES = -1, 0, 1, -1
 _GROWING, _BRANCHING, _LONGER = 0.25, 0.2, 0.12
 
 
-class Move(IntEnum):
+class Mutation(IntEnum):
     NONE = 0
     EXTEND = 1
     SHRINK = 2
     REPLACE = 3
-    REGRAIN = 4
+    REPARTITION = 4
     CROSS = 5
-    SINGLE_OUT = 6
-
-
-@vectorised
-def chance() -> float:
-    return np.random.random()  # noqa: NPY002 (numba's own generator, seeded for each brood)
+    LONG_RULE = 6
 
 
 @vectorised
@@ -78,7 +74,7 @@ def uses(genes: Genes, feature: int) -> int:
 def _start_partition(space: Space, feature: int, terms: int, partition: np.ndarray) -> None:
     partition[0] = terms
     for term in range(terms):
-        partition[1 + term] = space.boxes[feature, terms, term, HOME]
+        partition[1 + term] = space.peak_bounds[feature, terms, term, HOME]
 
 
 @vectorised
@@ -90,50 +86,50 @@ def _remove_condition(rule: np.ndarray, slot: int) -> None:
 
 @vectorised
 def _lengthen(
-    space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, question: Question
+    space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, rule: np.ndarray, request: Request
 ) -> float:
     """Give a rule its best next condition. Returns the gain expected, which is very low if there is none."""
     if rule_length(rule) == space.longest_rule or not best_condition(
-        space, genes, rows, scan, rule, question
+        space, genes, rows, score_test, rule, request
     ):
         return -1e30
-    feature = int(scan.best[BEST_FEATURE])
-    set_condition(rule, rule_length(rule), feature, int(scan.best[BEST_CODE]))
+    feature = int(score_test.best[BEST_FEATURE])
+    set_condition(rule, rule_length(rule), feature, int(score_test.best[BEST_CODE]))
     if not genes.partitions[feature, 0]:
-        _start_partition(space, feature, int(scan.best[BEST_TERMS]), genes.partitions[feature])
+        _start_partition(space, feature, int(score_test.best[BEST_TERMS]), genes.partitions[feature])
     # A Newton step overshoots where the model is nearly certain, so it starts no further than this.
-    stride = 4.0 + abs(question.replaced)
-    rule[WEIGHT] = min(max(scan.best[BEST_WEIGHT], -stride), stride)
-    return scan.best[BEST_GAIN]
+    stride = 4.0 + abs(request.replaced)
+    rule[WEIGHT] = min(max(score_test.best[BEST_WEIGHT], -stride), stride)
+    return score_test.best[BEST_GAIN]
 
 
 @vectorised
-def _needy_output(scan: Scan) -> int:
+def _needy_output(score_test: ScoreTest) -> int:
     """An output drawn in proportion to its misfit."""
     chosen, total = 0, 0.0
-    for output in range(len(scan.residual.misfit)):
-        total += scan.residual.misfit[output]
-        if chance() * total < scan.residual.misfit[output]:
+    for output in range(len(score_test.residual.misfit)):
+        total += score_test.residual.misfit[output]
+        if chance() * total < score_test.residual.misfit[output]:
             chosen = output
     return chosen
 
 
 @vectorised
 def _level(
-    space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, first: int, way: int
+    space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, rule: np.ndarray, first: int, way: int
 ) -> float:
     """Let the bias make up for a rule that comes (1) or goes (-1), so that refinement starts near its end.
 
-    The rule's firing stays in `scan` from `first` on. Returns its summed variance.
+    The rule's firing stays in `score_test` from `first` on. Returns its summed variance.
     """
-    fire(space, genes, rows, scan, rule, first)
-    mean, variance = moments(scan, int(rule[OUTPUT]), first, first)
+    fire(space, genes, rows, score_test, rule, first)
+    mean, variance = moments(score_test, int(rule[OUTPUT]), first, first)
     genes.biases[int(rule[OUTPUT])] -= way * rule[WEIGHT] * mean
     return variance
 
 
 @vectorised
-def add_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, only: int, steps: int) -> float:
+def add_rule(space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, only: int, steps: int) -> float:
     """A new rule of at least `steps` conditions, from scratch or branching off some conditions of another.
 
     Returns its gain for each condition.
@@ -148,28 +144,28 @@ def add_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, only: int, step
             _remove_condition(rule, below(rule_length(rule)))
         anchored = chance() < 0.5
         if chance() < 0.3:
-            rule[OUTPUT] = _needy_output(scan)
+            rule[OUTPUT] = _needy_output(score_test)
     else:
-        rule[OUTPUT] = _needy_output(scan)
+        rule[OUTPUT] = _needy_output(score_test)
         while only < 0 and steps < space.longest_rule and chance() < _LONGER:
             steps += 1
     gain = 0.0
     for _ in range(steps):
-        gain += _lengthen(space, genes, rows, scan, rule, Question(0.0, anchored, only, NONE, NONE))
+        gain += _lengthen(space, genes, rows, score_test, rule, Request(0.0, anchored, only, NONE, NONE))
     rule[WEIGHT] *= 0.7
-    _level(space, genes, rows, scan, rule, FIRST, COMES)
+    _level(space, genes, rows, score_test, rule, FIRST, COMES)
     return gain / max(rule_length(rule), 1)
 
 
 @vectorised
-def revise_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, replace: bool) -> float:
+def revise_rule(space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, replace: bool) -> float:
     """Give a rule one more condition, or another in place of one. Returns the gain expected."""
     count = count_rules(genes.rules)
     rule = genes.rules[below(count)]
     for _ in range(0 if replace else 4):
         if rule_length(rule) == space.longest_rule:
             rule = genes.rules[below(count)]
-    _level(space, genes, rows, scan, rule, len(rows.values), GOES)
+    _level(space, genes, rows, score_test, rule, len(rows.values), GOES)
     feature, code = NONE, NONE
     if replace:
         slot = below(rule_length(rule))
@@ -177,26 +173,35 @@ def revise_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, replace: boo
         if uses(genes, feature) == 1:
             clear(genes.partitions[feature])
         _remove_condition(rule, slot)
-    gain = _lengthen(space, genes, rows, scan, rule, Question(rule[WEIGHT], False, NONE, feature, code))
-    _level(space, genes, rows, scan, rule, FIRST, COMES)
+    gain = _lengthen(space, genes, rows, score_test, rule, Request(rule[WEIGHT], False, NONE, feature, code))
+    _level(space, genes, rows, score_test, rule, FIRST, COMES)
     return gain
 
 
 @compiled
 def extend(
-    space: Space, genes: Genes, rows: Rows, scan: Scan, room: np.ndarray, proposals: int, steps: int
+    space: Space,
+    genes: Genes,
+    rows: Rows,
+    score_test: ScoreTest,
+    workspace: np.ndarray,
+    proposals: int,
+    steps: int,
 ) -> None:
     """Make the most promising of several ways to grow."""
-    vacate(room)
-    draft, best = genes_of(space, reals(room, len(genes.genome))), reals(room, len(genes.genome))
+    release(workspace)
+    draft, best = (
+        genes_of(space, take_floats(workspace, len(genes.genome))),
+        take_floats(workspace, len(genes.genome)),
+    )
     copy(genes.genome, best)
     most = -1e20
     for _ in range(proposals):
         copy(genes.genome, draft.genome)
         if count_rules(genes.rules) and steps == 1 and chance() < _GROWING:
-            gain = revise_rule(space, draft, rows, scan, False)
+            gain = revise_rule(space, draft, rows, score_test, False)
         else:
-            gain = add_rule(space, draft, rows, scan, NONE, steps)
+            gain = add_rule(space, draft, rows, score_test, NONE, steps)
         if gain > most:
             most = gain
             copy(draft.genome, best)
@@ -204,24 +209,24 @@ def extend(
 
 
 @vectorised
-def shrink(space: Space, genes: Genes, rows: Rows, scan: Scan, proposals: int) -> None:
+def shrink(space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, proposals: int) -> None:
     """Take out one condition or a whole rule, from the least important of a few rules."""
     count = count_rules(genes.rules)
     chosen, least = genes.rules[0], 1e30
     for _ in range(1 + below(proposals + 1)):
         rule = genes.rules[below(count)]
-        worth = rule[WEIGHT] ** 2 * _level(space, genes, rows, scan, rule, FIRST, 0) / rule_length(rule)
+        worth = rule[WEIGHT] ** 2 * _level(space, genes, rows, score_test, rule, FIRST, 0) / rule_length(rule)
         if worth < least:
             chosen, least = rule, worth
-    _level(space, genes, rows, scan, chosen, len(rows.values), GOES)
+    _level(space, genes, rows, score_test, chosen, len(rows.values), GOES)
     if chance() < 0.3 or least < 2 * space.prior.condition or rule_length(chosen) == 1:
         clear(chosen)
         return
     _remove_condition(chosen, below(rule_length(chosen)))
-    variance = _level(space, genes, rows, scan, chosen, FIRST, 0)
-    kept = moments(scan, int(chosen[OUTPUT]), FIRST, len(rows.values))[1] / (variance + 1e-9)
+    variance = _level(space, genes, rows, score_test, chosen, FIRST, 0)
+    kept = moments(score_test, int(chosen[OUTPUT]), FIRST, len(rows.values))[1] / (variance + 1e-9)
     chosen[WEIGHT] *= min(max(kept, 0.05), 1.0)
-    _level(space, genes, rows, scan, chosen, FIRST, COMES)
+    _level(space, genes, rows, score_test, chosen, FIRST, COMES)
 
 
 @vectorised
@@ -251,13 +256,13 @@ def _translate(code: int, source: np.ndarray, target: np.ndarray, carry_peaks: b
 
 
 @vectorised
-def regrain(space: Space, genes: Genes, room: np.ndarray) -> None:
+def repartition(space: Space, genes: Genes, workspace: np.ndarray) -> None:
     """Give a variable another number of terms, and keep its conditions as they are as far as that allows."""
     rule = genes.rules[below(count_rules(genes.rules))]
     feature = feature_at(rule, below(rule_length(rule)))
     if space.features[feature, CATEGORIES]:
         return
-    partition, old = genes.partitions[feature], reals(room, 1 + MAX_TERMS)
+    partition, old = genes.partitions[feature], take_floats(workspace, 1 + MAX_TERMS)
     copy(partition, old)
     terms = 2 + below(MAX_TERMS - 2)
     _start_partition(
@@ -290,40 +295,46 @@ def cross(space: Space, genes: Genes, mate: Genes) -> None:
 
 
 @entry
-def make_move(
+def mutate(
     space: Space,
     genome: np.ndarray,
     mate: np.ndarray,
     rows: Rows,
-    scan: Scan,
-    room: np.ndarray,
+    score_test: ScoreTest,
+    workspace: np.ndarray,
     move: int,
     proposals: int,
     seed: int,
 ) -> int:
-    """Change a repaired genome, whose residual `scan` holds, and repair it. Returns its number of conditions.
+    """Change a repaired genome, whose residual `score_test` holds, and repair it. Returns its number of conditions.
 
-    With Move.NONE it only repairs, and takes any genome.
+    With Mutation.NONE it only repairs, and takes any genome.
     """
     np.random.seed(seed)  # noqa: NPY002
     genes = genes_of(space, genome)
-    if move == Move.NONE:
+    if move == Mutation.NONE:
         pass
-    elif move == Move.EXTEND or move == Move.SINGLE_OUT or not count_rules(genes.rules):
+    elif move == Mutation.EXTEND or move == Mutation.LONG_RULE or not count_rules(genes.rules):
         extend(
-            space, genes, rows, scan, room, proposals, space.longest_rule if move == Move.SINGLE_OUT else 1
+            space,
+            genes,
+            rows,
+            score_test,
+            workspace,
+            proposals,
+            space.longest_rule if move == Mutation.LONG_RULE else 1,
         )
-    elif move == Move.SHRINK:
-        shrink(space, genes, rows, scan, proposals)
-    elif move == Move.REPLACE:
-        revise_rule(space, genes, rows, scan, True)
-    elif move == Move.REGRAIN:
-        regrain(space, genes, room)
+    elif move == Mutation.SHRINK:
+        shrink(space, genes, rows, score_test, proposals)
+    elif move == Mutation.REPLACE:
+        revise_rule(space, genes, rows, score_test, True)
+    elif move == Mutation.REPARTITION:
+        repartition(space, genes, workspace)
     else:
         cross(space, genes, genes_of(space, mate))
-    size = repair(space, genes, room)
-    for feature in range(len(space.features) * (move != Move.NONE)):
+    size = repair(space, genes, workspace)
+    for feature in range(len(space.features) * (move != Mutation.NONE)):
         if space.features[feature, REQUIRED] and not uses(genes, feature):
-            add_rule(space, genes, rows, scan, feature, 1)
-            size = repair(space, genes, room)
+            add_rule(space, genes, rows, score_test, feature, 1)
+            size = repair(space, genes, workspace)
     return size

@@ -112,23 +112,23 @@ def smoothed(knots: np.ndarray, tolerance: float) -> np.ndarray:
     return straight
 
 
-def make_boxes(
+def make_peak_bounds(
     peak_ranges: np.ndarray, knots: np.ndarray, distinct: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`Space.boxes` from each feature's `peak_ranges`, and the granularities that each allows, as bits."""
-    boxes = np.zeros((*peak_ranges.shape[:3], 4))
-    boxes[..., :SPACING] = [np.interp(*each, _RANKS) for each in zip(peak_ranges, knots, strict=True)]
-    distance = np.diff(boxes[..., HOME], axis=2)
-    spacing = boxes[..., SPACING]
+    """`Space.peak_bounds` from each feature's `peak_ranges`, and the granularities that each allows, as bits."""
+    peak_bounds = np.zeros((*peak_ranges.shape[:3], 4))
+    peak_bounds[..., :SPACING] = [np.interp(*each, _RANKS) for each in zip(peak_ranges, knots, strict=True)]
+    distance = np.diff(peak_bounds[..., HOME], axis=2)
+    spacing = peak_bounds[..., SPACING]
     spacing[..., 1:] = np.cumsum(LEAST_DISTANCE * distance, axis=2)
-    # Narrow the boxes until every peak has room beside its neighbours wherever they stand.
-    boxes[..., LOW] = np.maximum.accumulate(boxes[..., LOW] - spacing, axis=2) + spacing
-    boxes[..., HIGH] = (
-        np.minimum.accumulate((boxes[..., HIGH] - spacing)[..., ::-1], axis=2)[..., ::-1] + spacing
+    # Narrow the peak_bounds until every peak has workspace beside its neighbours wherever they stand.
+    peak_bounds[..., LOW] = np.maximum.accumulate(peak_bounds[..., LOW] - spacing, axis=2) + spacing
+    peak_bounds[..., HIGH] = (
+        np.minimum.accumulate((peak_bounds[..., HIGH] - spacing)[..., ::-1], axis=2)[..., ::-1] + spacing
     )
     terms = np.arange(MAX_TERMS + 1)
     allowed = ((distance > 1e-4).sum(axis=2) == terms - 1) & (terms <= distinct[:, None])
-    return boxes, allowed @ (1 << terms)
+    return peak_bounds, allowed @ (1 << terms)
 
 
 def values_at(knots: np.ndarray, ranks: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Fit a genome's biases, weights and peaks together.
 
 The descent moves each peak as a share, from 0 to 1, of the play between its floor and the top of its
-box. The floor follows the peak below, so plain bounds keep the peaks in order and apart, and two peaks
+limits. The floor follows the peak below, so plain bounds keep the peaks in order and apart, and two peaks
 that press against each other can still move as a pair.
 """
 
@@ -26,8 +26,8 @@ from fuzzycore.encoding.layout import (
     rule_length,
 )
 from fuzzycore.encoding.repair import settle_peaks, weight_sign
-from fuzzycore.encoding.to_network import GENE, RATE, Wired, set_peak, wire
-from fuzzycore.training.aggregation import Blend
+from fuzzycore.encoding.to_network import GENE, RATE, GenomeNetwork, set_peak, to_network
+from fuzzycore.training.aggregation import Aggregation
 from fuzzycore.training.blocks import Rows
 from fuzzycore.training.gradient import accumulate
 from fuzzycore.training.quasi_newton import (
@@ -41,7 +41,7 @@ from fuzzycore.training.quasi_newton import (
     advance,
     make_descent,
 )
-from fuzzycore.training.workspace import reals
+from fuzzycore.training.workspace import take_floats
 
 _HESSIAN_EVERY = 8
 # Refinement ends when less than this is left to gain, in nats on a small table and spread over its passes.
@@ -53,36 +53,36 @@ _BY_SHARE, _BY_PEAK_BELOW = range(2)
 
 
 class Refinement(NamedTuple):
-    wired: Wired
+    linked: GenomeNetwork
     descent: Descent
     chain: np.ndarray  # (2, parameters): each parameter's derivatives, in the rows named above
 
 
 @vectorised
-def _play(space: Space, genes: Genes, wired: Wired, peak: int) -> tuple[float, float, bool]:
+def _play(space: Space, genes: Genes, linked: GenomeNetwork, peak: int) -> tuple[float, float, bool]:
     """A peak's floor, the play above it, and whether the peak below sets that floor."""
-    peaks, parameters = wired.peaks, wired.genes[GENE]
+    peaks, parameters = linked.peaks, linked.genes[GENE]
     feature, term = peaks[peak, 0], peaks[peak, 1]
-    box = space.boxes[feature, int(genes.partitions[feature, 0])]
-    floor = box[term, LOW]
+    limits = space.peak_bounds[feature, int(genes.partitions[feature, 0])]
+    floor = limits[term, LOW]
     if peak and peaks[peak - 1, 0] == feature:
         below = parameters[len(parameters) - len(peaks) + peak - 1]
-        floor = max(floor, below + box[term, SPACING] - box[peaks[peak - 1, 1], SPACING])
-    return floor, max(box[term, HIGH] - floor, 0.0), floor > box[term, LOW]
+        floor = max(floor, below + limits[term, SPACING] - limits[peaks[peak - 1, 1], SPACING])
+    return floor, max(limits[term, HIGH] - floor, 0.0), floor > limits[term, LOW]
 
 
 @vectorised
 def _place(space: Space, genes: Genes, refinement: Refinement, point: np.ndarray) -> None:
     """Set the network's parameters from a point of the descent."""
-    wired, parameters, chain = refinement.wired, refinement.wired.network.parameters, refinement.chain
-    first = len(parameters) - len(wired.peaks)
+    linked, parameters, chain = refinement.linked, refinement.linked.network.parameters, refinement.chain
+    first = len(parameters) - len(linked.peaks)
     for at in range(len(parameters)):
         if at < first:
-            parameters[at] = wired.genes[GENE, at] = point[at]
-            wired.genes[RATE, at], chain[_BY_SHARE, at], chain[_BY_PEAK_BELOW, at] = 1.0, 1.0, 0.0
+            parameters[at] = linked.genes[GENE, at] = point[at]
+            linked.genes[RATE, at], chain[_BY_SHARE, at], chain[_BY_PEAK_BELOW, at] = 1.0, 1.0, 0.0
         else:
-            floor, width, pushed = _play(space, genes, wired, at - first)
-            set_peak(space, wired, at - first, floor + point[at] * width)
+            floor, width, pushed = _play(space, genes, linked, at - first)
+            set_peak(space, linked, at - first, floor + point[at] * width)
             chain[_BY_SHARE, at], chain[_BY_PEAK_BELOW, at] = width, (1 - point[at]) * pushed
 
 
@@ -108,34 +108,38 @@ def _hessian_by_shares(chain: np.ndarray, hessian: np.ndarray) -> None:
 
 
 @compiled
-def begin(space: Space, genes: Genes, wired: Wired, room: np.ndarray) -> Refinement:
-    parameters = wired.network.parameters
-    descent, first = make_descent(room, len(parameters)), len(parameters) - len(wired.peaks)
+def begin(space: Space, genes: Genes, linked: GenomeNetwork, workspace: np.ndarray) -> Refinement:
+    parameters = linked.network.parameters
+    descent, first = make_descent(workspace, len(parameters)), len(parameters) - len(linked.peaks)
     vectors = descent.vectors
     for at in range(len(parameters)):
         if at < first:
             rule = at - space.outputs
             sign = (
-                weight_sign(space, genes, genes.rules[rule]) if 0 <= rule < len(wired.network.premises) else 0
+                weight_sign(space, genes, genes.rules[rule])
+                if 0 <= rule < len(linked.network.premises)
+                else 0
             )
             vectors[LOWER, at], vectors[UPPER, at] = -MAX_WEIGHT * (sign <= 0), MAX_WEIGHT * (sign >= 0)
             vectors[TRIAL, at], vectors[STRIDE, at] = parameters[at], 4.0
         else:
-            floor, width, _ = _play(space, genes, wired, at - first)
+            floor, width, _ = _play(space, genes, linked, at - first)
             vectors[LOWER, at], vectors[UPPER, at], vectors[STRIDE, at] = 0.0, 1.0, 0.5
-            vectors[TRIAL, at] = min(max((wired.genes[GENE, at] - floor) / (width + 1e-12), 0.0), 1.0)
+            vectors[TRIAL, at] = min(max((linked.genes[GENE, at] - floor) / (width + 1e-12), 0.0), 1.0)
             if space.prior.frozen:
                 vectors[LOWER, at] = vectors[UPPER, at] = vectors[TRIAL, at]
-    refinement = Refinement(wired, descent, reals(room, 2 * len(parameters)).reshape(2, len(parameters)))
+    refinement = Refinement(
+        linked, descent, take_floats(workspace, 2 * len(parameters)).reshape(2, len(parameters))
+    )
     _place(space, genes, refinement, vectors[TRIAL])
     return refinement
 
 
 @compiled
-def step(space: Space, genes: Genes, refinement: Refinement, loss: float, total: float, fresh: bool) -> float:
-    """Move on from the sums that the network holds, for rows of weight `total`. Returns the gain still expected."""
-    network = refinement.wired.network
-    cost = penalise(space, genes, refinement.wired, loss, total, fresh)
+def step(space: Space, genes: Genes, refinement: Refinement, loss: float, rows: Rows, fresh: bool) -> float:
+    """Mutation on from the sums that the network holds. Returns the gain still expected."""
+    network = refinement.linked.network
+    cost = penalise(space, genes, refinement.linked, loss, rows, fresh)
     _by_shares(refinement.chain, network.gradient)
     if fresh:
         _hessian_by_shares(refinement.chain, network.hessian)
@@ -148,23 +152,23 @@ def step(space: Space, genes: Genes, refinement: Refinement, loss: float, total:
 def finish(space: Space, genes: Genes, refinement: Refinement) -> float:
     """Write the best point back and return its cost. Peaks that no rule uses go as near home as they can."""
     _place(space, genes, refinement, refinement.descent.vectors[POINT])
-    peaks, parameters = refinement.wired.peaks, refinement.wired.genes[GENE]
+    peaks, parameters = refinement.linked.peaks, refinement.linked.genes[GENE]
     first, peak = len(parameters) - len(peaks), len(peaks) - 1
     for output in range(space.outputs):
         genes.biases[output] = parameters[output]
-    for rule in range(len(refinement.wired.network.premises)):
+    for rule in range(len(refinement.linked.network.premises)):
         genes.rules[rule, WEIGHT] = parameters[space.outputs + rule]
     while peak >= 0:
         feature = peaks[peak, 0]
         partition, terms = genes.partitions[feature], int(genes.partitions[feature, 0])
-        box, ceiling = space.boxes[feature, terms], 1e30
+        limits, ceiling = space.peak_bounds[feature, terms], 1e30
         for term in range(terms - 1, -1, -1):
             if peak >= 0 and peaks[peak, 0] == feature and peaks[peak, 1] == term:
                 partition[1 + term] = parameters[first + peak]
                 peak -= 1
             else:
-                partition[1 + term] = min(box[term, HOME], ceiling + box[term, SPACING])
-            ceiling = partition[1 + term] - box[term, SPACING]
+                partition[1 + term] = min(limits[term, HOME], ceiling + limits[term, SPACING])
+            ceiling = partition[1 + term] - limits[term, SPACING]
         settle_peaks(space, feature, partition)
     return refinement.descent.state[VALUE]
 
@@ -182,15 +186,20 @@ def switch_off_idle_rules(genes: Genes) -> tuple[int, bool]:
 
 @compiled
 def descend(
-    space: Space, genes: Genes, refinement: Refinement, rows: Rows, effort: tuple, blend: Blend | None
+    space: Space,
+    genes: Genes,
+    refinement: Refinement,
+    rows: Rows,
+    effort: tuple,
+    aggregation: Aggregation | None,
 ) -> float:
     """`effort` holds the passes, curvature and bar of `refine`. Returns the cost."""
     passes, curvature, bar = effort
     for number in range(passes):
         fresh = number % _HESSIAN_EVERY == 0
-        loss, total = accumulate(refinement.wired.network, rows, (curvature + 1e-3) * fresh, blend)
+        loss, total = accumulate(refinement.linked.network, rows, (curvature + 1e-3) * fresh, aggregation)
         curvature = total if fresh else curvature
-        expected = step(space, genes, refinement, loss, rows.total, fresh)
+        expected = step(space, genes, refinement, loss, rows, fresh)
         cost = refinement.descent.state[VALUE]
         if expected < _SETTLED * (1 + 1e-3 * rows.total) / passes or cost - _HOPE * expected > bar:
             break
@@ -199,7 +208,13 @@ def descend(
 
 @entry
 def refine(
-    space: Space, genome: np.ndarray, rows: Rows, room: np.ndarray, passes: int, curvature: float, bar: float
+    space: Space,
+    genome: np.ndarray,
+    rows: Rows,
+    workspace: np.ndarray,
+    passes: int,
+    curvature: float,
+    bar: float,
 ) -> tuple[float, int, bool]:
     """Refine a repaired genome in place, with up to `passes` passes over the rows.
 
@@ -208,7 +223,7 @@ def refine(
     whether rules were left with no weight: those are switched off, and the genome needs repair again.
     """
     genes = genes_of(space, genome)
-    refinement = begin(space, genes, wire(space, genes, room), room)
+    refinement = begin(space, genes, to_network(space, genes, workspace), workspace)
     cost = descend(space, genes, refinement, rows, (passes, curvature, bar), None)
     size, idle = switch_off_idle_rules(genes)
     return cost, size, idle

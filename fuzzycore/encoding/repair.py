@@ -25,7 +25,7 @@ from fuzzycore.encoding.layout import (
     rule_length,
     set_condition,
 )
-from fuzzycore.training.workspace import reals, vacate
+from fuzzycore.training.workspace import release, take_floats
 
 NO_SIGN = 2
 
@@ -121,12 +121,14 @@ def _repair_rule(space: Space, genes: Genes, rule: np.ndarray, most: int) -> int
 
 @vectorised
 def settle_peaks(space: Space, feature: int, partition: np.ndarray) -> None:
-    """Move each peak into its box, and far enough above the one before."""
+    """Mutation each peak into its limits, and far enough above the one before."""
     terms = int(partition[0])
-    box = space.boxes[feature, terms]
+    limits = space.peak_bounds[feature, terms]
     for term in range(MAX_TERMS):
-        floor = partition[term] + box[term, SPACING] - box[term - 1, SPACING] if term else box[0, LOW]
-        peak = min(max(partition[1 + term], floor, box[term, LOW]), box[term, HIGH])
+        floor = (
+            partition[term] + limits[term, SPACING] - limits[term - 1, SPACING] if term else limits[0, LOW]
+        )
+        peak = min(max(partition[1 + term], floor, limits[term, LOW]), limits[term, HIGH])
         partition[1 + term] = peak if term < terms else 0.0
 
 
@@ -143,10 +145,14 @@ def _fingerprint(space: Space, genes: Genes, rule: np.ndarray) -> int:
 
 
 @compiled
-def repair(space: Space, genes: Genes, room: np.ndarray) -> int:
+def repair(space: Space, genes: Genes, workspace: np.ndarray) -> int:
     """Bring a genome to the one form that its model has. Returns its number of conditions."""
-    vacate(room)
-    rules, marks, used = genes.rules, reals(room, space.max_rules), reals(room, len(space.features))
+    release(workspace)
+    rules, marks, used = (
+        genes.rules,
+        take_floats(workspace, space.max_rules),
+        take_floats(workspace, len(space.features)),
+    )
     clear(used)
     kept, size, fingerprint = 0, 0, 0
     for rule in range(len(rules)):

@@ -11,7 +11,7 @@ import numpy as np
 from numpy import float32
 
 from fuzzycore.compilation import compiled, vectorised
-from fuzzycore.encoding.cost import surcharge
+from fuzzycore.encoding.cost import selection_penalty
 from fuzzycore.encoding.layout import (
     CATEGORIES,
     DIGIT_BITS,
@@ -40,15 +40,15 @@ from fuzzycore.training.network import END
 _SLOPE, _ANCHOR, _CURVATURE, _SQUARE = range(4)
 # How far chance may raise a candidate's gain, as a share of it.
 _NOISE = 0.1
-# The entries of `Scan.best`.
+# The entries of `ScoreTest.best`.
 BEST_FEATURE, BEST_CODE, BEST_TERMS, BEST_WEIGHT, BEST_GAIN, _BEST_DRAW = range(6)
-# The entries of `Scan.test`: the anchor's slope and curvature, the gain of the rule as it stands,
+# The entries of `ScoreTest.test`: the anchor's slope and curvature, the gain of the rule as it stands,
 # what the feature in hand must gain to be let in, and the least curvature that a rule must cover.
-_ANCHOR_SLOPE, _ANCHOR_CURVATURE, _BASELINE, _TOLL, _SUPPORT = range(5)
+_ANCHOR_SLOPE, _ANCHOR_CURVATURE, _BASELINE, _ENTRY_PRICE, _SUPPORT = range(5)
 
 
-class Scan(NamedTuple):
-    """A parent's residual, and room to test conditions against it."""
+class ScoreTest(NamedTuple):
+    """A parent's residual, and workspace to test conditions against it."""
 
     residual: Residual
     firing: (
@@ -62,12 +62,17 @@ class Scan(NamedTuple):
     best: np.ndarray
     # For a feature that the model does not use yet: the chance that it is tried, and what it must gain.
     chances: np.ndarray
-    tolls: np.ndarray
+    entry_prices: np.ndarray
 
 
-def make_scan(space: Space, rows: Rows, residual: Residual) -> Scan:
+@vectorised
+def chance() -> float:
+    return np.random.random()  # noqa: NPY002 (numba's own generator, which each mutation seeds)
+
+
+def make_score_test(space: Space, rows: Rows, residual: Residual) -> ScoreTest:
     blocks, members = len(rows.values), max(MAX_TERMS, space.features[:, CATEGORIES].max())
-    return Scan(
+    return ScoreTest(
         residual,
         empty_blocks(2 * blocks + 1),
         empty_blocks(3 * blocks),
@@ -82,33 +87,33 @@ def make_scan(space: Space, rows: Rows, residual: Residual) -> Scan:
 
 
 @vectorised
-def fire(space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, first: int) -> None:
-    """Put a rule's firing on every block into `scan.firing`, from row `first` on."""
-    firing, blocks, spare = scan.firing, len(rows.values), len(scan.firing) - 1
+def fire(space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, rule: np.ndarray, first: int) -> None:
+    """Put a rule's firing on every block into `score_test.firing`, from row `first` on."""
+    firing, blocks, spare = score_test.firing, len(rows.values), len(score_test.firing) - 1
     for block in range(blocks):
         for row in range(BLOCK):
             firing[first + block, row] = ONE
     for slot in range(rule_length(rule)):
         feature = feature_at(rule, slot)
-        describe(space, genes, feature, code_at(rule, slot), scan.condition)
+        describe(space, genes, feature, code_at(rule, slot), score_test.condition)
         for term in range(int(genes.partitions[feature, 0])):
-            scan.peaks[term] = value_at(space, feature, genes.partitions[feature, 1 + term])[0]
+            score_test.peaks[term] = value_at(space, feature, genes.partitions[feature, 1 + term])[0]
         for block in range(blocks):
-            membership(scan.condition, scan.peaks, rows.values[block, feature], firing[spare])
+            membership(score_test.condition, score_test.peaks, rows.values[block, feature], firing[spare])
             for row in range(BLOCK):
                 firing[first + block, row] *= firing[spare, row]
 
 
 @vectorised
-def _prepare(scan: Scan, output: int, replaced: float, anchored: bool) -> None:
-    """Fill `scan.terms`, as if the rule that is being replaced, of weight `replaced`, were taken out."""
-    firing, terms, blocks = scan.firing, scan.terms, len(scan.terms) // 3
-    clear(scan.test)
-    clear(scan.sums[0])
+def _prepare(score_test: ScoreTest, output: int, replaced: float, anchored: bool) -> None:
+    """Fill `score_test.terms`, as if the rule that is being replaced, of weight `replaced`, were taken out."""
+    firing, terms, blocks = score_test.firing, score_test.terms, len(score_test.terms) // 3
+    clear(score_test.test)
+    clear(score_test.sums[0])
     for block in range(blocks):
         slopes, curvatures = (
-            scan.residual.slopes[output * blocks + block],
-            scan.residual.curvatures[output * blocks + block],
+            score_test.residual.slopes[output * blocks + block],
+            score_test.residual.curvatures[output * blocks + block],
         )
         old = firing[blocks + block if replaced else block]
         anchor_slope, anchor_curvature = ZERO, ZERO
@@ -123,39 +128,41 @@ def _prepare(scan: Scan, output: int, replaced: float, anchored: bool) -> None:
             terms[3 * block + _CURVATURE, row] = strength * strength * curvature
             anchor_slope += anchor * slope
             anchor_curvature += anchor * anchor * curvature
-        scan.test[_ANCHOR_SLOPE] += anchor_slope
-        scan.test[_ANCHOR_CURVATURE] += anchor_curvature + 1e-6
+        score_test.test[_ANCHOR_SLOPE] += anchor_slope
+        score_test.test[_ANCHOR_CURVATURE] += anchor_curvature + 1e-6
         for term in range(3):
             total = ZERO
             for row in range(BLOCK):
                 total += terms[3 * block + term, row]
-            scan.sums[0, term] += total
-    scan.sums[0, _SQUARE] = scan.sums[0, _CURVATURE]
+            score_test.sums[0, term] += total
+    score_test.sums[0, _SQUARE] = score_test.sums[0, _CURVATURE]
 
 
 @vectorised
-def _newton(space: Space, scan: Scan, slope: float, anchor: float, square: float) -> tuple[float, float]:
+def _newton(
+    space: Space, score_test: ScoreTest, slope: float, anchor: float, square: float
+) -> tuple[float, float]:
     """The weight that a column with these sums would get, and what it would gain."""
-    share = anchor / scan.test[_ANCHOR_CURVATURE]
-    slope -= share * scan.test[_ANCHOR_SLOPE]
+    share = anchor / score_test.test[_ANCHOR_CURVATURE]
+    slope -= share * score_test.test[_ANCHOR_SLOPE]
     weight = -slope / (max(square - share * anchor, 0.0) + 1e-4 * square + space.prior.ridge + 0.05)
     return weight, -0.5 * weight * slope
 
 
 @vectorised
-def _offer(space: Space, scan: Scan, candidate: tuple, sums: tuple, sign: int) -> None:
+def _offer(space: Space, score_test: ScoreTest, candidate: tuple, sums: tuple, sign: int) -> None:
     """Keep the candidate if it beats the best so far. Noise lets good rivals have their turn."""
     feature, code, terms = candidate
-    weight, gain = _newton(space, scan, sums[0], sums[1], sums[2])
-    if sign == NO_SIGN or sign * weight < 0 or sums[2] < scan.test[_SUPPORT]:
+    weight, gain = _newton(space, score_test, sums[0], sums[1], sums[2])
+    if sign == NO_SIGN or sign * weight < 0 or sums[2] < score_test.test[_SUPPORT]:
         return
-    gain -= scan.test[_BASELINE]
-    if gain + _NOISE * abs(gain) <= scan.best[_BEST_DRAW]:
+    gain -= score_test.test[_BASELINE]
+    if gain + _NOISE * abs(gain) <= score_test.best[_BEST_DRAW]:
         return
-    gain -= surcharge(space, feature, code, terms) + scan.test[_TOLL]
-    draw = gain + _NOISE * abs(gain) * np.random.random() ** 2  # noqa: NPY002
-    if draw > scan.best[_BEST_DRAW]:
-        best = scan.best
+    gain -= selection_penalty(space, feature, code, terms) + score_test.test[_ENTRY_PRICE]
+    draw = gain + _NOISE * abs(gain) * chance() ** 2
+    if draw > score_test.best[_BEST_DRAW]:
+        best = score_test.best
         best[BEST_FEATURE], best[BEST_CODE], best[BEST_TERMS] = feature, code, terms
         best[BEST_WEIGHT], best[BEST_GAIN], best[_BEST_DRAW] = weight, gain, draw
 
@@ -183,21 +190,23 @@ def _sum_ramp(
 
 @vectorised
 def _test_runs(
-    space: Space, genes: Genes, rows: Rows, scan: Scan, feature: int, sign: int, barred: int
+    space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, feature: int, sign: int, barred: int
 ) -> None:
     """A feature in use keeps its partition. Any other tries one of random granularity, at home."""
-    partition, sums = genes.partitions[feature], scan.sums
+    partition, sums = genes.partitions[feature], score_test.sums
     terms = int(partition[0])
     if not terms:
-        draw = np.random.random() ** 0.7  # noqa: NPY002
+        draw = chance() ** 0.7
         terms = nearest_granularity(space, feature, 2 + int(draw * (MAX_TERMS - 1)))
-    box = space.boxes[feature, terms]
+    limits = space.peak_bounds[feature, terms]
     for term in range(1, terms):
         foot, shoulder = (
-            (partition[term], partition[term + 1]) if partition[0] else (box[term - 1, HOME], box[term, HOME])
+            (partition[term], partition[term + 1])
+            if partition[0]
+            else (limits[term - 1, HOME], limits[term, HOME])
         )
         foot, shoulder = value_at(space, feature, foot)[0], value_at(space, feature, shoulder)[0]
-        _sum_ramp(rows, scan.terms, feature, foot, shoulder, sums[term])
+        _sum_ramp(rows, score_test.terms, feature, foot, shoulder, sums[term])
     clear(sums[terms])
     for first in range(terms):
         for last in range(first, terms - (first == 0)):
@@ -207,13 +216,15 @@ def _test_runs(
             if code != barred:
                 needed = joint_sign(sign, space.features[feature, DIRECTION], code, terms)
                 run = (up[_SLOPE] - down[_SLOPE], up[_ANCHOR] - down[_ANCHOR], square)
-                _offer(space, scan, (feature, code, terms), run, needed)
+                _offer(space, score_test, (feature, code, terms), run, needed)
 
 
 @vectorised
-def _test_categories(space: Space, rows: Rows, scan: Scan, feature: int, sign: int, barred: int) -> None:
+def _test_categories(
+    space: Space, rows: Rows, score_test: ScoreTest, feature: int, sign: int, barred: int
+) -> None:
     """Sets of the one to four categories that pull hardest each way, and their complements."""
-    categories, sums, terms = space.features[feature, CATEGORIES], scan.sums, scan.terms
+    categories, sums, terms = space.features[feature, CATEGORIES], score_test.sums, score_test.terms
     for category in range(categories + 1):
         clear(sums[1 + category])
     for block in range(len(rows.values)):
@@ -240,14 +251,14 @@ def _test_categories(space: Space, rows: Rows, scan: Scan, feature: int, sign: i
             square += sums[chosen, _CURVATURE]
             rest = (sums[0, _SLOPE] - slope, sums[0, _ANCHOR] - anchor, sums[0, _SQUARE] - square)
             if code != barred:
-                _offer(space, scan, (feature, code, 0), (slope, anchor, square), sign)
-                _offer(space, scan, (feature, code | 1, 0), rest, sign)
+                _offer(space, score_test, (feature, code, 0), (slope, anchor, square), sign)
+                _offer(space, score_test, (feature, code | 1, 0), rest, sign)
 
 
-class Question(NamedTuple):
+class Request(NamedTuple):
     """Which condition should this rule get?"""
 
-    replaced: float  # the weight of the rule that it stands in for, whose firing `scan` holds; or 0
+    replaced: float  # the weight of the rule that it stands in for, whose firing `score_test` holds; or 0
     anchored: bool  # whether the model keeps the rule as it stands now, too
     only: int  # the one feature to try, or -1
     barred_feature: int  # with `barred_code`, the condition that was just taken out
@@ -256,44 +267,46 @@ class Question(NamedTuple):
 
 @compiled
 def best_condition(
-    space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, question: Question
+    space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, rule: np.ndarray, request: Request
 ) -> bool:
-    """Leave the answer in `scan.best`. Returns whether there is one."""
-    fire(space, genes, rows, scan, rule, 0)
-    _prepare(scan, int(rule[OUTPUT]), question.replaced, question.anchored)
-    scan.test[_BASELINE] = _newton(
-        space, scan, scan.sums[0, _SLOPE], scan.sums[0, _ANCHOR], scan.sums[0, _SQUARE]
+    """Leave the answer in `score_test.best`. Returns whether there is one."""
+    fire(space, genes, rows, score_test, rule, 0)
+    _prepare(score_test, int(rule[OUTPUT]), request.replaced, request.anchored)
+    score_test.test[_BASELINE] = _newton(
+        space,
+        score_test,
+        score_test.sums[0, _SLOPE],
+        score_test.sums[0, _ANCHOR],
+        score_test.sums[0, _SQUARE],
     )[1]
-    if not space.classify:
-        # One wild target can pay for a rule of its own, which no wrong class can.
-        scan.test[_SUPPORT] = min(8, rows.total / 40) * scan.residual.curvatures[0, 0] / rows.weight[0, 0]
-    scan.best[BEST_FEATURE], scan.best[_BEST_DRAW] = -1, -1e30
+    score_test.test[_SUPPORT] = min(space.prior.support, rows.total / 40) / score_test.residual.dispersion[0]
+    score_test.best[BEST_FEATURE], score_test.best[_BEST_DRAW] = -1, -1e30
     sign, length = weight_sign(space, genes, rule), rule_length(rule)
     for feature in range(len(space.features)):
-        taken = question.only >= 0 and feature != question.only
+        taken = request.only >= 0 and feature != request.only
         for slot in range(length):
             taken |= feature_at(rule, slot) == feature
-        new = not genes.partitions[feature, 0] and question.only < 0
-        if taken or (new and scan.chances[feature] < 1 and np.random.random() > scan.chances[feature]):  # noqa: NPY002
+        new = not genes.partitions[feature, 0] and request.only < 0
+        if taken or (new and score_test.chances[feature] < 1 and chance() > score_test.chances[feature]):
             continue
-        scan.test[_TOLL] = scan.tolls[feature] * new
-        barred = question.barred_code if feature == question.barred_feature else -1
+        score_test.test[_ENTRY_PRICE] = score_test.entry_prices[feature] * new
+        barred = request.barred_code if feature == request.barred_feature else -1
         if space.features[feature, CATEGORIES]:
-            _test_categories(space, rows, scan, feature, sign, barred)
+            _test_categories(space, rows, score_test, feature, sign, barred)
         else:
             _test_runs(
-                space, genes, rows, scan, feature, sign, barred if genes.partitions[feature, 0] else -1
+                space, genes, rows, score_test, feature, sign, barred if genes.partitions[feature, 0] else -1
             )
-    return scan.best[BEST_FEATURE] >= 0
+    return score_test.best[BEST_FEATURE] >= 0
 
 
 @vectorised
-def moments(scan: Scan, output: int, first: int, second: int) -> tuple:
-    """Of two firings in `scan`, weighted by curvature: the first one's mean, and their summed covariance."""
-    blocks, total, mean, other_mean, product = len(scan.terms) // 3, float32(1e-9), ZERO, ZERO, ZERO
+def moments(score_test: ScoreTest, output: int, first: int, second: int) -> tuple:
+    """Of two firings in `score_test`, weighted by curvature: the first one's mean, and their summed covariance."""
+    blocks, total, mean, other_mean, product = len(score_test.terms) // 3, float32(1e-9), ZERO, ZERO, ZERO
     for block in range(blocks):
-        curvatures = scan.residual.curvatures[output * blocks + block]
-        one, other = scan.firing[first + block], scan.firing[second + block]
+        curvatures = score_test.residual.curvatures[output * blocks + block]
+        one, other = score_test.firing[first + block], score_test.firing[second + block]
         for row in range(BLOCK):
             total += curvatures[row]
             mean += curvatures[row] * one[row]

@@ -1,4 +1,4 @@
-"""On a wide table, each scan tries the most promising features and a random few of the others."""
+"""On a wide table, each score_test tries the most promising features and a random few of the others."""
 
 import numpy as np
 
@@ -11,12 +11,12 @@ _BLOCKS, _CLASSES = 32, 20
 
 
 def trial_chances(space: Space, rows: Rows) -> np.ndarray:
-    """The chance that a scan tries each feature. Promise is how the target differs at either end of it."""
+    """The chance that a score_test tries each feature. Promise is how the target differs at either end of it."""
     count = rows.values.shape[1]
     if count <= 2 * SHORTLIST:
         return np.ones(count)
-    values, target, weight = rows.values[:_BLOCKS], rows.target[:_BLOCKS], rows.weight[:_BLOCKS]
-    signals = target == np.unique(target)[:_CLASSES, None, None] if space.classify else target[None]
+    values, weight = rows.values[:_BLOCKS], rows.weight[:_BLOCKS]
+    signals = rows.targets[:_BLOCKS, :_CLASSES].transpose(1, 0, 2)
     signals = weight * (signals - (signals * weight).sum(axis=(1, 2), keepdims=True) / weight.sum())
     signals = (signals / (np.sqrt(np.square(signals).sum(axis=(1, 2), keepdims=True)) + 1e-12)).astype(
         np.float32

@@ -32,12 +32,12 @@ from fuzzycore.training.network import (
     Network,
     make_network,
 )
-from fuzzycore.training.workspace import make_room, reals, vacate, wholes
+from fuzzycore.training.workspace import make_workspace, release, take_floats, take_integers
 
-GENE, RATE = range(2)  # the rows of `Wired.genes`
+GENE, RATE = range(2)  # the rows of `GenomeNetwork.genes`
 
 
-class Wired(NamedTuple):
+class GenomeNetwork(NamedTuple):
     network: Network
     peaks: np.ndarray  # (peaks, 2): the feature and term of each peak among the parameters, in rising order
     # (2, parameters). The network has a peak as a value, and the genome has it as a rank. These are the
@@ -45,12 +45,12 @@ class Wired(NamedTuple):
     genes: np.ndarray
 
 
-def room_for(space: Space) -> np.ndarray:
-    """Enough room to wire and refine the largest model."""
+def workspace_for(space: Space) -> np.ndarray:
+    """Enough workspace to to_network and refine the largest model."""
     peaks = min(4 * space.max_conditions, MAX_TERMS * len(space.features))
     size = space.outputs + space.max_rules * (1 + space.tail) + peaks + 8
     squares, vectors = 64 * size * size, 32 * BLOCK * (size + space.longest_rule * space.max_rules)
-    return make_room(squares + vectors + 256 * len(space.features))
+    return make_workspace(squares + vectors + 256 * len(space.features))
 
 
 @vectorised
@@ -114,40 +114,42 @@ def _list_peaks(conditions: np.ndarray, first: int, places: np.ndarray, peaks: n
 
 
 @compiled
-def wire(space: Space, genes: Genes, room: np.ndarray) -> Wired:
-    """The network takes over the room, so only one lives at a time."""
-    vacate(room)
+def to_network(space: Space, genes: Genes, workspace: np.ndarray) -> GenomeNetwork:
+    """The network takes over the workspace, so only one lives at a time."""
+    release(workspace)
     rules = count_rules(genes.rules)
-    conditions = wholes(room, rules * space.longest_rule + 2, END + 1)
-    premises = wholes(room, rules, space.longest_rule)
+    conditions = take_integers(workspace, rules * space.longest_rule + 2, END + 1)
+    premises = take_integers(workspace, rules, space.longest_rule)
     count = list_conditions(space, genes, conditions, premises)
-    return connect(space, genes, room, conditions[:count], premises, 0)
+    return connect(space, genes, workspace, conditions[:count], premises, 0)
 
 
 @compiled
 def connect(
-    space: Space, genes: Genes, room: np.ndarray, conditions: np.ndarray, premises: np.ndarray, more: int
-) -> Wired:
+    space: Space, genes: Genes, workspace: np.ndarray, conditions: np.ndarray, premises: np.ndarray, more: int
+) -> GenomeNetwork:
     """The network of these rules, with `more` parameters between the weights and the peaks for the caller to fill."""
-    rules, places = len(premises), wholes(room, len(space.features), MAX_TERMS)
-    first, peaks = space.outputs + rules + more, wholes(room, 4 * len(conditions), 2)
+    rules, places = len(premises), take_integers(workspace, len(space.features), MAX_TERMS)
+    first, peaks = space.outputs + rules + more, take_integers(workspace, 4 * len(conditions), 2)
     peaks = peaks[: _list_peaks(conditions, first, places, peaks)]
-    network = make_network(room, space.classify, space.outputs, conditions, premises, first + len(peaks))
+    network = make_network(workspace, space.outputs, conditions, premises, first + len(peaks))
     for output in range(space.outputs):
         network.parameters[output] = genes.biases[output]
     for rule in range(rules):
         network.outputs[rule] = genes.rules[rule, OUTPUT]
         network.parameters[space.outputs + rule] = genes.rules[rule, WEIGHT]
-    wired = Wired(
-        network, peaks, reals(room, 2 * len(network.parameters)).reshape(2, len(network.parameters))
+    linked = GenomeNetwork(
+        network,
+        peaks,
+        take_floats(workspace, 2 * len(network.parameters)).reshape(2, len(network.parameters)),
     )
     for peak in range(len(peaks)):
-        set_peak(space, wired, peak, genes.partitions[peaks[peak, 0], 1 + peaks[peak, 1]])
-    return wired
+        set_peak(space, linked, peak, genes.partitions[peaks[peak, 0], 1 + peaks[peak, 1]])
+    return linked
 
 
 @vectorised
-def set_peak(space: Space, wired: Wired, peak: int, rank: float) -> None:
-    at = len(wired.network.parameters) - len(wired.peaks) + peak
-    wired.network.parameters[at], wired.genes[RATE, at] = value_at(space, wired.peaks[peak, 0], rank)
-    wired.genes[GENE, at] = rank
+def set_peak(space: Space, linked: GenomeNetwork, peak: int, rank: float) -> None:
+    at = len(linked.network.parameters) - len(linked.peaks) + peak
+    linked.network.parameters[at], linked.genes[RATE, at] = value_at(space, linked.peaks[peak, 0], rank)
+    linked.genes[GENE, at] = rank

@@ -9,24 +9,24 @@ import numpy as np
 
 from fuzzycore.compilation.aside import compiling_aside
 from fuzzycore.encoding.layout import REQUIRED, Space, genome_length, split
-from fuzzycore.encoding.mutation import Move, make_move
+from fuzzycore.encoding.mutation import Mutation, mutate
 from fuzzycore.encoding.refinement import refine
 from fuzzycore.encoding.residual import Residual, make_residual, take_residual
-from fuzzycore.encoding.score_test import make_scan
-from fuzzycore.encoding.to_network import room_for
+from fuzzycore.encoding.score_test import make_score_test
+from fuzzycore.encoding.to_network import workspace_for
 from fuzzycore.training.blocks import Rows
 
 _RECIPES = {
-    (Move.EXTEND,): 0.25,
-    (Move.SHRINK,): 0.15,
-    (Move.SHRINK, Move.EXTEND): 0.32,
-    (Move.REPLACE,): 0.16,
-    (Move.REGRAIN,): 0.06,
-    (Move.CROSS,): 0.06,
+    (Mutation.EXTEND,): 0.25,
+    (Mutation.SHRINK,): 0.15,
+    (Mutation.SHRINK, Mutation.EXTEND): 0.32,
+    (Mutation.REPLACE,): 0.16,
+    (Mutation.REPARTITION,): 0.06,
+    (Mutation.CROSS,): 0.06,
 }
 _MOVES, _CUMULATIVE = list(_RECIPES), list(accumulate(_RECIPES.values()))[:-1]
-# A proposal costs a scan, which is far less than a refinement. The ladder lives on them, so it has more.
-_PROPOSALS, _LADDER_PROPOSALS = 5, 14
+# A proposal costs a score_test, which is far less than a refinement. The ladder lives on them, so it has more.
+_PROPOSALS, _SELECTION_PROPOSALS = 5, 14
 _PASSES, _PASSES_BETWEEN_MOVES = 8, 2
 _SLACK = 0.5  # nats
 _SURE = 0.01  # a probability
@@ -38,54 +38,58 @@ class Child(NamedTuple):
     cost: float  # infinite if it lacks a required feature
 
 
-class Breeder:
+class Variation:
     """Varies and refines genomes on one set of rows. It holds the memory for that, and no other state."""
 
     def __init__(self, space: Space, rows: Rows) -> None:
-        self.space, self.rows, self.room = space, rows, room_for(space)
-        self.scan = make_scan(space, rows, make_residual(space, rows))
+        self.space, self.rows, self.workspace = space, rows, workspace_for(space)
+        self.score_test = make_score_test(space, rows, make_residual(space, rows))
         self.required = np.flatnonzero(space.features[:, REQUIRED])
 
     def prepare(self) -> None:
         """Compile or load the kernels."""
         genome = np.zeros(genome_length(self.space))
         with compiling_aside(*self._descent(genome, 1, 0.0, np.inf)):
-            self._move(genome, genome, Move.NONE, 0, 0)
+            self._mutate(genome, genome, Mutation.NONE, 0, 0)
             self._residual(genome)
         self.refined(genome, 1)
 
     def refined(self, genome: np.ndarray, passes: int) -> Child:
         """Any vector within the bounds, repaired and refined. One pass only scores it."""
         genome = genome.copy()
-        self._move(genome, genome, Move.NONE, 0, 0)
+        self._mutate(genome, genome, Mutation.NONE, 0, 0)
         return self._refine(genome, passes, self._residual(genome), np.inf)
 
     def grown(self, parent: Child, rng: np.random.Generator) -> Child:
         """The parent with the conditions added that promise most."""
         self._begin(parent.genome, (), rng)
         genome, curvature = parent.genome.copy(), self._residual(parent.genome)
-        self._move(genome, genome, Move.EXTEND, _LADDER_PROPOSALS, _seed(rng))
+        self._mutate(genome, genome, Mutation.EXTEND, _SELECTION_PROPOSALS, _seed(rng))
         return self._refine(genome, _PASSES, curvature, parent.cost)
 
-    def with_exception(self, parent: Child, rng: np.random.Generator) -> Child:
-        """The parent with a long rule for rows on which it is sure and wrong.
+    def with_exception(
+        self, parent: Child, probabilities: Callable[[np.ndarray], np.ndarray], rng: np.random.Generator
+    ) -> Child:
+        """The parent with a long rule for rows whose class it gets wrong, though it is sure of it.
 
         Each condition of a rare pattern is lost in the noise of the doubtful rows. So these count for less,
-        as in the score test for an added probability.
+        as in the score test for an added probability. `probabilities` gives those of the kernel's scores.
         """
         genome, curvature = parent.genome.copy(), self._residual(parent.genome)
-        residual, weight = self.scan.residual, np.tile(self.rows.weight, (self.space.outputs, 1)) + 1e-12
-        focus = _SURE / (_SURE + residual.curvatures / weight)
+        residual, weight = self.score_test.residual, np.tile(self.rows.weight, (self.space.outputs, 1))
+        chances = probabilities(residual.scores.reshape(self.space.outputs, -1)).reshape(weight.shape)
+        residual.curvatures[:] = weight * chances * (1 - chances)
+        focus = _SURE / (_SURE + chances * (1 - chances))
         residual.slopes[:] *= focus
         residual.curvatures[:] *= focus**2
-        self._move(genome, genome, Move.SINGLE_OUT, 3, _seed(rng))
+        self._mutate(genome, genome, Mutation.LONG_RULE, 3, _seed(rng))
         return self._refine(genome, 3 * _PASSES, curvature, np.inf)
 
     def pruned(self, parent: Child, rng: np.random.Generator) -> Child:
         """The parent without its least important rule, or a condition of that."""
         self._begin(parent.genome, (), rng)
         genome, curvature = parent.genome.copy(), self._residual(parent.genome)
-        self._move(genome, genome, Move.SHRINK, 8 * parent.size, _seed(rng))
+        self._mutate(genome, genome, Mutation.SHRINK, 8 * parent.size, _seed(rng))
         return self._refine(genome, _PASSES, curvature, np.inf)
 
     def child(
@@ -112,7 +116,7 @@ class Breeder:
                 if number:
                     self._refine(genome, _PASSES_BETWEEN_MOVES, curvature, np.inf)
                     curvature = self._residual(genome)
-                size = self._move(genome, mate, move, _PROPOSALS, _seed(rng))
+                size = self._mutate(genome, mate, move, _PROPOSALS, _seed(rng))
             child = self._refine(genome, _PASSES, curvature, bars[size] + _SLACK)
             if best is None or child.cost - bars[child.size] < best.cost - bars[best.size]:
                 best = child
@@ -123,6 +127,10 @@ class Breeder:
         assert best is not None
         return best
 
+    def curvature(self, genome: np.ndarray) -> float:
+        """The loss's second derivative by the scores, summed over the rows."""
+        return self._residual(genome)
+
     def lacks_required(self, genome: np.ndarray) -> bool:
         """The model with no rules is excused."""
         if not len(self.required):
@@ -131,21 +139,19 @@ class Breeder:
         return bool(used.any() and not used[self.required].all())
 
     def scores(self, genome: np.ndarray, rows: Rows) -> np.ndarray:
-        """(outputs, rows) with the padding. Where two classes share a score, the first one's is 0."""
+        """The kernel's scores as (outputs, rows), with the padding."""
         residual = make_residual(self.space, rows)
         self._take_residual(genome, rows, residual)
-        scores = residual.scores.reshape(self.space.outputs, -1)
-        shared = self.space.classify and self.space.outputs == 1
-        return np.concatenate([np.zeros_like(scores), scores]) if shared else scores
+        return residual.scores.reshape(self.space.outputs, -1)
 
     def _begin(self, parent: np.ndarray, bars: Sequence[float], rng: np.random.Generator) -> None:
         """Another kind of model settles here what holds for one child. A ladder has no `bars`."""
 
     def _residual(self, genome: np.ndarray) -> float:
-        return self._take_residual(genome, self.rows, self.scan.residual)
+        return self._take_residual(genome, self.rows, self.score_test.residual)
 
     def _take_residual(self, genome: np.ndarray, rows: Rows, residual: Residual) -> float:
-        return take_residual(self.space, genome, rows, residual, self.room)
+        return take_residual(self.space, genome, rows, residual, self.workspace)
 
     def _descend(
         self, genome: np.ndarray, passes: int, curvature: float, bar: float
@@ -156,11 +162,11 @@ class Breeder:
     def _descent(
         self, genome: np.ndarray, passes: int, curvature: float, bar: float
     ) -> tuple[Callable, tuple]:
-        return refine, (self.space, genome, self.rows, self.room, passes, curvature, bar)
+        return refine, (self.space, genome, self.rows, self.workspace, passes, curvature, bar)
 
-    def _move(self, genome: np.ndarray, mate: np.ndarray, move: Move, proposals: int, seed: int) -> int:
-        return make_move(
-            self.space, genome, mate, self.rows, self.scan, self.room, move.value, proposals, seed
+    def _mutate(self, genome: np.ndarray, mate: np.ndarray, move: Mutation, proposals: int, seed: int) -> int:
+        return mutate(
+            self.space, genome, mate, self.rows, self.score_test, self.workspace, move.value, proposals, seed
         )
 
     def _refine(self, genome: np.ndarray, passes: int, curvature: float, bar: float) -> Child:
@@ -169,7 +175,7 @@ class Breeder:
             cost, size, idle = self._descend(genome, passes, curvature, bar)
             if not idle:
                 break
-            self._move(genome, genome, Move.NONE, 0, 0)
+            self._mutate(genome, genome, Mutation.NONE, 0, 0)
         return Child(genome, size, np.inf if self.lacks_required(genome) else cost)
 
 

@@ -24,7 +24,8 @@ class Explanation:
     """Arrays with a line for each row. `default + contributions.sum(axis=1)` gives `scores`.
 
     A classifier's `scores` and `contributions` have a last axis for its classes. A regressor's
-    `scores` are its predictions. Where rules do not add up, `amounts` are their strengths.
+    `scores` are its predictions or, under a log link, their logs. Where rules do not add up,
+    `amounts` are their strengths.
     """
 
     model: Model
@@ -53,7 +54,7 @@ class Explanation:
     @cached_property
     def predictions(self) -> np.ndarray:
         classes = self.model.classes
-        return np.array(classes)[self.scores.argmax(axis=1)] if classes else self.scores
+        return np.array(classes)[self.scores.argmax(axis=1)] if classes else self.model.responses(self.scores)
 
     @cached_property
     def uncovered(self) -> np.ndarray:
@@ -166,11 +167,13 @@ class Explanation:
             yield f"  scores {'are at least' if model.single_winner else 'start at'}: {by_class('default')}"
         else:
             yield f"Row {record['row']}: {model.target} is {short(answer)}"
-            yield f"  starts at {short(record['default'])}"
+            yield f"  starts at {short(float(model.responses(record['default'])))}"
         for rule in record["rules"]:
             added = short(rule["contribution"], not model.single_winner) + (
                 f" for {rule['class']}" if model.classes else ""
             )
+            if model.link == "log":
+                added = f"\N{MULTIPLICATION SIGN} {short(float(model.responses(rule['contribution'])))}"
             yield f"  {added:<12} rule {rule['rule']} fires {rule['firing']:.3g}: {rule['text']}"
         if model.classes:
             ending = "each class takes its strongest" if model.single_winner else "scores end at"

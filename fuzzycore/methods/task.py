@@ -102,7 +102,9 @@ class MethodTask(Task):
             for scores, model in zip(held, fronts[0], strict=True):
                 twin = front[max(int(np.searchsorted(sizes, model.n_conditions, "right")) - 1, 0)]
                 scores[:, folds == fold] = rows.infer(twin).scores
-        conclusion = Conclusion(self.learner, choose_measure(examples.target, self.settings), self.settings)
+        conclusion = Conclusion(
+            self.learner, choose_measure(examples.target, self.settings, self.learner.loss), self.settings
+        )
         return conclusion.ladder(fronts[0], list(map(conclusion.estimate, held)))
 
     def migrated(self, genomes: np.ndarray) -> None:

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 _ADDING = (
     "A condition holds to a degree from 0 to 1, linear between the values shown. A rule adds its amount\n"
 )
+_MULTIPLYING = (
+    "A condition holds to a degree from 0 to 1, linear between the values shown. A rule multiplies by its\n"
+    "factor, raised to the power of the product of its degrees."
+)
 _VOTE = " The class with the highest score wins; softmax gives probabilities."
 _WINNER = (
     "A class scores as its strongest rule: the firing times the certainty in brackets. "
@@ -58,6 +62,8 @@ def legend(model: "Model") -> str:
     used = dict.fromkeys(_words(model))
     meanings = [f"    {word}: {MEANINGS[word]}" for word in used if word in MEANINGS]
     is_plain = all(rule.logic == PRODUCT and not rule.premise for rule in model.rules)
+    if model.link == "log":
+        return _MULTIPLYING
     if is_plain and not (meanings or model.outputs or model.single_winner or model.is_type2):
         return f"{_ADDING}times the product of its degrees.{_VOTE * bool(model.classes)}"
     text = fill(

@@ -16,7 +16,7 @@ from fuzzycore.model.combination import make_plan
 from fuzzycore.model.inference import softmax
 from fuzzycore.model.output import Output
 from fuzzycore.model.plan import Inference, Plan
-from fuzzycore.model.rule import Label, Rule
+from fuzzycore.model.rule import Label, Link, Rule
 from fuzzycore.model.soundness import check_model
 from fuzzycore.model.term import Term
 from fuzzycore.model.text import model_text
@@ -47,6 +47,7 @@ class Model:
     a `single_winner`: then a class scores as its strongest rule, or its default if that is more.
     `columns` are the training table's inputs in order, which is how an array's columns are named.
     `inputs` are variables beyond those that conditions test: those of linear terms, or unused ones.
+    With a log `link`, the score is the log of the prediction, so each rule multiplies that by a factor.
     """
 
     target: str
@@ -58,6 +59,7 @@ class Model:
     outputs: tuple[Output, ...] = ()
     inputs: tuple[Variable, ...] = ()
     single_winner: bool = False
+    link: Link = "identity"
 
     def __post_init__(self) -> None:
         check_model(self)
@@ -117,6 +119,10 @@ class Model:
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """Probabilities from scores, both as (classes, rows)."""
         return scores / scores.sum(axis=0) if self.single_winner else softmax(scores)
+
+    def responses(self, scores: np.ndarray) -> np.ndarray:
+        """The numbers that scores stand for: themselves, or their exponentials under a log link."""
+        return np.exp(scores) if self.link == "log" else scores
 
     def predict_interval(self, X: Any) -> np.ndarray:
         """A type-2 regressor's least and greatest prediction, as (rows, 2) or (rows, outputs, 2)."""
@@ -235,7 +241,7 @@ class Model:
     def _predictions(self, scores: np.ndarray) -> np.ndarray:
         if self.classes:
             return self._labels[scores.argmax(axis=0)]
-        return scores[0] if len(scores) == 1 else scores.T
+        return self.responses(scores[0]) if len(scores) == 1 else scores.T
 
     @cached_property
     def _labels(self) -> np.ndarray:

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from math import ceil, floor, inf
+from math import ceil, exp, floor, inf
+from typing import Literal
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from fuzzycore.model.output import Conclusion
 from fuzzycore.model.term import CRISP, PARAMETERS, STRAIGHT, Term
 from fuzzycore.model.variable import Variable
 
+Link = Literal["identity", "log"]
 Label = str | bool | int | float
 CATEGORIES_PER_CONDITION = 4
 
@@ -23,6 +25,11 @@ def number_text(value: float, sign: bool = False) -> str:
         np.format_float_positional if value == 0 or 1e-6 <= abs(value) < 1e15 else np.format_float_scientific
     )
     return write(value + 0.0, trim="-", sign=sign)
+
+
+def factor_text(score: float) -> str:
+    """What a score stands for under a log link, without the noise that taking its log has left."""
+    return number_text(float(f"{exp(score):.13g}"))
 
 
 def value_text(variable: Variable, value: float) -> str:
@@ -170,6 +177,7 @@ class Rule:
     conclusions: tuple[Conclusion, ...] = ()
     premise: Clause | None = None
     logic: Logic = PRODUCT
+    link: Link = "identity"  # the model's
 
     @classmethod
     def concluding(
@@ -209,6 +217,8 @@ class Rule:
         if self.conclusions:
             weight = f" WITH {number_text(self.weight)}" * (self.weight != 1)
             return " AND ".join(_conclusion_text(each, numbers) for each in self.conclusions) + weight
+        if self.link == "log":
+            return f"{self.target} \N{MULTIPLICATION SIGN} {factor_text(self.weight)}"
         amount = number_text(self.weight, sign=True)
         return (
             f"{self.target} {amount}" if self.label is None else f"{self.target} is {self.label} ({amount})"

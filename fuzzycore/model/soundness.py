@@ -26,6 +26,15 @@ def check_model(model: "Model") -> None:
         raise InputError("A default must be a finite number.")
     if model.classes and model.outputs:
         raise InputError("A model has classes or outputs, and not both.")
+    if model.link != "identity" and (model.classes or model.outputs):
+        raise InputError("Only a model whose rules add up to one number can have a link.")
+    if any(rule.link != model.link for rule in model.rules):
+        raise InputError(f"Each rule needs the model's own link, which is {model.link!r}.")
+    if (
+        model.link == "log"
+        and max(abs(each) for each in (*model.default, *(rule.weight for rule in model.rules))) > 700
+    ):
+        raise InputError("Under a log link, the default and the weights must lie between -700 and 700.")
     if model.single_winner and not (model.classes and min(model.default) >= 0 and max(model.default) > 0):
         raise InputError("A single winner needs classes, with no default below 0 and one above.")
     _check_distinct("class", map(str, model.classes))

@@ -12,7 +12,7 @@ from fuzzycore.errors import InputError, problems, unknown
 from fuzzycore.model.logic import PRODUCT, Clause, Hedge, Logic
 from fuzzycore.model.model import Model, Score
 from fuzzycore.model.output import Conclusion, Output
-from fuzzycore.model.rule import Condition, Label, Rule
+from fuzzycore.model.rule import Condition, Label, Link, Rule
 from fuzzycore.model.term import Term
 from fuzzycore.model.variable import Variable
 
@@ -66,6 +66,7 @@ class _Model(_Stored, _Header):
     inputs: tuple[str, ...] = ()
     outputs: tuple[Output, ...] = ()
     single_winner: bool = False
+    link: Link = "identity"
     default: tuple[float | None, ...]
     rules: list[_Rule]
     checksum: str = ""  # of the rest, as it was when the score and the coverage were measured
@@ -87,6 +88,7 @@ def to_json(model: Model) -> str:
         inputs=tuple(variable.name for variable in model.inputs),
         outputs=model.outputs,
         single_winner=model.single_winner,
+        link=model.link,
         default=tuple(None if isnan(value) else value for value in model.default),
         rules=[_stored_rule(rule, model) for rule in model.rules],
     )
@@ -159,12 +161,13 @@ def _model(stored: _Model) -> Model:
         stored.target,
         stored.classes,
         tuple(nan if value is None else value for value in stored.default),
-        tuple(_rule(rule, stored.target, variables) for rule in stored.rules),
+        tuple(_rule(rule, stored.target, stored.link, variables) for rule in stored.rules),
         stored.columns,
         stored.score,
         stored.outputs,
         tuple(_variable(name, variables) for name in stored.inputs),
         stored.single_winner,
+        stored.link,
     )
 
 
@@ -174,7 +177,7 @@ def _variable(name: str, variables: dict[str, Variable]) -> Variable:
     return variables[name]
 
 
-def _rule(stored: _Rule, target: str, variables: dict[str, Variable]) -> Rule:
+def _rule(stored: _Rule, target: str, link: Link, variables: dict[str, Variable]) -> Rule:
     conditions, conclusions = [], []
     for each in stored.conditions:
         variable = _variable(each.variable, variables)
@@ -193,4 +196,5 @@ def _rule(stored: _Rule, target: str, variables: dict[str, Variable]) -> Rule:
         tuple(conclusions),
         stored.premise,
         stored.logic,
+        link,
     )

@@ -4,7 +4,7 @@ from math import isnan
 from typing import TYPE_CHECKING
 
 from fuzzycore.model.legend import legend
-from fuzzycore.model.rule import degrees_text, number_text, value_text
+from fuzzycore.model.rule import degrees_text, factor_text, number_text, value_text
 
 if TYPE_CHECKING:
     from fuzzycore.model.model import Model, Score
@@ -23,7 +23,7 @@ def default_text(model: "Model") -> str:
     if model.outputs:
         return "\n".join(map(_fallback_text, model.outputs, model.default))
     if not model.classes:
-        return f"{model.target} starts at {number_text(model.default[0])}"
+        return f"{model.target} starts at {(factor_text if model.link == 'log' else number_text)(model.default[0])}"
     starts = (
         f"{label} ({number_text(start)})" for label, start in zip(model.classes, model.default, strict=True)
     )

@@ -1,1 +1,1 @@
-"""The fast path of training: loss, gradient and refinement in float32, over fixed blocks of rows."""
+"""The numerical core of learning: losses, the compiled forward pass and gradient, and quasi-Newton descent."""

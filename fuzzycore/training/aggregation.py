@@ -4,7 +4,8 @@ A rule's strength is its firing times e to the power of a parameter. The default
 is the bias plus the mean of what the rules conclude beyond it. A class scores its bias plus the log of its
 greatest strength, so the softmax of the scores gives each class its share.
 
-Only a search for one of these kinds compiles this: the others pass None for the blend.
+A network with several scores has single winners, and one with a single score has an average. Only a search for one
+of these kinds compiles this module: the others pass None for the aggregation.
 """
 
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from fuzzycore.training.blocks import BLOCK, Rows
 from fuzzycore.training.elementary import ONE, ZERO, exp, log
 from fuzzycore.training.forward import block_loss, forward, membership, others, through_side
 from fuzzycore.training.network import END, FADING, FEATURE, FULL, GAUSSIAN, KIND, RUN, START, Network
-from fuzzycore.training.workspace import blocks_in
+from fuzzycore.training.workspace import take_blocks
 
 # A slope and a Gaussian's width in these units, the latter as a log, suit the prior that all parameters share.
 SLOPE_UNIT, WIDTH_UNIT = 2.0, 0.3
@@ -26,7 +27,7 @@ _UPPER, _LOWER = range(2)
 _TAIL = float32(-14)
 
 
-class Blend(NamedTuple):
+class Aggregation(NamedTuple):
     """Arrays that begin with `sides` have an upper and, for type-2 terms, a lower one."""
 
     strengths_at: int  # the first rule's parameter for its strength
@@ -44,23 +45,23 @@ class Blend(NamedTuple):
 
 
 @compiled
-def make_blend(
-    room: np.ndarray, network: Network, sides: int, lead: float, slopes: np.ndarray, blurs: np.ndarray
-) -> Blend:
+def make_aggregation(
+    workspace: np.ndarray, network: Network, sides: int, lead: float, slopes: np.ndarray, blurs: np.ndarray
+) -> Aggregation:
     rules, conditions = len(network.premises), len(network.conditions) + 1
-    strengths_at = len(network.scores) + (0 if network.classify else rules)
-    return Blend(
+    strengths_at = len(network.scores) + (0 if len(network.scores) > 1 else rules)
+    return Aggregation(
         strengths_at,
         lead,
         strengths_at + rules,
         slopes,
         blurs,
-        blocks_in(room, sides * conditions).reshape(sides, conditions, BLOCK),
-        blocks_in(room, sides * rules).reshape(sides, rules, BLOCK),
-        blocks_in(room, sides * rules).reshape(sides, rules, BLOCK),
-        blocks_in(room, rules),
-        blocks_in(room, rules),
-        blocks_in(room, 3),
+        take_blocks(workspace, sides * conditions).reshape(sides, conditions, BLOCK),
+        take_blocks(workspace, sides * rules).reshape(sides, rules, BLOCK),
+        take_blocks(workspace, sides * rules).reshape(sides, rules, BLOCK),
+        take_blocks(workspace, rules),
+        take_blocks(workspace, rules),
+        take_blocks(workspace, 3),
     )
 
 
@@ -80,47 +81,52 @@ def gaussian(centre: float, log_width: float, x: np.ndarray, degree: np.ndarray)
 
 
 @vectorised
-def _fire(network: Network, blend: Blend, rows: Rows, block: int) -> None:
-    conditions, parameters, sides = network.conditions, network.parameters, len(blend.degrees)
+def _fire(network: Network, aggregation: Aggregation, rows: Rows, block: int) -> None:
+    conditions, parameters, sides = network.conditions, network.parameters, len(aggregation.degrees)
     for side in range(sides):
-        fill(blend.degrees[side, 0], ONE)
+        fill(aggregation.degrees[side, 0], ONE)
     for at in range(1, len(conditions)):
-        about, upper = conditions[at], blend.degrees[_UPPER, at]
+        about, upper = conditions[at], aggregation.degrees[_UPPER, at]
         x = rows.values[block, about[FEATURE]]
         if about[KIND] == GAUSSIAN:
             gaussian(parameters[about[START]], parameters[about[START] + 1], x, upper)
         else:
             membership(about, parameters, x, upper)
         if sides > 1:
-            blur = float32(parameters[blend.blurs[about[FEATURE]]]) if about[KIND] == RUN else ZERO
-            lower = blend.degrees[_LOWER, at]
+            blur = float32(parameters[aggregation.blurs[about[FEATURE]]]) if about[KIND] == RUN else ZERO
+            lower = aggregation.degrees[_LOWER, at]
             for row in range(BLOCK):
                 lower[row] = max(upper[row] - blur, ZERO) / (ONE - blur)
     for side in range(sides):
-        degrees = blend.degrees[side]
+        degrees = aggregation.degrees[side]
         for rule in range(len(network.premises)):
-            first, strength = network.premises[rule, 0], blend.strengths[side, rule]
+            first, strength = network.premises[rule, 0], aggregation.strengths[side, rule]
             second, third = others(network.premises, degrees, rule, 0)
-            weight = float32(np.exp(parameters[blend.strengths_at + rule] + blend.lead))
+            weight = float32(np.exp(parameters[aggregation.strengths_at + rule] + aggregation.lead))
             for row in range(BLOCK):
                 strength[row] = weight * degrees[first, row] * degrees[second, row] * degrees[third, row]
-            fill(blend.pulls[side, rule], ZERO)
+            fill(aggregation.pulls[side, rule], ZERO)
 
 
 @vectorised
-def _reduce(blend: Blend, way: float32) -> None:
+def _reduce(aggregation: Aggregation, way: float32) -> None:
     """Leave the greatest (`way` 1) or least (-1) average in `sums[0]`, and its total strength in `sums[1]`.
 
     This is Karnik and Mendel's iteration, on all rows of the block at once.
     """
-    best, weight, total, sides = blend.sums[0], blend.sums[1], blend.sums[2], len(blend.strengths)
+    best, weight, total, sides = (
+        aggregation.sums[0],
+        aggregation.sums[1],
+        aggregation.sums[2],
+        len(aggregation.strengths),
+    )
     fill(best, ZERO)
-    for _ in range(len(blend.values) + 2 if sides > 1 else 1):
+    for _ in range(len(aggregation.values) + 2 if sides > 1 else 1):
         fill(weight, ONE)
         fill(total, ZERO)
-        for rule in range(len(blend.values)):
-            value = blend.values[rule]
-            upper, lower = blend.strengths[_UPPER, rule], blend.strengths[sides - 1, rule]
+        for rule in range(len(aggregation.values)):
+            value = aggregation.values[rule]
+            upper, lower = aggregation.strengths[_UPPER, rule], aggregation.strengths[sides - 1, rule]
             for row in range(BLOCK):
                 high, low = upper[row], lower[row]
                 strength = high if way * (value[row] - best[row]) >= ZERO else low
@@ -136,29 +142,32 @@ def _reduce(blend: Blend, way: float32) -> None:
 
 
 @vectorised
-def _average(network: Network, blend: Blend, rows: Rows, block: int) -> None:
-    parameters, score, sides = network.parameters, network.scores[0], len(blend.strengths)
-    for rule in range(len(blend.values)):
-        fill(blend.values[rule], float32(parameters[1 + rule]))
-        fill(blend.shares[rule], ZERO)
-    for at in range(len(blend.slopes)):
-        value, x = blend.values[blend.slopes[at, 0]], rows.values[block, blend.slopes[at, 1]]
-        slope = float32(SLOPE_UNIT * parameters[blend.slopes_at + at])
+def _average(network: Network, aggregation: Aggregation, rows: Rows, block: int) -> None:
+    parameters, score, sides = network.parameters, network.scores[0], len(aggregation.strengths)
+    for rule in range(len(aggregation.values)):
+        fill(aggregation.values[rule], float32(parameters[1 + rule]))
+        fill(aggregation.shares[rule], ZERO)
+    for at in range(len(aggregation.slopes)):
+        value, x = (
+            aggregation.values[aggregation.slopes[at, 0]],
+            rows.values[block, aggregation.slopes[at, 1]],
+        )
+        slope = float32(SLOPE_UNIT * parameters[aggregation.slopes_at + at])
         for row in range(BLOCK):
             value[row] += slope * x[row]
     fill(score, float32(parameters[0]))
-    best, weight, part = blend.sums[0], blend.sums[1], float32(1 / sides)
+    best, weight, part = aggregation.sums[0], aggregation.sums[1], float32(1 / sides)
     for end in range(sides):
         way = float32(1 - 2 * end)
-        _reduce(blend, way)
+        _reduce(aggregation, way)
         for row in range(BLOCK):
             score[row] += part * best[row]
             weight[row] = part / weight[row]
         for side in range(sides):
             facing = way * float32((sides - 1) * (1 - 2 * side))
-            for rule in range(len(blend.values)):
-                value, share = blend.values[rule], blend.shares[rule]
-                strength, pull = blend.strengths[side, rule], blend.pulls[side, rule]
+            for rule in range(len(aggregation.values)):
+                value, share = aggregation.values[rule], aggregation.shares[rule]
+                strength, pull = aggregation.strengths[side, rule], aggregation.pulls[side, rule]
                 for row in range(BLOCK):
                     beyond = value[row] - best[row]
                     chosen = weight[row] * float32(facing * (beyond + float32(1e-12)) >= ZERO)
@@ -167,19 +176,23 @@ def _average(network: Network, blend: Blend, rows: Rows, block: int) -> None:
 
 
 @vectorised
-def _winner(network: Network, blend: Blend) -> None:
-    scores, sides = network.scores, len(blend.strengths)
+def _winner(network: Network, aggregation: Aggregation) -> None:
+    scores, sides = network.scores, len(aggregation.strengths)
     for output in range(len(scores)):
         fill(scores[output], ONE)
-    for rule in range(len(blend.values)):
-        value, top = blend.values[rule], scores[network.outputs[rule]]
-        upper, lower = blend.strengths[_UPPER, rule], blend.strengths[sides - 1, rule]
+    for rule in range(len(aggregation.values)):
+        value, top = aggregation.values[rule], scores[network.outputs[rule]]
+        upper, lower = aggregation.strengths[_UPPER, rule], aggregation.strengths[sides - 1, rule]
         for row in range(BLOCK):
             value[row] = (upper[row] + lower[row]) * float32(0.5)
             top[row] = max(top[row], value[row])
     for side in range(sides):
-        for rule in range(len(blend.values)):
-            value, top, pull = blend.values[rule], scores[network.outputs[rule]], blend.pulls[side, rule]
+        for rule in range(len(aggregation.values)):
+            value, top, pull = (
+                aggregation.values[rule],
+                scores[network.outputs[rule]],
+                aggregation.pulls[side, rule],
+            )
             for row in range(BLOCK):
                 pull[row] = float32(value[row] >= top[row]) / (float32(sides) * top[row])
     for output in range(len(scores)):
@@ -189,28 +202,28 @@ def _winner(network: Network, blend: Blend) -> None:
 
 
 @vectorised
-def run_forward(network: Network, rows: Rows, block: int, blend: Blend | None) -> float32:
+def run_forward(network: Network, rows: Rows, block: int, aggregation: Aggregation | None) -> float32:
     """`forward`, for any kind."""
-    if blend is None:
+    if aggregation is None:
         return forward(network, rows, block)
-    _fire(network, blend, rows, block)
-    if network.classify:
-        _winner(network, blend)
+    _fire(network, aggregation, rows, block)
+    if len(network.scores) > 1:
+        _winner(network, aggregation)
     else:
-        _average(network, blend, rows, block)
+        _average(network, aggregation, rows, block)
     return block_loss(network, rows, block)
 
 
 @vectorised
-def _through_rule(network: Network, blend: Blend, side: int, rule: int) -> None:
+def _through_rule(network: Network, aggregation: Aggregation, side: int, rule: int) -> None:
     premises, degrees, by_score = (
         network.premises,
-        blend.degrees[side],
+        aggregation.degrees[side],
         network.by_score[network.outputs[rule]],
     )
-    weight = float32(np.exp(network.parameters[blend.strengths_at + rule] + blend.lead))
-    by_weight, pull = network.by_parameter[blend.strengths_at + rule], blend.pulls[side, rule]
-    strength, through = blend.strengths[side, rule], blend.sums[0]
+    weight = float32(np.exp(network.parameters[aggregation.strengths_at + rule] + aggregation.lead))
+    by_weight, pull = network.by_parameter[aggregation.strengths_at + rule], aggregation.pulls[side, rule]
+    strength, through = aggregation.strengths[side, rule], aggregation.sums[0]
     for row in range(BLOCK):
         by_weight[row] += by_score[row] * pull[row] * strength[row]
     for slot in range(premises.shape[1]):
@@ -222,8 +235,8 @@ def _through_rule(network: Network, blend: Blend, side: int, rule: int) -> None:
         for row in range(BLOCK):
             through[row] = weight * by_score[row] * pull[row] * degrees[first, row] * degrees[second, row]
         if side == _LOWER:
-            stretch = float32(1 / (1 - network.parameters[blend.blurs[feature]]))
-            lower, by_blur = degrees[condition], network.by_parameter[blend.blurs[feature]]
+            stretch = float32(1 / (1 - network.parameters[aggregation.blurs[feature]]))
+            lower, by_blur = degrees[condition], network.by_parameter[aggregation.blurs[feature]]
             for row in range(BLOCK):
                 through[row] *= stretch * float32(lower[row] > ZERO)
                 by_blur[row] += through[row] * (lower[row] - ONE)
@@ -245,31 +258,34 @@ def _through_gaussian(network: Network, condition: int, degree: np.ndarray, x: n
 
 
 @vectorised
-def blend_backward(network: Network, blend: Blend, rows: Rows, block: int) -> None:
-    """The derivative of each row's margin by each parameter."""
+def aggregation_backward(network: Network, aggregation: Aggregation, rows: Rows, block: int) -> None:
+    """The derivative of each row's sum of scores by each parameter. See `Network.by_score`."""
     conditions, by_parameter, rules = network.conditions, network.by_parameter, len(network.premises)
     for at in range(len(by_parameter)):
-        if at < blend.strengths_at:
-            source = network.by_score[at] if at < len(network.scores) else blend.shares[at - 1]
+        if at < aggregation.strengths_at:
+            source = network.by_score[at] if at < len(network.scores) else aggregation.shares[at - 1]
             for row in range(BLOCK):
                 by_parameter[at, row] = source[row]
         else:
             fill(by_parameter[at], ZERO)
-    for at in range(len(blend.slopes)):
-        share, x = blend.shares[blend.slopes[at, 0]], rows.values[block, blend.slopes[at, 1]]
-        by_slope = by_parameter[blend.slopes_at + at]
+    for at in range(len(aggregation.slopes)):
+        share, x = (
+            aggregation.shares[aggregation.slopes[at, 0]],
+            rows.values[block, aggregation.slopes[at, 1]],
+        )
+        by_slope = by_parameter[aggregation.slopes_at + at]
         for row in range(BLOCK):
             by_slope[row] = float32(SLOPE_UNIT) * share[row] * x[row]
     for condition in range(len(conditions)):
         fill(network.by_degree[condition], ZERO)
-    for side in range(len(blend.degrees)):
+    for side in range(len(aggregation.degrees)):
         for rule in range(rules):
-            _through_rule(network, blend, side, rule)
+            _through_rule(network, aggregation, side, rule)
     for condition in range(1, len(conditions)):
         about = conditions[condition]
         x = rows.values[block, about[FEATURE]]
         if about[KIND] == GAUSSIAN:
-            _through_gaussian(network, condition, blend.degrees[_UPPER, condition], x)
+            _through_gaussian(network, condition, aggregation.degrees[_UPPER, condition], x)
         for foot, shoulder in ((about[START], about[FULL]), (about[END], about[FADING])):
             if about[KIND] == RUN and foot >= 0:
                 through_side(network, condition, x, foot, shoulder)

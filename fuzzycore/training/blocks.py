@@ -1,46 +1,59 @@
 """Training rows, laid out so that every inner loop runs over one block of fixed length."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from fuzzycore.training.losses.calling import CompiledLoss
 
 BLOCK = 256
 _LINE = 16  # float32 values in a cache line
 
 
 class Rows(NamedTuple):
-    """The last block is padded with rows of weight 0."""
+    """Rows with the loss that scores them. The last block is padded with rows of weight 0."""
 
     values: np.ndarray  # (blocks, features, BLOCK)
-    target: np.ndarray  # (blocks, BLOCK): a class's position, or the standardised number
+    targets: np.ndarray  # (blocks, outputs, BLOCK), as `Loss.targets` gives them
     weight: np.ndarray  # (blocks, BLOCK)
     total: float  # the sum of the weights
+    loss: "CompiledLoss"
 
 
 def make_rows(
-    features: Iterable[np.ndarray | None], count: int, target: np.ndarray, weight: np.ndarray
+    features: Iterable[np.ndarray | None],
+    count: int,
+    targets: np.ndarray,
+    weight: np.ndarray,
+    loss: "CompiledLoss",
 ) -> Rows:
     """Blocks from `count` features, which are taken one at a time so that only one is ever held twice.
 
     A feature that no model will read may be None.
     """
-    blocks = -(-len(target) // BLOCK)
-    padded = np.zeros(blocks * BLOCK, np.float32)
+    rows = len(weight)
+    values, weights = blocked(features, count, rows), blocked([weight], 1, rows).reshape(-1, BLOCK)
+    return Rows(values, blocked(targets, len(targets), rows), weights, float(weight.sum()), loss)
 
-    def blocked(column: np.ndarray) -> np.ndarray:
-        padded[: len(column)] = column
-        return padded.reshape(blocks, BLOCK)
 
-    values = empty_blocks(blocks * count).reshape(blocks, count, BLOCK)
-    for at, feature in enumerate(features):
-        if feature is not None:
-            values[:, at] = blocked(feature)
-    return Rows(values, blocked(target).copy(), blocked(weight).copy(), float(weight.sum()))
+def blocked(columns: Iterable[np.ndarray | None], count: int, rows: int) -> np.ndarray:
+    """`count` columns as (blocks, columns, BLOCK), padded with zeros."""
+    blocks = -(-rows // BLOCK)
+    padded, values = (
+        np.zeros(blocks * BLOCK, np.float32),
+        empty_blocks(blocks * count).reshape(blocks, count, BLOCK),
+    )
+    for at, column in enumerate(columns):
+        if column is not None:
+            padded[:rows] = column
+            values[:, at] = padded.reshape(blocks, BLOCK)
+    return values
 
 
 def empty_blocks(count: int) -> np.ndarray:
-    """Room for `count` blocks, starting on a cache line: a wide load that straddles two takes twice as long."""
-    room = np.empty(count * BLOCK + _LINE, np.float32)
-    skip = -(room.ctypes.data // room.itemsize) % _LINE
-    return room[skip : skip + count * BLOCK].reshape(count, BLOCK)
+    """Memory for `count` blocks that starts on a cache line: a wide load that straddles two takes twice as long."""
+    memory = np.empty(count * BLOCK + _LINE, np.float32)
+    skip = -(memory.ctypes.data // memory.itemsize) % _LINE
+    return memory[skip : skip + count * BLOCK].reshape(count, BLOCK)

@@ -12,8 +12,8 @@ _ROOT_HALF_BITS = int(float32(np.sqrt(0.5)).view(int32))
 
 @vectorised
 def exp(x: float32) -> float32:
-    """e^x for x <= 0, as a power of two times a Taylor series. It levels off at e^-30, above the subnormals."""
-    x = max(x, float32(-30))
+    """e^x as a power of two times a Taylor series. It levels off at e^-30 and e^30, clear of float32's limits."""
+    x = min(max(x, float32(-30)), float32(30))
     power = np.floor(x / _LN2 + float32(0.5))
     rest = x - power * _LN2
     tail = float32(1 / 6) + rest * (float32(1 / 24) + rest * (float32(1 / 120) + rest * float32(1 / 720)))

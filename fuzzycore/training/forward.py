@@ -1,33 +1,23 @@
-"""From a block of rows to memberships, firing, scores and loss.
-
-Every loss is a function of one margin for each row: the residual of a number, or the log odds of
-the wrong classes against the right one. So one backward pass serves regression and any number of classes.
-"""
+"""The forward pass: from a block of rows to degrees of membership, firing strengths, scores and the loss."""
 
 import numpy as np
 from numpy import float32
 
 from fuzzycore.compilation import vectorised
 from fuzzycore.training.blocks import BLOCK, Rows
-from fuzzycore.training.elementary import ONE, ZERO, exp, log
+from fuzzycore.training.elementary import ONE, ZERO
+from fuzzycore.training.losses.calling import call_loss
 from fuzzycore.training.network import (
-    CURVATURE,
     END,
     FADING,
     FEATURE,
     FULL,
     KIND,
-    MISS,
     NOT_AMONG,
     RUN,
-    SLOPE,
     START,
-    SUM,
-    TOP,
     Network,
 )
-
-_NEVER = float32(-1e30)
 
 
 @vectorised
@@ -103,70 +93,8 @@ def _add_rules(network: Network) -> None:
 
 
 @vectorised
-def _squared_loss(network: Network, target: np.ndarray, weight: np.ndarray) -> float32:
-    scores, margin, by_score, loss = network.scores, network.margin, network.by_score, ZERO
-    for row in range(BLOCK):
-        residual = scores[0, row] - target[row]
-        margin[SLOPE, row] = weight[row] * residual
-        loss += weight[row] * residual * residual
-    for row in range(BLOCK):
-        margin[CURVATURE, row], margin[MISS, row], by_score[0, row] = weight[row], ZERO, ONE
-    return loss / float32(2)
-
-
-@vectorised
-def _odds_of_two(network: Network, target: np.ndarray) -> None:
-    """Two classes need one score: the log odds of the second."""
-    scores, margin, by_score = network.scores, network.margin, network.by_score
-    for row in range(BLOCK):
-        sign = ONE - float32(2) * target[row]
-        by_score[0, row], margin[TOP, row] = sign, sign * scores[0, row]
-
-
-@vectorised
-def _odds_of_many(network: Network, target: np.ndarray) -> None:
-    scores, margin, by_score = network.scores, network.margin, network.by_score
-    for row in range(BLOCK):
-        margin[TOP, row], margin[SUM, row] = _NEVER, ZERO
-    for output in range(len(scores)):
-        for row in range(BLOCK):
-            score = scores[output, row]
-            margin[TOP, row] = max(margin[TOP, row], _NEVER if target[row] == float32(output) else score)
-    for output in range(len(scores)):
-        for row in range(BLOCK):
-            share = exp(min(scores[output, row] - margin[TOP, row], ZERO)) * float32(
-                target[row] != float32(output)
-            )
-            by_score[output, row] = share
-            margin[SUM, row] += share
-    for row in range(BLOCK):
-        margin[TOP, row] += log(margin[SUM, row])
-        margin[SUM, row] = ONE / margin[SUM, row]
-    for output in range(len(scores)):
-        for row in range(BLOCK):
-            right = float32(target[row] == float32(output))
-            margin[TOP, row] -= right * scores[output, row]
-            by_score[output, row] = by_score[output, row] * margin[SUM, row] - right
-
-
-@vectorised
-def _log_loss(margin: np.ndarray, weight: np.ndarray) -> float32:
-    loss = ZERO
-    for row in range(BLOCK):
-        odds = margin[TOP, row]
-        lesser = exp(-abs(odds))
-        likelier = ONE / (ONE + lesser)
-        miss = likelier if odds > ZERO else lesser * likelier
-        margin[MISS, row], margin[SLOPE, row] = miss, weight[row] * miss
-        # A row that is badly wrong has hardly any curvature, and would pull a Newton step far too far.
-        margin[CURVATURE, row] = weight[row] * miss * (ONE / (float32(2) + odds) if odds > ZERO else likelier)
-        loss += weight[row] * (max(odds, ZERO) + log(ONE + lesser))
-    return loss
-
-
-@vectorised
 def forward(network: Network, rows: Rows, block: int) -> float32:
-    """One block's weighted log loss or half squared error. Its intermediate values stay in `network`."""
+    """One block's weighted loss. Its intermediate values stay in `network`."""
     conditions, degrees = network.conditions, network.degrees
     for row in range(BLOCK):
         degrees[0, row] = ONE
@@ -180,10 +108,9 @@ def forward(network: Network, rows: Rows, block: int) -> float32:
 
 @vectorised
 def block_loss(network: Network, rows: Rows, block: int) -> float32:
-    if not network.classify:
-        return _squared_loss(network, rows.target[block], rows.weight[block])
-    if len(network.scores) == 1:
-        _odds_of_two(network, rows.target[block])
-    else:
-        _odds_of_many(network, rows.target[block])
-    return _log_loss(network.margin, rows.weight[block])
+    """The block's weighted loss. Its derivatives by the scores go into `network`."""
+    loss, scores = rows.loss, network.scores
+    targets, weight = rows.targets[block], rows.weight[block]
+    return call_loss(
+        loss.address, scores, targets, weight, network.slopes, network.curvatures, len(scores), loss.setting
+    )

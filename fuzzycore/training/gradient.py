@@ -4,22 +4,18 @@ import numpy as np
 from numpy import float32, float64
 
 from fuzzycore.compilation import compiled, vectorised
-from fuzzycore.training.aggregation import Blend, blend_backward, run_forward
+from fuzzycore.training.aggregation import Aggregation, aggregation_backward, run_forward
 from fuzzycore.training.blocks import BLOCK, Rows
 from fuzzycore.training.elementary import ONE, ZERO
 from fuzzycore.training.forward import others, through_side
 from fuzzycore.training.network import (
-    CURVATURE,
     END,
     FADING,
     FEATURE,
     FULL,
     KIND,
     RUN,
-    SLOPE,
     START,
-    SUM,
-    TOP,
     Network,
     sketch_rows,
 )
@@ -29,7 +25,7 @@ _SIGNS = np.random.default_rng(0).choice(np.array([-1, 1], float32), (32, BLOCK)
 
 @vectorised
 def _backward(network: Network, rows: Rows, block: int) -> None:
-    """The derivative of each row's margin by each parameter."""
+    """The derivative of each row's sum of scores by each parameter. See `Network.by_score`."""
     conditions, premises, degrees = network.conditions, network.premises, network.degrees
     by_score, by_degree, by_parameter = network.by_score, network.by_degree, network.by_parameter
     biases, firing = len(by_score), network.firing
@@ -62,76 +58,86 @@ def _backward(network: Network, rows: Rows, block: int) -> None:
 
 @vectorised
 def _add_gradient(network: Network) -> None:
-    margin, by_parameter = network.margin, network.by_parameter
+    by_parameter, slopes = (
+        network.by_parameter,
+        network.spare[0] if len(network.scores) > 1 else network.slopes[0],
+    )
     for parameter in range(len(by_parameter)):
         slope = ZERO
         for row in range(BLOCK):
-            slope += margin[SLOPE, row] * by_parameter[parameter, row]
+            slope += slopes[row] * by_parameter[parameter, row]
         network.gradient[parameter] += slope
 
 
 @vectorised
 def _add_diagonal(network: Network) -> float32:
     """Add the block to the Hessian's diagonal. Returns its total curvature."""
-    margin, by_parameter, total = network.margin, network.by_parameter, ZERO
+    curvatures, by_parameter, total = network.curvatures[0], network.by_parameter, ZERO
     for parameter in range(len(by_parameter)):
         curvature = ZERO
         for row in range(BLOCK):
-            curvature += margin[CURVATURE, row] * by_parameter[parameter, row] ** 2
+            curvature += curvatures[row] * by_parameter[parameter, row] ** 2
         network.diagonal[parameter] += curvature
     for row in range(BLOCK):
-        total += margin[CURVATURE, row]
+        total += curvatures[row]
     return total
 
 
 @vectorised
-def _turn_at_random(network: Network) -> None:
-    """With many classes the loss also curves between a row's wrong classes, which its margin does not show.
+def _draw_directions(network: Network) -> None:
+    """With several scores a row's Hessian is a matrix, and one random direction stands in for it.
 
-    So each row gets a direction among the scores whose outer product is right on average: the margin's
-    own, plus the roots of the wrong classes' shares with arbitrary signs, made orthogonal to a common shift.
+    The direction is the roots of the curvatures with arbitrary signs, less a common shift, so its outer product is
+    right on average. It goes into `by_score`, and its squared length into the first row of `curvatures`.
     """
-    margin, by_score, roots = network.margin, network.by_score, network.scores
+    curvatures, by_score, total, shift = (
+        network.curvatures,
+        network.by_score,
+        network.spare[1],
+        network.spare[2],
+    )
     for row in range(BLOCK):
-        margin[SUM, row], margin[TOP, row] = ZERO, float32(1e-20)
+        total[row], shift[row] = float32(1e-20), ZERO
     for output in range(len(by_score)):
         signs = _SIGNS[output % len(_SIGNS)]
         for row in range(BLOCK):
-            roots[output, row] = signs[row] * np.sqrt(max(by_score[output, row], ZERO) * margin[SLOPE, row])
-            margin[SUM, row] += roots[output, row]
-    for output in range(len(by_score)):
+            by_score[output, row] = signs[row] * np.sqrt(curvatures[output, row])
         for row in range(BLOCK):
-            share = by_score[output, row]
-            turned = (
-                roots[output, row]
-                - max(share, ZERO) * margin[SUM, row]
-                + np.sqrt(margin[CURVATURE, row]) * share
-            )
-            by_score[output, row] = turned
-            margin[TOP, row] += turned * turned / float32(2)
+            total[row] += curvatures[output, row]
+            shift[row] += by_score[output, row]
     for row in range(BLOCK):
-        margin[CURVATURE, row], margin[SUM, row] = margin[TOP, row], ONE / np.sqrt(margin[TOP, row])
+        shift[row], total[row] = shift[row] / total[row], float32(1e-20)
     for output in range(len(by_score)):
         for row in range(BLOCK):
-            by_score[output, row] *= margin[SUM, row]
+            by_score[output, row] -= curvatures[output, row] * shift[row]
+            total[row] += by_score[output, row] ** 2 / float32(2)
+    for row in range(BLOCK):
+        curvatures[0, row], total[row] = total[row], ONE / np.sqrt(total[row])
+    for output in range(len(by_score)):
+        for row in range(BLOCK):
+            by_score[output, row] *= total[row]
 
 
 @vectorised
 def _sample(network: Network, rate: float, taken: int, due: float) -> tuple:
     """Copy rows' derivatives into the sketch, each with a chance of `rate` times its curvature."""
-    margin, count = network.margin, 0
-    chosen = margin[TOP].view(np.uint32)
+    curvatures, roots, chosen, count = (
+        network.curvatures[0],
+        network.spare[1],
+        network.spare[2].view(np.uint32),
+        0,
+    )
     for row in range(BLOCK):
-        due += min(rate * margin[CURVATURE, row], 1.0)
+        due += min(rate * curvatures[row], 1.0)
         chosen[count] = row
         count += due >= 1
         due -= due >= 1
     for at in range(count):
-        margin[SLOPE, at] = np.sqrt(max(margin[CURVATURE, chosen[at]], 1 / rate))
+        roots[at] = np.sqrt(max(curvatures[chosen[at]], 1 / rate))
     for parameter in range(len(network.parameters)):
         source, copy = network.by_parameter[parameter], network.sketch[parameter, taken:]
         for at in range(count):
-            copy[at] = source[chosen[at]] * margin[SLOPE, at]
+            copy[at] = source[chosen[at]] * roots[at]
     return taken + count, due
 
 
@@ -153,7 +159,9 @@ def gram(sketch: np.ndarray, taken: int, scale: float, hessian: np.ndarray) -> N
 
 
 @compiled
-def accumulate(network: Network, rows: Rows, curvature: float, blend: Blend | None) -> tuple[float, float]:
+def accumulate(
+    network: Network, rows: Rows, curvature: float, aggregation: Aggregation | None
+) -> tuple[float, float]:
     """Fill in the gradient. Returns the loss, and the rows' total curvature if that was asked for.
 
     Given a guess at that total, it fills in the Gauss-Newton Hessian too. That only steers the steps, so
@@ -165,14 +173,14 @@ def accumulate(network: Network, rows: Rows, curvature: float, blend: Blend | No
         network.gradient[parameter] = diagonal[parameter] = 0.0
     loss, total, taken, sampled, due = 0.0, 0.0, 0, 0, 0.5
     for block in range(blocks):
-        loss += float64(run_forward(network, rows, block, blend))
+        loss += float64(run_forward(network, rows, block, aggregation))
         for sweep in range(2 if curvature > 0 and len(network.scores) > 1 else 1):
             if sweep:
-                _turn_at_random(network)
-            if blend is None:
+                _draw_directions(network)
+            if aggregation is None:
                 _backward(network, rows, block)
             else:
-                blend_backward(network, blend, rows, block)
+                aggregation_backward(network, aggregation, rows, block)
             if not sweep:
                 _add_gradient(network)
         if curvature > 0:

@@ -1,7 +1,11 @@
-"""How well scores match the truth. A measure is a function of a tally, and the tallies of shards add up."""
+"""How well scores match the truth.
+
+A measure is worked out from a tally, such as a confusion table. The tallies of a large table's chunks add up.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +21,7 @@ class Measure:
         [np.ndarray, np.ndarray, np.ndarray], np.ndarray
     ]  # of scores (outputs, rows), truth, weight
     value: Callable[[np.ndarray], float]
+    for_classes: bool = True
 
     def __call__(self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
         return float(self.value(self.tally(scores, truth, weight)))
@@ -29,16 +34,23 @@ def confusion(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.n
     return np.bincount(truth * classes + predicted, weight, classes * classes).reshape(classes, classes)
 
 
-def row_losses(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """Each row's log loss, or its squared error."""
-    if len(scores) == 1:
-        return (scores[0] - truth) ** 2
+def log_losses(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """The negative log of the probability that each row gives its own class."""
     scores = scores - scores.max(axis=0)
     return np.log(np.exp(scores).sum(axis=0)) - scores[truth, np.arange(len(truth))]
 
 
-def _total_loss(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    return np.array([(row_losses(scores, truth) * weight).sum(), weight.sum()])
+def mean_measure(
+    name: str, of_rows: Callable[[np.ndarray, np.ndarray], np.ndarray], for_classes: bool = False
+) -> Measure:
+    """The weighted mean of a loss for each row."""
+    return Measure(name, partial(_total, of_rows), _mean, for_classes)
+
+
+def _total(
+    of_rows: Callable[..., np.ndarray], scores: np.ndarray, truth: np.ndarray, weight: np.ndarray
+) -> np.ndarray:
+    return np.array([(of_rows(scores, truth) * weight).sum(), weight.sum()])
 
 
 def _squared_errors(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
@@ -106,6 +118,8 @@ def _auc(histograms: np.ndarray) -> float:
     return float(np.mean(areas)) if areas else 0.5
 
 
+LOG_LOSS = mean_measure("log_loss", log_losses, for_classes=True)
+RMSE = Measure("rmse", _squared_errors, _root_mean, for_classes=False)
 MEASURES = {
     measure.name: measure
     for measure in (
@@ -114,7 +128,7 @@ MEASURES = {
         Measure("g_mean", confusion, _g_mean),
         Measure("f1", confusion, _f1),
         Measure("auc", _odds_histograms, _auc),
-        Measure("log_loss", _total_loss, _mean),
-        Measure("rmse", _squared_errors, _root_mean),
+        LOG_LOSS,
+        RMSE,
     )
 }

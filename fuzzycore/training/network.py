@@ -1,4 +1,4 @@
-"""A model wired for the kernel, with the room that a pass over the rows needs."""
+"""A model in the form that the kernel runs, with the memory that a pass over the rows needs."""
 
 from typing import NamedTuple
 
@@ -6,22 +6,18 @@ import numpy as np
 
 from fuzzycore.compilation import compiled
 from fuzzycore.training.blocks import BLOCK
-from fuzzycore.training.workspace import blocks_in, reals
+from fuzzycore.training.workspace import take_blocks, take_floats
 
 # Columns of `Network.conditions`. A run of terms has its corners' positions among the parameters, or
 # -1 on an open side. A set of categories has their codes there, or -1. A Gaussian has the position of its
 # centre at START, and its width follows that.
 FEATURE, KIND, START, FULL, FADING, END = range(6)
 RUN, AMONG, NOT_AMONG, GAUSSIAN = range(4)
-# Rows of `Network.margin`: the loss's first and second derivative by the margin, the probability
-# given to the wrong classes, and room for two intermediate results.
-SLOPE, CURVATURE, MISS, TOP, SUM = range(5)
 
 
 class Network(NamedTuple):
-    """Parameters stand in this order: one bias for each output, one weight for each rule, a blend's, then peaks."""
+    """Parameters stand in this order: one bias for each output, one weight for each rule, an aggregation's, peaks."""
 
-    classify: bool
     conditions: np.ndarray  # (conditions, 6); the first is a placeholder that always holds
     premises: np.ndarray  # (rules, longest rule): positions in `conditions`, then 0
     outputs: np.ndarray  # (rules,)
@@ -37,8 +33,12 @@ class Network(NamedTuple):
     degrees: np.ndarray  # (conditions + 1, BLOCK); the last is for products of long rules
     firing: np.ndarray  # (rules, BLOCK)
     scores: np.ndarray  # (outputs, BLOCK)
-    margin: np.ndarray  # (5, BLOCK)
-    by_score: np.ndarray  # (outputs, BLOCK): the margin's derivatives
+    slopes: np.ndarray  # (outputs, BLOCK): the loss's first derivatives by the scores
+    curvatures: np.ndarray  # (outputs, BLOCK): its second ones. See `Loss.kernel`.
+    spare: np.ndarray  # (3, BLOCK); the first holds ones
+    # The backward pass takes the derivatives of one sum for each row: of its scores, each times `by_score`.
+    # With one score that is the score itself, and with several it is the loss to first order.
+    by_score: np.ndarray  # (outputs, BLOCK)
     by_degree: np.ndarray  # (conditions, BLOCK)
     by_parameter: np.ndarray  # (parameters, BLOCK)
 
@@ -51,25 +51,33 @@ def sketch_rows(parameters: int) -> int:
 
 @compiled
 def make_network(
-    room: np.ndarray, classify: bool, scores: int, conditions: np.ndarray, premises: np.ndarray, size: int
+    workspace: np.ndarray,
+    scores: int,
+    conditions: np.ndarray,
+    premises: np.ndarray,
+    size: int,
 ) -> Network:
     """A network of `size` parameters. The caller fills in those and the outputs."""
     length = 2 * sketch_rows(size) // BLOCK + 2
+    slopes, spare = take_blocks(workspace, scores), take_blocks(workspace, 3)
+    for row in range(BLOCK):
+        spare[0, row] = 1
     return Network(
-        classify,
         conditions,
         premises,
-        reals(room, len(premises)).view(np.int64),
-        reals(room, size),
-        reals(room, size),
-        reals(room, size * size).reshape(size, size),
-        reals(room, size),
-        blocks_in(room, (size + 3) * length).reshape(size + 3, length * BLOCK),
-        blocks_in(room, len(conditions) + 1),
-        blocks_in(room, len(premises)),
-        blocks_in(room, scores),
-        blocks_in(room, 5),
-        blocks_in(room, scores),
-        blocks_in(room, len(conditions)),
-        blocks_in(room, size),
+        take_floats(workspace, len(premises)).view(np.int64),
+        take_floats(workspace, size),
+        take_floats(workspace, size),
+        take_floats(workspace, size * size).reshape(size, size),
+        take_floats(workspace, size),
+        take_blocks(workspace, (size + 3) * length).reshape(size + 3, length * BLOCK),
+        take_blocks(workspace, len(conditions) + 1),
+        take_blocks(workspace, len(premises)),
+        take_blocks(workspace, scores),
+        slopes,
+        take_blocks(workspace, scores),
+        spare,
+        slopes if scores > 1 else spare[:1],
+        take_blocks(workspace, len(conditions)),
+        take_blocks(workspace, size),
     )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzycore.compilation import compiled, entry, vectorised
-from fuzzycore.training.workspace import reals
+from fuzzycore.training.workspace import take_floats
 
 # Rows of `Descent.vectors`. STRIDE is the most that a parameter may move in one step.
 POINT, TRIAL, LOWER, UPPER, STRIDE, _GRADIENT, _STEP, _AIM, _FREE, _CHANGE = range(10)
@@ -23,15 +23,17 @@ class Descent(NamedTuple):
     vectors: np.ndarray  # (10, parameters)
     state: np.ndarray
     inverse: np.ndarray  # of the Hessian
-    held: np.ndarray  # (parameters, parameters): room for the inverse's rows of parameters that meet a bound
+    held: (
+        np.ndarray
+    )  # (parameters, parameters): workspace for the inverse's rows of parameters that meet a bound
 
 
 @compiled
-def make_descent(room: np.ndarray, size: int) -> Descent:
+def make_descent(workspace: np.ndarray, size: int) -> Descent:
     """The caller fills in TRIAL, LOWER, UPPER and STRIDE."""
-    state, squares = reals(room, 2), reals(room, 2 * size * size).reshape(2, size, size)
+    state, squares = take_floats(workspace, 2), take_floats(workspace, 2 * size * size).reshape(2, size, size)
     state[VALUE], state[_LENGTH] = np.inf, 1.0
-    return Descent(reals(room, 10 * size).reshape(10, size), state, squares[0], squares[1])
+    return Descent(take_floats(workspace, 10 * size).reshape(10, size), state, squares[0], squares[1])
 
 
 @vectorised

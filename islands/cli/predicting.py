@@ -46,7 +46,7 @@ def _answers(
     for done, frame in batches:
         with further_on(done):
             scores = model.infer_counting(frame, unusual).scores
-        columns = [*scores]
+        columns = [*model.responses(scores)]
         if model.classes:
             columns = [pl.Series(model.classes).gather(scores.argmax(axis=0)), *model.probabilities(scores)]
         elif _has_interval(model):

@@ -46,7 +46,8 @@ class Evidence:
     def infer(self, model: Model, firing: bool = False) -> Inference:
         columns = list(map(self._values_of, model.variables))
         values = np.reshape(columns, (len(columns), len(self.truth))).T
-        return model.infer_values(values, np.arange(len(columns)), firing)
+        found = model.infer_values(values, np.arange(len(columns)), firing)
+        return found._replace(scores=model.responses(found.scores))
 
     def _values_of(self, variable: Variable) -> np.ndarray:
         """Each model has only those rare categories that its own rules name."""

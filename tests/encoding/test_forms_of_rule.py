@@ -68,7 +68,7 @@ def test_any_vector_decodes_to_the_model_that_the_kernel_scored(kind):
     for genome, size, scores in zip(
         members.genomes, members.objectives[:, 1], learner.scores(members.genomes, rows), strict=True
     ):
-        model = learner.decoder.model(genome, 1e-4)
+        model = learner.form.model(genome, 1e-4)
         assert model.n_conditions <= size <= 20
         exact = learner.examples.infer(model).scores
         if model.classes:

@@ -31,7 +31,7 @@ def test_any_vector_within_the_bounds_is_a_readable_model(target, seed, at_bound
         rng.uniform(lower, upper),
     )
     scored = task.score(genome[None], Stage())
-    model, inputs = task.learner.decoder.model(scored.genomes[0], 0.3), table(target)
+    model, inputs = task.learner.form.model(scored.genomes[0], 0.3), table(target)
     assert np.isfinite(scored.objectives).all()
     assert (lower <= scored.genomes[0]).all() and (scored.genomes[0] <= upper).all()
     assert model.n_conditions == scored.objectives[0, 1] <= 9

@@ -27,27 +27,39 @@ def scores(space, genome, row):
     return totals
 
 
-def loss(space, genome, rows):
-    """The weighted sum of log losses, or of half the squared errors."""
-    values = rows.values.transpose(0, 2, 1).reshape(-1, rows.values.shape[1]).astype(float)
-    total = 0.0
-    for row, target, weight in zip(
-        values, rows.target.ravel().tolist(), rows.weight.ravel().tolist(), strict=True
-    ):
-        if weight:
-            own = scores(space, genome, row)
-            if not space.classify:
-                total += weight * (own[0] - target) ** 2 / 2
-            else:
-                own = [0.0, *own] if len(own) == 1 else own
-                total += weight * (math.log(sum(map(math.exp, own))) - own[int(target)])
-    return total
+def log_loss(scores, targets, loss):
+    return math.log(sum(map(math.exp, scores))) - np.dot(scores, targets)
 
 
-def gradient(space, genome, rows, genes):
+def half_poisson_deviance(scores, targets, loss):
+    """The kernel's targets are counts over their mean."""
+    count, mean = loss.setting * targets[0], loss.setting * math.exp(scores[0])
+    return mean - count + (count * math.log(count / mean) if count else 0)
+
+
+LOSSES = {
+    "Squared": lambda scores, targets, loss: (scores[0] - targets[0]) ** 2 / 2,
+    "Logistic": lambda scores, targets, loss: log_loss([0, *scores], [1 - targets[0], *targets], loss),
+    "Softmax": log_loss,
+    "Poisson": half_poisson_deviance,
+}
+
+
+def loss(learner, genome, rows):
+    """The weighted sum of the rows' losses."""
+    values, targets = (np.concatenate(each.transpose(0, 2, 1)).astype(float) for each in rows[:2])
+    of_row = LOSSES[type(learner.loss).__name__]
+    return sum(
+        weight * of_row(scores(learner.space, genome, row), target, learner.loss)
+        for row, target, weight in zip(values, targets, rows.weight.ravel().tolist(), strict=True)
+        if weight
+    )
+
+
+def gradient(learner, genome, rows, genes):
     """By central differences, for the genes at these positions."""
     steps = 1e-6 * np.eye(len(genome))[genes]
     return (
-        np.array([loss(space, genome + step, rows) - loss(space, genome - step, rows) for step in steps])
+        np.array([loss(learner, genome + step, rows) - loss(learner, genome - step, rows) for step in steps])
         / 2e-6
     )

@@ -46,10 +46,10 @@ def test_a_rare_pattern_is_proposed_whole_among_doubtful_rows():
     rare = (x[5] > 0.9) & (x[6] > 0.9) & (x[7] < 0.1)
     y = (rng.logistic(size=60_000) < 7 * ramp(x[0], 0.25, 0.75) - 7) | rare
     learner = coordinator_for("y", pl.DataFrame(x.T).with_columns(y=y)).task.learner
-    breeder = learner.breeder(None)
-    parent = next(rung for rung in learner.ladder(breeder, None, rng) if rung.size)
-    child = min((breeder.with_exception(parent, rng) for _ in range(4)), key=lambda child: child.cost)
-    rules = learner.decoder.model(child.genome, 0.5).rules
+    variation = learner.variation(None)
+    parent = next(step for step in learner.ladder(variation, None, rng) if step.size)
+    child = min((variation.with_exception(parent, rng) for _ in range(4)), key=lambda child: child.cost)
+    rules = learner.form.model(child.genome, 0.5).rules
     tested = [{each.variable.name for each in rule.conditions} for rule in rules]
     assert {"column_5", "column_6", "column_7"} in tested
 

@@ -9,19 +9,21 @@ from fuzzycore.encoding.chunked_refinement import step_from, sums_over
 from fuzzycore.encoding.layout import CATEGORIES, CONDITIONS, WEIGHT, split
 from fuzzycore.encoding.peak_bounds import values_at
 from fuzzycore.training.blocks import make_rows
+from fuzzycore.training.losses.calling import compile_loss
 
-TARGETS = ["ill", "grade", "days"]
+TARGETS = ["ill", "grade", "days", "visits"]
 
 
 def random_model(target, seed, **options):
     """A learner, and a repaired genome far from any optimum."""
-    learner = coordinator_for(target, max_conditions=12, **options).task.learner
-    lower, upper = coordinator_for(target, max_conditions=12, **options).task.bounds()
+    options |= {"loss": "poisson"} if target == "visits" else {}
+    task = coordinator_for(target.replace("visits", "days"), max_conditions=12, **options).task
+    learner, (lower, upper) = task.learner, task.bounds()
     rng = np.random.default_rng(seed)
     genome = rng.uniform(lower, upper)
     biases, rules, _ = split(learner.space, genome)
     biases[:], rules[:, WEIGHT] = rng.normal(size=len(biases)), rng.uniform(0.5, 3, len(rules))
-    return learner, learner.breeder(None).refined(genome, 1).genome
+    return learner, learner.variation(None).refined(genome, 1).genome
 
 
 def parameter_genes(space, genome):
@@ -38,9 +40,11 @@ def parameter_genes(space, genome):
 
 
 def some_rows(learner, count, weight):
-    examples, decoder = learner.examples.take(np.arange(count) % 60), learner.decoder
-    target = (examples.truth - decoder.centre) / decoder.scale
-    return make_rows(learner.features.encode(examples.values), len(learner.features.each), target, weight)
+    examples, features, loss = learner.examples.take(np.arange(count) % 60), learner.features, learner.loss
+    targets = loss.targets(examples.truth)
+    return make_rows(
+        features.encode(examples.values), len(features.each), targets, weight, compile_loss(loss)
+    )
 
 
 @pytest.mark.parametrize("longest_rule", [3, 5])
@@ -51,14 +55,14 @@ def test_loss_and_gradient_match_the_reference(target, longest_rule):
     # A row that lies exactly on a peak has no derivative, so the rows are moved a little.
     rows = some_rows(learner, 300, rng.uniform(0.5, 2, 300) * (np.arange(300) % 7 == 0))
     rows.values[:, space.features[:, CATEGORIES] == 0] += 1e-3
-    totals, gradient, hessian = sums_over(space, genome, rows, learner.breeder(None).room, 10.0)
-    assert totals[0] == pytest.approx(reference.loss(space, genome, rows), rel=1e-5)
+    totals, gradient, hessian = sums_over(space, genome, rows, learner.variation(None).workspace, 10.0)
+    assert totals[0] == pytest.approx(reference.loss(learner, genome, rows), rel=1e-5)
     genes = parameter_genes(space, genome)
     # The kernel's derivatives are by a peak's value, and a gene is its rank.
     rates = np.ones(len(genome))
     for knots, ranks, own in zip(space.knots, split(space, genome)[2], split(space, rates)[2], strict=True):
         own[1:] = np.diff(values_at(knots, ranks[1:, None] + [-1e-6, 1e-6]))[:, 0] / 2e-6
-    expected = reference.gradient(space, genome, rows, genes) / rates[genes]
+    expected = reference.gradient(learner, genome, rows, genes) / rates[genes]
     assert gradient == pytest.approx(expected, rel=2e-3, abs=2e-3)
     assert np.linalg.eigvalsh(hessian).min() > -1e-3 * hessian.max()
 
@@ -66,11 +70,11 @@ def test_loss_and_gradient_match_the_reference(target, longest_rule):
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_weight_of_two_equals_a_repeated_row(target):
     learner, genome = random_model(target, 0)
-    room = learner.breeder(None).room
+    workspace = learner.variation(None).workspace
     weighted = sums_over(
-        learner.space, genome, some_rows(learner, 60, 1.0 + (np.arange(60) < 25)), room, 10.0
+        learner.space, genome, some_rows(learner, 60, 1.0 + (np.arange(60) < 25)), workspace, 10.0
     )
-    repeated = sums_over(learner.space, genome, some_rows(learner, 85, np.ones(85)), room, 10.0)
+    repeated = sums_over(learner.space, genome, some_rows(learner, 85, np.ones(85)), workspace, 10.0)
     assert weighted[0] == pytest.approx(repeated[0], rel=1e-5)
     assert weighted[1] == pytest.approx(repeated[1], rel=1e-3, abs=1e-3)
 
@@ -78,7 +82,7 @@ def test_a_weight_of_two_equals_a_repeated_row(target):
 @pytest.mark.parametrize("target", TARGETS)
 def test_the_decoded_model_gives_the_kernels_scores_up_to_rounding(target):
     learner, genome = random_model(target, 2)
-    model = learner.decoder.model(genome, 0.01)
+    model = learner.form.model(genome, 0.01)
     (fast,) = learner.scores(genome[None], np.arange(400))
     assert model.n_conditions > 6
     assert learner.examples.infer(model).scores == pytest.approx(fast, abs=0.02 * np.ptp(fast))
@@ -87,25 +91,27 @@ def test_the_decoded_model_gives_the_kernels_scores_up_to_rounding(target):
 @pytest.mark.parametrize("target", TARGETS)
 def test_refinement_lowers_the_cost_and_reports_it_truly(target):
     learner, genome = random_model(target, 3)
-    breeder = learner.breeder(None)
-    before, after = breeder.refined(genome, 1), breeder.refined(genome, 30)
+    variation = learner.variation(None)
+    before, after = variation.refined(genome, 1), variation.refined(genome, 30)
     assert after.cost < before.cost - 50
-    assert breeder.refined(after.genome, 1).cost == pytest.approx(after.cost, abs=0.01)
+    assert variation.refined(after.genome, 1).cost == pytest.approx(after.cost, abs=0.01)
 
 
 def test_a_step_from_summed_shards_lowers_the_cost():
     learner, genome = random_model("days", 4)
-    breeder, space = learner.breeder(None), learner.space
-    rows = breeder.rows
+    variation, space = learner.variation(None), learner.space
+    rows = variation.rows
     shards = [
         rows._replace(
             values=rows.values[[at]],
-            target=rows.target[[at]],
+            targets=rows.targets[[at]],
             weight=rows.weight[[at]],
             total=float(rows.weight[at].sum()),
         )
         for at in range(2)
     ]
-    sums = map(np.add, *(sums_over(space, genome, shard, breeder.room, shard.total) for shard in shards))
-    stepped = step_from(space, genome, breeder.room, *sums)
-    assert breeder.refined(stepped, 1).cost < breeder.refined(genome, 1).cost - 50
+    sums = map(
+        np.add, *(sums_over(space, genome, shard, variation.workspace, shard.total) for shard in shards)
+    )
+    stepped = step_from(space, genome, rows, variation.workspace, *sums)
+    assert variation.refined(stepped, 1).cost < variation.refined(genome, 1).cost - 50

@@ -1,1 +1,1 @@
-"""The kinds of model beyond the default: their genes, refinement and decoding."""
+"""The forms of rule: what a rule concludes, and how the rules combine. Each is one module, with a `form.Form`."""

@@ -1,140 +1,83 @@
-"""An average is linear in its conclusions, so least squares sets them, and stepwise regression keeps slopes few."""
+"""Linear rules (Takagi, Sugeno and Kang): averaged rules that each conclude a linear function of a few inputs."""
+
+from collections.abc import Sequence
 
 import numpy as np
-from numpy import float32
 
-from fuzzycore.compilation import compiled, vectorised
-from fuzzycore.encoding.forms.tail import Form, slope_gene, within
-from fuzzycore.encoding.forms.to_network import Blended
-from fuzzycore.encoding.layout import MAX_WEIGHT, WEIGHT, Genes, Space, clear
-from fuzzycore.training.aggregation import SLOPE_UNIT, run_forward
-from fuzzycore.training.blocks import BLOCK, Rows
-from fuzzycore.training.gradient import gram
-from fuzzycore.training.workspace import reals
+from fuzzycore.encoding.forms.aggregating import Slot
+from fuzzycore.encoding.forms.averaged import Singleton
+from fuzzycore.encoding.forms.tail import Tail
+from fuzzycore.encoding.forms.variation import AggregatingVariation
+from fuzzycore.encoding.layout import CATEGORIES, CONDITIONS, WEIGHT, Space, split
+from fuzzycore.encoding.variation import Variation
+from fuzzycore.model.rounding import round_to
+from fuzzycore.model.term import Term
+from fuzzycore.training.aggregation import SLOPE_UNIT
+from fuzzycore.training.blocks import Rows
 
-# So many slopes that the model lacks are tried at a time, on at most so many blocks of rows.
-CANDIDATES, SAMPLE = 40, 12
-_DAMPING = 2e-5  # well above the rounding of float32 sums
-_RULE, _FEATURE, _IN_USE = range(3)
-
-
-@vectorised
-def _list_columns(blended: Blended, offered: np.ndarray, columns: np.ndarray) -> int:
-    """The bias, each rule's constant, the slopes in use, and then those of `offered` that are new."""
-    slopes, rules = blended.blend.slopes, len(blended.blend.values)
-    count = 1 + rules + len(slopes)
-    for at in range(count):
-        sloped = at - 1 - rules
-        columns[at, _RULE] = at - 1 if sloped < 0 else slopes[sloped, 0]
-        columns[at, _FEATURE], columns[at, _IN_USE] = -1 if sloped < 0 else slopes[sloped, 1], 1
-    last = count + CANDIDATES
-    for at in range(len(offered)):
-        rule, feature = offered[at, 0], offered[at, 1]
-        new = rule < rules and count < last
-        for earlier in range(len(slopes)):
-            new &= slopes[earlier, 0] != rule or slopes[earlier, 1] != feature
-        if new:
-            columns[count, _RULE], columns[count, _FEATURE], columns[count, _IN_USE] = rule, feature, 0
-            count += 1
-    return count
+# In forward selection, a slope must gain this many nats for each row, over the number of conditions so far.
+_SELECTION_PRICE = 0.15
 
 
-@vectorised
-def _sample(blended: Blended, rows: Rows, columns: np.ndarray, table: np.ndarray) -> None:
-    """Each column on the first rows, and then the residual, all times the root of the rows' weights."""
-    network, blend = blended.wired.network, blended.blend
-    for block in range(table.shape[1] // BLOCK):
-        run_forward(network, rows, block, blend)
-        root, residual = table[0, block * BLOCK :], table[len(columns), block * BLOCK :]
-        for row in range(BLOCK):
-            root[row] = np.sqrt(rows.weight[block, row])
-            residual[row] = root[row] * (rows.target[block, row] - network.scores[0, row])
-        for at in range(1, len(columns)):
-            share, column = blend.shares[columns[at, _RULE]], table[at, block * BLOCK :]
-            x, sloped = rows.values[block, max(columns[at, _FEATURE], 0)], columns[at, _FEATURE] >= 0
-            slope, constant = float32(SLOPE_UNIT * sloped), float32(not sloped)
-            for row in range(BLOCK):
-                column[row] = root[row] * share[row] * (slope * x[row] + constant)
+class Linear(Singleton):
+    lead, most_slopes = 1.5, 8
+
+    def variation(self, rows: Rows) -> Variation:
+        return _SlopeVariation(self.space, rows, self.tail) if self.tail.slopes else super().variation(rows)
+
+    def _term(self, bias: float, slot: Slot, step: float) -> Term:
+        """The constant makes up for the slopes' rounding at the features' centres."""
+        scale, slopes = self.loss.scale, dict[str, float]()
+        constant, first = (
+            self.loss.centre + scale * (bias + slot[WEIGHT]),
+            CONDITIONS + 2 * self.space.longest_rule + 2,
+        )
+        genes = slot[first : first + 2 * self.tail.slopes]
+        for at, gene in sorted(zip(genes[::2], genes[1::2], strict=True)):
+            if at:
+                feature = self.features[int(at) - 1]
+                slope = round_to(scale * SLOPE_UNIT * gene / feature.scale, step / feature.scale)
+                constant -= slope * feature.centre
+                slopes |= {feature.variable.name: slope} if slope else {}
+        numbers = (round_to(constant, step), *slopes.values())
+        return Term("", "linear" if slopes else "constant", numbers, inputs=tuple(slopes))
 
 
-@vectorised
-def _sweep(matrix: np.ndarray, pivot: int) -> None:
-    """Take a column into the regression, or out again. The last column then holds the coefficients."""
-    line, size = matrix[pivot], matrix[pivot, pivot]
-    for at in range(len(line)):
-        line[at] /= size
-    for other in range(len(matrix)):
-        if other != pivot:
-            row, share = matrix[other], matrix[other, pivot]
-            for at in range(len(line)):
-                row[at] -= share * line[at]
-            row[pivot] = -share / size
-    line[pivot] = 1 / size
+class _SlopeVariation(AggregatingVariation):
+    """After each mutation, stepwise regression adds the slopes that pay and drops those that do not."""
 
+    def __init__(self, space: Space, rows: Rows, tail: Tail) -> None:
+        super().__init__(space, rows, tail)
+        self.numbers = np.flatnonzero(space.features[:, CATEGORIES] == 0)
+        self.slope_genes = CONDITIONS + 2 * space.longest_rule + 2 + 2 * np.arange(tail.slopes)
 
-@vectorised
-def _step(matrix: np.ndarray, columns: np.ndarray, held: np.ndarray, most: tuple, least_share: float) -> int:
-    """The slope to drop because it explains less than this share of the error, or else the best to add, or -1."""
-    last, total = len(columns), 0.0
-    for rule in range(len(held)):
-        total += held[rule]
-    chosen, best, bar = -1, 0.0, least_share * abs(matrix[last, last]) + 1e-9
-    for at in range(1 + len(held), last):
-        worth = matrix[at, last] ** 2 / matrix[at, at]
-        if columns[at, _IN_USE]:
-            urge = 1e30 * (1 - worth / bar)
-        else:
-            urge = (worth - bar) * (held[columns[at, _RULE]] < most[0] and total < most[1])
-        if urge > best:
-            chosen, best = at, urge
-    return chosen
+    def _begin(self, parent: np.ndarray, bars: Sequence[float], rng: np.random.Generator) -> None:
+        """A slope has to gain about what a condition gains on the parent's stretch of the front."""
+        rules = split(self.space, parent)[1]
+        conditions = rules[:, CONDITIONS : CONDITIONS + 2 * self.space.longest_rule : 2]
+        size = int(np.count_nonzero(conditions) + np.count_nonzero(rules[:, self.slope_genes]))
+        low, high = size * 3 // 5, min(size * 3 // 2 + 1, len(bars) - 1)
+        gain = (bars[low] - bars[high]) / (high - low) if bars else 0.0
+        price = gain or _SELECTION_PRICE * self.rows.total / (1 + size)
+        self.price = price * rng.lognormal(0, 0.8 if bars else 0.5)
 
+    def _offered(self, genome: np.ndarray, seed: int) -> np.ndarray:
+        """Slopes to try, as (rule, feature) in random order. Features that the model uses tend to come first."""
+        _, rules, partitions = split(self.space, genome)
+        favour = self.score_test.chances * (1 + 2 * (partitions[:, 0] > 0))
+        sloped = rules[:, self.slope_genes].astype(np.int64)
+        favour[sloped[sloped > 0] - 1] = 3
+        count = np.count_nonzero(rules[:, CONDITIONS])
+        draws = (
+            np.random.default_rng(seed).exponential(size=(count, len(self.numbers))) / favour[self.numbers]
+        )
+        rule, number = np.divmod(draws.ravel().argsort()[: len(self.table)], len(self.numbers))
+        return np.column_stack([rule, self.numbers[number]])
 
-@compiled
-def solve_conclusions(
-    space: Space, form: Form, genes: Genes, blended: Blended, rows: Rows, room: np.ndarray, choice: tuple
-) -> None:
-    """`choice` holds the slopes offered as (rule, feature), the most slopes, the nats that one must gain,
-    the error's variance before the last move, and memory for the sample.
-    """
-    offered, most, price, variance, table = choice
-    blend, parameters, rules = blended.blend, blended.wired.network.parameters, len(blended.blend.values)
-    columns = reals(room, 3 * len(table)).view(np.int64).reshape(len(table), 3)
-    count, used = _list_columns(blended, offered, columns), 1 + rules + len(blend.slopes)
-    _sample(blended, rows, columns[:count], table)
-    matrix, held = reals(room, (count + 1) ** 2).reshape(count + 1, count + 1), reals(room, rules)
-    scale = len(rows.values) * BLOCK / table.shape[1]
-    gram(table, table.shape[1], scale, matrix)
-    # The sums are of the residual, which keeps them exact near a close fit. Add what the model gives now.
-    for at in range(count):
-        matrix[at, at] *= 1 + _DAMPING
-    for at in range(used):
-        now = parameters[at if at <= rules else at + rules]
-        matrix[count, count] += now * (2 * matrix[at, count] + now * matrix[at, at])
-        for other in range(count):
-            matrix[count, other] = matrix[other, count] = matrix[other, count] + now * matrix[other, at]
-    for at in range(count):
-        matrix[at, at] += space.prior.ridge * variance * (1.0 if at else 1e-3) + 1e-9
-    clear(held)
-    for at in range(used):
-        _sweep(matrix, at)
-        if at > rules:
-            held[columns[at, _RULE]] += 1
-    for _ in range(count):
-        at = _step(matrix, columns[:count], held, (form.slopes, most), 2 * max(price, 2 * scale) / rows.total)
-        if at < 0:
-            break
-        _sweep(matrix, at)
-        columns[at, _IN_USE] ^= 1
-        held[columns[at, _RULE]] += 2 * columns[at, _IN_USE] - 1
-    genes.biases[0] = within(matrix[0, count], (-MAX_WEIGHT, MAX_WEIGHT))
-    clear(held)
-    for at in range(1, count):
-        rule, value = genes.rules[columns[at, _RULE]], within(matrix[at, count], (-MAX_WEIGHT, MAX_WEIGHT))
-        if at <= rules:
-            rule[WEIGHT] = value
-            clear(rule[slope_gene(space, 0) : slope_gene(space, form.slopes)])
-        elif columns[at, _IN_USE]:
-            gene = slope_gene(space, int(held[columns[at, _RULE]]))
-            rule[gene], rule[gene + 1] = columns[at, _FEATURE] + 1, value
-            held[columns[at, _RULE]] += 1
+    def _descend(
+        self, genome: np.ndarray, passes: int, curvature: float, bar: float
+    ) -> tuple[float, int, bool]:
+        cost, size, changed = super()._descend(genome, passes, curvature, bar)
+        # The same conditions with more or fewer slopes are another model, so the size goes into the fingerprint.
+        genome[0] = (np.floor(genome[0] * 2**30) + size / 1024) / 2**30
+        return cost, size, changed

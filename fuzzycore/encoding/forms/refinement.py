@@ -3,55 +3,57 @@
 import numpy as np
 
 from fuzzycore.compilation import entry, vectorised
-from fuzzycore.encoding.forms.linear import solve_conclusions
-from fuzzycore.encoding.forms.tail import Form, tidy
-from fuzzycore.encoding.forms.to_network import GENE, LEAST, MOST, PARAMETER, STEP, wire_blend
+from fuzzycore.encoding.forms.least_squares import solve_conclusions
+from fuzzycore.encoding.forms.tail import Tail, tidy
+from fuzzycore.encoding.forms.to_network import GENE, LEAST, MOST, PARAMETER, STEP, to_aggregating_network
 from fuzzycore.encoding.layout import Genes, Space, count_rules, genes_of
 from fuzzycore.encoding.refinement import begin, descend, switch_off_idle_rules
 from fuzzycore.encoding.residual import Residual, fill_residual
 from fuzzycore.training.blocks import Rows
 from fuzzycore.training.quasi_newton import LOWER, STRIDE, TRIAL, UPPER
-from fuzzycore.training.workspace import reals, vacate
+from fuzzycore.training.workspace import release, take_floats
 
 
 @vectorised
-def _tidy(space: Space, form: Form, genes: Genes, room: np.ndarray) -> tuple[int, int]:
-    vacate(room)
-    return tidy(space, form, genes, reals(room, genes.rules.shape[1]))
+def _tidy(space: Space, tail: Tail, genes: Genes, workspace: np.ndarray) -> tuple[int, int]:
+    release(workspace)
+    return tidy(space, tail, genes, take_floats(workspace, genes.rules.shape[1]))
 
 
 @entry
 def refine_kind(
-    space: Space, form: Form, genome: np.ndarray, rows: Rows, room: np.ndarray, effort: tuple
+    space: Space, tail: Tail, genome: np.ndarray, rows: Rows, workspace: np.ndarray, effort: tuple
 ) -> tuple[float, int, bool]:
     """`refine`, with its passes, curvature and bar in `effort`. A Mamdani rule keeps its nearest word."""
     genes = genes_of(space, genome)
-    conditions, slopes = _tidy(space, form, genes, room)
-    wired, blend, links = wire_blend(space, form, genes, room)
-    refinement = begin(space, genes, wired, room)
+    conditions, slopes = _tidy(space, tail, genes, workspace)
+    linked, aggregation, links = to_aggregating_network(space, tail, genes, workspace)
+    refinement = begin(space, genes, linked, workspace)
     vectors = refinement.descent.vectors
     for link in range(len(links)):
         at = int(links[link, PARAMETER])
         vectors[LOWER, at], vectors[UPPER, at] = links[link, LEAST], links[link, MOST]
         vectors[STRIDE, at] = links[link, STEP]
-    for at in range((1 + count_rules(genes.rules)) * (form.word_step > 0)):
+    for at in range((1 + count_rules(genes.rules)) * (tail.word_step > 0)):
         vectors[LOWER, at] = vectors[UPPER, at] = vectors[TRIAL, at]
         vectors[STRIDE, at] = 1e-6
     stated = slopes * (space.prior.condition + space.prior.two_sides)
-    cost = stated + descend(space, genes, refinement, rows, (effort[0], effort[1], effort[2] - stated), blend)
+    cost = stated + descend(
+        space, genes, refinement, rows, (effort[0], effort[1], effort[2] - stated), aggregation
+    )
     for link in range(len(links)):
-        genome[int(links[link, GENE])] = wired.network.parameters[int(links[link, PARAMETER])]
-    return cost, conditions + slopes, space.classify and switch_off_idle_rules(genes)[1]
+        genome[int(links[link, GENE])] = linked.network.parameters[int(links[link, PARAMETER])]
+    return cost, conditions + slopes, space.outputs > 1 and switch_off_idle_rules(genes)[1]
 
 
 @entry
-def survey(
+def residual_or_conclusions(
     space: Space,
-    form: Form,
+    tail: Tail,
     genome: np.ndarray,
     rows: Rows,
     residual: Residual,
-    room: np.ndarray,
+    workspace: np.ndarray,
     choice: tuple | None,
     solving: bool,
 ) -> float:
@@ -61,11 +63,11 @@ def survey(
     `choice`, and so does not compile the least squares.
     """
     genes = genes_of(space, genome)
-    _tidy(space, form, genes, room)
-    blended = wire_blend(space, form, genes, room)
+    _tidy(space, tail, genes, workspace)
+    aggregating = to_aggregating_network(space, tail, genes, workspace)
     if choice is not None:  # noqa: SIM102 (numba leaves out a branch only for so plain a test)
         if solving:
-            solve_conclusions(space, form, genes, blended, rows, room, choice)
-            conditions, slopes = _tidy(space, form, genes, room)
+            solve_conclusions(space, tail, genes, aggregating, rows, workspace, choice)
+            conditions, slopes = _tidy(space, tail, genes, workspace)
             return conditions + slopes
-    return fill_residual(space, blended.wired.network, rows, residual, blended.blend)
+    return fill_residual(space, aggregating.linked.network, rows, residual, aggregating.aggregation)

@@ -10,7 +10,7 @@ from fuzzycore.encoding.forms.tail import (
     OWNER,
     SECOND,
     SET_GENES,
-    Form,
+    Tail,
     extent,
     gene_of,
     same_set,
@@ -30,7 +30,7 @@ from fuzzycore.encoding.layout import (
 from fuzzycore.training.aggregation import gaussian
 from fuzzycore.training.blocks import BLOCK
 from fuzzycore.training.elementary import ZERO
-from fuzzycore.training.workspace import blocks_in, reals, vacate
+from fuzzycore.training.workspace import release, take_blocks, take_floats
 
 # A little under what an audit allows, since the printed numbers are rounded.
 _TOO_ALIKE = BOUNDS[1] - 0.03
@@ -66,11 +66,11 @@ def _most_alike(space: Space, genome: np.ndarray, sets: np.ndarray, degrees: np.
 
 
 @vectorised
-def _test_the_same(space: Space, form: Form, genes: Genes, one: int, other: int) -> bool:
+def _test_the_same(space: Space, tail: Tail, genes: Genes, one: int, other: int) -> bool:
     first, second = genes.rules[one], genes.rules[other]
     same = first[OUTPUT] == second[OUTPUT] and rule_length(first) == rule_length(second)
     for slot in range(rule_length(first)):
-        at = set_gene(space, form, slot)
+        at = set_gene(space, tail, slot)
         same &= feature_at(first, slot) == feature_at(second, slot)
         if first[at + OWNER]:
             same &= same_set(genes.genome, gene_of(space, genes, one, at), gene_of(space, genes, other, at))
@@ -80,18 +80,18 @@ def _test_the_same(space: Space, form: Form, genes: Genes, one: int, other: int)
 
 
 @entry
-def merge(space: Space, form: Form, genome: np.ndarray, room: np.ndarray) -> bool:
+def merge(space: Space, tail: Tail, genome: np.ndarray, workspace: np.ndarray) -> bool:
     """Returns whether anything was merged. If so, the genome needs repair and refinement again."""
-    vacate(room)
+    release(workspace)
     genes = genes_of(space, genome)
     rules, count, merged = count_rules(genes.rules), 0, False
-    sets = reals(room, rules * space.longest_rule).view(np.int64)
+    sets = take_floats(workspace, rules * space.longest_rule).view(np.int64)
     for rule in range(rules):
-        for gene in range(set_gene(space, form, 0), genes.rules.shape[1], SET_GENES):
+        for gene in range(set_gene(space, tail, 0), genes.rules.shape[1], SET_GENES):
             if genes.rules[rule, gene + OWNER]:
                 sets[count] = gene_of(space, genes, rule, gene)
                 count += 1
-    degrees = blocks_in(room, count + 1)
+    degrees = take_blocks(workspace, count + 1)
     while True:
         one, other = _most_alike(space, genome, sets[:count], degrees)
         if one < 0:
@@ -105,7 +105,7 @@ def merge(space: Space, form: Form, genome: np.ndarray, room: np.ndarray) -> boo
             genome[at + FIRST], genome[at + SECOND] = centre, width
     for rule in range(rules - 1, 0, -1):
         for earlier in range(rule):
-            if _test_the_same(space, form, genes, earlier, rule):
+            if _test_the_same(space, tail, genes, earlier, rule):
                 clear(genes.rules[rule])
                 merged = True
     return merged

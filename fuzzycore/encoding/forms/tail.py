@@ -35,7 +35,7 @@ STRENGTHS, LOG_WIDTHS, BLURS = (-3.0, 3.0), (-2.5, 0.8), (0.1, 0.7)
 _HALF_HEIGHT = float(np.sqrt(2 * np.log(2)))  # how many widths from its centre a Gaussian is at one half
 
 
-class Form(NamedTuple):
+class Tail(NamedTuple):
     slopes: int  # the most in one conclusion
     sets: int  # STRAIGHT, SCATTER or TYPE2
     lead: float  # the log of a new rule's strength, where the default's is 1
@@ -44,8 +44,8 @@ class Form(NamedTuple):
     word_step: float = 0.0
 
 
-def tail_length(form: Form, longest_rule: int) -> int:
-    return 2 + 2 * form.slopes + SET_GENES * longest_rule * (form.sets != STRAIGHT)
+def tail_length(tail: Tail, longest_rule: int) -> int:
+    return 2 + 2 * tail.slopes + SET_GENES * longest_rule * (tail.sets != STRAIGHT)
 
 
 @vectorised
@@ -60,9 +60,9 @@ def slope_gene(space: Space, number: int) -> int:
 
 
 @vectorised
-def set_gene(space: Space, form: Form, slot: int) -> int:
+def set_gene(space: Space, tail: Tail, slot: int) -> int:
     """Where in a tidy rule slot the set of a condition begins."""
-    return slope_gene(space, form.slopes) + SET_GENES * slot
+    return slope_gene(space, tail.slopes) + SET_GENES * slot
 
 
 @vectorised
@@ -102,26 +102,26 @@ def _gaussian_like(space: Space, feature: int, partition: np.ndarray, code: int)
 
 
 @vectorised
-def _tidy_sets(space: Space, form: Form, genes: Genes, rule: np.ndarray, old: np.ndarray) -> None:
+def _tidy_sets(space: Space, tail: Tail, genes: Genes, rule: np.ndarray, old: np.ndarray) -> None:
     for slot in range(rule_length(rule)):
-        feature, at = feature_at(rule, slot), set_gene(space, form, slot)
+        feature, at = feature_at(rule, slot), set_gene(space, tail, slot)
         if space.features[feature, CATEGORIES]:
             continue
         mark, first, second = 0, 0.3, 0.0
-        if form.sets == SCATTER:
+        if tail.sets == SCATTER:
             mark = code_at(rule, slot)
             first, second = _gaussian_like(space, feature, genes.partitions[feature], mark)
-        for other in range(set_gene(space, form, 0), len(old), SET_GENES):
+        for other in range(set_gene(space, tail, 0), len(old), SET_GENES):
             if old[other + OWNER] == feature + 1 and old[other + MARK] == mark:
                 first, second = old[other + FIRST], old[other + SECOND]
         rule[at + OWNER], rule[at + MARK], rule[at + SECOND] = feature + 1, mark, within(second, LOG_WIDTHS)
-        rule[at + FIRST] = within(first, extent(space, feature) if form.sets == SCATTER else BLURS)
+        rule[at + FIRST] = within(first, extent(space, feature) if tail.sets == SCATTER else BLURS)
 
 
 @vectorised
-def _tidy_slopes(space: Space, form: Form, rule: np.ndarray, old: np.ndarray, most: int) -> int:
+def _tidy_slopes(space: Space, tail: Tail, rule: np.ndarray, old: np.ndarray, most: int) -> int:
     kept = 0
-    for number in range(form.slopes):
+    for number in range(tail.slopes):
         feature = int(old[slope_gene(space, number)]) - 1
         valid = kept < most and 0 <= feature < len(space.features) and not space.features[feature, CATEGORIES]
         for earlier in range(kept):
@@ -133,28 +133,28 @@ def _tidy_slopes(space: Space, form: Form, rule: np.ndarray, old: np.ndarray, mo
 
 
 @vectorised
-def nearest_word(form: Form, value: float) -> float:
-    word = within(np.floor((value - form.first_word) / form.word_step + 0.5), (0.0, WORDS - 1.0))
-    return form.first_word + form.word_step * word
+def nearest_word(tail: Tail, value: float) -> float:
+    word = within(np.floor((value - tail.first_word) / tail.word_step + 0.5), (0.0, WORDS - 1.0))
+    return tail.first_word + tail.word_step * word
 
 
 @vectorised
-def tidy(space: Space, form: Form, genes: Genes, spare: np.ndarray) -> tuple[int, int]:
+def tidy(space: Space, tail: Tail, genes: Genes, spare: np.ndarray) -> tuple[int, int]:
     """Make the tails of a repaired genome valid. Returns its numbers of conditions and of slopes."""
     rules, conditions, slopes, strength = count_rules(genes.rules), 0, 0, strength_gene(space)
     for number in range(rules):
         conditions += rule_length(genes.rules[number])
     bias = genes.biases[0]
-    if form.word_step:
-        genes.biases[0] = nearest_word(form, bias)
+    if tail.word_step:
+        genes.biases[0] = nearest_word(tail, bias)
     for number in range(rules):
         rule = genes.rules[number]
         copy(rule, spare)
         clear(rule[strength - 1 :])
-        rule[strength] = 0.0 if space.classify else within(spare[strength], STRENGTHS)
-        slopes += _tidy_slopes(space, form, rule, spare, space.max_conditions - conditions - slopes)
-        if form.sets != STRAIGHT:
-            _tidy_sets(space, form, genes, rule, spare)
-        if form.word_step:
-            rule[WEIGHT] = nearest_word(form, bias + rule[WEIGHT]) - genes.biases[0]
+        rule[strength] = 0.0 if space.outputs > 1 else within(spare[strength], STRENGTHS)
+        slopes += _tidy_slopes(space, tail, rule, spare, space.max_conditions - conditions - slopes)
+        if tail.sets != STRAIGHT:
+            _tidy_sets(space, tail, genes, rule, spare)
+        if tail.word_step:
+            rule[WEIGHT] = nearest_word(tail, bias + rule[WEIGHT]) - genes.biases[0]
     return conditions, slopes

@@ -1,4 +1,4 @@
-"""From a tidy genome to the kernel's network and blend."""
+"""From a tidy genome to the kernel's network and aggregation."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from fuzzycore.encoding.forms.tail import (
     SECOND,
     STRENGTHS,
     TYPE2,
-    Form,
+    Tail,
     extent,
     gene_of,
     same_set,
@@ -23,18 +23,18 @@ from fuzzycore.encoding.forms.tail import (
     strength_gene,
 )
 from fuzzycore.encoding.layout import MAX_WEIGHT, Genes, Space, code_at, count_rules, feature_at, rule_length
-from fuzzycore.encoding.to_network import Wired, connect, describe, list_conditions
-from fuzzycore.training.aggregation import Blend, make_blend
+from fuzzycore.encoding.to_network import GenomeNetwork, connect, describe, list_conditions
+from fuzzycore.training.aggregation import Aggregation, make_aggregation
 from fuzzycore.training.network import END, FEATURE, GAUSSIAN, KIND, START
-from fuzzycore.training.workspace import reals, vacate, wholes
+from fuzzycore.training.workspace import release, take_floats, take_integers
 
-# The columns of `Blended.links`: a gene, its parameter, that one's bounds and its longest step.
+# The columns of `AggregatingNetwork.links`: a gene, its parameter, that one's bounds and its longest step.
 GENE, PARAMETER, LEAST, MOST, STEP = range(5)
 
 
-class Blended(NamedTuple):
-    wired: Wired
-    blend: Blend
+class AggregatingNetwork(NamedTuple):
+    linked: GenomeNetwork
+    aggregation: Aggregation
     links: np.ndarray  # for each gene of the tails that is refined. Genes may share a parameter.
 
 
@@ -45,7 +45,7 @@ def _link(link: np.ndarray, gene: int, parameter: int, ends: tuple[float, float]
 
 @vectorised
 def _list_gaussians(
-    space: Space, form: Form, genes: Genes, conditions: np.ndarray, premises: np.ndarray
+    space: Space, tail: Tail, genes: Genes, conditions: np.ndarray, premises: np.ndarray
 ) -> int:
     """`list_conditions` for a scatter partition. For now a Gaussian's START is where its set begins."""
     count = 1
@@ -55,7 +55,7 @@ def _list_gaussians(
             premises[number, slot] = 0
         for slot in range(rule_length(rule)):
             describe(space, genes, feature_at(rule, slot), code_at(rule, slot), conditions[count])
-            at, found = gene_of(space, genes, number, set_gene(space, form, slot)), count
+            at, found = gene_of(space, genes, number, set_gene(space, tail, slot)), count
             if genes.genome[at + OWNER]:
                 conditions[count, KIND], conditions[count, START], found = GAUSSIAN, at, 1
                 while conditions[found, KIND] != GAUSSIAN or not same_set(
@@ -68,23 +68,31 @@ def _list_gaussians(
 
 
 @compiled
-def wire_blend(space: Space, form: Form, genes: Genes, room: np.ndarray) -> Blended:
+def to_aggregating_network(
+    space: Space, tail: Tail, genes: Genes, workspace: np.ndarray
+) -> AggregatingNetwork:
     """Parameters between the weights and the peaks: an average's strengths, the slopes, then the sets."""
-    vacate(room)
+    release(workspace)
     rules, longest = count_rules(genes.rules), space.longest_rule
-    conditions, premises = wholes(room, rules * longest + 2, END + 1), wholes(room, rules, longest)
-    if form.sets == SCATTER:
-        conditions = conditions[: _list_gaussians(space, form, genes, conditions, premises)]
+    conditions, premises = (
+        take_integers(workspace, rules * longest + 2, END + 1),
+        take_integers(workspace, rules, longest),
+    )
+    if tail.sets == SCATTER:
+        conditions = conditions[: _list_gaussians(space, tail, genes, conditions, premises)]
     else:
         conditions = conditions[: list_conditions(space, genes, conditions, premises)]
-    links = reals(room, 5 * rules * space.tail).reshape(rules * space.tail, 5)
-    slopes, blurs = wholes(room, rules * form.slopes, 2), reals(room, len(space.features)).view(np.int64)
+    links = take_floats(workspace, 5 * rules * space.tail).reshape(rules * space.tail, 5)
+    slopes, blurs = (
+        take_integers(workspace, rules * tail.slopes, 2),
+        take_floats(workspace, len(space.features)).view(np.int64),
+    )
     first, count, sloped = space.outputs + rules, 0, 0
-    for rule in range(0 if space.classify else rules):
+    for rule in range(0 if space.outputs > 1 else rules):
         _link(links[count], gene_of(space, genes, rule, strength_gene(space)), first + count, STRENGTHS, 1.0)
         count += 1
     for rule in range(rules):
-        for number in range(form.slopes):
+        for number in range(tail.slopes):
             at = gene_of(space, genes, rule, slope_gene(space, number))
             if genes.genome[at]:
                 slopes[sloped, 0], slopes[sloped, 1] = rule, int(genes.genome[at]) - 1
@@ -95,11 +103,11 @@ def wire_blend(space: Space, form: Form, genes: Genes, room: np.ndarray) -> Blen
         blurs[conditions[condition, FEATURE]] = 0
         if conditions[condition, KIND] == GAUSSIAN:
             conditions[condition, START], following = following, following + 2
-    for rule in range(rules * (form.sets == SCATTER or form.sets == TYPE2)):
+    for rule in range(rules * (tail.sets == SCATTER or tail.sets == TYPE2)):
         for slot in range(longest):
-            at = gene_of(space, genes, rule, set_gene(space, form, slot))
+            at = gene_of(space, genes, rule, set_gene(space, tail, slot))
             feature = int(genes.genome[at + OWNER]) - 1
-            if feature >= 0 and form.sets == SCATTER:
+            if feature >= 0 and tail.sets == SCATTER:
                 centre = conditions[premises[rule, slot], START]
                 _link(links[count], at + FIRST, centre, extent(space, feature), 0.15)
                 _link(links[count + 1], at + SECOND, centre + 1, LOG_WIDTHS, 0.5)
@@ -109,8 +117,10 @@ def wire_blend(space: Space, form: Form, genes: Genes, room: np.ndarray) -> Blen
                     blurs[feature], following = following, following + 1
                 _link(links[count], at + FIRST, blurs[feature], BLURS, 0.2)
                 count += 1
-    wired = connect(space, genes, room, conditions, premises, following - first)
+    linked = connect(space, genes, workspace, conditions, premises, following - first)
     for at in range(count - 1, -1, -1):
-        wired.network.parameters[int(links[at, PARAMETER])] = genes.genome[int(links[at, GENE])]
-    blend = make_blend(room, wired.network, 1 + (form.sets == TYPE2), form.lead, slopes[:sloped], blurs)
-    return Blended(wired, blend, links[:count])
+        linked.network.parameters[int(links[at, PARAMETER])] = genes.genome[int(links[at, GENE])]
+    aggregation = make_aggregation(
+        workspace, linked.network, 1 + (tail.sets == TYPE2), tail.lead, slopes[:sloped], blurs
+    )
+    return AggregatingNetwork(linked, aggregation, links[:count])

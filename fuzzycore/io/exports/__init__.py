@@ -27,6 +27,8 @@ def export(model: "Model", format: str, **options: Any) -> str:
     if unused := sorted(given.keys() - signature(write).parameters.keys()):
         raise InputError(f"The format {format} has no option {unused[0]!r}. Leave it out.")
     try:
+        if format in EXCHANGED and model.link != "identity":
+            raise Inexpressible("its rules multiply, and the format has only sums and averages.")
         text = write(model, **given)
     except Inexpressible as error:
         raise InputError(f"The format {format} cannot hold this model: {error}") from None

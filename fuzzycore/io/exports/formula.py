@@ -67,6 +67,7 @@ def formula(model: Model) -> Formula:
             raise Inexpressible(f"it keeps no state, so it cannot hold {output.name!r} at its last value.")
     made, plan = _Translation(model), model.plan
     firing, scores = ([made.names[at] for at in registers] for registers in (plan.rules, plan.outputs))
+    scores = [made.step("prediction", ("exp", scores[0]), model.target)] if model.link == "log" else scores
     amounts: list[Expression] = [
         ("*", rule.weight, name) for rule, name in zip(model.rules, firing, strict=True)
     ]

@@ -10,7 +10,7 @@ from fuzzycore.data.columns.values import variable_matrix
 from fuzzycore.encoding.chunked_refinement import step_from, sums_over
 from fuzzycore.encoding.features import Feature
 from fuzzycore.encoding.layout import Space, split
-from fuzzycore.encoding.to_network import room_for
+from fuzzycore.encoding.to_network import workspace_for
 from fuzzycore.model.model import Model
 from fuzzycore.model.notes import held_notes
 from fuzzycore.model.variable import Variable
@@ -18,6 +18,8 @@ from fuzzycore.tasks.supervised.examples import Reader, infer_on
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import Settings
 from fuzzycore.training.blocks import make_rows
+from fuzzycore.training.losses.calling import compile_loss
+from fuzzycore.training.losses.loss import Loss
 from fuzzycore.training.measures import Measure
 
 Sums = list[list[np.ndarray]]  # for each model
@@ -83,21 +85,20 @@ def refined_on_chunks(learner: Learner, settings: Settings, genomes: list[np.nda
 
     A step that the sample finds far worse than chance allows is not taken.
     """
-    examples, space, breeder = learner.examples, learner.space, learner.breeder(None)
+    examples, space, variation = learner.examples, learner.space, learner.variation(None)
     assert examples.chunks
     used = (split(space, np.array(genomes))[2][:, :, 0].sum(axis=0) > 0).tolist()
     features = [
         feature if is_used else None for feature, is_used in zip(learner.features.each, used, strict=True)
     ]
-    reader, decoder = examples.reader(settings), learner.decoder
-    unit = float(examples.training_weight.sum()) / examples.chunks.rows
-    costs = [breeder.refined(genome, 1).cost for genome in genomes]
-    curvatures = [0.5 * cost / breeder.rows.total if space.classify else 1.0 for cost in costs]
-    work = _Summing(space, genomes, curvatures, features, reader, decoder.centre, decoder.scale, unit)
+    reader, unit = examples.reader(settings), float(examples.training_weight.sum()) / examples.chunks.rows
+    costs = [variation.refined(genome, 1).cost for genome in genomes]
+    curvatures = [variation.curvature(genome) / variation.rows.total for genome in genomes]
+    work = _Summing(space, genomes, curvatures, features, reader, learner.loss, unit)
     columns = reader.columns + [feature.variable.column for feature in features if feature]
     stepped = []
     for genome, cost, sums in zip(genomes, costs, _added(examples.chunks.map(work, columns)), strict=True):
-        child = breeder.refined(step_from(space, genome, breeder.room, *sums), 1)
+        child = variation.refined(step_from(space, genome, variation.rows, variation.workspace, *sums), 1)
         stepped.append(child.genome if child.cost < cost + 5 + 2 * len(sums[1]) else genome)
     return stepped
 
@@ -109,27 +110,36 @@ class _Summing:
     curvatures: list[float]  # of a row of weight 1
     features: list[Feature | None]
     reader: Reader
-    centre: float
-    scale: float
+    loss: Loss
     unit: float  # of weight
 
     def __call__(self, chunk: int, batches: Iterator[pl.DataFrame]) -> Sums:
         # Arrays that came through Ray are read-only, and numba would compile the kernels again for them.
         space = self.space._replace(
-            **{name: getattr(self.space, name).copy() for name in ("features", "boxes", "knots")}
+            **{name: getattr(self.space, name).copy() for name in ("features", "peak_bounds", "knots")}
         )
-        room = room_for(space)
-        return _added(self._batch(space, room, *read) for read in _counted(self.reader, batches))
+        workspace = workspace_for(space)
+        return _added(self._batch(space, workspace, *read) for read in _counted(self.reader, batches))
 
     def _batch(
-        self, space: Space, room: np.ndarray, batch: pl.DataFrame, truth: np.ndarray, *weights: np.ndarray
+        self,
+        space: Space,
+        workspace: np.ndarray,
+        batch: pl.DataFrame,
+        truth: np.ndarray,
+        *weights: np.ndarray,
     ) -> Sums:
         values = iter(_matrix([each.variable for each in self.features if each], batch).T)
         columns = (each.encode(next(values)) if each else None for each in self.features)
         rows = make_rows(
-            columns, len(self.features), (truth - self.centre) / self.scale, weights[1] / self.unit
+            columns,
+            len(self.features),
+            self.loss.targets(truth),
+            weights[1] / self.unit,
+            compile_loss(self.loss),
         )
         pairs = zip(self.genomes, self.curvatures, strict=True)
         return [
-            sums_over(space, genome.copy(), rows, room, curvature * rows.total) for genome, curvature in pairs
+            sums_over(space, genome.copy(), rows, workspace, curvature * rows.total)
+            for genome, curvature in pairs
         ]

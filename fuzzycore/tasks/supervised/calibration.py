@@ -7,6 +7,7 @@ import numpy as np
 from fuzzycore.encoding.layout import WEIGHT, split
 from fuzzycore.model.inference import softmax
 from fuzzycore.tasks.supervised.learner import Learner
+from fuzzycore.training.blocks import blocked
 
 # In each round a row counts by this power of the probability that it got for its own class.
 _ROUNDS, _POWER = 3, 0.6
@@ -20,7 +21,9 @@ class Calibration:
 
     def __init__(self, learner: Learner) -> None:
         self.learner, self.examples, self.space = learner, learner.examples, learner.space
-        self.applies = self.space.classify and not self.space.tail and not self.examples.chunks
+        self.applies = (
+            bool(self.examples.target.classes) and learner.form.adds_up and not self.examples.chunks
+        )
 
     def aimed(self, genome: np.ndarray) -> np.ndarray:
         """Log loss bends a small model towards rows that it gets wrong anyway, so those count for less here.
@@ -31,16 +34,15 @@ class Calibration:
         # Where class weights make a few rows decide, none of them can be spared.
         if not self.applies or (self.examples.training_weight != self.examples.weight).any():
             return genome
-        breeder, count = copy(self.learner.breeder(None)), len(self.examples.truth)
-        rows = breeder.rows
+        variation, count = copy(self.learner.variation(None)), len(self.examples.truth)
+        rows = variation.rows
         for _ in range(_ROUNDS):
-            right = softmax(breeder.scores(genome, rows))[
-                rows.target.ravel().astype(int), np.arange(rows.target.size)
-            ]
-            breeder.rows = rows._replace(weight=rows.weight * right.reshape(rows.weight.shape) ** _POWER)
-            genome = breeder.refined(genome, 5).genome
+            chances = softmax(self.learner.loss.answers(variation.scores(genome, rows)))
+            right = blocked([chances[self.examples.truth, np.arange(count)]], 1, count)[:, 0]
+            variation.rows = rows._replace(weight=rows.weight * right**_POWER)
+            genome = variation.refined(genome, 5).genome
         level = np.zeros(len(self.examples.target.classes))
-        scores = breeder.scores(genome, rows)[:, :count]
+        scores = self.learner.loss.answers(variation.scores(genome, rows)[:, :count])
         return self._drawn(genome, level, self._best_share(scores, level, np.arange(count)))
 
     def share(self, held: np.ndarray) -> float:

@@ -7,7 +7,7 @@ from fuzzycore.data.readers.chunks import LARGE, Chunks, FrameChunks
 from fuzzycore.errors import InputError
 from fuzzycore.model.storage import from_json
 from fuzzycore.tasks.supervised.examples import Examples, make_examples, with_series
-from fuzzycore.tasks.supervised.kinds import make_learner
+from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import Settings
 from fuzzycore.tasks.supervised.start_model import seed_genome
 from fuzzycore.tasks.supervised.task import Supervised
@@ -27,14 +27,14 @@ def search_task(table: Table | Chunks, settings: Settings, inputs: Sequence[str]
                 "With objectives, limits or preferences, validation holds rows out. Leave folds unset."
             )
         settings = settings.model_copy(update={"folds": 1})
-    learner = make_learner(read_examples(table, settings, inputs), settings)
+    learner = Learner(read_examples(table, settings, inputs), settings)
     if settings.start_from:
         learner.seed = seed_genome(learner, from_json(settings.start_from, "The model to start from"))
     if plain:
         return Supervised(learner, settings)
-    from fuzzycore.tasks.supervised.self_adaptive import Steered
+    from fuzzycore.tasks.supervised.self_adaptive import SelfAdaptive
 
-    return Steered(learner, settings)
+    return SelfAdaptive(learner, settings)
 
 
 def read_examples(table: Table | Chunks, settings: Settings, inputs: Sequence[str] | None) -> Examples:
@@ -52,7 +52,9 @@ def _with_limits_built_in(settings: Settings) -> Settings:
     limits, update = dict(settings.limits), dict[str, object]()
     for name in _BUILT_IN.keys() & limits.keys():
         if (limit := limits.pop(name)) < 1:
-            raise InputError(f"The limit of {limit:g} on {name} is impossible: it leaves no room for a rule.")
+            raise InputError(
+                f"The limit of {limit:g} on {name} is impossible: it leaves no workspace for a rule."
+            )
         update[_BUILT_IN[name]] = min(int(limit), getattr(settings, _BUILT_IN[name]) or int(limit))
     if settings.prior_rules:
         limits.setdefault("contradictions", 0)

@@ -120,6 +120,8 @@ def infer_on(
     found = model.infer_values(
         values, np.array([position[each.name] for each in model.variables], np.int64), firing
     )
+    if model.link != "identity":
+        return found._replace(scores=model.responses(found.scores))
     # Measures take the softmax of scores, and a single winner's probabilities are shares of theirs.
     if model.single_winner:
         return found._replace(scores=np.log(model.probabilities(found.scores) + 1e-30))
@@ -147,9 +149,9 @@ def make_examples(
     frame = table.frame
     name = check_columns(frame.columns, settings)
     columns = inputs or [column for column in frame.columns if column not in (name, settings.weights)]
-    if gaps := int((~_is_known(frame[name])).sum()):
-        log.warning("Leaving out %d row%s with no %r.", gaps, "s" * (gaps != 1), name)
-    known = frame.height - gaps
+    if missing := int((~_is_known(frame[name])).sum()):
+        log.warning("Leaving out %d row%s with no %r.", missing, "s" * (missing != 1), name)
+    known = frame.height - missing
     frame, weight = _rows_that_count(frame, name, settings.weights)
     if known and not frame.height:
         raise InputError("All row weights are zero. At least one weight must be a non-zero number.")
@@ -157,7 +159,9 @@ def make_examples(
         raise InputError(
             f"The table has {frame.height} sample{'s' * (not frame.height)} with a target, too few to learn from."
         )
-    target = make_target(frame[name], settings.task, drawn and drawn.target)
+    target = make_target(
+        frame[name], settings.task or (settings.loss and "regression"), drawn and drawn.target
+    )
     unused = {*settings.exclude, settings.groups, settings.ordered_by}
     candidates = pl.DataFrame([frame[column] for column in columns if column not in unused])
     if not candidates.width:

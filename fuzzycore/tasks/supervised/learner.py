@@ -1,20 +1,22 @@
-"""Examples in the kernel's form, and the rows that each stage of a search sees."""
+"""Examples in the kernel's tail, and the rows that each stage of a search sees."""
 
 from threading import get_ident
 from typing import Any
 
 import numpy as np
 
-from fuzzycore.encoding.decoding import Decoder
 from fuzzycore.encoding.features import make_features
+from fuzzycore.encoding.forms.form import Problem
 from fuzzycore.encoding.layout import genome_length
-from fuzzycore.encoding.variation import Breeder, Child
+from fuzzycore.encoding.variation import Child, Variation
 from fuzzycore.tasks.supervised.examples import Examples
+from fuzzycore.tasks.supervised.kinds import choose_kind
 from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.scoring import choose_loss
 from fuzzycore.tasks.supervised.space import make_space
 from fuzzycore.tasks.task import Stage
 from fuzzycore.training.blocks import Rows, make_rows
-from fuzzycore.training.measures import MEASURES
+from fuzzycore.training.losses.calling import compile_loss
 
 # A search on more rows than this starts on a sample. Each sample is four times the one before.
 _LEAST_TO_SAMPLE, _GROWTH = 20_000, 4
@@ -26,23 +28,18 @@ _LEAST_STEP = 0.0006
 
 class Learner:
     seed: np.ndarray | None = None  # the genome of a model to start from
-    tail_features: tuple[int, ...] = ()  # the genes in a rule slot's tail that name a feature
 
     def __init__(self, examples: Examples, settings: Settings) -> None:
-        self.examples = examples
+        self.examples, target, kind = examples, examples.target, choose_kind(examples.target, settings)
         self.features = make_features(examples.variables, examples.values, examples.weight)
+        self.loss = choose_loss(target, settings, examples.truth, examples.weight, kind.form.adds_up)
         plain, stressed = (
             each.sum() ** 2 / (each * each).sum() for each in (examples.weight, examples.training_weight)
         )
-        self.space = make_space(self.features, examples.target, settings, float(1 - stressed / plain))
-        target, truth = examples.target, examples.truth
-        centre, scale = 0.0, 1.0
-        if not target.classes:
-            centre = float(np.average(truth, weights=examples.weight))
-            scale = MEASURES["rmse"](np.full((1, len(truth)), centre), truth, examples.weight)
-            scale = scale if scale > 1e-12 * abs(centre) else 1e-3 * abs(centre) or 1.0
-        about = target.name, target.classes, examples.columns
-        self.decoder = Decoder(self.space, self.features.each, *about, centre, scale, settings.terms)
+        space = make_space(self.features, target, self.loss, kind.form, settings, float(1 - stressed / plain))
+        about = target.name, target.classes, examples.columns, self.features.each
+        self.form = kind.form(space, Problem(*about, self.loss, settings.terms, examples.truth), kind.sets)
+        self.space = self.form.space
         self.folds, self.validated = int(examples.fold.max()) + 1, np.flatnonzero(examples.fold >= 0)
         # With one fold, the search that gives the results leaves it out and so validates itself.
         self.searches = 1 + self.folds * (self.folds > 1)
@@ -51,7 +48,7 @@ class Learner:
             self.samples, rows = self.samples + 1, rows // _GROWTH
         self._seen: dict[Stage | None, Examples] = {}
         self._stage_rows: dict[Stage | None, Rows] = {}
-        self._breeders: dict[tuple[Stage | None, int], Breeder] = {}
+        self._variations: dict[tuple[Stage | None, int], Variation] = {}
 
     def held_out(self, search: int) -> np.ndarray:
         """Which rows a search never sees."""
@@ -67,50 +64,49 @@ class Learner:
             self._seen[stage] = self._sample(stage)
         return self._seen[stage]
 
-    def breeder(self, stage: Stage | None) -> Breeder:
+    def variation(self, stage: Stage | None) -> Variation:
         """Threads share a stage's rows, and each has its own memory to work in."""
         if stage not in self._stage_rows:
             self._stage_rows[stage] = self._rows(self._sample(stage) if stage else self.examples)
-        if (key := (stage, get_ident())) not in self._breeders:
-            self._breeders[key] = self._make_breeder(self._stage_rows[stage])
-        return self._breeders[key]
+        if (key := (stage, get_ident())) not in self._variations:
+            self._variations[key] = self.form.variation(self._stage_rows[stage])
+        return self._variations[key]
 
-    def errors(self, breeder: Breeder, costs: np.ndarray) -> np.ndarray:
-        """Costs for each row: a penalised log loss, or a penalised RMSE over the target's spread."""
-        return costs / breeder.rows.total if self.space.classify else np.exp(costs / breeder.rows.total)
+    def errors(self, variation: Variation, costs: np.ndarray) -> np.ndarray:
+        """The search's first objective for these costs: a penalised loss for each row."""
+        return self.loss.error(costs / variation.rows.total)
 
-    def ladder(self, breeder: Breeder, first: np.ndarray | None, rng: np.random.Generator) -> list[Child]:
+    def ladder(self, variation: Variation, first: np.ndarray | None, rng: np.random.Generator) -> list[Child]:
         """Models that grow from the first, or from no rules, for as long as that pays."""
         first = np.zeros(genome_length(self.space)) if first is None else first
-        rungs, failures = [breeder.refined(first, 20)], 0
+        steps, failures = [variation.refined(first, 20)], 0
         # A large model has more ways to grow, so it takes more failures to show that none pays.
-        while failures < 4 + rungs[-1].size // 6:
-            last, child = rungs[-1], breeder.grown(rungs[-1], rng)
+        while failures < 4 + steps[-1].size // 6:
+            last, child = steps[-1], variation.grown(steps[-1], rng)
             if child.cost < last.cost or (not last.size and child.cost < np.inf):
-                rungs.append(child)
-            before, after = self.errors(breeder, np.array([last.cost, child.cost]))
+                steps.append(child)
+            before, after = self.errors(variation, np.array([last.cost, child.cost]))
             pays = after < before * (1 - _LEAST_STEP * max(child.size - last.size, 1))
             failures = 0 if pays and last.size < self.space.max_conditions else failures + 1
-        return rungs
+        return steps
 
-    def first_rungs(self, breeder: Breeder, stage: Stage, rng: np.random.Generator) -> list[Child]:
+    def first_steps(self, variation: Variation, stage: Stage, rng: np.random.Generator) -> list[Child]:
         """Smallest first. A seed may have learned from any row, so the searches that validate do without it."""
-        rungs = self.ladder(breeder, None, rng)
+        steps = self.ladder(variation, None, rng)
         if self.seed is None or stage.search:
-            return rungs
-        seeded = self.ladder(breeder, self.seed, rng)
-        while seeded[0].size and (smaller := breeder.pruned(seeded[0], rng)).size < seeded[0].size:
+            return steps
+        seeded = self.ladder(variation, self.seed, rng)
+        while seeded[0].size and (smaller := variation.pruned(seeded[0], rng)).size < seeded[0].size:
             seeded.insert(0, smaller)
-        return sorted(rungs + seeded, key=lambda rung: rung.size)
+        return sorted(steps + seeded, key=lambda step: step.size)
 
     def scores(self, genomes: np.ndarray, chosen: np.ndarray) -> list[np.ndarray]:
-        """What each genome gives the chosen rows, as (outputs, rows) in the target's units."""
-        rows, breeder, decoder = self._rows(self.examples.take(chosen)), self.breeder(None), self.decoder
-        each = (breeder.scores(genome, rows)[:, : len(chosen)] for genome in genomes)
-        return [decoder.centre + decoder.scale * scores.astype(float) for scores in each]
-
-    def _make_breeder(self, rows: Rows) -> Breeder:
-        return Breeder(self.space, rows)
+        """What each genome gives the chosen rows, as `Loss.answers` has it."""
+        rows, variation = self._rows(self.examples.take(chosen)), self.variation(None)
+        return [
+            self.loss.answers(variation.scores(genome, rows)[:, : len(chosen)].astype(float))
+            for genome in genomes
+        ]
 
     def _sample(self, stage: Stage) -> Examples:
         """The first rows of each class. A rare class gets more than its share, and less weight to match."""
@@ -132,11 +128,16 @@ class Learner:
 
         That is Kish's effective number of rows, where a row counts by how much it can surprise the model.
         """
-        target = (examples.truth - self.decoder.centre) / self.decoder.scale
         weight = examples.training_weight / examples.training_weight.max(initial=1e-300) + 1e-12
         noise = weight * examples.surprise**2
         weight *= noise.sum() / (noise * weight).sum()
-        return make_rows(self.features.encode(examples.values), len(self.features.each), target, weight)
+        return make_rows(
+            self.features.encode(examples.values),
+            len(self.features.each),
+            self.loss.targets(examples.truth),
+            weight,
+            compile_loss(self.loss),
+        )
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_breeders": {}, "_stage_rows": {}, "_seen": {}}
+        return vars(self) | {"_variations": {}, "_stage_rows": {}, "_seen": {}}

@@ -19,7 +19,7 @@ def from_version_1(learner: Learner, genomes: np.ndarray) -> np.ndarray:
     now = np.array(sorted(range(len(features)), key=places.__getitem__))
     for genome in genomes:
         _, rules, partitions = split(space, genome[: genome_length(space)])
-        genes = [*range(CONDITIONS, CONDITIONS + 2 * space.longest_rule, 2), *learner.tail_features]
+        genes = [*range(CONDITIONS, CONDITIONS + 2 * space.longest_rule, 2), *learner.form.tail_features]
         rules[:, genes] = np.append(0, now + 1)[rules[:, genes].astype(int).clip(0, len(now))]
         partitions[now] = partitions.copy()
         for partition, knots in zip(partitions, space.knots, strict=True):

@@ -42,11 +42,11 @@ class Subject:
 
 
 def _error(subject: Subject) -> float:
-    """The share of rows that are misclassified, as the class weights count them, or the RMSE."""
+    """The share of rows that are misclassified, as the class weights count them, or a number's loss."""
     scores, examples = subject.inference.scores, subject.examples
     if subject.model.classes:
         return 1 - MEASURES["accuracy"](scores, examples.truth, examples.training_weight)
-    return subject.measured(MEASURES["rmse"])
+    return subject.measured(subject.learner.loss.measure)
 
 
 def _class_error(label: int, subject: Subject) -> float:
@@ -62,7 +62,7 @@ def _gm3m(subject: Subject) -> float:
     """Against the quantile partitions that tuning started from."""
     numbers = [variable for variable in subject.model.variables if variable.terms]
     tuned = [readability.triangles([term.peak for term in variable.terms]) for variable in numbers]
-    homes = [readability.triangles(subject.learner.decoder.home_peaks(variable)) for variable in numbers]
+    homes = [readability.triangles(subject.learner.form.home_peaks(variable)) for variable in numbers]
     return readability.gm3m(np.concatenate(homes), np.concatenate(tuned)) if numbers else 1.0
 
 
@@ -76,8 +76,8 @@ def read_prior(rules: Sequence[str], learner: Learner) -> Model:
     """Rules in the words of three terms or, where they need them, of five or seven."""
     for terms in (3, 5):
         with suppress(InputError):
-            return audit.prior_rules(rules, learner.decoder.vocabulary(terms))
-    return audit.prior_rules(rules, learner.decoder.vocabulary(7))
+            return audit.prior_rules(rules, learner.form.vocabulary(terms))
+    return audit.prior_rules(rules, learner.form.vocabulary(7))
 
 
 def _similarities(subject: Subject) -> list[float]:

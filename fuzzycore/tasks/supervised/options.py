@@ -4,10 +4,12 @@ from collections.abc import Collection
 from os import PathLike
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_validator
 
 from fuzzycore.decision.preferences import MAX_OBJECTIVES, Preferences
+from fuzzycore.errors import unknown
 from fuzzycore.model.rule import Label
+from fuzzycore.training.losses import LOSSES
 
 Scoring = Literal["accuracy", "balanced_accuracy", "g_mean", "f1", "auc", "log_loss", "rmse"]
 _NAMING_COLUMNS = (
@@ -46,6 +48,7 @@ class Settings(Preferences):
     kind: str | None = Field(
         None, description="singleton, mamdani, tsk, winner, scatter or type2. Unset, additive or vote."
     )
+    loss: str | None = Field(None, description=f"For a number: {' or '.join(LOSSES)}. Unset, the first.")
     method: str | None = Field(
         None, description="A named method, such as anfis, in place of the default search."
     )
@@ -95,6 +98,13 @@ class Settings(Preferences):
     groups: str | None = Field(None, description="A column whose equal values validation keeps together.")
     ordered_by: str | None = Field(None, description="A column of times. Validation uses the latest rows.")
     lags: int = Field(0, ge=0, le=200, description="Add this many earlier values of the target as columns.")
+
+    @field_validator("loss")
+    @classmethod
+    def _known_loss(cls, name: str | None) -> str | None:
+        if name is not None and name.lower() not in LOSSES:
+            raise unknown("loss", name, LOSSES)
+        return name and name.lower()
 
     def matched_to(self, columns: Collection[str]) -> Self:
         """The settings with each column's name as the table spells it, whatever its letter case and spaces."""

@@ -15,7 +15,7 @@ from fuzzycore.tasks.supervised.all_rows import tally_models
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import Settings
 from fuzzycore.tasks.supervised.privacy import rare_categories, without_categories
-from fuzzycore.training.measures import MEASURES, Measure
+from fuzzycore.training.measures import Measure
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ class Conclusion:
             examples.weight[rows],
             examples.training_weight[rows],
         )
-        loss = MEASURES["log_loss" if examples.target.classes else "rmse"]
+        loss = self.learner.loss.measure
         measures = {self.measure.name: (self.measure, weight)}
         if settings.class_weight and not (settings.scoring or settings.costs):
             measures["weighted_accuracy"] = self.measure, training_weight

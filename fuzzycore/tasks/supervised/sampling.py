@@ -21,7 +21,7 @@ from fuzzycore.tasks.supervised.examples import Drawn, Examples, Reader, check_c
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import Settings
 from fuzzycore.tasks.supervised.target import MAX_CLASSES
-from fuzzycore.training.measures import row_losses
+from fuzzycore.training.losses.loss import Loss
 
 log = logging.getLogger(__name__)
 
@@ -39,17 +39,17 @@ def sampled_examples(chunks: Chunks, settings: Settings, inputs: Sequence[str] |
             chunks.interpreted(_joined(list(chunks.map(plain, chunks.columns))), target), settings, inputs
         )
     learner = Learner(pilot, settings.model_copy(update={"max_conditions": min(40, settings.max_conditions)}))
-    (breeder := learner.breeder(None)).prepare()
-    best = learner.ladder(breeder, None, np.random.default_rng(settings.seed))[-1]
-    model, reader = learner.decoder.model(best.genome, 0.5), pilot.reader(settings)
-    surprise = _surprise(pilot.infer(model).scores, pilot.truth, learner.decoder.scale)
+    (variation := learner.variation(None)).prepare()
+    best = learner.ladder(variation, None, np.random.default_rng(settings.seed))[-1]
+    model, reader = learner.form.model(best.genome, 0.5), pilot.reader(settings)
+    surprise = learner.loss.misses(pilot.infer(model).scores, pilot.truth)
     floor = _FLOOR * float(np.average(surprise, weights=pilot.training_weight)) + 1e-12
     wanted = min(_SAMPLE_ROWS, _SAMPLE_CELLS // len(chunks.columns))
     rate = wanted / chunks.rows / float(np.mean(pilot.training_weight * (surprise + floor)))
     of_a_class = min(_ROWS_OF_A_CLASS, wanted / 4 / max(len(model.classes), 1)) / chunks.rows
     drawn = list(
         chunks.map(
-            _Drawing(model, reader, learner.decoder.scale, rate, floor, of_a_class, settings.seed),
+            _Drawing(model, reader, learner.loss, rate, floor, of_a_class, settings.seed),
             chunks.columns,
         )
     )
@@ -81,16 +81,11 @@ def _pilot_rows(
     return _joined(kept)
 
 
-def _surprise(scores: np.ndarray, truth: np.ndarray, scale: float) -> np.ndarray:
-    """The size of a row's slope: its residual over `scale`, or the probability that went to wrong classes."""
-    return np.abs(scores[0] - truth) / scale if len(scores) == 1 else -np.expm1(-row_losses(scores, truth))
-
-
 @dataclass(frozen=True)
 class _Drawing:
     model: Model
     reader: Reader
-    scale: float  # of a numeric target
+    loss: Loss
     rate: float
     floor: float
     of_a_class: float  # the share of all rows that any class may keep whole
@@ -102,7 +97,9 @@ class _Drawing:
         for batch in batches:
             with held_notes():
                 batch, truth, _, training_weight = self.reader.read(batch)
-                surprise = _surprise(self.model.infer(batch).scores, truth, self.scale) + self.floor
+                surprise = (
+                    self.loss.misses(self.model.responses(self.model.infer(batch).scores), truth) + self.floor
+                )
             chance = self.rate * training_weight * surprise
             if self.model.classes:
                 chance = np.maximum(chance, (self.of_a_class * len(truth) + 10) / np.bincount(truth)[truth])

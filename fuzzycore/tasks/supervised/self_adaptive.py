@@ -13,7 +13,7 @@ import numpy as np
 from fuzzycore.decision.front import Front
 from fuzzycore.decision.preferences import MAX_OBJECTIVES, excess, signs
 from fuzzycore.encoding.layout import CONDITIONS, HOME, MAX_WEIGHT, genome_length, split
-from fuzzycore.encoding.variation import Breeder
+from fuzzycore.encoding.variation import Variation
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.model import Model
 from fuzzycore.tasks.supervised.learner import Learner
@@ -30,9 +30,10 @@ from fuzzycore.tasks.supervised.results import Conclusion
 from fuzzycore.tasks.supervised.target import check_magnitude
 from fuzzycore.tasks.supervised.task import Supervised
 from fuzzycore.tasks.task import Members, Parents, Stage, breached
+from fuzzycore.training.blocks import blocked
 from fuzzycore.training.measures import MEASURES
 
-# The steering genes, each from 0 to 1. At 0 they change nothing.
+# The strategy genes, each from 0 to 1. At 0 they change nothing.
 _STIFFNESS = 0  # how hard peaks are pulled home
 _FROZEN = 1  # above one half, refinement leaves the peaks to mutation
 _THRIFT = 2  # what a new variable must gain
@@ -47,7 +48,7 @@ _OF_CLASSES = {"balanced_accuracy", "g_mean", "f1"}
 _NOT_OF_PEAKS = {"error", "nauck", *_COUNTS, *_OF_COLUMNS, *MEASURES}
 
 
-class Steered(Supervised):
+class SelfAdaptive(Supervised):
     front_size = 100
     generations = 3
     least_gain = 0.01
@@ -82,26 +83,26 @@ class Steered(Supervised):
         return np.append(lower, np.zeros(len(self.in_use))), np.append(upper, np.ones(len(self.in_use)))
 
     def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
-        """Some rungs of a plain ladder, and of a steered one."""
+        """Some steps of a plain ladder, and of a steered one."""
         genomes = []
-        for steering in (np.zeros(len(self.in_use)), rng.random(len(self.in_use)) * self.in_use):
-            rungs = self.learner.first_rungs(self._breeder(stage, steering), stage, rng)
-            chosen = np.unique(np.geomspace(1, len(rungs), count).round().astype(int) - 1)
-            genomes += [np.append(rungs[at].genome, steering) for at in chosen]
+        for strategy in (np.zeros(len(self.in_use)), rng.random(len(self.in_use)) * self.in_use):
+            steps = self.learner.first_steps(self._variation(stage, strategy), stage, rng)
+            chosen = np.unique(np.geomspace(1, len(steps), count).round().astype(int) - 1)
+            genomes += [np.append(steps[at].genome, strategy) for at in chosen]
         return self._scored(self._tipped(np.array(genomes), stage), stage)
 
     def vary(self, parents: Parents, rivals: np.ndarray, stage: Stage, rng: np.random.Generator) -> Members:
         children, no_bars = [], [1e30] * (self.learner.space.max_conditions + 1)
         for parent, mate, strength in zip(*parents, strict=True):
-            genome, steering = parent[: self.length].copy(), parent[self.length :].copy()
-            redrawn = self.in_use & (rng.random(len(steering)) < 0.2)
-            steering[redrawn] = np.maximum(rng.uniform(-0.4, 1, redrawn.sum()), 0)
-            breeder = self._breeder(stage, steering)
-            if self._disturb(genome, steering, rng) or (redrawn.any() and rng.random() < 0.5):
-                child = breeder.refined(genome, 10)
+            genome, strategy = parent[: self.length].copy(), parent[self.length :].copy()
+            redrawn = self.in_use & (rng.random(len(strategy)) < 0.2)
+            strategy[redrawn] = np.maximum(rng.uniform(-0.4, 1, redrawn.sum()), 0)
+            variation = self._variation(stage, strategy)
+            if self._disturb(genome, strategy, rng) or (redrawn.any() and rng.random() < 0.5):
+                child = variation.refined(genome, 10)
             else:
-                child = breeder.child(genome, mate[: self.length], strength, 1, no_bars, rng)
-            children.append(np.append(child.genome, steering))
+                child = variation.child(genome, mate[: self.length], strength, 1, no_bars, rng)
+            children.append(np.append(child.genome, strategy))
         return self._scored(self._tipped(np.array(children), stage), stage)
 
     def score(self, genomes: np.ndarray, stage: Stage) -> Members:
@@ -158,20 +159,23 @@ class Steered(Supervised):
         prices = np.array([costs.get(feature.variable.column, 0.0) for feature in features])
         return prices / (prices.mean() + 1e-300) + ("variables" in self.names)
 
-    def _breeder(self, stage: Stage | None, steering: np.ndarray) -> Breeder:
-        breeder, steering = copy(self.learner.breeder(stage)), steering * self.in_use
-        space, rows = breeder.space, breeder.rows
-        stiffness = space.prior.stiffness * (10 * rows.total) ** steering[_STIFFNESS]
-        prior = space.prior._replace(stiffness=float(stiffness), frozen=bool(steering[_FROZEN] > 0.5))
-        breeder.space = space._replace(prior=prior)
-        toll = (0.1 * rows.total + 1) ** steering[_THRIFT] - 1
-        breeder.scan = breeder.scan._replace(tolls=breeder.scan.tolls + toll * self.prices)
-        if steering[_TILTS:].any():
-            weight = rows.weight * (30 ** steering[_TILTS:])[rows.target.astype(int)]
-            breeder.rows = rows._replace(weight=(weight * rows.total / weight.sum()).astype(np.float32))
-        return breeder
+    def _variation(self, stage: Stage | None, strategy: np.ndarray) -> Variation:
+        variation, strategy = copy(self.learner.variation(stage)), strategy * self.in_use
+        space, rows = variation.space, variation.rows
+        stiffness = space.prior.stiffness * (10 * rows.total) ** strategy[_STIFFNESS]
+        prior = space.prior._replace(stiffness=float(stiffness), frozen=bool(strategy[_FROZEN] > 0.5))
+        variation.space = space._replace(prior=prior)
+        entry_price = (0.1 * rows.total + 1) ** strategy[_THRIFT] - 1
+        variation.score_test = variation.score_test._replace(
+            entry_prices=variation.score_test.entry_prices + entry_price * self.prices
+        )
+        if strategy[_TILTS:].any():
+            classes = self.learner.seen(stage).truth
+            weight = rows.weight * blocked([30 ** strategy[_TILTS:][classes]], 1, len(classes))[:, 0]
+            variation.rows = rows._replace(weight=(weight * rows.total / weight.sum()).astype(np.float32))
+        return variation
 
-    def _disturb(self, genome: np.ndarray, steering: np.ndarray, rng: np.random.Generator) -> bool:
+    def _disturb(self, genome: np.ndarray, strategy: np.ndarray, rng: np.random.Generator) -> bool:
         """Now and then, make a change that costs accuracy and may serve another objective."""
         space, draw = self.learner.space, rng.random()
         _, rules, partitions = split(space, genome)
@@ -183,8 +187,8 @@ class Steered(Supervised):
         elif 0.15 < draw < 0.2 and "longest_rule" in self.names:
             lengths = (tested > 0).sum(axis=1)
             tested[lengths == lengths.max(), rng.integers(lengths.max())] = 0
-        elif draw > 0.6 and steering[_FROZEN] > 0.5 and (terms := int(partitions[feature, 0])) > 1:
-            peaks, homes = partitions[feature, 1 : 1 + terms], space.boxes[feature, terms, :terms, HOME]
+        elif draw > 0.6 and strategy[_FROZEN] > 0.5 and (terms := int(partitions[feature, 0])) > 1:
+            peaks, homes = partitions[feature, 1 : 1 + terms], space.peak_bounds[feature, terms, :terms, HOME]
             peaks += homes - peaks if draw > 0.9 else rng.normal(0, 0.3, terms) * np.gradient(homes)
         else:
             return False
@@ -193,8 +197,8 @@ class Steered(Supervised):
     def _refined(self, genomes: np.ndarray, stage: Stage | None) -> np.ndarray:
         refined = genomes.copy()
         for genome in refined:
-            breeder = self._breeder(stage, genome[self.length :])
-            genome[: self.length] = breeder.refined(genome[: self.length], 10).genome
+            variation = self._variation(stage, genome[self.length :])
+            genome[: self.length] = variation.refined(genome[: self.length], 10).genome
         return self._tipped(refined, stage)
 
     def _tipped(self, genomes: np.ndarray, stage: Stage | None) -> np.ndarray:
@@ -217,7 +221,7 @@ class Steered(Supervised):
         return genomes
 
     def _model(self, genome: np.ndarray) -> Model:
-        return self.learner.decoder.model(genome[: self.length], 0.02)
+        return self.learner.form.model(genome[: self.length], 0.02)
 
     def _values(self, model: Model, stage: Stage | None) -> dict[str, float]:
         subject = Subject(model, self.learner.seen(stage), self.learner, self.settings, self.prior)
@@ -234,7 +238,7 @@ class Steered(Supervised):
                 name == "error" or name in MEASURES or name.startswith(CLASS_ERROR)
                 for name in self.objectives
             ]
-            objectives += errors * sizes * (1 if self.learner.space.classify else 2 * objectives)
+            objectives += errors * sizes * (1 if self.learner.examples.target.classes else 2 * objectives)
         over = np.array([excess(value, self.limits) for value in values])
-        lacking = [self.learner.breeder(stage).lacks_required(genome[: self.length]) for genome in genomes]
+        lacking = [self.learner.variation(stage).lacks_required(genome[: self.length]) for genome in genomes]
         return Members(genomes, breached(objectives, over + lacking))

@@ -3,18 +3,22 @@
 import numpy as np
 
 from fuzzycore.encoding.features import Features
+from fuzzycore.encoding.forms.form import Form
 from fuzzycore.encoding.layout import DIRECTION, GRANULARITIES, REQUIRED, Prior, Space
 from fuzzycore.encoding.screening import SHORTLIST
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.tasks.supervised.options import Settings
 from fuzzycore.tasks.supervised.target import Target
+from fuzzycore.training.losses.loss import Loss
 
 
-def make_space(features: Features, target: Target, settings: Settings, scarcity: float = 0.0) -> Space:
+def make_space(
+    features: Features, target: Target, loss: Loss, form: type[Form], settings: Settings, scarcity: float
+) -> Space:
     """`scarcity` is the share of the rows' worth that class weights take away."""
     if not features.each:
         raise InputError("The table has no usable column besides the target.")
-    outputs = len(target.classes) if len(target.classes) > 2 else 1
+    outputs = loss.outputs
     table = features.table.copy()
     numbers = {feature.variable.name: at for at, feature in enumerate(features.each) if not feature.members}
     if settings.monotone and outputs > 1:
@@ -41,25 +45,26 @@ def make_space(features: Features, target: Target, settings: Settings, scarcity:
         if column not in columns:
             raise InputError(f"The column {column!r} is required, but it is excluded or cannot be used.")
         table[columns.index(column), REQUIRED] = 1
-    max_rules = min(settings.max_rules or settings.max_conditions, settings.max_conditions)
-    max_conditions = min(settings.max_conditions, max_rules * settings.longest_rule)
+    usual = form.most_rules and max(form.most_rules, 2 * len(target.classes), len(settings.require))
+    max_rules = min(settings.max_rules or usual or settings.max_conditions, settings.max_conditions)
+    slopes = min(form.most_slopes, len(numbers))
+    max_conditions = min(settings.max_conditions, max_rules * (settings.longest_rule + slopes))
     if (required := table[:, REQUIRED].sum()) > max_rules:
         raise InputError(
             f"The limits allow {max_rules} rules, which is too few for {required} required columns."
         )
     limits = max_rules, max_conditions, settings.longest_rule
     return Space(
-        bool(target.classes),
         outputs,
         *limits,
         table,
-        features.boxes,
+        features.peak_bounds,
         features.knots,
-        _prior(len(table), target, scarcity),
+        _prior(len(table), target, loss, scarcity),
     )
 
 
-def _prior(features: int, target: Target, scarcity: float) -> Prior:
+def _prior(features: int, target: Target, loss: Loss, scarcity: float) -> Prior:
     """Among thousands of columns some fit noise by chance, so there each one must earn its place.
 
     Where class weights make a few rows decide, sharp terms and conjunctions would fit those rows alone.
@@ -70,7 +75,7 @@ def _prior(features: int, target: Target, scarcity: float) -> Prior:
         return plenty + min(1.0, max(scarcity, 0.0) / 0.7) * (few - plenty)
 
     return Prior(
-        ridge=between(0.15, 1.0) if target.classes else 0.3,
+        ridge=between(loss.ridge, 1.0),
         stiffness=between(8.0, 40.0),
         condition=between(0.6, 0.1),
         two_sides=between(1.0, 3.0),
@@ -78,4 +83,6 @@ def _prior(features: int, target: Target, scarcity: float) -> Prior:
         categories=0.5,
         conjunction=between(1.0, 3.0),
         variable=max(0.0, 2 * float(np.log(features / SHORTLIST))),
+        # One wild number can pay for a rule of its own, which no wrong class can.
+        support=0.0 if target.classes else 8.0,
     )

@@ -27,17 +27,17 @@ _VOTE = 2.0  # a rule's weight for its class, until refinement sets it
 
 def seed_genome(learner: Learner, model: Model) -> np.ndarray:
     """The rules that cover most rows come first, and one that is too long keeps its narrowest conditions."""
-    space, examples, decoder = learner.space, learner.examples, learner.decoder
-    if set(model.classes) != set(decoder.classes):
+    space, examples, problem = learner.space, learner.examples, learner.form.problem
+    if set(model.classes) != set(problem.classes):
         raise InputError(
             f"The model to start from predicts {list(model.classes) or 'numbers'}, "
-            f"and {decoder.target!r} is taken as {list(decoder.classes) or 'numbers'}."
+            f"and {problem.target!r} is taken as {list(problem.classes) or 'numbers'}."
         )
     genome, values = np.zeros(genome_length(space)), examples.values[:_ROWS]
     _, slots, partitions = split(space, genome)
     features = {
         each.variable.name: (at, each)
-        for at, each in enumerate(decoder.features)
+        for at, each in enumerate(problem.features)
         if each.variable.is_category or not each.members
     }
     for slot, rule in zip(slots, sorted(model.rules, key=lambda rule: -rule.covers), strict=False):
@@ -56,11 +56,13 @@ def seed_genome(learner: Learner, model: Model) -> np.ndarray:
         if rule.label is None:
             firing = np.prod([np.ones(len(values)), *(degrees for *_, degrees in tests)], axis=0) + 1e-12
             mean = np.average(examples.truth[:_ROWS], weights=firing)
-            slot[WEIGHT] = (mean - decoder.centre) / decoder.scale
+            slot[WEIGHT] = (
+                problem.loss.targets(np.array([mean])).item() - problem.loss.expected(np.zeros(1)).item()
+            )
         elif space.outputs > 1:
-            slot[OUTPUT], slot[WEIGHT] = decoder.classes.index(rule.label), _VOTE
+            slot[OUTPUT], slot[WEIGHT] = problem.classes.index(rule.label), _VOTE
         else:
-            slot[WEIGHT] = _VOTE if decoder.classes.index(rule.label) else -_VOTE
+            slot[WEIGHT] = _VOTE if problem.classes.index(rule.label) else -_VOTE
     if not slots[:, CONDITIONS].any():
         raise InputError("The model to start from has no rule on a column that this search uses.")
     return genome
@@ -70,7 +72,7 @@ def _partition(learner: Learner, feature: int, wanted: int, genes: np.ndarray) -
     """Give a feature the allowed number of terms that is nearest to the model's. Returns the peaks' values."""
     allowed = learner.space.features[feature, GRANULARITIES]
     terms = min((n for n in range(2, MAX_TERMS + 1) if allowed >> n & 1), key=lambda n: abs(n - wanted))
-    genes[0], genes[1:] = terms, learner.space.boxes[feature, terms, :, HOME]
+    genes[0], genes[1:] = terms, learner.space.peak_bounds[feature, terms, :, HOME]
     return values_at(learner.space.knots[feature], genes[1 : 1 + terms])
 
 

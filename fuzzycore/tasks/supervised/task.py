@@ -9,7 +9,7 @@ import numpy as np
 from fuzzycore.decision.front import Front
 from fuzzycore.decision.pick import supported
 from fuzzycore.encoding.layout import bounds
-from fuzzycore.encoding.variation import Breeder, Child
+from fuzzycore.encoding.variation import Child, Variation
 from fuzzycore.tasks.supervised.all_rows import refined_on_chunks
 from fuzzycore.tasks.supervised.calibration import Calibration
 from fuzzycore.tasks.supervised.learner import Learner
@@ -41,7 +41,7 @@ class Supervised(Task):
 
     def __init__(self, learner: Learner, settings: Settings) -> None:
         self.learner, self.settings = learner, settings
-        self.measure = choose_measure(learner.examples.target, settings)
+        self.measure = choose_measure(learner.examples.target, settings, learner.loss)
         self.searches, self.samples = learner.searches, learner.samples
         self.threaded = len(learner.examples.truth) >= _ROWS_FOR_THREADS
         if learner.searches == learner.samples == 1:
@@ -52,23 +52,23 @@ class Supervised(Task):
         return bounds(self.learner.space)
 
     def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
-        return self._members(self.learner.first_rungs(self.learner.breeder(stage), stage, rng), stage)
+        return self._members(self.learner.first_steps(self.learner.variation(stage), stage, rng), stage)
 
     def vary(self, parents: Parents, rivals: np.ndarray, stage: Stage, rng: np.random.Generator) -> Members:
-        breeder, bars = self.learner.breeder(stage), self._bars(rivals, stage)
-        effort = min(1.0, _ROWS_AT_FULL_EFFORT / breeder.rows.weight.size)
+        variation, bars = self.learner.variation(stage), self._bars(rivals, stage)
+        effort = min(1.0, _ROWS_AT_FULL_EFFORT / variation.rows.weight.size)
         tries = max(1, round(_TRIES * effort))
         count = max(1, round(len(parents.genomes) * _TRIES * effort / tries))
         children = [
-            breeder.child(*parent, tries, bars, rng) for parent in list(zip(*parents, strict=True))[:count]
+            variation.child(*parent, tries, bars, rng) for parent in list(zip(*parents, strict=True))[:count]
         ]
         if stage.sample and rng.random() < _REGROWING:
-            children += self._regrown(breeder, min(children, key=lambda child: child.cost), rng)
+            children += self._regrown(variation, min(children, key=lambda child: child.cost), rng)
         return self._members(children, stage)
 
     def score(self, genomes: np.ndarray, stage: Stage) -> Members:
-        breeder, passes = self.learner.breeder(stage), 3 if stage.sample else 10
-        return self._members([breeder.refined(genome, passes) for genome in genomes], stage)
+        variation, passes = self.learner.variation(stage), 3 if stage.sample else 10
+        return self._members([variation.refined(genome, passes) for genome in genomes], stage)
 
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
         learner, chunks = self.learner, self.learner.examples.chunks
@@ -81,26 +81,27 @@ class Supervised(Task):
         errors, sizes = front.objectives.T
         count = supported([{"conditions": size} | each for size, each in zip(sizes, estimates, strict=True)])
         genomes = [
-            learner.breeder(None).refined(each, 3 if chunks else 10).genome for each in front.genomes[:count]
+            learner.variation(None).refined(each, 3 if chunks else 10).genome
+            for each in front.genomes[:count]
         ]
-        if chunks and not learner.space.tail:
+        if chunks and learner.form.adds_up:
             genomes = refined_on_chunks(learner, self.settings, genomes)
         if self.measure.tally is confusion:
             # The model with no rules keeps the classes' shares as its probabilities.
             genomes = [
                 calibration.aimed(each) if size else each for each, size in zip(genomes, sizes, strict=False)
             ]
-        models = list(map(learner.decoder.model, map(calibration.shrunk, genomes, shares), errors))
+        models = list(map(learner.form.model, map(calibration.shrunk, genomes, shares), errors))
         return conclusion.ladder(models, estimates[:count])
 
     def prepare(self) -> None:
-        self.learner.breeder(Stage()).prepare()
+        self.learner.variation(Stage()).prepare()
 
     def migrated(self, genomes: np.ndarray) -> np.ndarray | None:
         return None if super().migrated(genomes) is None else from_version_1(self.learner, genomes)
 
     def resolved(self) -> dict[str, Any]:
-        task = "classification" if self.learner.space.classify else "regression"
+        task = "classification" if self.learner.examples.target.classes else "regression"
         return {"task": task, "folds": self.learner.folds}
 
     def brood(self, population: int) -> int:
@@ -119,15 +120,15 @@ class Supervised(Task):
         """Where rules explain little, a small share of that little is not worth another epoch."""
         return np.array([1.0, 0.0])
 
-    def _regrown(self, breeder: Breeder, best: Child, rng: np.random.Generator) -> list[Child]:
+    def _regrown(self, variation: Variation, best: Child, rng: np.random.Generator) -> list[Child]:
         """More rows can show patterns that the first ladders had no way to see, and the rules that were noise."""
-        children = self.learner.ladder(breeder, best.genome, rng)
-        if breeder.space.classify and not breeder.space.tail:
-            children.append(breeder.with_exception(children[-1], rng))
+        children = self.learner.ladder(variation, best.genome, rng)
+        if self.learner.examples.target.classes and self.learner.form.adds_up:
+            children.append(variation.with_exception(children[-1], self.learner.loss.expected, rng))
         best = min(children, key=lambda child: child.cost)
         failures = 0
         while best.size and failures < 3:
-            smaller = breeder.pruned(best, rng)
+            smaller = variation.pruned(best, rng)
             if smaller.size < best.size and smaller.cost < best.cost + _PRUNING_SLACK:
                 children.append(best := smaller)
             else:
@@ -137,22 +138,22 @@ class Supervised(Task):
     def _members(self, children: list[Child], stage: Stage) -> Members:
         genomes, sizes, costs = map(np.array, zip(*children, strict=True))
         return Members(
-            genomes, np.column_stack([self.learner.errors(self.learner.breeder(stage), costs), sizes])
+            genomes, np.column_stack([self.learner.errors(self.learner.variation(stage), costs), sizes])
         )
 
     def _bars(self, rivals: np.ndarray, stage: Stage) -> list[float]:
         """The cost that would put a child of each size on the rivals' front."""
-        space, total = self.learner.space, self.learner.breeder(stage).rows.total
+        space, total = self.learner.space, self.learner.variation(stage).rows.total
         errors, sizes = rivals[moocore.is_nondominated(rivals)].T
-        costs, order = total * (errors if space.classify else np.log(errors)), sizes.argsort()
+        costs, order = total * self.learner.loss.cost(errors), sizes.argsort()
         return np.interp(np.arange(space.max_conditions + 1), sizes[order], costs[order]).tolist()
 
 
 def _thinned(archive: Members, step: float) -> Members:
-    """Smallest first, and each at least `step` times the size of the one before, but for round sizes."""
+    """Smallest first, and each at least `step` times the size of the one before."""
     order, kept = archive.objectives[:, 1].argsort(), list[int]()
     for member in order[::-1]:
         size = archive.objectives[member, 1]
-        if not kept or size * step <= archive.objectives[kept[-1], 1] or size in (10, 20, 40):
+        if not kept or size * step <= archive.objectives[kept[-1], 1]:
             kept.append(member)
     return archive.take(np.array(kept[::-1]))

@@ -199,6 +199,8 @@ def _check(model: Model, settings: Settings, objectives: Sequence[str]) -> None:
         raise InputError(
             "An output that holds its previous value depends on the order of rows, and cannot be tuned."
         )
+    if model.link != "identity":
+        raise InputError("A model whose rules multiply cannot be tuned. Fit again with --start-from.")
     if settings.target and len(model.targets) > 1:
         raise InputError("A model with several outputs takes a column for each by its name, and no target.")
 

@@ -1,11 +1,15 @@
-"""From a genome to the model that users read, with every number rounded to the digits that are printed."""
+"""What all forms of rule share: from a genome's conditions and partitions to those that users read."""
 
-from dataclasses import dataclass, field, replace
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
 from itertools import pairwise
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from fuzzycore.encoding.features import Feature
+from fuzzycore.encoding.forms.tail import STRAIGHT
 from fuzzycore.encoding.layout import (
     CONDITIONS,
     DIGIT_BITS,
@@ -14,53 +18,55 @@ from fuzzycore.encoding.layout import (
     HOME,
     LOW,
     MAX_TERMS,
-    OUTPUT,
-    WEIGHT,
     Space,
     genome_length,
-    split,
 )
 from fuzzycore.encoding.peak_bounds import values_at
+from fuzzycore.encoding.variation import Variation
 from fuzzycore.model.model import Model
 from fuzzycore.model.rounding import round_to
-from fuzzycore.model.rule import Condition, Label, Rule
+from fuzzycore.model.rule import Condition, Label
 from fuzzycore.model.variable import Variable, partition
+from fuzzycore.training.blocks import Rows
+from fuzzycore.training.losses.loss import Loss
 
 
-@dataclass(frozen=True)
-class Decoder:
-    space: Space
-    features: tuple[Feature, ...]
+class Problem(NamedTuple):
+    """What the models predict, and from what."""
+
     target: str
     classes: tuple[Label, ...]
     columns: tuple[str, ...]
-    centre: float = 0.0  # of a numeric target
-    scale: float = 1.0
-    term_names: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    features: tuple[Feature, ...]
+    loss: Loss
+    term_names: Mapping[str, tuple[str, ...]]  # the user's own, by variable
+    truth: np.ndarray
 
+
+class Form(ABC):
+    """A form of rule says which genes a rule has, how they vary, and which model they stand for."""
+
+    for_classes: ClassVar[bool]
+    adds_up: ClassVar[bool] = True
+    most_rules: ClassVar[int | None] = None  # unless the user says otherwise
+    most_slopes: ClassVar[int] = 0  # in one conclusion
+    tail_features: tuple[int, ...] = ()  # the genes after a rule's conditions that name a feature
+
+    def __init__(self, space: Space, problem: Problem, sets: int = STRAIGHT) -> None:
+        """`sets` says which membership functions the terms have. A form may extend the `space`."""
+        self.space, self.problem, self.features, self.loss = space, problem, problem.features, problem.loss
+
+    def variation(self, rows: Rows) -> Variation:
+        return Variation(self.space, rows)
+
+    @abstractmethod
     def model(self, genome: np.ndarray, error: float) -> Model:
-        """`error` is the model's cost for each row. A closer fit to a number earns more digits."""
-        biases, slots, partitions = split(self.space, genome)
-        slots = slots[slots[:, CONDITIONS] > 0]
-        fineness = 0.05 if self.classes else min(0.05, error / 10)
-        step = 0.01 if self.classes else self.scale * error / 25
-        variables = self._variables(partitions, fineness)
-        rules = []
-        for slot in sorted(slots.tolist(), key=lambda slot: (self._class_of(slot), -abs(slot[WEIGHT]))):
-            conditions = tuple(self._condition(at, code, variables) for at, code in self._tests(slot))
-            weight = round_to(slot[WEIGHT] * self.scale, step) or round_to(
-                slot[WEIGHT] * self.scale, step / 1e4
-            )
-            label = self.classes[self._class_of(slot)] if self.classes else None
-            rules.append(Rule(conditions, self.target, label, abs(weight) if self.classes else weight))
-        default = [round_to(self.centre + self.scale * bias, step) for bias in biases.tolist()]
-        default = [0.0] * (len(self.classes) == 2) + default
-        return Model(self.target, self.classes, tuple(default), tuple(rules), self.columns)
+        """The model, rounded to the digits that are printed. A smaller `error` of the search earns more digits."""
 
     def home_peaks(self, variable: Variable) -> list[float]:
         """Where a variable's peaks stood before tuning."""
         at, terms = [each.variable.name for each in self.features].index(variable.name), len(variable.terms)
-        return self._values(at, self.space.boxes[at, terms, :terms, HOME]).tolist()
+        return self._values(at, self.space.peak_bounds[at, terms, :terms, HOME]).tolist()
 
     def vocabulary(self, terms: int) -> Model:
         """A model with no rules that has every variable, each with this many terms at home if it allows them."""
@@ -73,13 +79,12 @@ class Decoder:
                     if self.space.features[at, GRANULARITIES] >> count & 1
                 ]
                 count = min(allowed, key=lambda count: abs(count - terms))
-                genes = np.append(count, self.space.boxes[at, count, :, HOME])
+                genes = np.append(count, self.space.peak_bounds[at, count, :, HOME])
                 variables[feature.variable.name] = self._variable(at, genes, 0.05)
         return replace(self.model(np.zeros(genome_length(self.space)), 1.0), inputs=tuple(variables.values()))
 
-    def _class_of(self, slot: list[float]) -> int:
-        """Two classes share one score, so the sign of a rule's weight says which one it speaks for."""
-        return int(slot[WEIGHT] > 0) if len(self.classes) == 2 else int(slot[OUTPUT])
+    def _conditions(self, slot: list[float], variables: dict[int, Variable]) -> tuple[Condition, ...]:
+        return tuple(self._condition(at, code, variables) for at, code in self._tests(slot))
 
     def _tests(self, slot: list[float]) -> list[tuple[int, int]]:
         """The feature and the code of each of a rule's conditions, in the order of their names."""
@@ -102,16 +107,17 @@ class Decoder:
         exact = self._values(at, genes[1 : 1 + terms]).tolist()
         distances = [np.inf, *(b - a for a, b in pairwise(exact)), np.inf]
         steps = [fineness * min(pair) for pair in pairwise(distances)]
-        # Rounding keeps a peak in its box, unless that is narrower than a step, and always in the range.
-        boxes = self._values(at, self.space.boxes[at, terms, :terms, LOW : HIGH + 1])
+        # Rounding keeps a peak in its limits, unless that is narrower than a step, and always in the range.
+        peak_bounds = self._values(at, self.space.peak_bounds[at, terms, :terms, LOW : HIGH + 1])
         peaks = [
             round_to(
                 round_to(peak, step, (low, high) if high - low > 2 * step else None), step, variable.span
             )
-            for peak, step, (low, high) in zip(exact, steps, boxes.tolist(), strict=True)
+            for peak, step, (low, high) in zip(exact, steps, peak_bounds.tolist(), strict=True)
         ]
         return replace(
-            variable, terms=partition(peaks, self.term_names.get(variable.name, variable.term_names(terms)))
+            variable,
+            terms=partition(peaks, self.problem.term_names.get(variable.name, variable.term_names(terms))),
         )
 
     def _condition(self, at: int, code: int, variables: dict[int, Variable]) -> Condition:

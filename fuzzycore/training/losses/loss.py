@@ -1,0 +1,71 @@
+"""What the search needs to know about a loss. Nothing outside this package knows any loss by its name."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from fuzzycore.model.rule import Link
+from fuzzycore.training.measures import Measure
+
+Block = Any  # a pointer to float32 values: BLOCK of them for each output, one output after another
+
+
+class Loss(ABC):
+    """A loss, made for the outcomes of one table.
+
+    The kernel works on standardised scores: a model's own score is `centre` plus `scale` times the kernel's.
+    """
+
+    link: ClassVar[Link] = "identity"
+    measure: Measure  # what the loss is reported as, and what the pick goes by
+    # kernel(scores, targets, weight, slopes, curvatures, outputs, setting) is compiled by numba. For one block
+    # of rows it returns the weighted loss, and fills in its first and second derivatives by each score. Several
+    # scores compete, as classes do: their curvatures q stand for the Hessian diag(q) - q q' / sum(q).
+    kernel: ClassVar[Callable[..., Any]]
+    # Twice the mean loss estimates the dispersion, such as a normal error's variance, within these bounds.
+    dispersion: ClassVar[tuple[float, float]] = (1.0, 1.0)
+    # The precision of the normal prior on a rule's weight.
+    ridge: ClassVar[float]
+
+    outputs = 1  # how many scores a row has
+    centre, scale, setting = 0.0, 1.0, 0.0
+
+    @abstractmethod
+    def __init__(self, truth: np.ndarray, weight: np.ndarray) -> None:
+        """`truth` holds numbers, or the positions of classes. Outcomes that the loss cannot take raise InputError."""
+
+    @abstractmethod
+    def targets(self, truth: np.ndarray) -> np.ndarray:
+        """The outcomes as the kernel takes them, as (outputs, rows)."""
+
+    @abstractmethod
+    def expected(self, scores: np.ndarray) -> np.ndarray:
+        """The targets that rows with these scores of the kernel have on average."""
+
+    def answers(self, scores: np.ndarray) -> np.ndarray:
+        """The kernel's scores as measures take them: a number in the target's unit, or a score for each class."""
+        return self.centre + self.scale * scores
+
+    @abstractmethod
+    def misses(self, answers: np.ndarray, truth: np.ndarray) -> np.ndarray:
+        """The size of each row's slope, on a scale on which the model without rules has about 1."""
+
+    def error(self, cost: np.ndarray) -> np.ndarray:
+        """The search's first objective, which rises with the cost for each row. 0 stands for a perfect fit."""
+        return cost
+
+    def cost(self, error: np.ndarray) -> np.ndarray:
+        """The inverse of `error`."""
+        return error
+
+
+class DispersedLoss(Loss):
+    """A loss whose dispersion is estimated. Its cost is a log, so its error is the root of the dispersion."""
+
+    def error(self, cost: np.ndarray) -> np.ndarray:
+        return np.exp(cost - 0.5)
+
+    def cost(self, error: np.ndarray) -> np.ndarray:
+        return np.log(error) + 0.5
