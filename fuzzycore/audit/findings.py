@@ -13,7 +13,7 @@ from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
 from fuzzycore.model.rule import value_text
 from fuzzycore.model.text import size_text
-from fuzzycore.model.uncompiled import compiling_late
+from fuzzycore.model.uncompiled import numpy_first
 from fuzzycore.model.variable import Variable
 from fuzzycore.quoting import printable
 
@@ -60,7 +60,7 @@ class Audit:
         return "\n".join(map(printable, lines))
 
 
-@compiling_late()
+@numpy_first()
 def audit(
     model: Model,
     X: Any = None,

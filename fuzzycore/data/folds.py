@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from fuzzycore.data.columns.cells import is_text, shielded
+from fuzzycore.data.columns.cells import is_text, with_safe_name
 from fuzzycore.errors import InputError
 
 NEVER_HELD_OUT = -1
@@ -22,12 +22,12 @@ def ranks(frame: pl.DataFrame, name: str) -> np.ndarray:
         raise InputError(
             f"Validation goes by the column {name!r}, which has missing values. Fill them in or drop those rows."
         )
-    return shielded(frame[name]).rank("dense").to_numpy()
+    return with_safe_name(frame[name]).rank("dense").to_numpy()
 
 
 def time_ranks(frame: pl.DataFrame, name: str) -> np.ndarray:
     """`ranks` in time order. Text must be quarters, or numbers of one width with the year first."""
-    column = shielded(frame[name])
+    column = with_safe_name(frame[name])
     if not is_text(column) or column.dtype == pl.Enum or column.has_nulls():
         return ranks(frame, name)
     text = column.cast(pl.String).str.replace(r"(?i)^([QH][1-4])\W*(\d{4})$", "${2}${1}").str.to_lowercase()

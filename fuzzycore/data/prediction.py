@@ -10,7 +10,7 @@ from fuzzycore.data.columns.cells import is_text
 from fuzzycore.data.columns.values import variable_matrix
 from fuzzycore.data.frames import as_frame
 from fuzzycore.model.model import Model
-from fuzzycore.model.notes import further_on
+from fuzzycore.model.notes import row_offset
 from fuzzycore.model.unusual import UnusualValues
 
 
@@ -28,7 +28,7 @@ def in_batches(
         return answer(model.infer_counting(X, unusual).scores)
     rows = getattr(X, "iloc", X)
     for start in range(0, len(X), size):
-        with further_on(start):
+        with row_offset(start):
             scores = model.infer_counting(rows[start : start + size], unusual).scores
         model, some = model.continued(scores), answer(scores)
         if not start:

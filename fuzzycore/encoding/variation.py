@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzycore.compilation.aside import compiling_aside
+from fuzzycore.compilation.background import compiling_in_background
 from fuzzycore.encoding.layout import REQUIRED, Space, genome_length, split
 from fuzzycore.encoding.mutation import Move, make_move
 from fuzzycore.encoding.refinement import refine
@@ -49,7 +49,7 @@ class Breeder:
     def prepare(self) -> None:
         """Compile or load the kernels."""
         genome = np.zeros(genome_length(self.space))
-        with compiling_aside(*self._descent(genome, 1, 0.0, np.inf)):
+        with compiling_in_background(*self._descent(genome, 1, 0.0, np.inf)):
             self._move(genome, genome, Move.NONE, 0, 0)
             self._residual(genome)
         self.refined(genome, 1)

@@ -11,7 +11,7 @@ import polars as pl
 from fuzzycore.explain.scores import Explanation, flagged, short
 from fuzzycore.model.combination import conclusion_plan
 from fuzzycore.model.output import Output
-from fuzzycore.model.uncompiled import compiling_late
+from fuzzycore.model.uncompiled import numpy_first
 
 _COLUMNS: dict[str, Any] = {
     "row": pl.Int64,
@@ -62,7 +62,7 @@ class OutputExplanation(Explanation):
         return pl.DataFrame({name: [line.get(name) for line in lines] for name in _COLUMNS}, _COLUMNS)
 
     @cached_property
-    @compiling_late()
+    @numpy_first()
     def _concluded(self) -> list[tuple[list[int], np.ndarray]]:
         """For each output: each conclusion's rule, and (conclusions, lower, upper and value, rows)."""
         model, found = self.model, []
@@ -77,7 +77,7 @@ class OutputExplanation(Explanation):
         return found
 
     @cached_property
-    @compiling_late()
+    @numpy_first()
     def _intervals(self) -> np.ndarray | None:
         positions = np.arange(len(self.model.variables))
         return self.model.infer_bounds(self.values, positions) if self.model.is_type2 else None

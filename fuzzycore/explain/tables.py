@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fuzzycore.data.columns.cells import tidy, unread
+from fuzzycore.data.columns.cells import tidy, unreadable_rows
 from fuzzycore.data.columns.spellings import UNSEEN
 from fuzzycore.data.columns.values import variable_columns, variable_matrix
 from fuzzycore.data.frames import as_frame
@@ -14,8 +14,8 @@ from fuzzycore.errors import InputError
 from fuzzycore.explain.outputs import OutputExplanation
 from fuzzycore.explain.scores import Explanation
 from fuzzycore.model.model import Model
-from fuzzycore.model.notes import further_on
-from fuzzycore.model.uncompiled import compiling_late
+from fuzzycore.model.notes import row_offset
+from fuzzycore.model.uncompiled import numpy_first
 from fuzzycore.model.variable import Variable
 
 Batches = Iterable[tuple[int, pl.DataFrame]]  # each after the count of the rows before it
@@ -24,7 +24,7 @@ Batches = Iterable[tuple[int, pl.DataFrame]]  # each after the count of the rows
 _ROWS_AT_ONCE, _CELLS_AT_ONCE = 4096, 1 << 20
 
 
-@compiling_late()
+@numpy_first()
 def explain(model: Model, X: Any) -> Explanation:
     frame, variables = as_frame(X, model.columns), model.variables
     values = variable_matrix(variables, frame)
@@ -49,12 +49,12 @@ def explained(
     holds = any(output.holds for output in model.outputs)
     for done, frame, is_wanted in _runs(batches, rows or (), size):
         if is_wanted:
-            with further_on(done):
+            with row_offset(done):
                 explanation = explain(model, frame)
             yield done + 1, explanation
             model = model.continued(np.atleast_2d(explanation.scores.T))
         elif holds:
-            with further_on(done):
+            with row_offset(done):
                 model = model.continued(model.infer(frame).scores)
 
 
@@ -86,5 +86,5 @@ def _unseen(variable: Variable, values: np.ndarray, frame: pl.DataFrame) -> np.n
     if variable.reading == "ordered":
         # An unknown level has no place in the order, so it was read as a gap.
         column = variable_columns([variable], frame)[variable.column]
-        found[unread(tidy(column), pl.Series(values, nan_to_null=True)).to_numpy()] = True
+        found[unreadable_rows(tidy(column), pl.Series(values, nan_to_null=True)).to_numpy()] = True
     return found

@@ -4,19 +4,19 @@ import numpy as np
 
 from fuzzycore.model.program import AVERAGES, EXPERT, OPERATION, SETS, Program
 from fuzzycore.model.steps.averages import average_step
+from fuzzycore.model.steps.dispatch import python_or_compiled
 from fuzzycore.model.steps.expert import expert_step
 from fuzzycore.model.steps.sets import set_step
 from fuzzycore.model.steps.sums import sum_step
-from fuzzycore.model.steps.twins import twinned
 
 
-@twinned
+@python_or_compiled
 def run(program: Program, room: np.ndarray, scratch: np.ndarray, rows: int) -> None:
     """Fill `room` (registers, rows) from its first registers, the variables."""
     _run(program, room, scratch, rows, program.averages, program.sets, program.expert)
 
 
-@twinned
+@python_or_compiled
 def _run(
     program: Program,
     room: np.ndarray,

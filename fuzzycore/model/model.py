@@ -20,7 +20,7 @@ from fuzzycore.model.rule import Label, Rule
 from fuzzycore.model.soundness import check_model
 from fuzzycore.model.term import Term
 from fuzzycore.model.text import model_text
-from fuzzycore.model.uncompiled import compiling_late
+from fuzzycore.model.uncompiled import numpy_first
 from fuzzycore.model.unusual import ROWS_TO_JUDGE, UnusualValues
 from fuzzycore.model.variable import Variable
 
@@ -251,4 +251,4 @@ class Model:
 
 def _pace(X: Any) -> AbstractContextManager[None]:
     """Arrays are how a service asks again and again, so they take the compiled loop from the first call."""
-    return nullcontext() if isinstance(X, np.ndarray) else compiling_late()
+    return nullcontext() if isinstance(X, np.ndarray) else numpy_first()

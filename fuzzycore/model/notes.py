@@ -16,7 +16,7 @@ _passed = ContextVar("passed", default=(0, 0))
 
 
 @contextmanager
-def further_on(rows: int, lines: int = 0) -> Iterator[None]:
+def row_offset(rows: int, lines: int = 0) -> Iterator[None]:
     """Messages about a batch count its rows and lines from the start of the whole table."""
     before = _passed.get()
     token = _passed.set((before[0] + rows, before[1] + lines))

@@ -25,7 +25,7 @@ _seconds_left = 0.7  # about what it takes to import numba and load a kernel
 
 
 @contextmanager
-def compiling_late() -> Iterator[None]:
+def numpy_first() -> Iterator[None]:
     """Run without numba until that has cost about as much as loading it. Searches never do."""
     token = _is_allowed.set(True)
     try:

@@ -17,9 +17,10 @@ from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
 from fuzzycore.model.rule import value_text
 from fuzzycore.model.text import default_text, size_text
-from fuzzycore.model.uncompiled import compiling_late
+from fuzzycore.model.uncompiled import numpy_first
 from fuzzycore.model.variable import Variable
-from fuzzycore.plots.layout import column_words, extent, front_axes, landmark, term_curves
+from fuzzycore.plots.front_axes import column_words, front_axes
+from fuzzycore.plots.term_curves import extent, label_position, term_curves
 from fuzzycore.quoting import printable
 
 _BLUE, _GREY, _PICK = "#1f5fa8", "#8a94a3", "#d9730d"
@@ -73,7 +74,7 @@ def _parallel(ax: Axes, columns: dict[str, np.ndarray], pick: int) -> None:
     ax.spines[:].set_visible(False)
 
 
-@compiling_late()
+@numpy_first()
 def plot_model(model: Model, X: Any = None, figure: Figure | None = None) -> Figure:
     """The rules above each variable's terms, which are drawn over the rows of `X` if it is given."""
     numbers, lines = [variable for variable in model.variables if variable.terms], _rule_lines(model)
@@ -117,7 +118,7 @@ def _terms(ax: Axes, variable: Variable, values: np.ndarray) -> None:
     if variable.reading == "number":
         ax.ticklabel_format(useOffset=False, useMathText=False)
     else:
-        peaks = [landmark(term) for term in variable.terms]
+        peaks = [label_position(term) for term in variable.terms]
         ax.set_xticks(peaks, [value_text(variable, peak) for peak in peaks], rotation=30, ha="right")
     ax.set(xlabel=variable.name, xlim=(low, high), ylim=(0, 1.05), yticks=[0, 1])
     place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 3, "frameon": False}

@@ -6,7 +6,7 @@ from html import escape
 from fuzzycore.decision.front import Front
 from fuzzycore.model.model import Model
 from fuzzycore.model.text import default_text, score_text, size_text
-from fuzzycore.plots.layout import column_words
+from fuzzycore.plots.front_axes import column_words
 from fuzzycore.quoting import printable
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from fuzzycore.model.model import Model
-from fuzzycore.model.notes import further_on, held_notes
-from fuzzycore.model.uncompiled import compiling_late
+from fuzzycore.model.notes import held_notes, row_offset
+from fuzzycore.model.uncompiled import numpy_first
 from fuzzycore.model.unusual import UnusualValues
 from fuzzycore.quoting import printable
 from islands.cli.streams import csv_printer, model_batches
@@ -44,13 +44,13 @@ def _answers(
     model: Model, batches: Iterator[tuple[int, pl.DataFrame]], unusual: UnusualValues
 ) -> Iterator[pl.DataFrame]:
     for done, frame in batches:
-        with further_on(done):
+        with row_offset(done):
             scores = model.infer_counting(frame, unusual).scores
         columns = [*scores]
         if model.classes:
             columns = [pl.Series(model.classes).gather(scores.argmax(axis=0)), *model.probabilities(scores)]
         elif _has_interval(model):
-            with held_notes(), compiling_late():
+            with held_notes(), numpy_first():
                 ends = model.infer_bounds(model.values(frame), np.arange(len(model.variables)))
             columns += [*ends[: len(scores)].reshape(2 * len(scores), len(frame))]
         model = model.continued(scores)

@@ -15,7 +15,7 @@ from fuzzycore.data.options import ReadOptions
 from fuzzycore.data.readers.batches import read_batches
 from fuzzycore.errors import InputError, checked, unknown
 from fuzzycore.model.model import Inference, Model
-from fuzzycore.model.notes import further_on
+from fuzzycore.model.notes import row_offset
 from fuzzycore.model.variable import Variable
 from fuzzycore.training.measures import MEASURES
 from islands.report.run import Run
@@ -157,7 +157,7 @@ def _batches(path: str, run: Run) -> Iterator[Evidence]:
         learned = {name: learned[name] for name in ("decimal", "date_order", "gaps")}
     options = checked(ReadOptions, learned | given)
     for done, frame in read_batches(path, options, [*variables, target, *weights]):
-        with further_on(done):
+        with row_offset(done):
             batch = _evidence(frame, variables, target, weights)
         if len(batch.truth):
             yield batch

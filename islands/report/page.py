@@ -5,8 +5,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from fuzzycore.model.uncompiled import compiling_late
-from fuzzycore.plots.layout import column_words, front_axes, shown_columns
+from fuzzycore.model.uncompiled import numpy_first
+from fuzzycore.plots.front_axes import column_words, front_axes, shown_columns
 from islands.report.run import Run
 from islands.report.views import view_of
 
@@ -14,7 +14,7 @@ from islands.report.views import view_of
 _PRIVATE = {"table", "address", "read", "tune", "start_from"}
 
 
-@compiling_late()
+@numpy_first()
 def render(run: Run) -> str:
     front, view = run.front, view_of(run)
     across, up = front_axes(front.rows, run.metrics.get("objectives", ()))

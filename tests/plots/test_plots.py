@@ -8,7 +8,7 @@ import pytest
 
 from fuzzycore.model.term import Term
 from fuzzycore.model.variable import Variable
-from fuzzycore.plots.layout import term_curves
+from fuzzycore.plots.term_curves import term_curves
 from fuzzycore.quoting import printable
 from islands.service.runs.folder import RunFolder
 

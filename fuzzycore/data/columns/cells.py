@@ -28,14 +28,14 @@ def sample(rows: Rows, size: int) -> Rows:
     return rows.sample(size, seed=0)
 
 
-def shielded(column: pl.Series) -> pl.Series:
+def with_safe_name(column: pl.Series) -> pl.Series:
     """The column under a name that is safe to work with: polars takes ^...$ for a pattern."""
     name = column.name
     return column.alias(name + "\0") if name.startswith("^") and name.endswith("$") else column
 
 
 def name_of(column: pl.Series) -> str:
-    """The name as it was typed, whether or not the column is `shielded`."""
+    """The name as it was typed, whether or not the column is `with_safe_name`."""
     return column.name.removesuffix("\0")
 
 
@@ -58,7 +58,7 @@ def tidy(column: pl.Series, codes: Sequence[str] = (), labels: Collection[str] =
 
     `codes` are more such spellings, in any letter case. Those of the usual ones that are in `labels` stay.
     """
-    text = on_all_cores(shielded(column), lambda cells: cells.cast(pl.String).str.strip_chars())
+    text = on_all_cores(with_safe_name(column), lambda cells: cells.cast(pl.String).str.strip_chars())
     is_missing = text.is_in([spelling for spelling in GAPS if spelling not in labels])
     if codes:
         is_missing |= text.str.to_lowercase().is_in([code.lower() for code in codes])
@@ -83,7 +83,7 @@ def refuse_sheet_errors(column: pl.Series) -> None:
     """A spreadsheet's error here and there is a missing value. A column full of them is a broken formula."""
     if column.dtype != pl.String:
         return
-    cells = sample(shielded(column).drop_nulls(), 1000)
+    cells = sample(with_safe_name(column).drop_nulls(), 1000)
     errors = cells.filter(cells.str.contains(_SHEET_ERROR))
     if (errors == NOT_CALCULATED).any():
         raise InputError(
@@ -96,7 +96,7 @@ def refuse_sheet_errors(column: pl.Series) -> None:
         )
 
 
-def unread(text: pl.Series, values: pl.Series) -> pl.Series:
+def unreadable_rows(text: pl.Series, values: pl.Series) -> pl.Series:
     """The rows at which tidy `text` holds something, and `values` has no reading of it."""
     rows = (values.is_null() & text.is_not_null()).arg_true()
     return rows.filter(~text.gather(rows).str.to_lowercase().is_in(BLANKS)) if len(rows) else rows

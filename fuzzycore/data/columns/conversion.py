@@ -14,9 +14,9 @@ from fuzzycore.data.columns.cells import (
     note_unread,
     refuse_sheet_errors,
     sample,
-    shielded,
     tidy,
-    unread,
+    unreadable_rows,
+    with_safe_name,
     without_codes,
 )
 from fuzzycore.data.columns.dates import date_order, to_dates
@@ -49,7 +49,7 @@ def converted(
     """Each column in the type that its variable needs. Only these columns have a say in how the others are read."""
     options, found, texts = source.options, {}, dict[str, pl.Series]()
     for name, column in columns.items():
-        variable, column = used[name], shielded(column)
+        variable, column = used[name], with_safe_name(column)
         codes = (*variable.missing_codes, *options.missing_codes(name))
         refuse_sheet_errors(column)
         if variable.categories and not variable.is_calendar:
@@ -84,7 +84,7 @@ def _dates(
     orders = {notation.date_order, usual} - {None}
     order = given or date_order([text], by_custom=not orders) or (orders.pop() if len(orders) == 1 else None)
     values = to_dates(text, order, notation.first_year)
-    note_unread(text, unread(text, values), "a date")
+    note_unread(text, unreadable_rows(text, values), "a date")
     return values
 
 
@@ -100,7 +100,7 @@ def _numbers(variable: Variable, text: pl.Series, source: Source, usual: Decimal
     if values.count() < text.count():
         words = text.str.to_lowercase().replace_strict(truth_values(variable.span), default=None)
         values = values.fill_null(words.cast(values.dtype))
-    note_unread(text, unread(text, values), "a number")
+    note_unread(text, unreadable_rows(text, values), "a number")
     return values
 
 
@@ -158,7 +158,7 @@ def in_own_units(table: Table, variables: Iterable[Variable]) -> pl.DataFrame:
         name = own_name(variable.column, frame.columns)
         if variable.reading != "number" or not (written := table.notations.get(name)):
             continue
-        column, factor = shielded(frame[name]), 1.0
+        column, factor = with_safe_name(frame[name]), 1.0
         if written.unit:
             text = column.cast(pl.String) + f" {written.unit}"
             units = (

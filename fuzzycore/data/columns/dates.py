@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from fuzzycore.data.columns.cells import are_slips, name_of, on_all_cores, sample, unread
+from fuzzycore.data.columns.cells import are_slips, name_of, on_all_cores, sample, unreadable_rows
 from fuzzycore.data.columns.spellings import SERIAL_1970, SERIALS
 from fuzzycore.errors import InputError
 from fuzzycore.model.notation import DateOrder, Notation
@@ -159,7 +159,7 @@ def as_dates(
         return None
     order = given or date_order([text]) or usual
     values = to_dates(text, order, None)
-    if not are_slips(len(unread(text, values)), values.count()):
+    if not are_slips(len(unreadable_rows(text, values)), values.count()):
         return None
     if not any("%y" in (_format(cell, "dmy") or "") for cell in sample(text.drop_nulls(), 200)):
         return values, Notation(date_order=order)

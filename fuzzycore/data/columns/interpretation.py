@@ -13,9 +13,9 @@ from fuzzycore.data.columns.cells import (
     note_unread,
     on_all_cores,
     sample,
-    shielded,
     tidy,
-    unread,
+    unreadable_rows,
+    with_safe_name,
     without_codes,
 )
 from fuzzycore.data.columns.dates import as_dates, date_order, may_be_date
@@ -53,7 +53,7 @@ def interpret(
     codes = {name: options.missing_codes(name) for name in frame.columns}
     settled = {column.name for column in frame if not codes[column.name] and _is_plain_category(column)}
     columns = [
-        column if column.name in settled else _without_missing(shielded(column), codes[column.name])
+        column if column.name in settled else _without_missing(with_safe_name(column), codes[column.name])
         for column in frame
     ]
     texts = [column for column in columns if column.dtype == pl.String and column.name not in settled]
@@ -68,7 +68,7 @@ def interpret(
             kind, found = "a date", as_dates(text, options.date_order, order)
         if found is None:
             return _spelled_alike(text), Notation()
-        note_unread(text, unread(text, found[0]), kind)
+        note_unread(text, unreadable_rows(text, found[0]), kind)
         return found
 
     for at, (name, column) in enumerate(zip(frame.columns, columns, strict=True)):
@@ -84,9 +84,9 @@ def interpret(
 
 def _is_plain_category(column: pl.Series) -> bool:
     """Whether the column has a few words with one tidy spelling each, so that no cell needs a second look."""
-    if column.dtype != pl.String or shielded(column).head(5000).n_unique() > _MOST_CATEGORIES:
+    if column.dtype != pl.String or with_safe_name(column).head(5000).n_unique() > _MOST_CATEGORIES:
         return False
-    distinct = on_all_cores(shielded(column), pl.Expr.unique).drop_nulls()
+    distinct = on_all_cores(with_safe_name(column), pl.Expr.unique).drop_nulls()
     if len(distinct) > _MOST_CATEGORIES:
         return False
     words = distinct.to_list()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from fuzzycore.data.columns.cells import shielded
+from fuzzycore.data.columns.cells import with_safe_name
 from fuzzycore.data.frames import check_width
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.variable import Variable
@@ -46,4 +46,6 @@ def with_lacking_lags(frame: pl.DataFrame, variables: Sequence[Variable]) -> pl.
 def _shifted(frame: pl.DataFrame, target: str, lags: list[int]) -> pl.DataFrame:
     if lags and target not in frame.columns:
         raise unknown("column", target, frame.columns)
-    return frame.hstack([shielded(frame[target]).shift(lag).alias(lag_name(target, lag)) for lag in lags])
+    return frame.hstack(
+        [with_safe_name(frame[target]).shift(lag).alias(lag_name(target, lag)) for lag in lags]
+    )

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from fuzzycore.data.columns.cells import listed, shielded
+from fuzzycore.data.columns.cells import listed, with_safe_name
 from fuzzycore.data.columns.lags import lag_of
 from fuzzycore.data.columns.values import variable_values
 from fuzzycore.model.notes import log
@@ -29,7 +29,7 @@ def point_out_leaks(
     """Log the columns from which the target can be read off. `target` has a value for each row."""
     # The random order also keeps a table that is sorted by its target from looking like a leak.
     rows = np.random.default_rng(0).choice(len(target), min(len(target), _SAMPLE), replace=False)
-    some = shielded(target).gather(rows)
+    some = with_safe_name(target).gather(rows)
     known = (some.fill_nan(None) if some.dtype.is_float() else some).is_not_null()
     rows, some = rows[known.to_numpy()], some.filter(known)
     if len(rows) < 2 * _EVIDENCE:

@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 
 import polars as pl
 
-from fuzzycore.data.columns.cells import are_slips, name_of, sample, unread
+from fuzzycore.data.columns.cells import are_slips, name_of, sample, unreadable_rows
 from fuzzycore.data.columns.spellings import number_pattern
 from fuzzycore.errors import InputError
 from fuzzycore.model.notation import DecimalMark, Notation
@@ -153,12 +153,12 @@ def as_numbers(
         return None
     if plain_numbers(some) is None:
         read = _read(some, given or decimal_mark([some]) or ".", None)[0]
-        if read.count() < len(unread(some, read)) and read.n_unique() <= 2 * _FEW_VALUES:
+        if read.count() < len(unreadable_rows(some, read)) and read.n_unique() <= 2 * _FEW_VALUES:
             return None
         if some.n_unique() <= _FEW_VALUES and some.str.contains(r"\p{L}$").all():
             return None  # "36 months" and "60 months" are better names than numbers.
     values, notation = _read(text, given, usual)
-    rows = unread(text, values)
+    rows = unreadable_rows(text, values)
     if not len(rows):
         return values, notation
     words, distinct = text.gather(rows).n_unique(), sample(values.drop_nulls(), 1000).n_unique()

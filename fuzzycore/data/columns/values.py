@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from fuzzycore.data.columns.cells import cell_in_row, name_of, note_unread, tidy, unread
+from fuzzycore.data.columns.cells import cell_in_row, name_of, note_unread, tidy, unreadable_rows
 from fuzzycore.data.columns.conversion import Source, converted
 from fuzzycore.data.columns.names import own_name
 from fuzzycore.data.columns.spellings import UNSEEN, category_positions
@@ -93,7 +93,9 @@ def _positions(variable: Variable, text: pl.Series) -> np.ndarray:
     codes = codes.fill_null(text.replace_strict(others, default=None, return_dtype=pl.Float64))
     if len(unseen := (codes == UNSEEN).arg_true()):
         if not variable.is_category:
-            note_unread(text, unread(tidy(text), codes := codes.scatter(unseen, None)), "one of its levels")
+            note_unread(
+                text, unreadable_rows(tidy(text), codes := codes.scatter(unseen, None)), "one of its levels"
+            )
         else:
             count_unusual(
                 name_of(text),

@@ -1,16 +1,22 @@
 """Which columns of a training table become variables."""
 
-import zlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from typing import cast
 
-import numpy as np
 import polars as pl
 
 from fuzzycore.data.columns.categories import cell_counts, natural_order, usual_spellings
-from fuzzycore.data.columns.cells import is_text, listed, name_of, refuse_sheet_errors, sample, shielded, tidy
+from fuzzycore.data.columns.cells import (
+    is_text,
+    listed,
+    name_of,
+    refuse_sheet_errors,
+    sample,
+    tidy,
+    with_safe_name,
+)
 from fuzzycore.data.columns.dates import century_around, from_serials, may_be_dates
 from fuzzycore.data.columns.identifiers import (
     counts_rows,
@@ -55,11 +61,11 @@ def choose_variables(table: Table, keep: Collection[str] = ()) -> list[Variable]
     variables: list[Variable] = []
     aside, categories = defaultdict(list), 0
     for column in frame:
-        chosen = _variables(shielded(column), column.name in keep, frame.width == 1)
+        chosen = _variables(with_safe_name(column), column.name in keep, frame.width == 1)
         if isinstance(chosen, str):
             aside[chosen].append(column.name)
             continue
-        notation = _completed(table.notations.get(column.name, Notation()), shielded(column), chosen[0])
+        notation = _completed(table.notations.get(column.name, Notation()), with_safe_name(column), chosen[0])
         variables += [replace(variable, notation=notation) for variable in chosen]
         categories += len(chosen[0].categories)
         if categories > MAX_CATEGORIES_IN_ALL:
@@ -210,18 +216,3 @@ def _named_apart(variables: list[Variable], taken: set[str]) -> list[Variable]:
             taken.add(name)
             variables[at] = replace(variable, name=name)
     return variables
-
-
-def content_order(variables: Sequence[Variable], columns: Iterable[np.ndarray]) -> list[int]:
-    """An order of the variables that follows from where their values rise and fall down the rows.
-
-    A search draws variables by their position. In this order it finds the same model however the table's columns
-    are arranged, named or scaled.
-    """
-
-    def key(variable: Variable, values: np.ndarray) -> tuple[int, str]:
-        before, after = values[:_SAMPLE][:-1], values[:_SAMPLE][1:]
-        return zlib.crc32(np.packbits([before < after, before > after]).tobytes()), variable.name
-
-    keys = list(map(key, variables, columns))
-    return sorted(range(len(keys)), key=keys.__getitem__)

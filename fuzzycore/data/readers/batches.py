@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from fuzzycore.data.columns.cells import shielded, tidy
+from fuzzycore.data.columns.cells import tidy, with_safe_name
 from fuzzycore.data.columns.conversion import Source
 from fuzzycore.data.columns.dates import date_order, has_day_and_month
 from fuzzycore.data.columns.lags import lag_of, with_lacking_lags
@@ -17,8 +17,8 @@ from fuzzycore.data.columns.names import named, variables_by_column
 from fuzzycore.data.options import ReadOptions
 from fuzzycore.data.readers import delimited, encodings
 from fuzzycore.data.readers.arff import is_arff
-from fuzzycore.data.readers.chunks import PARQUET, ParquetChunks
 from fuzzycore.data.readers.files import opened, reading_errors
+from fuzzycore.data.readers.parquet import PARQUET, ParquetChunks
 from fuzzycore.data.readers.tables import (
     WORKBOOK_STARTS,
     last_rows,
@@ -26,7 +26,7 @@ from fuzzycore.data.readers.tables import (
     refuse_layout_options,
     with_converted,
 )
-from fuzzycore.model.notes import further_on
+from fuzzycore.model.notes import row_offset
 from fuzzycore.model.variable import Variable
 
 Used = dict[str, Variable]
@@ -87,7 +87,7 @@ def _parquet(chunks: ParquetChunks, options: ReadOptions, used: Used) -> Iterato
     for chunk in range(chunks.count):
         for batch in chunks.batches(chunk, [chunks.columns[at] for at in wanted.values()]):
             batch.columns = list(wanted)
-            with reading_errors(chunks.location), further_on(done):
+            with reading_errors(chunks.location), row_offset(done):
                 frame = with_converted(batch, used, Source(options))
             done += frame.height
             yield frame
@@ -113,7 +113,7 @@ def _delimited(path: str, options: ReadOptions, used: Used) -> Iterator[pl.DataF
             order = next(filter(None, orders), None)
         order = order or date_order(dates, by_custom=False)
         source = replace(source, options=options.model_copy(update={"date_order": order}))
-        with further_on(done):
+        with row_offset(done):
             if is_last:
                 above = pl.concat(sums, how="vertical_relaxed").sum() if sums else None
                 frame = last_rows(cells, used, source, above)
@@ -121,7 +121,7 @@ def _delimited(path: str, options: ReadOptions, used: Used) -> Iterator[pl.DataF
                 frame = with_converted(cells, used, source)
                 sums.append(
                     pl.DataFrame(
-                        {each.name: [shielded(each).sum()] for each in frame if each.dtype.is_numeric()}
+                        {each.name: [with_safe_name(each).sum()] for each in frame if each.dtype.is_numeric()}
                     )
                 )
         done += frame.height
@@ -137,7 +137,7 @@ def _cells(path: str, options: ReadOptions, used: Used) -> Iterator[tuple[pl.Dat
     header, lines, settled, read = b"", 0, options, used
     for block, following in pairwise(chain(_blocks(path), [None])):
         assert block is not None
-        with further_on(0, lines - bool(header)):
+        with row_offset(0, lines - bool(header)):
             found = delimited.read_delimited(header + block, None, settled, read)
         if not header:
             wanted = _wanted(found.names, used)

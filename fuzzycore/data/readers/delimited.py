@@ -24,7 +24,7 @@ from fuzzycore.data.readers.encodings import Content, decode
 from fuzzycore.data.readers.large_csv import number_types, read_regular, table_end
 from fuzzycore.data.readers.layout import HEAD_ROWS, FileCells, Layout, Row, filled, find_layout
 from fuzzycore.errors import InputError
-from fuzzycore.model.notes import further_on, line_number, log
+from fuzzycore.model.notes import line_number, log, row_offset
 from fuzzycore.model.variable import Variable
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def read_delimited(
             end = table_end(content, separator) if width > 1 else len(content)
             table = (content, path) if end == len(content) else (content[:end], None)
             if (frame := read_regular(*table, head, above, schema, settled, has_na_label)) is not None:
-                with further_on(0, lines[layout.start] + frame.height):  # footnotes get their note
+                with row_offset(0, lines[layout.start] + frame.height):  # footnotes get their note
                     _read_rows(content[end:].decode(errors="replace"), separator, layout._replace(start=0))
                 return FileCells(layout.names, frame, decimal, separator)
         text = decode(content, None if is_utf8 else "utf-8")

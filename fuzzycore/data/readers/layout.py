@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from fuzzycore.data.columns.cells import BLANKS, shielded
+from fuzzycore.data.columns.cells import BLANKS, with_safe_name
 from fuzzycore.data.columns.spellings import GAPS, name_key
 from fuzzycore.data.frames import check_width
 from fuzzycore.errors import InputError
@@ -142,7 +142,7 @@ def _is_units(row: Row, below: Sequence[Row], is_strict: bool) -> bool:
 
 
 def _last_filled(column: pl.Series) -> int:
-    column = shielded(column)
+    column = with_safe_name(column)
     is_filled = column != "" if column.dtype == pl.String else column.is_not_null()
     return max(is_filled.arg_true().tail(1), default=-1)
 

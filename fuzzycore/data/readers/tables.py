@@ -12,11 +12,11 @@ from fuzzycore.data.columns.names import named, variables_by_column
 from fuzzycore.data.frames import check_width
 from fuzzycore.data.options import ReadOptions
 from fuzzycore.data.readers.arff import is_arff, read_arff
-from fuzzycore.data.readers.chunks import PARQUET, ParquetChunks, holds_parquet
 from fuzzycore.data.readers.delimited import read_delimited
 from fuzzycore.data.readers.encodings import decode
 from fuzzycore.data.readers.files import file_content, reading_errors
 from fuzzycore.data.readers.layout import FileCells, without_empty_end, without_notes_below
+from fuzzycore.data.readers.parquet import PARQUET, ParquetChunks, holds_parquet
 from fuzzycore.data.readers.totals import ends_with_total, total_rows
 from fuzzycore.errors import InputError
 from fuzzycore.model.notes import grouped_notes, held_notes, log, say

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from fuzzycore.data.columns.cells import shielded
+from fuzzycore.data.columns.cells import with_safe_name
 from fuzzycore.data.columns.conversion import Source, converted
 from fuzzycore.model.notes import held_notes
 from fuzzycore.model.variable import Variable
@@ -26,7 +26,7 @@ def total_rows(cells: pl.DataFrame, typed: pl.DataFrame) -> list[int]:
 
     `cells` is the table as it was written, and `typed` is the same with its numbers converted.
     """
-    numbers = [shielded(column) for column in typed if column.dtype.is_numeric()]
+    numbers = [with_safe_name(column) for column in typed if column.dtype.is_numeric()]
     numbers = numbers[: _MOST_COLUMNS // 2] + numbers[_MOST_COLUMNS // 2 :][-_MOST_COLUMNS // 2 :]
     last, found = typed.height - 1, list[int]()
     if numbers and last >= 2:
@@ -49,7 +49,7 @@ def ends_with_total(
     with held_notes():
         typed = pl.DataFrame(list(converted(numbers, used, source).values()))
     if sums_above is not None and numbers:
-        above = pl.DataFrame([shielded(sums_above[name]) for name in numbers])
+        above = pl.DataFrame([with_safe_name(sums_above[name]) for name in numbers])
         typed = pl.concat([above, typed], how="vertical_relaxed")
     last = typed.height - 1
     return bool(numbers) and _Sums(typed.get_columns()).is_total(last, 0, last, is_labelled=True)
@@ -58,7 +58,7 @@ def ends_with_total(
 def _labelled(cells: pl.DataFrame) -> list[int]:
     """The rows with a word such as Total or Subtotal in any cell."""
     rows = set[int]()
-    for text in (shielded(column) for column in cells if column.dtype == pl.String):
+    for text in (with_safe_name(column) for column in cells if column.dtype == pl.String):
         words = text.unique()
         if len(labels := words.filter(words.str.contains(_LABEL))):
             rows.update(text.is_in(labels.implode()).arg_true())
@@ -72,7 +72,7 @@ def _is_marked_total(cells: pl.DataFrame) -> bool:
             is_label = (
                 isinstance(cell, str) and pl.Series([cell]).str.contains(rf"^\s*({_LABEL}):?\s*$").item()
             )
-            return bool(is_label and (shielded(column) == cell).sum() == 1)
+            return bool(is_label and (with_safe_name(column) == cell).sum() == 1)
     return False
 
 

@@ -24,7 +24,7 @@ _SYNTAX = Syntax(
     calls={name: f"{name}({{}})" for name in UNARY}
     | {name: f"{name}({{}}, {{}})" for name in BINARY}
     | {
-        "gap": "isnan({})",
+        "is_missing": "isnan({})",
         "abs": "fabs({})",
         "min": "fmin({}, {})",
         "max": "fmax({}, {})",

@@ -29,7 +29,7 @@ from fuzzycore.model import program as p
 from fuzzycore.model.model import Model
 from fuzzycore.model.steps.expert import CURVES, FUNCTIONS, HEDGES
 from fuzzycore.model.steps.norms import NORMS
-from fuzzycore.model.uncompiled import compiling_late
+from fuzzycore.model.uncompiled import numpy_first
 from fuzzycore.model.variable import CALENDAR_NAMES
 
 REDUCTIONS = {
@@ -60,7 +60,7 @@ class Formula(NamedTuple):
         return found[::-1]
 
 
-@compiling_late()
+@numpy_first()
 def formula(model: Model) -> Formula:
     for output in model.outputs:
         if output.holds:
@@ -113,7 +113,7 @@ class _Translation(Steps):
             expression = self._expression(operation, variant, registers, self.program.numbers[at:])
             source = self.names[registers[0]] if registers else ""
             if operation in _TERMS and source not in self._filled:
-                expression = ("case", ("gap", source), 0, expression)
+                expression = ("case", ("is_missing", source), 0, expression)
             self.names.append(self.step(stem, expression, note, is_own=True))
             if operation == p.FILL:
                 self._filled.add(self.names[-1])
@@ -153,7 +153,7 @@ class _Translation(Steps):
             case p.MULTIPLY:
                 return joined("*", parts)
             case p.FILL | p.WHERE_GAP:
-                return ("case", ("gap", x), numbers[0], last)
+                return ("case", ("is_missing", x), numbers[0], last)
             case p.CATEGORIES:
                 variable = self.model.variables[registers[0]]
                 names = CALENDAR_NAMES.get(variable.reading, variable.categories)

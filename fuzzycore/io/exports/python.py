@@ -27,7 +27,7 @@ _SYNTAX = Syntax(
     infix={"and": "and", "or": "or"},
     calls={name: f"_real(math.{name}, {{}})" for name in UNARY}
     | {name: f"_real(math.{name}, {{}}, {{}})" for name in BINARY}
-    | {"gap": "math.isnan({})", "floor": "(({}) // 1)", "abs": "abs({})", "sample": "{}[at]"}
+    | {"is_missing": "math.isnan({})", "floor": "(({}) // 1)", "abs": "abs({})", "sample": "{}[at]"}
     | {"min": "min({}, {})", "max": "max({}, {})"},
     gap="math.nan",
     infinity="math.inf",

@@ -22,7 +22,7 @@ _LONGEST_SUM = 900  # SQLite and DuckDB nest expressions at most 1,000 deep
 _SYNTAX = Syntax(
     infix={"and": "AND", "or": "OR", "==": "="},
     calls={name: f"{name.upper()}({{}})" for name in ("floor", "exp", "abs", "sqrt", "cos")}
-    | {"gap": "(({}) IS NULL)", "log": "LN({})", "pow": "POWER({}, {})", "sample": "{}"}
+    | {"is_missing": "(({}) IS NULL)", "log": "LN({})", "pow": "POWER({}, {})", "sample": "{}"}
     | {
         "min": "CASE WHEN {0} < {1} THEN {0} ELSE {1} END",
         "max": "CASE WHEN {0} < {1} THEN {1} ELSE {0} END",

@@ -5,11 +5,11 @@ from math import exp, nan
 import numpy as np
 
 from fuzzycore.model.program import AT, COUNT, CUT_OFF, DIVIDE, DOT, FIRST, GAUSSIAN, JOIN, OPERATION, VARIANT
+from fuzzycore.model.steps.dispatch import each, python_or_compiled, where
 from fuzzycore.model.steps.norms import join
-from fuzzycore.model.steps.twins import each, twinned, where
 
 
-@twinned
+@python_or_compiled
 def average_step(
     step: np.ndarray,
     operands: np.ndarray,
@@ -53,7 +53,7 @@ def average_step(
             room[out, row] = _reduce(operands, first, end, room, row, numbers[step[AT]])
 
 
-@twinned
+@python_or_compiled
 def _reduce(operands: np.ndarray, first: int, end: int, room: np.ndarray, row: int, side: float) -> float:
     """The greatest (`side` 1) or least (-1) weighted average that strengths within their bounds allow.
 

@@ -18,7 +18,7 @@ from fuzzycore.model.program import (
     POINTS,
     VARIANT,
 )
-from fuzzycore.model.steps.twins import each, twinned, where
+from fuzzycore.model.steps.dispatch import each, python_or_compiled, where
 
 CURVES = (
     *("s", "z", "pi", "sigmoid", "sigmoid difference", "sigmoid product", "two gaussians", "bell"),
@@ -28,7 +28,7 @@ HEDGES = ("somewhat", "extremely", "seldom")  # then a power
 FUNCTIONS = UNARY + BINARY
 
 
-@twinned
+@python_or_compiled
 def expert_step(
     step: np.ndarray, operands: np.ndarray, numbers: np.ndarray, room: np.ndarray, out: int, rows: int
 ) -> None:
@@ -62,7 +62,7 @@ def expert_step(
             room[out, row] = _function(variant, room[source, row], room[last, row])
 
 
-@twinned
+@python_or_compiled
 def _s_curve(value: float, start: float, full: float) -> float:
     if value >= full or value <= start:
         return 1.0 if value >= full else 0.0
@@ -70,7 +70,7 @@ def _s_curve(value: float, start: float, full: float) -> float:
     return 2 * along * along if along <= 0.5 else 1 - 2 * (1 - along) * (1 - along)
 
 
-@twinned
+@python_or_compiled
 def _curve(curve: int, value: float, numbers: np.ndarray, at: int) -> float:
     """Membership by the curve at that position in CURVES."""
     a, b = numbers[at], numbers[at + 1]
@@ -99,7 +99,7 @@ def _curve(curve: int, value: float, numbers: np.ndarray, at: int) -> float:
     return math.exp(-10 * abs(distance))
 
 
-@twinned
+@python_or_compiled
 def _between_points(value: float, numbers: np.ndarray, first: int, last: int) -> float:
     """Straight lines between points, level beyond the ends. On a vertical edge, its top."""
     if value < numbers[first] or value > numbers[last]:
@@ -116,7 +116,7 @@ def _between_points(value: float, numbers: np.ndarray, first: int, last: int) ->
     return degree
 
 
-@twinned
+@python_or_compiled
 def _inverse(curve: int, degree: float, a: float, b: float) -> float:
     """The value at which a monotone term has this degree."""
     if curve == 3:
@@ -127,7 +127,7 @@ def _inverse(curve: int, degree: float, a: float, b: float) -> float:
     return a + (b - a) * along if curve == 0 or curve == 11 else b + (a - b) * along
 
 
-@twinned
+@python_or_compiled
 def _hedge(hedge: int, degree: float, power: float) -> float:
     if hedge == 0:
         return np.sqrt(degree)
@@ -138,7 +138,7 @@ def _hedge(hedge: int, degree: float, power: float) -> float:
     return degree**power
 
 
-@twinned
+@python_or_compiled
 def _function(function: int, a: float, b: float) -> float:
     """The function at that position in FUNCTIONS."""
     if function < 3:

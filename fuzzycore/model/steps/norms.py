@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fuzzycore.model.steps.twins import each, twinned, where
+from fuzzycore.model.steps.dispatch import each, python_or_compiled, where
 
 NORMS = (
     *("minimum", "maximum", "product", "sum", "probabilistic sum"),
@@ -13,7 +13,7 @@ NORMS = (
 RARE_NORMS = NORMS.index("bounded difference")
 
 
-@twinned
+@python_or_compiled
 def join(norm: int, into: np.ndarray, other: np.ndarray, start: int, end: int, expert: bool | None) -> None:
     """Replace `into` by the norm of it and `other`, from `start` to `end`."""
     # Unsigned, or the check for negative indices stops vectorising.
@@ -37,7 +37,7 @@ def join(norm: int, into: np.ndarray, other: np.ndarray, start: int, end: int, e
         _join_rarely(norm, into, other, start, end)
 
 
-@twinned
+@python_or_compiled
 def _join_rarely(norm: int, into: np.ndarray, other: np.ndarray, start: int, end: int) -> None:
     span = each(np.uint64(start), np.uint64(end))
     if norm == 7:

@@ -5,8 +5,8 @@ from math import inf, nan
 import numpy as np
 
 from fuzzycore.model.program import AT, COUNT, FIRST, VARIANT
+from fuzzycore.model.steps.dispatch import balance, each, python_or_compiled, where
 from fuzzycore.model.steps.norms import NORMS, join
-from fuzzycore.model.steps.twins import balance, each, twinned, where
 
 DEFUZZIFIERS = (
     "centroid",
@@ -22,7 +22,7 @@ _MAXIMUM, _PRODUCT = NORMS.index("maximum"), NORMS.index("product")  # only the 
 TIE = 1 - 1e-12
 
 
-@twinned
+@python_or_compiled
 def set_step(
     step: np.ndarray,
     operands: np.ndarray,
@@ -71,7 +71,7 @@ def set_step(
             total[sample] = 0.0
 
 
-@twinned
+@python_or_compiled
 def _bisector(degrees: np.ndarray, low: int, high: int) -> float:
     """Where half of the area lies on each side. If that is an empty stretch, its middle."""
     half = 0.0
@@ -89,7 +89,7 @@ def _bisector(degrees: np.ndarray, low: int, high: int) -> float:
     return nan
 
 
-@twinned
+@python_or_compiled
 def _top(degrees: np.ndarray, low: int, high: int, variant: int) -> float:
     top = 0.0
     for sample in range(low, high):

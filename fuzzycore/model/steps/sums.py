@@ -3,10 +3,10 @@
 import numpy as np
 
 from fuzzycore.model.program import ADD, AT, CATEGORIES, COUNT, FILL, FIRST, MULTIPLY, OPERATION, TRAPEZOID
-from fuzzycore.model.steps.twins import each, twinned, where
+from fuzzycore.model.steps.dispatch import each, python_or_compiled, where
 
 
-@twinned
+@python_or_compiled
 def sum_step(
     step: np.ndarray, operands: np.ndarray, numbers: np.ndarray, room: np.ndarray, out: int, rows: int
 ) -> None:

@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from fuzzycore.model.steps.twins import twinned
+from fuzzycore.model.steps.dispatch import python_or_compiled
 
 # Sizes of the integral in any unit, each with no error and with an error of that size and either sign.
 _SIZES = np.repeat(10.0 ** np.arange(-4, 9), 3)
@@ -31,7 +31,7 @@ def probe_inputs(reads: tuple[int, ...], errors: tuple[int, ...], integrals: tup
     return values.reshape(len(reads), -1)
 
 
-@twinned
+@python_or_compiled
 def find_actions(
     answers: np.ndarray, writes: np.ndarray, saturation: np.ndarray, actions: np.ndarray
 ) -> None:

@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from fuzzycore.data.columns.interpretation import Table
+from fuzzycore.data.columns.ordering import content_order
 from fuzzycore.data.columns.values import variable_values
-from fuzzycore.data.columns.variables import choose_variables, content_order
+from fuzzycore.data.columns.variables import choose_variables
 from fuzzycore.errors import unknown
 from fuzzycore.model.variable import Variable
 

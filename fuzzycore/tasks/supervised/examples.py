@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from fuzzycore.data.columns.cells import shielded
+from fuzzycore.data.columns.cells import with_safe_name
 from fuzzycore.data.columns.interpretation import Table
 from fuzzycore.data.columns.lags import lag_name, with_lags
 from fuzzycore.data.columns.leaks import point_out_leaks
+from fuzzycore.data.columns.ordering import content_order
 from fuzzycore.data.columns.values import variable_matrix, variable_values
-from fuzzycore.data.columns.variables import choose_variables, content_order
+from fuzzycore.data.columns.variables import choose_variables
 from fuzzycore.data.folds import (
     default_folds,
     grouped_folds,
@@ -214,7 +215,7 @@ def check_columns(columns: list[str], settings: Settings) -> str:
 
 
 def _is_known(column: pl.Series) -> np.ndarray:
-    column = shielded(column)
+    column = with_safe_name(column)
     return (column.fill_nan(None) if column.dtype.is_float() else column).is_not_null().to_numpy()
 
 

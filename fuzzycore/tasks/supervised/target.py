@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from fuzzycore.data.columns.cells import refuse_sheet_errors, shielded, unread
+from fuzzycore.data.columns.cells import refuse_sheet_errors, unreadable_rows, with_safe_name
 from fuzzycore.data.columns.numbers import split_units, word_among_numbers
 from fuzzycore.data.columns.values import variable_values
 from fuzzycore.errors import InputError, unknown
@@ -49,7 +49,7 @@ class Target:
 
 
 def _plain(column: pl.Series) -> pl.Series:
-    column = shielded(column)
+    column = with_safe_name(column)
     return column if column.dtype.is_numeric() or column.dtype == pl.Boolean else column.cast(pl.String)
 
 
@@ -78,7 +78,9 @@ def make_target(column: pl.Series, task: str | None, pilot: Target | None = None
         task = task if pilot is None else "classification" if pilot.classes else "regression"
         log.info("Task: %s, since %r holds %s. Set --task to choose otherwise.", task, name, reason)
     if task == "regression":
-        if values.dtype == pl.String and len(words := unread(values, split_units(values).numbers("."))):
+        if values.dtype == pl.String and len(
+            words := unreadable_rows(values, split_units(values).numbers("."))
+        ):
             raise InputError(
                 f"The target {name!r} holds {values[words[0]]!r}, which is not a number. "
                 "Mend that, or name it with --gaps."

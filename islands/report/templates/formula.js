@@ -4,7 +4,7 @@ const OPERATORS = {
   "+": fromLeft((a, b) => a + b), "-": fromLeft((a, b) => a - b), "*": fromLeft((a, b) => a * b), "/": fromLeft((a, b) => a / b),
   and: fromLeft((a, b) => a && b), or: fromLeft((a, b) => a || b),
   "<": (a, b) => a < b, "<=": (a, b) => a <= b, "==": (a, b) => a === b,
-  gap: Number.isNaN, infinity: sign => sign * Infinity,
+  is_missing: Number.isNaN, infinity: sign => sign * Infinity,
   case: (...parts) => parts.length === 1 ? parts[0] : parts[0] ? parts[1] : OPERATORS.case(...parts.slice(2)),
 };
 const REDUCTIONS = {sum: (a, b) => a + b, least: Math.min, greatest: Math.max};

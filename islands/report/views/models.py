@@ -16,7 +16,8 @@ from fuzzycore.model.rule import Rule, value_text
 from fuzzycore.model.term import CRISP
 from fuzzycore.model.text import default_text, size_text
 from fuzzycore.model.variable import Variable
-from fuzzycore.plots.layout import extent, landmark, measure_words, term_curves
+from fuzzycore.plots.front_axes import measure_words
+from fuzzycore.plots.term_curves import extent, label_position, term_curves
 from fuzzycore.quoting import printable
 from islands.report import summaries
 from islands.report.evidence import Evidence, NoEvidence, find_evidence
@@ -134,7 +135,7 @@ def _terms(variable: Variable, shared: dict[str, Any], is_input: bool) -> dict[s
     curves = [(curve - (low, 0)) / (high - low, 1) for curve in term_curves(variable, low, high)]
     terms = [
         (term.name, peak, value_text(variable, peak), (curve * 1000).round().astype(int).tolist())
-        for term, peak, curve in zip(variable.terms, map(landmark, variable.terms), curves, strict=True)
+        for term, peak, curve in zip(variable.terms, map(label_position, variable.terms), curves, strict=True)
     ]
     return {"terms": terms, "fill": value_text(variable, variable.fill) if fills else None}
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from fuzzycore.data.columns.interpretation import Table
 from fuzzycore.data.options import ReadOptions
-from fuzzycore.data.readers.chunks import LARGE, PARQUET, Chunks, ParquetChunks, holds_parquet
+from fuzzycore.data.readers.chunks import LARGE, Chunks
 from fuzzycore.data.readers.files import reading_errors
+from fuzzycore.data.readers.parquet import PARQUET, ParquetChunks, holds_parquet
 from fuzzycore.data.readers.tables import read_table
 from fuzzycore.errors import InputError
 from fuzzycore.tasks.supervised.creation import read_examples, search_task

@@ -18,7 +18,7 @@ pkgutil.resolve_name(sys.argv[1]).compile(pickle.load(sys.stdin.buffer))
 
 
 @contextmanager
-def compiling_aside(entry: Any, arguments: tuple) -> Iterator[None]:
+def compiling_in_background(entry: Any, arguments: tuple) -> Iterator[None]:
     """While the block runs, compile an entry for such arguments unless it is cached.
 
     Should that fail, the first call compiles it here and shows why.

@@ -32,7 +32,7 @@ class _Twin:
         return typeof(self._compiled)
 
 
-def twinned(function: Function) -> Function:
+def python_or_compiled(function: Function) -> Function:
     """A function of inference. It rounds as its formulas are written, and so alike in both ways."""
     return cast(Function, _Twin(function, lambda compilation: compilation.exact(function)))
 
