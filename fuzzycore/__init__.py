@@ -1,4 +1,8 @@
-"""What a fuzzy model is, how it is scored and how it is varied."""
+"""Fuzzy rule models: how they are written, read, learned, explained and exported.
+
+`Model` predicts, `load` and `parse` read a model, and `System` builds one from an expert's rules. The package
+`islands` runs the search that learns models, and nothing here imports it.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -13,7 +17,7 @@ if TYPE_CHECKING:
 __all__ = ["InputError", "Model", "System", "UnusualValuesWarning", "load", "parse"]
 
 # Imported on first use, so that `islands --help` does not wait for numpy and polars.
-_HOMES = {
+_MODULES = {
     "Model": "fuzzycore.model.model",
     "System": "fuzzycore.io.formats.system",
     "load": "fuzzycore.io.formats.files",
@@ -22,6 +26,6 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'fuzzycore' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(_MODULES[name]), name)

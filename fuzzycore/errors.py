@@ -1,4 +1,4 @@
-"""The error that users can mend, and the wording that its messages share."""
+"""The errors and warnings that users can act on, and the wording that their messages share."""
 
 import re
 import reprlib
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from pydantic import BaseModel, ValidationError
 
 Checked = TypeVar("Checked", bound="BaseModel")
-_FORM = re.compile(r"(literal|dict|tuple)\[|constrained-")
+_UNION_MEMBER = re.compile(r"(literal|dict|tuple)\[|constrained-")
 
 
 class InputError(ValueError):
@@ -23,11 +23,14 @@ class UnusualValuesWarning(UserWarning):
 
 
 class Inexpressible(InputError):
-    """What a format lacks. The message goes on from "The format cannot hold this model: "."""
+    """A format cannot express part of a model.
+
+    The message completes the sentence "The format cannot hold this model: ".
+    """
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
-    """The error for a name that is not among `known`, with the nearest one if any is near."""
+    """The error for a name that is not among `known`. It suggests the closest name, or else lists them."""
     names = {other.casefold(): other for other in known}
     if near := get_close_matches(name.casefold(), names, n=1):
         return InputError(f"There is no {what} {name!r}. Did you mean {names[near[0]]!r}?")
@@ -42,8 +45,8 @@ def problems(error: "ValidationError") -> list[str]:
         place, phrase = tuple(map(str, found["loc"])), found["msg"].removeprefix("Value error, ")
         if phrase.startswith("Input should") and isinstance(found["input"], str | int | float):
             phrase = f"{phrase.partition(', unable to')[0]}, not {reprlib.repr(found['input'])}"
-        # A value that fits none of a field's forms is one problem, though pydantic names each form.
-        field = tuple(takewhile(lambda part: not _FORM.match(part), place))
+        # If a value fits no member of a field's union type, pydantic reports each member. That is one problem.
+        field = tuple(takewhile(lambda part: not _UNION_MEMBER.match(part), place))
         phrases[field] = (
             f"{phrases[field]}; or {phrase[0].lower()}{phrase[1:]}" if field in phrases else phrase
         )
@@ -53,7 +56,10 @@ def problems(error: "ValidationError") -> list[str]:
 def checked(
     kind: type[Checked], options: Mapping[str, Any], make: Callable[..., Any] | None = None
 ) -> Checked:
-    """Options validated by `kind`, or by its `make`. None counts as unset. One error lists every problem."""
+    """Validate options with the pydantic model `kind`, or with `make` if it is given.
+
+    An option that is None counts as unset. One `InputError` lists every problem.
+    """
     from pydantic import ValidationError
 
     given, known = {name: value for name, value in options.items() if value is not None}, kind.model_fields

@@ -1,4 +1,4 @@
-"""Users' own functions and classes travel as names, `module:name`, and never as pickles."""
+"""Users' own functions and classes are stored and sent to workers by name, as `module:name`, and never pickled."""
 
 import pkgutil
 from typing import Any
@@ -7,6 +7,7 @@ from fuzzycore.errors import InputError
 
 
 def resolve(name: str) -> Any:
+    """Import the object that `module:name` refers to."""
     try:
         return pkgutil.resolve_name(name)
     except SyntaxError as error:

@@ -1,4 +1,4 @@
-"""Users' names and labels stay text on a terminal and in a spreadsheet."""
+"""Escape users' names and labels, so that no terminal or spreadsheet takes them for commands or formulas."""
 
 import re
 from dataclasses import fields, is_dataclass, replace
@@ -14,7 +14,7 @@ _FORMULA_START = re.compile(r"^(?=\s*[-+=@]|[\t\r])|(?<=[;\t\r\n])(?=[\s\"]*(?:=
 
 
 def printable(thing: Thing) -> Thing:
-    """Text with its control characters spelled out, or a copy of a model with all its names so."""
+    """Escape the control characters in a string, or in every string of a tuple or a dataclass such as a model."""
     found: Any = thing
     if isinstance(found, str):
         found = _UNPRINTABLE.sub(lambda match: repr(match[0])[1:-1], found)
@@ -32,6 +32,6 @@ def spreadsheet_text(text: str) -> str:
 
 
 def typed_text(cell: str) -> str:
-    """The text that `spreadsheet_text` made this cell from."""
+    """Undo `spreadsheet_text`: the original text of a cell that it escaped."""
     bare = re.sub("(?<![^;\t\r\n])'", "", cell)
     return bare if spreadsheet_text(bare) == cell else cell

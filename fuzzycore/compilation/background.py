@@ -1,4 +1,8 @@
-"""numba compiles on one core. A second process, which fills the same cache, shortens the first run's wait."""
+"""Compile a function in a second process.
+
+numba compiles on one core. A second process that fills the same cache on disk shortens the wait of the first
+run.
+"""
 
 import os
 import subprocess
@@ -19,14 +23,14 @@ pkgutil.resolve_name(sys.argv[1]).compile(pickle.load(sys.stdin.buffer))
 
 @contextmanager
 def compiling_in_background(entry: Any, arguments: tuple) -> Iterator[None]:
-    """While the block runs, compile an entry for such arguments unless it is cached.
+    """While the block runs, have another process compile `entry` for the types of `arguments`, unless it is cached.
 
-    Should that fail, the first call compiles it here and shows why.
+    If that process fails, the first call of `entry` compiles it in this process and shows the error.
     """
     signature = tuple(map(typeof, arguments))
     if (
         signature in entry.overloads
-        or entry._cache.holds(signature, entry.targetctx)
+        or entry._cache.contains(signature, entry.targetctx)
         or len(os.sched_getaffinity(0)) == 1
     ):
         yield

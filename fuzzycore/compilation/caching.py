@@ -1,4 +1,4 @@
-"""The cache of compiled code on disk. Like `linking`, it leans on numba's private classes."""
+"""The cache of compiled code on disk. It subclasses private classes of numba, whose version is therefore bounded."""
 
 import hashlib
 import os
@@ -25,8 +25,12 @@ def _imported(file: Path) -> list[Path]:
 
 
 @cache
-def _stamp(file: Path) -> bytes:
-    """numba stamps code with its own file alone, and would keep it when an upgrade changes what it calls."""
+def _source_hash(file: Path) -> bytes:
+    """A hash of the file and of all our files that it imports, directly or not.
+
+    numba checks only a function's own file, so it would keep stale code after an upgrade changed a function
+    that is called.
+    """
     files = [file]
     for each in files:
         files += [other for other in dict.fromkeys(_imported(each)) if other not in files]
@@ -46,8 +50,8 @@ def _private_folder() -> Path | None:
     return folder if is_private else None
 
 
-class _Temporary(InTreeCacheLocator):
-    """For where neither the package's folder nor HOME can be written to."""
+class _TemporaryFolderLocator(InTreeCacheLocator):
+    """Keeps the cache among the temporary files, if neither the package's folder nor HOME can be written to."""
 
     @classmethod
     def from_function(cls, function: Any, file: str) -> Any:
@@ -57,34 +61,36 @@ class _Temporary(InTreeCacheLocator):
         return f"{_private_folder()}/{self.get_suitable_cache_subpath(self._py_file)}"
 
 
-class _ReadOnly(InTreeCacheLocator):
-    """The last resort: whatever the package's folder holds already. Nothing is added to it."""
+class _ReadOnlyLocator(InTreeCacheLocator):
+    """The last resort: reads whatever cache the package's folder already has, and adds nothing to it."""
 
     @classmethod
     def from_function(cls, function: Any, file: str) -> Any:
         return cls(function, file)
 
 
-class _Files(CompileResultCacheImpl):
-    _locator_classes = [*CompileResultCacheImpl._locator_classes, _Temporary, _ReadOnly]  # noqa: RUF012
+class _CacheFiles(CompileResultCacheImpl):
+    _locator_classes = [*CompileResultCacheImpl._locator_classes, _TemporaryFolderLocator, _ReadOnlyLocator]  # noqa: RUF012
 
 
 class _Cache(FunctionCache):
     """A cache that cannot be read or written costs time, and never stops a run."""
 
-    _impl_class = _Files
+    _impl_class = _CacheFiles
 
     def __init__(self, function: Any) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename))
+        self._cache_file._source_stamp = _source_hash(Path(function.__code__.co_filename))
 
-    def holds(self, signature: tuple, context: Any) -> bool:
+    def contains(self, signature: tuple, context: Any) -> bool:
         with suppress(OSError):
             return self._index_key(signature, context.codegen()) in self._cache_file._load_index()
         return False
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        """numba would first import all that it could compile, SciPy included. Running code needs only its runtime."""
+        """Load cached code. numba's own method first imports all that it could compile, SciPy included, which
+        is slow.
+        """
         rtsys.initialize(context)
         with suppress(OSError):
             return self._load_overload(signature, context)
@@ -94,11 +100,12 @@ class _Cache(FunctionCache):
         try:
             self._save_overload(signature, compiled)
         except OSError:
-            # numba writes the index first, which would now vouch for the code of an earlier source.
+            # numba writes the index first. Left in place, it would point at the code of an earlier source.
             with suppress(OSError):
                 Path(self._cache_file._index_path).unlink()
 
 
 def cached(dispatcher: Any) -> Any:
+    """Give a numba dispatcher our cache in place of numba's own."""
     dispatcher._cache = _Cache(dispatcher.py_func)
     return dispatcher

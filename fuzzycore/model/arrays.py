@@ -1,4 +1,4 @@
-"""A few rows of an array, read without the fixed cost of a frame, which is most of a lone prediction's."""
+"""Read a few rows of an array directly. Building a frame would take most of the time of a single prediction."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -13,7 +13,10 @@ _START, _DAY, _HOUR = datetime(1970, 1, 1), timedelta(days=1), timedelta(hours=1
 
 
 def plain_values(variables: Sequence[Variable], columns: Sequence[str], X: object) -> np.ndarray | None:
-    """What `variable_matrix` gives, if all cells are numbers, datetimes, missing or known categories."""
+    """The variables' values as (rows, variables), or None if `X` needs the full reader, `variable_matrix`.
+
+    This takes a short array whose cells are all numbers, datetimes, missing values or known categories.
+    """
     if type(X) is not np.ndarray or X.dtype.kind not in "iufOU":
         return None
     if X.shape[1:] != (len(columns),) or not 0 < len(X) <= _MOST_ROWS:
@@ -26,6 +29,7 @@ def plain_values(variables: Sequence[Variable], columns: Sequence[str], X: objec
 
 
 def _value(variable: Variable, cell: object) -> float:
+    """One cell as a number. Raises ValueError if the cell needs the full reader."""
     if cell is None or (isinstance(cell, float | datetime) and cell != cell):
         return nan
     if variable.reading == "number" and isinstance(cell, int | float):

@@ -1,4 +1,4 @@
-"""The steps that combine the rules into scores, and the plan of a whole model."""
+"""Translate a model into a plan: the steps that aggregate its rules and defuzzify the result into scores."""
 
 from collections.abc import Hashable
 from dataclasses import replace
@@ -12,7 +12,7 @@ from fuzzycore.model.membership import inverse_steps, join_steps, norm_code, ter
 from fuzzycore.model.output import Output
 from fuzzycore.model.plan import Plan, Sampling
 from fuzzycore.model.program import Builder
-from fuzzycore.model.steps.sets import DEFUZZIFIERS, SET_NUMBERS
+from fuzzycore.model.steps.defuzzification import DEFUZZIFIERS, SET_NUMBERS
 from fuzzycore.model.term import CRISP, Term
 
 if TYPE_CHECKING:
@@ -20,13 +20,29 @@ if TYPE_CHECKING:
 
 
 def make_plan(model: "Model", tunable: bool = False) -> Plan:
-    """With `tunable`, every rule's weight and conclusion has a place of its own among the numbers."""
+    """Translate a model into steps over arrays, which `fuzzycore.model.inference.run` carries out.
+
+    Parameters
+    ----------
+    model : Model
+        The model to translate.
+    tunable : bool, default=False
+        Whether to give every rule's weight and consequent an entry in `plan.places`, so that it can be
+        changed.
+
+    Returns
+    -------
+    Plan
+        The steps, and where their parameters and results are.
+    """
     return _Combination(model, tunable).plan()
 
 
 def conclusion_plan(model: "Model") -> Plan:
-    """A plan with three scores for each conclusion, by output and then by rule: its strength's lower and
-    upper end, and its value, which is a gap for a set that is to be defuzzified.
+    """A plan that gives three scores for each consequent, in order of output and then of rule.
+
+    They are the lower and the upper bound of its strength, and its value. The value is NaN for a fuzzy set
+    that is to be defuzzified.
     """
     made, registers = _Combination(model, False), list[int]()
     for output in model.outputs:
@@ -39,6 +55,11 @@ def conclusion_plan(model: "Model") -> Plan:
 
 
 class _Combination:
+    """Builds the steps of one model. Its methods return registers, which are described in `program`.
+
+    `scores` has, for each score, its register and the registers of its lower and upper bound.
+    """
+
     def __init__(self, model: "Model", tunable: bool) -> None:
         self.model, self.tunable = model, tunable
         self.build = Builder(len(model.variables), [], {})
@@ -57,7 +78,7 @@ class _Combination:
         tier = max(build.tier, self.sampler.tier)
         ends = tuple(end for pair in (*bounds, *self.firing.rules) for end in pair)
         columns = tuple(variable.column for variable in model.variables)
-        # A weight's step begins with a constant, which is no part of the weight.
+        # A weight's step is 0 + weight * firing strength. Its place leaves out that 0.
         weights = {("weight", number) for number in range(len(rules))} & build.places.keys()
         places = build.places | {
             name: slice(build.places[name].stop - 1, build.places[name].stop) for name in weights
@@ -67,14 +88,17 @@ class _Combination:
         return plan.with_numbers(plan.program.numbers)
 
     def _middle(self, ends: Bounds) -> int:
+        """The middle of a type-2 interval."""
         return ends.lower if ends.lower == ends.upper else self.build.add(0.0, [(0.5, end) for end in ends])
 
     def _votes(self, score: int) -> list[tuple[int, float, Bounds]]:
+        """The position, weight and firing strength of each rule that counts towards this score."""
         label = self.model.classes[score] if self.model.classes else None
         rules = enumerate(self.model.rules)
         return [(at, rule.weight, self.firing.rules[at]) for at, rule in rules if rule.label == label]
 
     def _sum(self, score: int) -> tuple[int, Bounds]:
+        """The score of an additive model or a vote: the default plus each weight times its firing strength."""
         votes, start, name = self._votes(score), self.model.default[score], ("sum", score)
         ends = Bounds(
             self.build.add(start, [(weight, fired[weight < 0]) for _, weight, fired in votes], name),
@@ -85,6 +109,7 @@ class _Combination:
         return self._middle(ends), ends
 
     def _winner(self, score: int) -> tuple[int, Bounds]:
+        """A class's score in a single-winner classifier: its strongest rule, or its default if that is more."""
         build = self.build
         votes = [
             build.add(0.0, [(weight, self._middle(fired))], ("weight", number))
@@ -94,6 +119,7 @@ class _Combination:
         return best, Bounds(best, best)
 
     def _output(self, score: int) -> tuple[int, Bounds]:
+        """An output's value, by type reduction, defuzzification or a weighted average."""
         output, default, build = self.model.outputs[score], self.model.default[score], self.build
         concluded = self._grouped(output, self.firing.concluded[output.name])
         if output.default_strength:
@@ -113,7 +139,7 @@ class _Combination:
         return self.answers[output.name], ends
 
     def _grouped(self, output: Output, concluded: list[Concluded]) -> list[Concluded]:
-        """One conclusion for each term, where the aggregation asks for that or it only saves work."""
+        """Aggregate the strengths of the rules that conclude the same term, where that is required or saves work."""
         aggregation = output.aggregation
         if output.is_sampled:
             is_linear = aggregation == "sum" and all(each.implication == "product" for each in concluded)
@@ -133,6 +159,9 @@ class _Combination:
         return grouped
 
     def value(self, output: Output, concluded: Concluded) -> int:
+        """A crisp consequent's value, or the value at which a Tsukamoto term's membership equals
+        the rule's strength.
+        """
         name = ("conclusion", concluded.rule, output.name) if self.tunable else None
         if concluded.term.shape not in CRISP:
             return inverse_steps(self.build, concluded.term, concluded.strength.upper, name)
@@ -142,6 +171,7 @@ class _Combination:
         return self.answers[name] if name in self.answers else self.firing.value(name)
 
     def _weighted(self, output: Output, concluded: list[Concluded]) -> int:
+        """The weighted average or weighted sum of crisp consequents (Takagi-Sugeno)."""
         build = self.build
         constants = [each for each in concluded if each.term.shape == "constant"]
         parts = [(each.term.parameters[0], each.strength.upper) for each in constants]
@@ -152,12 +182,13 @@ class _Combination:
             pairs = [at for each in others for at in (each.strength.upper, self.value(output, each))]
             total = build.step(p.DOT, [total, *pairs])
         weight = join_steps(build, "sum", [each.strength.upper for each in concluded], 0.0)
-        average = build.step(p.DIVIDE, [total, weight])  # a gap where no rule fires
+        average = build.step(p.DIVIDE, [total, weight])  # NaN where no rule fires
         if output.defuzzifier == "weighted average":
             return average
-        return build.step(p.WHERE_GAP, [average, total], [np.nan])
+        return build.step(p.WHERE_MISSING, [average, total], [np.nan])
 
     def _defuzzified(self, output: Output, concluded: list[Concluded]) -> int:
+        """Mamdani inference: implication, aggregation and defuzzification of the consequents' fuzzy sets."""
         build, terms, grid = self.build, output.variable.terms, self.sampled.index(output)
         low, high = output.variable.span or (0.0, 0.0)
         numbers = [low, (high - low) / output.resolution, output.resolution]
@@ -169,7 +200,7 @@ class _Combination:
             degree = term_steps(self.sampler, [term], grid, ("term", output.name, term.name), lambda _: grid)
             if term.shape == "formula":
                 degree = self.sampler.step(p.FILL, [self.sampler.step(p.CLIP, [degree], (0.0, 1.0))], [0.0])
-            self.samples.append(self.sampler.step(p.WHERE_GAP, [grid, degree], [0.0]))
+            self.samples.append(self.sampler.step(p.WHERE_MISSING, [grid, degree], [0.0]))
         variant = DEFUZZIFIERS.index(output.defuzzifier)
         build.tier = max(build.tier, p.EXPERT * (variant > 0))
         answer = build.step(p.DEFUZZIFY, [each.strength.upper for each in concluded], numbers, variant)
@@ -178,17 +209,21 @@ class _Combination:
         return answer
 
     def _finished(self, output: Output, answer: int, default: float) -> int:
+        """The answer with the last value or the default where no rule fires, and clipped if the
+        output asks for it.
+        """
         build, variable = self.build, output.variable
         answer = build.step(p.HOLD, [answer]) if output.holds else answer
         answer = build.step(p.FILL, [answer], [default], name=("default", output.name))
         return build.step(p.CLIP, [answer], variable.span) if variable.clipped and variable.span else answer
 
     def _name(self, name: Hashable, register: int, offset: int) -> None:
-        """Give a place to one number of the step that fills `register`."""
+        """Record under `name` where one parameter of the step that fills `register` is."""
         at = self.build.steps[register - self.build.inputs][p.AT] + offset
         self.build.places[name] = slice(at, at + 1)
 
     def _sampling(self, tier: int) -> Sampling | None:
+        """The plan that samples the membership functions of the Mamdani outputs, if there are any."""
         if not self.sampled:
             return None
         grids = np.full((max(output.resolution for output in self.sampled), len(self.sampled)), np.nan)

@@ -1,4 +1,4 @@
-"""The steps that work out how strongly each rule fires."""
+"""Build the steps that work out each rule's firing strength: the degree to which its antecedent holds."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,14 +14,14 @@ if TYPE_CHECKING:
 
 
 class Bounds(NamedTuple):
-    """The registers of an interval's ends. They are the same register unless a term is type-2."""
+    """The registers of an interval's lower and upper bound. They are the same register unless a term is type-2."""
 
     lower: int
     upper: int
 
 
 class Concluded(NamedTuple):
-    """One conclusion of one rule, with the strength that it has after the rule's weight and its hedges."""
+    """One consequent of one rule. `strength` is the firing strength after the rule's weight and hedges."""
 
     rule: int
     term: Term
@@ -30,7 +30,10 @@ class Concluded(NamedTuple):
 
 
 class Firing:
-    """`rules` holds each rule's firing, and `concluded` what the rules say about each output."""
+    """Adds the steps for all antecedents to `build`.
+
+    `rules` then holds each rule's firing strength, and `concluded` the consequents for each output.
+    """
 
     def __init__(self, build: Builder, model: "Model", tunable: bool) -> None:
         self.build = build
@@ -53,7 +56,9 @@ class Firing:
                 )
 
     def value(self, name: str) -> int:
-        """The register of a variable's value, with gaps filled and within its range if it is clipped."""
+        """The register of a variable's value, with missing values filled in and clipped, if the
+        variable asks for it.
+        """
         value, variable = self._variables[name]
         if variable.fills_gaps:
             value = self.build.step(p.FILL, [value], [variable.fill])
@@ -62,6 +67,7 @@ class Firing:
         )
 
     def _clause(self, rule: Rule, clause: Clause, upper: bool) -> int:
+        """The degree of part of an antecedent. `upper` chooses the upper or the lower bound, which NOT swaps."""
         upper ^= clause.negated
         degrees = [
             self._condition(rule.conditions[part], upper)
@@ -91,13 +97,14 @@ class Firing:
         else:
             degree = self._terms(condition, upper)
         if condition.missing:
-            return hedge_steps(build, hedges, build.step(p.WHERE_GAP, [raw, degree], [1.0]))
+            return hedge_steps(build, hedges, build.step(p.WHERE_MISSING, [raw, degree], [1.0]))
         degree = hedge_steps(build, hedges, degree)
         if variable.fills_gaps or "not" not in hedges:
             return degree
-        return build.step(p.WHERE_GAP, [raw, degree], [0.0])
+        return build.step(p.WHERE_MISSING, [raw, degree], [0.0])
 
     def _terms(self, condition: Condition, upper: bool) -> int:
+        """The membership in the condition's term, or in its run of neighbouring terms."""
         terms, name = condition.terms, condition.variable.name
         is_lower = not upper and terms[0].lower is not None
         place = ("lower" if is_lower else "term", name, *(term.name for term in terms))

@@ -1,4 +1,4 @@
-"""Arithmetic in a term, such as sin(x) / x. It is parsed and checked, and never run as Python."""
+"""Parse the arithmetic of a formula term, such as sin(x) / x. It is never run as Python."""
 
 import ast
 import warnings
@@ -7,8 +7,8 @@ from math import isfinite
 
 from fuzzycore.errors import InputError, unknown
 
-LONGEST = 2000
-DEEPEST = 100
+MAX_LENGTH = 2000
+_MAX_DEPTH = 100
 
 # A number, a name, or a function followed by its arguments.
 Expression = float | str | tuple
@@ -23,8 +23,9 @@ _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: 
 
 @lru_cache(maxsize=256)
 def parse_formula(text: str) -> Expression:
-    if len(text) > LONGEST:
-        raise InputError(f"A formula has {len(text)} characters, and the limit is {LONGEST}.")
+    """The formula as an `Expression`. Anything but numbers, names, arithmetic and known functions is refused."""
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"A formula has {len(text)} characters, and the limit is {MAX_LENGTH}.")
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text.strip().replace("^", "**"), mode="eval")
@@ -34,6 +35,8 @@ def parse_formula(text: str) -> Expression:
 
 
 def formula_names(text: str) -> tuple[str, ...]:
+    """The variables that a formula uses, in order of first use."""
+
     def names(part: Expression) -> list[str]:
         if isinstance(part, tuple):
             return [name for argument in part[1:] for name in names(argument)]
@@ -43,8 +46,8 @@ def formula_names(text: str) -> tuple[str, ...]:
 
 
 def _expression(node: ast.expr, depth: int) -> Expression:
-    if depth > DEEPEST:
-        raise InputError(f"A formula is nested more than {DEEPEST} deep.")
+    if depth > _MAX_DEPTH:
+        raise InputError(f"A formula is nested more than {_MAX_DEPTH} deep.")
     match node:
         case ast.Constant(int() | float() as value) if abs(value) < 1e308 and isfinite(value):
             return float(value)

@@ -1,4 +1,4 @@
-"""The words that join and shade conditions: and, or, not, hedges, and the operators behind them."""
+"""The operators of fuzzy logic: t-norms for AND, s-norms (t-conorms) for OR, NOT and hedges."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ SNorm = Literal[
 HedgeWord = Literal["not", "very", "somewhat", "extremely", "seldom"]
 Hedge = HedgeWord | float  # a number is a power
 
-# The OR that goes with each AND, by De Morgan's laws.
+# The s-norm that is dual to each t-norm, by De Morgan's laws.
 DUALS: dict[TNorm, SNorm] = {
     "minimum": "maximum",
     "product": "probabilistic sum",
@@ -36,15 +36,26 @@ def check_choice(what: str, name: str, choices: object) -> None:
 
 
 def hedge_text(hedges: Sequence[Hedge]) -> str:
-    """The words before a term, each with a space after it."""
+    """The hedges as they are written before a term, each with a space after it."""
     return "".join(f"{hedge} " if isinstance(hedge, str) else f"power {hedge:.15g} " for hedge in hedges)
 
 
 @dataclass(frozen=True)
 class Logic:
-    """How a rule works out AND and OR, and how its strength shapes a fuzzy conclusion.
+    """The operators with which a rule works out its firing strength and shapes a fuzzy consequent.
 
-    A strength below `threshold` counts as 0.
+    Parameters
+    ----------
+    conjunction : str, default="product"
+        The t-norm for AND: "minimum", "product", "bounded difference", "drastic product", "einstein product",
+        "hamacher product" or "nilpotent minimum".
+    disjunction : str, default="probabilistic sum"
+        The s-norm for OR: "maximum", "sum", "probabilistic sum", "bounded sum", "drastic sum", "einstein
+        sum", "hamacher sum" or "nilpotent maximum".
+    implication : str, default="product"
+        The t-norm of the rule's strength and the membership function of its consequent, in a Mamdani output.
+    threshold : float, default=0.0
+        A consequent's strength below this counts as 0.
     """
 
     conjunction: TNorm = "product"
@@ -66,9 +77,16 @@ MIN_MAX = Logic("minimum", "maximum", "minimum")
 
 @dataclass(frozen=True)
 class Clause:
-    """Parts joined by one word. A number stands for the rule's condition at that position.
+    """An antecedent, or a bracket in one: conditions and other clauses joined by AND or by OR.
 
-    An "and" of no parts always holds.
+    Parameters
+    ----------
+    word : {"and", "or"}
+        What joins the parts. An "and" of no parts always holds.
+    parts : tuple of int or Clause
+        A number stands for the rule's condition at that position.
+    negated : bool, default=False
+        Whether NOT stands before the clause.
     """
 
     word: Literal["and", "or"]
@@ -77,9 +95,23 @@ class Clause:
 
     @property
     def positions(self) -> list[int]:
+        """The positions of all conditions in the clause, at any depth."""
         return [at for part in self.parts for at in ([part] if isinstance(part, int) else part.positions)]
 
     def text(self, conditions: Sequence[str], nested: bool = False) -> str:
+        """The clause in words.
+
+        Parameters
+        ----------
+        conditions : sequence of str
+            The text of each of the rule's conditions.
+        nested : bool, default=False
+            Whether the clause is inside another, and so needs brackets.
+
+        Returns
+        -------
+        str
+        """
         parts = [
             conditions[part] if isinstance(part, int) else part.text(conditions, True) for part in self.parts
         ]

@@ -1,4 +1,8 @@
-"""The steps that work out terms, hedges, norms and formulas."""
+"""Build the steps that work out membership functions, hedges, t-norms, s-norms and formulas.
+
+Each function adds steps to a `Builder`, and returns the register of the result. Values and degrees are passed
+as registers too.
+"""
 
 from collections.abc import Callable, Hashable, Sequence
 
@@ -14,7 +18,11 @@ Lookup = Callable[[str], int]
 
 
 def term_steps(build: Builder, terms: Sequence[Term], value: int, name: Hashable, lookup: Lookup) -> int:
-    """The degree of the register `value` in one term or a run of straight ones, or a crisp term's value."""
+    """The membership of `value` in one term or in a run of straight terms, or the value of a crisp term.
+
+    `name` is the key under which the parameters are recorded. `lookup` gives the register of a variable that
+    a linear term or a formula uses.
+    """
     term = terms[0]
     if term.shape in STRAIGHT:
         result = build.step(p.TRAPEZOID, [value], term.corners[:2] + terms[-1].corners[2:], name=name)
@@ -33,12 +41,14 @@ def term_steps(build: Builder, terms: Sequence[Term], value: int, name: Hashable
 
 
 def inverse_steps(build: Builder, term: Term, degree: int, name: Hashable) -> int:
+    """The value at which a monotone term has this membership degree, as Tsukamoto's method needs it."""
     degree = degree if term.height == 1 else build.add(0.0, [(1 / term.height, degree)])
     degree = build.step(p.CLIP, [degree], (0.0, 1.0))
     return build.step(p.INVERSE, [degree], term.parameters, CURVES.index(term.shape), name)
 
 
 def hedge_steps(build: Builder, hedges: Sequence[Hedge], degree: int) -> int:
+    """The degree after the hedges, which are listed outermost first."""
     for hedge in reversed(hedges):
         if hedge == "not":
             degree = build.add(1.0, [(-1.0, degree)])
@@ -52,12 +62,14 @@ def hedge_steps(build: Builder, hedges: Sequence[Hedge], degree: int) -> int:
 
 
 def norm_code(build: Builder, norm: str) -> int:
+    """The norm's position in NORMS. A rare norm also makes the program compile the tier that has it."""
     code = NORMS.index(norm)
     build.tier = max(build.tier, p.EXPERT * (code >= RARE_NORMS))
     return code
 
 
 def join_steps(build: Builder, norm: str, degrees: Sequence[int], empty: float) -> int:
+    """The t-norm or s-norm of the degrees, or the constant `empty` if there are none."""
     if len(degrees) < 2:
         return degrees[0] if degrees else build.add(empty)
     if norm == "product":

@@ -12,12 +12,12 @@ import numpy as np
 
 from fuzzycore.errors import InputError
 from fuzzycore.model.arrays import plain_values
+from fuzzycore.model.checks import check_model
 from fuzzycore.model.combination import make_plan
 from fuzzycore.model.inference import softmax
 from fuzzycore.model.output import Output
 from fuzzycore.model.plan import Inference, Plan
 from fuzzycore.model.rule import Label, Rule
-from fuzzycore.model.soundness import check_model
 from fuzzycore.model.term import Term
 from fuzzycore.model.text import model_text
 from fuzzycore.model.uncompiled import numpy_first

@@ -1,4 +1,4 @@
-"""How a column's cells were written in the training table, which is how the model reads them from then on."""
+"""How a column's cells were written in the training table. The model reads later tables the same way."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,12 +10,24 @@ DateOrder = Literal["dmy", "mdy"]
 
 @dataclass(frozen=True)
 class Notation:
-    """What the training table showed about one column. A field is empty where it showed nothing.
+    """How one column of the training table was written. A field is empty if the table did not show it.
 
-    `unit` is the currency or unit that stood beside the numbers. `percent` says which number `5%` stands for:
-    5 if it is "points", and 0.05 if it is "fraction". `grouped` says that thousands stood apart, as in
-    2,751. A two-digit year is one of the hundred from `first_year` on.
-    `missing` lists the user's own codes for a missing value, such as -9999.
+    Parameters
+    ----------
+    unit : str, default=""
+        The currency or unit that stood beside the numbers.
+    percent : {"points", "fraction"}, optional
+        Which number the cell `5%` stands for: 5 for "points", and 0.05 for "fraction".
+    decimal : {".", ","}, optional
+        The decimal mark.
+    grouped : bool, default=False
+        Whether thousands were separated, as in 2,751.
+    date_order : {"dmy", "mdy"}, optional
+        Whether the day or the month came first.
+    first_year : int, optional
+        A two-digit year is one of the hundred years that start with this one.
+    missing : tuple of str, default=()
+        The user's own codes for a missing value, such as "-9999".
     """
 
     unit: str = ""
@@ -28,7 +40,7 @@ class Notation:
 
     @cached_property
     def missing_numbers(self) -> list[float]:
-        """The codes that are numbers. They match by value, so -9999 also stands for -9999.0."""
+        """The codes for a missing value that are numbers. They match by value, so -9999 also stands for -9999.0."""
         numbers = []
         for code in self.missing:
             try:
@@ -38,7 +50,7 @@ class Notation:
         return [number for number in numbers if number == number]
 
     @property
-    def remarks(self) -> list[str]:
-        """What a reader of the model has to know in order to look up a value."""
+    def phrases(self) -> list[str]:
+        """The unit and the codes for a missing value, in words for the printed model."""
         said = [f"in {self.unit}"] * bool(self.unit)
         return said + [f"{' or '.join(self.missing)} means missing"] * bool(self.missing)

@@ -1,4 +1,4 @@
-"""Outputs whose rules are averaged or defuzzified, and what those rules conclude."""
+"""The consequents of rules, and the outputs that aggregate and defuzzify them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,12 +14,22 @@ Defuzzifier = Literal[
     "middle of first maximum", "weighted average", "weighted sum",
 ]  # fmt: skip
 RESOLUTION = 1000
-FINEST = 100_000
+MAX_RESOLUTION = 100_000
 
 
 @dataclass(frozen=True)
 class Conclusion:
-    """The output `target` is `term`. Hedges, outermost first, act on the rule's strength."""
+    """A rule's consequent, such as "tip is generous".
+
+    Parameters
+    ----------
+    target : str
+        The name of the output.
+    term : Term
+        A fuzzy set of that output, or a constant, linear or formula term.
+    hedges : tuple of str or float, default=()
+        Hedges such as "very", outermost first. A number is a power. They act on the rule's strength.
+    """
 
     target: str
     term: Term
@@ -28,15 +38,30 @@ class Conclusion:
 
 @dataclass(frozen=True)
 class Output:
-    """How the conclusions about one variable become a number.
+    """An output variable, with the aggregation and defuzzification that turn its consequents into a number.
 
-    A weighted defuzzifier takes crisp terms, or monotone ones, which it inverts (Tsukamoto). Strengths of
-    rules with the same term are first joined by `aggregation`. The others take fuzzy sets, which they
-    sample at the middles of `resolution` equal parts of the variable's span.
-
-    With `default_strength` the model's default always takes part, as if a rule of that strength concluded
-    it, or concluded `default_term` if there is one. Otherwise it is the answer only where no rule fires,
-    and with `holds` only if there is no row before to take the answer from.
+    Parameters
+    ----------
+    variable : Variable
+        The output's name, range and terms.
+    defuzzifier : str, default="weighted average"
+        "weighted average" and "weighted sum" take crisp terms (Takagi-Sugeno), or monotone terms, which they
+        invert (Tsukamoto). "centroid", "bisector", "smallest of maximum", "mean of maximum", "largest of
+        maximum" and "middle of first maximum" take fuzzy sets (Mamdani).
+    aggregation : str, default="sum"
+        The s-norm that joins the consequents' fuzzy sets. With a weighted defuzzifier, it joins the strengths
+        of the rules that conclude the same term.
+    resolution : int, default=1000
+        Fuzzy sets are sampled at the middles of this many equal parts of the variable's range.
+    default_strength : float, default=0.0
+        If it is above 0, the model's default always takes part, like a rule of this strength. Otherwise the
+        default is the answer only where no rule fires.
+    default_term : Term, optional
+        The term that takes part with `default_strength`, in place of the default's number. A Mamdani output
+        needs one.
+    holds : bool, default=False
+        Whether a row on which no rule fires repeats the answer of the row before. The first row takes the
+        default.
     """
 
     variable: Variable
@@ -50,8 +75,10 @@ class Output:
     def __post_init__(self) -> None:
         check_choice("defuzzifier", self.defuzzifier, Defuzzifier)
         check_choice("aggregation", self.aggregation, SNorm)
-        if not 1 <= self.resolution <= FINEST:
-            raise InputError(f"The resolution of {self.name!r} is {self.resolution}; use 1 to {FINEST}.")
+        if not 1 <= self.resolution <= MAX_RESOLUTION:
+            raise InputError(
+                f"The resolution of {self.name!r} is {self.resolution}; use 1 to {MAX_RESOLUTION}."
+            )
         if not 0 <= self.default_strength <= 1:
             raise InputError(f"The default of {self.name!r} needs a strength from 0 to 1.")
         if self.is_sampled and not (self.variable.span and self.variable.span[0] < self.variable.span[1]):
@@ -61,20 +88,39 @@ class Output:
 
     @property
     def name(self) -> str:
+        """The name of the output's variable."""
         return self.variable.name
 
     @property
     def is_sampled(self) -> bool:
+        """Whether the output defuzzifies sampled fuzzy sets (Mamdani), and is no weighted average or sum."""
         return not self.defuzzifier.startswith("weighted")
 
     def kind(self, concluded: Sequence[Term]) -> str:
+        """The kind of inference that this output has.
+
+        Parameters
+        ----------
+        concluded : sequence of Term
+            The terms that the rules conclude about it.
+
+        Returns
+        -------
+        {"mamdani", "singleton", "tsk", "tsukamoto"}
+        """
         shapes = {term.shape for term in concluded}
         if self.is_sampled:
             return "mamdani"
         return "singleton" if shapes <= {"constant"} else "tsk" if shapes <= set(CRISP) else "tsukamoto"
 
     def check(self, term: Term) -> None:
-        """Refuse a term that this output's defuzzifier cannot take."""
+        """Raise `InputError` if this output's defuzzifier cannot take a consequent.
+
+        Parameters
+        ----------
+        term : Term
+            The consequent's term.
+        """
         if term.lower:
             raise InputError(f"The conclusion {term.name!r} is type-2, which only conditions can be.")
         if self.is_sampled and not self.variable.has(term):

@@ -1,7 +1,8 @@
 """A model as a list of steps over arrays, which is what inference runs.
 
-Each step fills one register, a row of `room`, from earlier registers, for a block of the table's rows.
-The first registers hold the variables.
+A *register* is one row of a work array, with a value for each row of data in the current block. The first
+registers hold the variables. Each step fills one more register from earlier ones, its *operands*, and from
+its own parameters.
 """
 
 from collections.abc import Hashable, Iterable
@@ -9,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-# Steps come in four tiers, and a model compiles only those up to the highest that it uses.
-TRAPEZOID, CATEGORIES, FILL, WHERE_GAP, MULTIPLY, ADD = range(6)
+# The operations come in four tiers, and a model compiles only those up to the highest that it uses.
+# Each tier is a module of the package `steps`, which says what its operations do.
+TRAPEZOID, CATEGORIES, FILL, WHERE_MISSING, MULTIPLY, ADD = range(6)
 GAUSSIAN, JOIN, DOT, DIVIDE, CUT_OFF, REDUCE = range(AVERAGES := 10, 16)
 DEFUZZIFY = SETS = 20
 CURVE, POINTS, INVERSE, HEDGE, FUNCTION, CLIP, HOLD = range(EXPERT := 30, 37)
@@ -19,15 +21,19 @@ CURVE, POINTS, INVERSE, HEDGE, FUNCTION, CLIP, HOLD = range(EXPERT := 30, 37)
 OPERATION, VARIANT, FIRST, COUNT, AT = range(5)
 
 
-# What running a program over a table returns if no value is infinite.
+# The status of a run over a table with no infinite value: all values are usual, or some are far out of range.
 USUAL, FAR = -1, -2
 
 
 class Program(NamedTuple):
+    """The steps as plain arrays, which compiled code can take. The last three fields say which tiers are needed."""
+
     steps: np.ndarray  # (steps, 5)
-    operands: np.ndarray  # registers: a step reads COUNT of them, from FIRST
-    numbers: np.ndarray  # parameters: a step's begin at AT
-    samples: np.ndarray  # (terms, 2 + resolution): an output term's degrees, then where they start and end
+    operands: np.ndarray  # A step reads COUNT of these registers, from the position FIRST on.
+    numbers: np.ndarray  # A step's parameters begin at the position AT.
+    # (terms, resolution + 2): the sampled membership function of each Mamdani term, then the start and the end of
+    # its support.
+    samples: np.ndarray
     # True or None. numba compiles for the types of arguments, and leaves out a branch that tests for None.
     averages: bool | None
     sets: bool | None
@@ -35,7 +41,11 @@ class Program(NamedTuple):
 
 
 class Builder:
-    """Collects steps. `places` says where the numbers that were given a name stand."""
+    """Collects the steps of a program.
+
+    `inputs` is the number of variables. The steps' parameters are appended to `numbers`, and `places` records
+    the slice of it that belongs to each step with a name.
+    """
 
     def __init__(self, inputs: int, numbers: list[float], places: dict[Hashable, slice]) -> None:
         self.inputs, self.numbers, self.places = inputs, numbers, places
@@ -52,7 +62,7 @@ class Builder:
         variant: int = 0,
         name: Hashable = None,
     ) -> int:
-        """The register that holds the result. A step that has been asked for before is not done again."""
+        """Add a step, and return the register of its result. An equal earlier step is reused."""
         operands, numbers = tuple(operands), tuple(numbers)
         key = (operation, variant, operands, numbers, name)
         if key not in self._made:
@@ -67,11 +77,12 @@ class Builder:
         return self._made[key]
 
     def add(self, constant: float, parts: Iterable[tuple[float, int]] = (), name: Hashable = None) -> int:
-        """The constant plus each factor times its register."""
+        """Add a step for the constant plus each factor times its register. `parts` are (factor, register) pairs."""
         parts = list(parts)
         return self.step(ADD, (at for _, at in parts), (constant, *(factor for factor, _ in parts)), 0, name)
 
     def program(self, tier: int) -> Program:
+        """The steps so far, as a program that compiles the tiers up to that of the operation `tier`."""
         return Program(
             np.array(self.steps, np.int64).reshape(-1, 5),
             np.array(self.operands, np.int64),

@@ -1,4 +1,4 @@
-"""Numbers are stored as they are printed."""
+"""Round a model's numbers, so that it stores exactly the digits that it prints."""
 
 from math import floor, log10
 
@@ -6,7 +6,8 @@ from math import floor, log10
 def round_to(value: float, step: float, span: tuple[float, float] | None = None) -> float:
     """Round to the largest power of ten that is at most `step`, without leaving `span`.
 
-    Noise in the last binary digits decides nothing, so a value in a unit ten times as large gets the same digits.
+    Floating-point noise in the last bits does not affect the result, so the same value in a unit ten times as
+    large gets the same digits.
     """
     power = floor(log10(step) + 1e-9)
     units = round(round(value / 10.0**power, 6))

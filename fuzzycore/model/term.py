@@ -1,4 +1,4 @@
-"""Terms: the named fuzzy sets of a variable, and the values that a rule can conclude."""
+"""Linguistic terms: a name with a membership function, or a crisp value for a rule's consequent."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -38,6 +38,7 @@ PARAMETERS: dict[str, tuple[str, ...]] = {
     "linear": ("constant",),
     "formula": (),
 }
+# Piecewise linear membership functions, those that Tsukamoto's method can invert, and terms that are numbers.
 STRAIGHT = ("falling", "triangle", "rising", "trapezoid")
 MONOTONE = ("falling", "rising", "sigmoid", "s", "z", "concave")
 CRISP = ("constant", "linear", "formula")
@@ -48,10 +49,28 @@ _TAILS |= dict.fromkeys(("sigmoid", "sigmoid difference", "sigmoid excess", "sig
 
 @dataclass(frozen=True)
 class Term:
-    """A named fuzzy set, or a value to conclude. Its parameters are in the column's own units.
+    """A linguistic term, such as "low": a name with a membership function. A crisp consequent is a term too.
 
-    Membership is scaled by `height`. With `lower` the term is interval type-2, and is itself the upper bound.
-    A "linear" term has a constant and then one slope for each of the variables named in `inputs`.
+    Parameters
+    ----------
+    name : str
+        The word that rules use. A crisp consequent needs none.
+    shape : str
+        The type of membership function, such as "triangle", "trapezoid", "falling", "rising" or "gaussian".
+        For a crisp consequent it is "constant", "linear" or "formula". `PARAMETERS` in this module lists all
+        shapes.
+    parameters : tuple of float, default=()
+        The shape's numbers in the column's own units, in the order that `PARAMETERS` gives. "points" takes
+        any number of pairs of a value and a degree. "linear" takes a constant, then a slope for each of
+        `inputs`.
+    height : float, default=1.0
+        A factor on the membership function, above 0 and at most 1.
+    lower : Term, optional
+        The lower membership function of an interval type-2 term. The term itself is then the upper one.
+    inputs : tuple of str, default=()
+        The names of the variables in a "linear" term.
+    formula : str, default=""
+        The arithmetic of a "formula" term, such as "2 * sin(x)".
     """
 
     name: str
@@ -65,7 +84,7 @@ class Term:
     def __post_init__(self) -> None:
         if self.shape not in PARAMETERS:
             raise unknown("shape", self.shape, PARAMETERS)
-        if need := self._unmet():
+        if need := self._unmet_requirement():
             raise InputError(f"The term {self.name!r} ({self.shape}) needs {need}.")
         if self.lower and not self._encloses(self.lower):
             raise InputError(
@@ -73,7 +92,8 @@ class Term:
                 "Both are straight, or both are Gaussian with one centre."
             )
 
-    def _unmet(self) -> str | None:
+    def _unmet_requirement(self) -> str | None:
+        """What the shape needs and this term lacks, in words for an error message, or None."""
         shape, numbers, names = self.shape, self.parameters, PARAMETERS[self.shape] + self.inputs
         given = ", ".join(f"{number:g}" for number in numbers[:12]) or "none"
         if not all(map(isfinite, numbers)):
@@ -103,6 +123,7 @@ class Term:
         return None
 
     def _encloses(self, lower: "Term") -> bool:
+        """Whether the membership function `lower` lies nowhere above this one."""
         if lower.lower or lower.height > self.height:
             return False
         if self.shape == lower.shape == "gaussian":
@@ -116,7 +137,9 @@ class Term:
 
     @property
     def corners(self) -> tuple[float, ...]:
-        """Where a straight term leaves 0, reaches 1, leaves 1 and is back at 0. Open ends are infinite."""
+        """Where a straight term's membership leaves 0, reaches 1, leaves 1 and is back at 0. Open
+        ends are infinite.
+        """
         if self.shape == "falling":
             return (-inf, -inf, *self.parameters)
         if self.shape == "rising":
@@ -128,12 +151,12 @@ class Term:
 
     @property
     def peak(self) -> float:
-        """Where a falling, triangular, rising or Gaussian term peaks."""
+        """The value at which a falling, triangular, rising or Gaussian term has full membership."""
         return self.parameters[1 if self.shape in ("triangle", "rising") else 0]
 
     @property
     def reach(self) -> tuple[float, float] | None:
-        """The stretch over which the degree changes, but for the thin tails of a curve."""
+        """The interval over which the membership changes, without a curve's thin tails. None if it is not known."""
         shape, numbers = self.shape, self.parameters
         if shape in ("linear", "formula"):
             return None
@@ -151,5 +174,5 @@ class Term:
 
     @property
     def reads(self) -> tuple[str, ...]:
-        """The names that a linear term or a formula takes its values from."""
+        """The names of the variables that a linear term or a formula uses."""
         return formula_names(self.formula) if self.formula else self.inputs

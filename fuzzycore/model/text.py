@@ -60,7 +60,7 @@ def _variable_lines(variable: "Variable", peaks: bool) -> list[str]:
 
 def notation_lines(model: "Model") -> list[str]:
     """The unit and the codes for a missing value of each column that has any."""
-    remarks = {each.column: each.notation.remarks for each in model.variables if each.notation}
+    remarks = {each.column: each.notation.phrases for each in model.variables if each.notation}
     return [f"{column}: {'; '.join(said)}" for column, said in remarks.items() if said]
 
 

@@ -1,4 +1,4 @@
-"""Count the values that a model does not know, so that a prediction never passes over them in silence."""
+"""Count the unseen, unreadable and far out-of-range values in a table to predict, and warn of them."""
 
 import warnings
 from collections import Counter
@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fuzzycore.errors import InputError, UnusualValuesWarning
-from fuzzycore.model.notes import are_held
+from fuzzycore.model.notes import notes_are_held
 from fuzzycore.model.rule import value_text
 from fuzzycore.model.variable import Variable
 
 if TYPE_CHECKING:
     from fuzzycore.model.model import Model
 
-# In a table of this many rows, a column without one known value is a fault of the table and no accident.
+# From this many rows on, a column without one known value is a fault of the table, and not chance.
 ROWS_TO_JUDGE = 100
 _counting: ContextVar["UnusualValues | None"] = ContextVar("counting", default=None)
 
 
 class UnusualValues:
-    """Counts by column, added up over the batches of a table."""
+    """The unusual values of each column, counted over all batches of a table."""
 
     def __init__(self, model: "Model") -> None:
         self.model, self.rows = model, 0
@@ -41,11 +41,14 @@ class UnusualValues:
             _counting.reset(token)
 
     def count(self, column: str, what: str, count: int, example: str) -> None:
+        """Add `count` cells of a column. `what` completes the phrase "3 of 100 are ..."."""
         self._counts[column, what] += count
         self._examples.setdefault((column, what), example)
 
     def add(self, values: np.ndarray, positions: np.ndarray, has_far_values: bool) -> None:
-        """Take in more rows, in which each of the model's variables is the column at its position."""
+        """Count a batch's rows and its far out-of-range values. `positions` gives each variable's
+        column in `values`.
+        """
         self.rows += len(values)
         for variable, at in zip(self.model.variables, positions.tolist(), strict=True):
             column, (low, high) = values[:, at], variable.usual_range
@@ -58,7 +61,11 @@ class UnusualValues:
                 self._known.add(variable.column)
 
     def _knows(self, variable: Variable, values: np.ndarray) -> bool:
-        """Time moves on, so any date is known. A missing value is known where a rule tests for one."""
+        """Whether the model knows any of these values.
+
+        Any date counts as known, since new rows are later than the training rows. A missing value is known if
+        a rule tests for one.
+        """
         low, high = (-np.inf, np.inf) if variable.is_calendar else variable.usual_range
         if ((values >= (0 if variable.reading == "category" else low)) & (values <= high)).any():
             return True
@@ -80,9 +87,9 @@ class UnusualValues:
     def lines(self) -> list[str]:
         """A sentence for each column with anything unusual."""
         columns = dict.fromkeys([*(column for column, _ in self._counts), *self.unknown_columns])
-        return [f"In the column {column!r}, {self._said_of(column)}." for column in columns]
+        return [f"In the column {column!r}, {self._description(column)}." for column in columns]
 
-    def _said_of(self, column: str) -> str:
+    def _description(self, column: str) -> str:
         parts = [
             f"{count:,} of {self.rows:,} {'is' if count == 1 else 'are'} {what} (such as {self._examples[name, what]})"
             for (name, what), count in self._counts.items()
@@ -97,14 +104,14 @@ class UnusualValues:
     def refuse_unknown_columns(self) -> None:
         for column in self.unknown_columns:
             raise InputError(
-                f"The model knows no value in the column {column!r}: {self._said_of(column)}. "
+                f"The model knows no value in the column {column!r}: {self._description(column)}. "
                 "Give the column in the unit and the coding of the training table."
             )
 
 
 def count_unusual(column: str, what: str, count: int, example: str) -> bool:
-    """Add to the counts of the prediction that is under way. Returns whether there is one."""
-    if (counts := _counting.get()) is None or are_held():
+    """Add to the counts of the prediction that is under way. Returns False if there is no such prediction."""
+    if (counts := _counting.get()) is None or notes_are_held():
         return False
     counts.count(column, what, count, example)
     return True

@@ -19,7 +19,7 @@ from fuzzycore.data.readers.layout import FileCells, without_empty_end, without_
 from fuzzycore.data.readers.parquet import PARQUET, ParquetChunks, holds_parquet
 from fuzzycore.data.readers.totals import ends_with_total, total_rows
 from fuzzycore.errors import InputError
-from fuzzycore.model.notes import grouped_notes, held_notes, log, say
+from fuzzycore.model.notes import grouped_notes, held_notes, log, log_note
 from fuzzycore.model.variable import Variable
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -39,7 +39,7 @@ def read_table(path: str, options: ReadOptions, target: str | None = None) -> Ta
             cells = cells.filter(~pl.int_range(cells.height, eager=True).is_in(totals))
             table = interpret(cells, options, target, found.decimal, percent_cells)
     for note in notes:
-        say(note)
+        log_note(note)
     if not cells.height:
         raise InputError(f"{path} has column names but no rows.")
     return table

@@ -152,7 +152,7 @@ class _Translation(Steps):
                 return joined("+", numbers[:1] * bool(numbers[0]) + terms)
             case p.MULTIPLY:
                 return joined("*", parts)
-            case p.FILL | p.WHERE_GAP:
+            case p.FILL | p.WHERE_MISSING:
                 return ("case", ("is_missing", x), numbers[0], last)
             case p.CATEGORIES:
                 variable = self.model.variables[registers[0]]

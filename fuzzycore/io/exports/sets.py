@@ -8,8 +8,8 @@ import numpy as np
 from fuzzycore.errors import Inexpressible
 from fuzzycore.io.exports.curves import Expression, folded, norm
 from fuzzycore.io.exports.steps import Steps
+from fuzzycore.model.steps.defuzzification import DEFUZZIFIERS, SET_NUMBERS, TIE
 from fuzzycore.model.steps.norms import NORMS
-from fuzzycore.model.steps.sets import DEFUZZIFIERS, SET_NUMBERS, TIE
 
 Table = dict[str, list[float]]
 _MOST_CUTS = 64  # a loop's expression is written out whole, and most norms repeat their operands

@@ -12,7 +12,7 @@ import numpy as np
 
 from fuzzycore.errors import Inexpressible, InputError
 from fuzzycore.io.formats.syntax import choice, expected, number, numbers, spelling
-from fuzzycore.model.formula import BINARY, LONGEST, UNARY, Expression, parse_formula
+from fuzzycore.model.formula import BINARY, MAX_LENGTH, UNARY, Expression, parse_formula
 from fuzzycore.model.rule import number_text
 from fuzzycore.model.term import PARAMETERS, Shape, Term
 
@@ -181,7 +181,9 @@ def arithmetic_term(name: str, text: str, variables: frozenset[str] = frozenset(
     def stand_in(found: re.Match[str]) -> str:
         return stand_ins.setdefault(found[2], f"_{len(stand_ins)}_")
 
-    line = _line(parse_formula(_odd_names(variables).sub(stand_in, text) if len(text) <= LONGEST else text))
+    line = _line(
+        parse_formula(_odd_names(variables).sub(stand_in, text) if len(text) <= MAX_LENGTH else text)
+    )
     if line is None:
         return Term(name, "formula", formula=text.strip())
     constant = line.pop("", 0.0)

@@ -10,11 +10,11 @@ import numpy as np
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.io.formats.sentences import Names, Sentence, Vocabulary
 from fuzzycore.io.formats.shapes import read_own
+from fuzzycore.model.checks import check_rule, check_variable
 from fuzzycore.model.logic import DUALS, Logic, SNorm, TNorm
 from fuzzycore.model.model import Model
-from fuzzycore.model.output import FINEST, RESOLUTION, Conclusion, Defuzzifier, Output
+from fuzzycore.model.output import MAX_RESOLUTION, RESOLUTION, Conclusion, Defuzzifier, Output
 from fuzzycore.model.rule import Rule
-from fuzzycore.model.soundness import check_rule, check_variable
 from fuzzycore.model.term import CRISP, Term
 from fuzzycore.model.variable import Variable, partition
 
@@ -241,4 +241,4 @@ def _resolution(variable: Variable) -> int:
     low, high = variable.span or (0.0, 0.0)
     widths = [reach[1] - reach[0] for term in variable.terms if (reach := term.reach) and reach[1] > reach[0]]
     needed = _ACROSS_A_TERM * (high - low) / min(widths, default=np.inf)
-    return max(RESOLUTION, ceil(min(FINEST, needed) - 1e-6))
+    return max(RESOLUTION, ceil(min(MAX_RESOLUTION, needed) - 1e-6))

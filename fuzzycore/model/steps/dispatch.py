@@ -1,7 +1,8 @@
-"""Each step is written once, and runs in two ways: as Python, or inside a loop that numba compiles.
+"""Run one function in two ways: as Python with NumPy, or inside a loop that numba compiles.
 
-A loop over `each` takes one row at a time when it is compiled. In Python it has a single turn, with a slice
-of all the rows, so that NumPy does the work. numba is not imported until something is compiled.
+Each step of inference is written once, with `each` for its loop over rows and `where` for its choices.
+Compiled, `each` gives one row at a time. In Python it gives a single slice of all the rows, so that NumPy
+does the work. numba is not imported until something is compiled.
 """
 
 from collections.abc import Callable, Iterable
@@ -13,8 +14,12 @@ import numpy as np
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class _Twin:
-    """Python calls `plain`. Compiled code calls what `compile` makes of the module `compilation`."""
+class _Dispatcher:
+    """A function with two implementations.
+
+    Python calls `plain`. Compiled code calls the numba function that `compile` returns, which is given the
+    package `fuzzycore.compilation` when it is first needed.
+    """
 
     def __init__(self, plain: Callable[..., Any], compile: Callable[[Any], Any]) -> None:
         self._plain, self._compile = plain, compile
@@ -24,17 +29,18 @@ class _Twin:
 
     @cached_property
     def _numba_type_(self) -> Any:
+        """numba reads this attribute to learn the type of a global that compiled code uses."""
         from numba import typeof
 
         from fuzzycore import compilation
 
-        self._compiled = self._compile(compilation)  # its type holds only a weak reference to it
+        self._compiled = self._compile(compilation)  # kept, since its type refers to it only weakly
         return typeof(self._compiled)
 
 
 def python_or_compiled(function: Function) -> Function:
-    """A function of inference. It rounds as its formulas are written, and so alike in both ways."""
-    return cast(Function, _Twin(function, lambda compilation: compilation.exact(function)))
+    """Make a function callable from Python and from compiled code. It rounds the same way in both."""
+    return cast(Function, _Dispatcher(function, lambda compilation: compilation.exact(function)))
 
 
 def _range(*ends: int) -> range:
@@ -45,7 +51,7 @@ def _where(test: bool, chosen: float, otherwise: float) -> float:
     return chosen if test else otherwise
 
 
-def _balance(weights: np.ndarray, start: int, end: int) -> float:
+def _centre_of_gravity(weights: np.ndarray, start: int, end: int) -> float:
     area = moment = 0.0
     for at in range(np.uint64(start), np.uint64(end)):
         area += weights[at]
@@ -53,12 +59,13 @@ def _balance(weights: np.ndarray, start: int, end: int) -> float:
     return moment / area
 
 
-each: Callable[..., Iterable[Any]] = _Twin(
+each: Callable[..., Iterable[Any]] = _Dispatcher(
     lambda *ends: (slice(*ends),), lambda compilation: compilation.exact(_range)
 )
-where: Callable[..., Any] = _Twin(np.where, lambda compilation: compilation.exact(_where))
-# The mean position of weights. Its sums may be reordered, so the two ways can differ in the last digit.
-balance: Callable[[np.ndarray, int, int], float] = _Twin(
+where: Callable[..., Any] = _Dispatcher(np.where, lambda compilation: compilation.exact(_where))
+# The weighted mean of the positions from `start` to `end`. Its sums may be reordered, so Python and compiled code
+# can differ in the last digit.
+centre_of_gravity: Callable[[np.ndarray, int, int], float] = _Dispatcher(
     lambda weights, start, end: weights[start:end] @ np.arange(start, end) / weights[start:end].sum(),
-    lambda compilation: compilation.summing(_balance),
+    lambda compilation: compilation.summing(_centre_of_gravity),
 )

@@ -1,4 +1,13 @@
-"""The steps that only written systems use: curved terms, hedges, Tsukamoto's inverses and formulas."""
+"""The last tier of steps, which only systems written by an expert need.
+
+- CURVE: one of the membership functions in CURVES.
+- POINTS: a membership function of straight lines between points.
+- INVERSE: the value at which a monotone membership function has a given degree (Tsukamoto).
+- HEDGE: one of HEDGES, or a power.
+- FUNCTION: one of FUNCTIONS, for a formula.
+- CLIP: the operand, kept within a range.
+- HOLD: the operand, or its value on the row before where it is missing.
+"""
 
 import math
 
@@ -24,42 +33,47 @@ CURVES = (
     *("s", "z", "pi", "sigmoid", "sigmoid difference", "sigmoid product", "two gaussians", "bell"),
     *("cosine", "concave", "spike", "rising", "falling", "sigmoid excess"),
 )
-HEDGES = ("somewhat", "extremely", "seldom")  # then a power
+_S, _Z, _PI, _SIGMOID, _SIGMOID_DIFFERENCE, _SIGMOID_PRODUCT, _TWO_GAUSSIANS, _BELL = range(8)
+_COSINE, _CONCAVE, _SPIKE, _RISING, _FALLING, _SIGMOID_EXCESS = range(8, len(CURVES))
+HEDGES = ("somewhat", "extremely", "seldom")  # the variant after these is a power
+_SOMEWHAT, _EXTREMELY, _SELDOM = range(len(HEDGES))
 FUNCTIONS = UNARY + BINARY
+_ABS, _SQRT, _EXP, _LOG, _LOG10, _FLOOR, _CEIL, _SIN, _COS, _TAN = range(10)
+_ASIN, _ACOS, _ATAN, _SINH, _COSH, _TANH, _POW, _ATAN2, _MIN, _MAX = range(10, len(FUNCTIONS))
 
 
 @python_or_compiled
 def expert_step(
-    step: np.ndarray, operands: np.ndarray, numbers: np.ndarray, room: np.ndarray, out: int, rows: int
+    step: np.ndarray, operands: np.ndarray, numbers: np.ndarray, registers: np.ndarray, out: int, rows: int
 ) -> None:
     operation, variant, at = step[OPERATION], step[VARIANT], step[AT]
     source, last = operands[step[FIRST]], operands[step[FIRST] + step[COUNT] - 1]
     if operation == CURVE:
         for row in range(rows):
-            degree = _curve(variant, room[source, row], numbers, at)
-            room[out, row] = degree if degree > 0 else 0.0
+            degree = _curve(variant, registers[source, row], numbers, at)
+            registers[out, row] = degree if degree > 0 else 0.0
     elif operation == POINTS:
         for row in range(rows):
-            room[out, row] = _between_points(room[source, row], numbers, at, at + 2 * variant - 2)
+            registers[out, row] = _between_points(registers[source, row], numbers, at, at + 2 * variant - 2)
     elif operation == INVERSE:
         for row in range(rows):
-            room[out, row] = _inverse(variant, room[source, row], numbers[at], numbers[at + 1])
+            registers[out, row] = _inverse(variant, registers[source, row], numbers[at], numbers[at + 1])
     elif operation == HEDGE:
         for row in range(rows):
-            room[out, row] = _hedge(variant, room[source, row], numbers[at])
+            registers[out, row] = _hedge(variant, registers[source, row], numbers[at])
     elif operation == CLIP:
         low, high = numbers[at], numbers[at + 1]
         for row in each(rows):
-            value = room[source, row]
-            room[out, row] = where(value < low, low, where(value > high, high, value))
+            value = registers[source, row]
+            registers[out, row] = where(value < low, low, where(value > high, high, value))
     elif operation == HOLD:
         for row in range(rows):
             # For a block's first row, -1 is the last row of the block before.
-            value = room[source, row]
-            room[out, row] = value if value == value else room[out, row - 1]
+            value = registers[source, row]
+            registers[out, row] = value if value == value else registers[out, row - 1]
     else:
         for row in range(rows):
-            room[out, row] = _function(variant, room[source, row], room[last, row])
+            registers[out, row] = _function(variant, registers[source, row], registers[last, row])
 
 
 @python_or_compiled
@@ -72,36 +86,38 @@ def _s_curve(value: float, start: float, full: float) -> float:
 
 @python_or_compiled
 def _curve(curve: int, value: float, numbers: np.ndarray, at: int) -> float:
-    """Membership by the curve at that position in CURVES."""
+    """The membership of `value` by the curve at that position in CURVES. Its parameters start at `numbers[at]`."""
     a, b = numbers[at], numbers[at + 1]
     if value != value:
         return 0.0
-    if curve <= 2:
-        rise = _s_curve(value, a, b) if curve != 1 else _s_curve(-value, -b, -a)
-        return rise * _s_curve(-value, -numbers[at + 3], -numbers[at + 2]) if curve == 2 else rise
-    if curve <= 5 or curve == 13:
+    if curve <= _PI:
+        rise = _s_curve(value, a, b) if curve != _Z else _s_curve(-value, -b, -a)
+        return rise * _s_curve(-value, -numbers[at + 3], -numbers[at + 2]) if curve == _PI else rise
+    if curve <= _SIGMOID_PRODUCT or curve == _SIGMOID_EXCESS:
         left = 1 / (1 + np.exp(-b * (value - a)))
-        if curve == 3:
+        if curve == _SIGMOID:
             return left
         right = 1 / (1 + np.exp(-numbers[at + 3] * (value - numbers[at + 2])))
-        return abs(left - right) if curve == 4 else left * right if curve == 5 else left - right
+        if curve == _SIGMOID_PRODUCT:
+            return left * right
+        return abs(left - right) if curve == _SIGMOID_DIFFERENCE else left - right
     distance = (value - a) / b
-    if curve == 6:
+    if curve == _TWO_GAUSSIANS:
         beyond = (value - numbers[at + 2]) / numbers[at + 3]
         left, right = distance if distance < 0 else 0.0, beyond if beyond > 0 else 0.0
         return math.exp(-0.5 * (left * left + right * right))
-    if curve == 7:
+    if curve == _BELL:
         return 1 / (1 + abs(distance) ** (2 * numbers[at + 2]))
-    if curve == 8:
+    if curve == _COSINE:
         return 0.5 + 0.5 * math.cos(2 * math.pi * distance) if abs(distance) < 0.5 else 0.0
-    if curve == 9:
+    if curve == _CONCAVE:
         return (b - a) / (2 * b - a - value) if (b - value) * (b - a) > 0 else 1.0
     return math.exp(-10 * abs(distance))
 
 
 @python_or_compiled
 def _between_points(value: float, numbers: np.ndarray, first: int, last: int) -> float:
-    """Straight lines between points, level beyond the ends. On a vertical edge, its top."""
+    """Membership by straight lines between points, level beyond the ends. On a vertical edge it is the highest."""
     if value < numbers[first] or value > numbers[last]:
         return numbers[first + 1 if value < numbers[first] else last + 1]
     degree = 0.0
@@ -119,21 +135,21 @@ def _between_points(value: float, numbers: np.ndarray, first: int, last: int) ->
 @python_or_compiled
 def _inverse(curve: int, degree: float, a: float, b: float) -> float:
     """The value at which a monotone term has this degree."""
-    if curve == 3:
+    if curve == _SIGMOID:
         return a - math.log(1 / degree - 1) / b
-    if curve == 9:
+    if curve == _CONCAVE:
         return (a - b) / degree + 2 * b - a
-    along = _hedge(2, degree, 0.0) if curve <= 1 else degree
-    return a + (b - a) * along if curve == 0 or curve == 11 else b + (a - b) * along
+    along = _hedge(_SELDOM, degree, 0.0) if curve <= _Z else degree
+    return a + (b - a) * along if curve != _Z and curve != _FALLING else b + (a - b) * along
 
 
 @python_or_compiled
 def _hedge(hedge: int, degree: float, power: float) -> float:
-    if hedge == 0:
+    if hedge == _SOMEWHAT:
         return np.sqrt(degree)
-    if hedge == 1:
+    if hedge == _EXTREMELY:
         return _s_curve(degree, 0.0, 1.0)
-    if hedge == 2:
+    if hedge == _SELDOM:
         return np.sqrt(degree / 2) if degree <= 0.5 else 1 - np.sqrt((1 - degree) / 2)
     return degree**power
 
@@ -141,18 +157,18 @@ def _hedge(hedge: int, degree: float, power: float) -> float:
 @python_or_compiled
 def _function(function: int, a: float, b: float) -> float:
     """The function at that position in FUNCTIONS."""
-    if function < 3:
-        return abs(a) if function == 0 else math.sqrt(a) if function == 1 else math.exp(a)
-    if function < 5:
-        return math.log(a) if function == 3 else math.log10(a)
-    if function < 7:
-        return np.floor(a) if function == 5 else np.ceil(a)
-    if function < 10:
-        return math.sin(a) if function == 7 else math.cos(a) if function == 8 else math.tan(a)
-    if function < 13:
-        return math.asin(a) if function == 10 else math.acos(a) if function == 11 else math.atan(a)
-    if function < 16:
-        return math.sinh(a) if function == 13 else math.cosh(a) if function == 14 else math.tanh(a)
-    if function < 18:
-        return a**b if function == 16 else math.atan2(a, b)
-    return a if (a < b) == (function == 18) else b
+    if function <= _EXP:
+        return abs(a) if function == _ABS else math.sqrt(a) if function == _SQRT else math.exp(a)
+    if function <= _LOG10:
+        return math.log(a) if function == _LOG else math.log10(a)
+    if function <= _CEIL:
+        return np.floor(a) if function == _FLOOR else np.ceil(a)
+    if function <= _TAN:
+        return math.sin(a) if function == _SIN else math.cos(a) if function == _COS else math.tan(a)
+    if function <= _ATAN:
+        return math.asin(a) if function == _ASIN else math.acos(a) if function == _ACOS else math.atan(a)
+    if function <= _TANH:
+        return math.sinh(a) if function == _SINH else math.cosh(a) if function == _COSH else math.tanh(a)
+    if function <= _ATAN2:
+        return a**b if function == _POW else math.atan2(a, b)
+    return a if (a < b) == (function == _MIN) else b

@@ -1,4 +1,4 @@
-"""T-norms and s-norms, which join conditions, cut conclusions and aggregate them."""
+"""The t-norms and s-norms, which serve as AND, OR, implication and aggregation."""
 
 import numpy as np
 
@@ -10,49 +10,54 @@ NORMS = (
     *("hamacher product", "hamacher sum", "drastic product", "drastic sum"),
     *("nilpotent minimum", "nilpotent maximum"),
 )
-RARE_NORMS = NORMS.index("bounded difference")
+MINIMUM, MAXIMUM, PRODUCT, SUM, PROBABILISTIC_SUM = range(5)
+BOUNDED_DIFFERENCE, BOUNDED_SUM, EINSTEIN_PRODUCT, EINSTEIN_SUM = range(5, 9)
+HAMACHER_PRODUCT, HAMACHER_SUM, DRASTIC_PRODUCT, DRASTIC_SUM = range(9, 13)
+NILPOTENT_MINIMUM, NILPOTENT_MAXIMUM = range(13, 15)
+# The norms from this one on are compiled only with the last tier of steps.
+RARE_NORMS = BOUNDED_DIFFERENCE
 
 
 @python_or_compiled
 def join(norm: int, into: np.ndarray, other: np.ndarray, start: int, end: int, expert: bool | None) -> None:
-    """Replace `into` by the norm of it and `other`, from `start` to `end`."""
-    # Unsigned, or the check for negative indices stops vectorising.
+    """Replace `into[start:end]` by the norm of it and `other[start:end]`. `norm` is a position in NORMS."""
+    # The indices are unsigned, because numba's check for negative ones would stop the loop from vectorising.
     span = each(np.uint64(start), np.uint64(end))
-    if norm == 0:
+    if norm == MINIMUM:
         for at in span:
             into[at] = where(into[at] < other[at], into[at], other[at])
-    elif norm == 1:
+    elif norm == MAXIMUM:
         for at in span:
             into[at] = where(into[at] > other[at], into[at], other[at])
-    elif norm == 2:
+    elif norm == PRODUCT:
         for at in span:
             into[at] *= other[at]
-    elif norm == 3:
+    elif norm == SUM:
         for at in span:
             into[at] += other[at]
-    elif norm == 4:
+    elif norm == PROBABILISTIC_SUM:
         for at in span:
             into[at] += other[at] - into[at] * other[at]
     elif expert is not None:
-        _join_rarely(norm, into, other, start, end)
+        _join_by_rare_norm(norm, into, other, start, end)
 
 
 @python_or_compiled
-def _join_rarely(norm: int, into: np.ndarray, other: np.ndarray, start: int, end: int) -> None:
+def _join_by_rare_norm(norm: int, into: np.ndarray, other: np.ndarray, start: int, end: int) -> None:
     span = each(np.uint64(start), np.uint64(end))
-    if norm == 7:
+    if norm == EINSTEIN_PRODUCT:
         for at in span:
             a, b = into[at], other[at]
             into[at] = a * b / (2 - (a + b - a * b))
-    elif norm == 8:
+    elif norm == EINSTEIN_SUM:
         for at in span:
             a, b = into[at], other[at]
             into[at] = (a + b) / (1 + a * b)
-    elif norm == 9:
+    elif norm == HAMACHER_PRODUCT:
         for at in span:
             a, b = into[at], other[at]
             into[at] = where(a + b > 0, a * b / (a + b - a * b), 0.0)
-    elif norm == 10:
+    elif norm == HAMACHER_SUM:
         for at in span:
             a, b = into[at], other[at]
             into[at] = where(a * b < 1, 1 - (1 - a) * (1 - b) / (1 - a * b), 1.0)
@@ -60,15 +65,15 @@ def _join_rarely(norm: int, into: np.ndarray, other: np.ndarray, start: int, end
         for at in span:
             a, b = into[at], other[at]
             low, high = where(a < b, a, b), where(a < b, b, a)
-            if norm == 5:
+            if norm == BOUNDED_DIFFERENCE:
                 into[at] = where(a + b > 1, a + b - 1, 0.0)
-            elif norm == 6:
+            elif norm == BOUNDED_SUM:
                 into[at] = where(a + b < 1, a + b, 1.0)
-            elif norm == 11:
+            elif norm == DRASTIC_PRODUCT:
                 into[at] = where(high == 1, low, 0.0)
-            elif norm == 12:
+            elif norm == DRASTIC_SUM:
                 into[at] = where(low == 0, high, 1.0)
-            elif norm == 13:
+            elif norm == NILPOTENT_MINIMUM:
                 into[at] = where(a + b > 1, low, 0.0)
             else:
                 into[at] = where(a + b < 1, high, 1.0)

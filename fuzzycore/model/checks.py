@@ -1,4 +1,6 @@
-"""What every model must satisfy, however it was made. Compiled inference checks nothing again."""
+"""The checks that every model must pass, however it was made. Compiled inference relies on them and
+checks nothing.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -19,6 +21,7 @@ MOST_SAMPLES = 20_000_000
 
 
 def check_model(model: "Model") -> None:
+    """Raise `InputError` if the model's rules, variables, outputs and defaults do not fit together."""
     scores = len(model.classes) or len(model.outputs) or 1
     if len(model.default) != scores:
         raise InputError(f"The model has {len(model.default)} defaults for {scores} classes or outputs.")
@@ -67,6 +70,7 @@ def _check_hedges(hedges: Iterable[Hedge]) -> None:
 
 
 def check_rule(rule: Rule, outputs: Collection[str], is_signed: bool) -> None:
+    """Check a rule against the names of the model's outputs. With `is_signed`, its weight may be negative."""
     if bool(rule.conclusions) != bool(outputs):
         raise InputError("Rules have conclusions if the model has outputs, and only then.")
     if not isfinite(rule.weight) or (rule.weight < 0 and not is_signed):
@@ -105,13 +109,13 @@ def _check_outputs(model: "Model") -> None:
         extra = output.variable.terms if output.is_sampled else ()
         for term in filter(None, (*model.concluded(output), output.default_term, *extra)):
             output.check(term)
-            _check_reading(output, term, known)
+            _check_inputs_of(output, term, known)
             if is_type2 and (term.shape not in CRISP or output.defuzzifier != "weighted average"):
                 raise InputError("Type-2 terms need a weighted average of constant or linear conclusions.")
         known.append(output.name)
 
 
-def _check_reading(output: Output, term: Term, known: list[str]) -> None:
+def _check_inputs_of(output: Output, term: Term, known: list[str]) -> None:
     for name in () if output.is_sampled else term.reads:
         if name not in known:
             raise InputError(

@@ -1,12 +1,16 @@
-"""Mamdani's combination: cut each concluded set, aggregate the cuts, and defuzzify the result."""
+"""The third tier of steps, Mamdani inference: implication, aggregation and defuzzification.
+
+Its one operation, DEFUZZIFY, takes the rules' strengths as operands, and works on sampled membership
+functions.
+"""
 
 from math import inf, nan
 
 import numpy as np
 
 from fuzzycore.model.program import AT, COUNT, FIRST, VARIANT
-from fuzzycore.model.steps.dispatch import balance, each, python_or_compiled, where
-from fuzzycore.model.steps.norms import NORMS, join
+from fuzzycore.model.steps.dispatch import centre_of_gravity, each, python_or_compiled, where
+from fuzzycore.model.steps.norms import MAXIMUM, PRODUCT, join
 
 DEFUZZIFIERS = (
     "centroid",
@@ -16,19 +20,22 @@ DEFUZZIFIERS = (
     "largest of maximum",
     "middle of first maximum",
 )
-# A step's numbers are these five, then a term's position and an implication for each operand.
+# A step's parameters start with these five: the start of the output's range, the width of a sample, the number of
+# samples, the aggregation, and the row of `samples` with the output's first term. For each operand there follow
+# the position of its term and its implication.
 _START, _WIDTH, _RESOLUTION, _AGGREGATION, _TERMS, SET_NUMBERS = range(6)
-_MAXIMUM, _PRODUCT = NORMS.index("maximum"), NORMS.index("product")  # only the minimum comes before them
+_CENTROID, _BISECTOR, _SMALLEST, _MEAN, _LARGEST, _MIDDLE_OF_FIRST = range(len(DEFUZZIFIERS))
+# Degrees or areas whose ratio is closer to 1 than this count as equal, so that rounding breaks no tie.
 TIE = 1 - 1e-12
 
 
 @python_or_compiled
-def set_step(
+def defuzzification_step(
     step: np.ndarray,
     operands: np.ndarray,
     numbers: np.ndarray,
     samples: np.ndarray,
-    room: np.ndarray,
+    registers: np.ndarray,
     scratch: np.ndarray,
     out: int,
     rows: int,
@@ -41,15 +48,16 @@ def set_step(
     for row in range(rows):
         low, high = resolution, 0
         for part in range(step[COUNT]):
-            strength = room[operands[step[FIRST] + part], row]
+            strength = registers[operands[step[FIRST] + part], row]
             if strength > 0:
                 about = at + SET_NUMBERS + 2 * part
                 term = samples[int(numbers[at + _TERMS] + numbers[about])]
                 start, end = int(term[-2]), int(term[-1])
                 implication, span = int(numbers[about + 1]), each(np.uint64(start), np.uint64(end))
-                if aggregation == _MAXIMUM and implication <= _PRODUCT:
-                    # The usual systems take one pass, where the others take three.
-                    scale, top = (strength, inf) if implication == _PRODUCT else (1.0, strength)
+                if aggregation == MAXIMUM and implication <= PRODUCT:
+                    # The usual systems aggregate by the maximum, and imply by the minimum or the product. They
+                    # take one pass over the samples, where the others take three.
+                    scale, top = (strength, inf) if implication == PRODUCT else (1.0, strength)
                     for sample in span:
                         degree = scale * where(term[sample] < top, term[sample], top)
                         total[sample] = where(total[sample] > degree, total[sample], degree)
@@ -60,20 +68,22 @@ def set_step(
                     join(aggregation, total, cut, start, end, expert)
                 low, high = start if start < low else low, end if end > high else high
         place = nan
-        if step[VARIANT] == 0:
-            place = balance(total, low, high)
+        if step[VARIANT] == _CENTROID:
+            place = centre_of_gravity(total, low, high)
         elif expert is not None:
             place = (
-                _bisector(total, low, high) if step[VARIANT] == 1 else _top(total, low, high, step[VARIANT])
+                _bisector(total, low, high)
+                if step[VARIANT] == _BISECTOR
+                else _of_maximum(total, low, high, step[VARIANT])
             )
-        room[out, row] = numbers[at + _START] + numbers[at + _WIDTH] * (place + 0.5)
+        registers[out, row] = numbers[at + _START] + numbers[at + _WIDTH] * (place + 0.5)
         for sample in each(np.uint64(low), np.uint64(high)):
             total[sample] = 0.0
 
 
 @python_or_compiled
 def _bisector(degrees: np.ndarray, low: int, high: int) -> float:
-    """Where half of the area lies on each side. If that is an empty stretch, its middle."""
+    """The position, in samples, with half of the area on each side. If that is an empty interval, its middle."""
     half = 0.0
     for sample in range(low, high):
         half += degrees[sample] / 2
@@ -90,7 +100,8 @@ def _bisector(degrees: np.ndarray, low: int, high: int) -> float:
 
 
 @python_or_compiled
-def _top(degrees: np.ndarray, low: int, high: int, variant: int) -> float:
+def _of_maximum(degrees: np.ndarray, low: int, high: int, variant: int) -> float:
+    """The smallest, mean or largest position, in samples, at which the membership is greatest."""
     top = 0.0
     for sample in range(low, high):
         top = degrees[sample] if degrees[sample] > top else top
@@ -98,6 +109,6 @@ def _top(degrees: np.ndarray, low: int, high: int, variant: int) -> float:
     for sample in range(low, high):
         if degrees[sample] > top * TIE:
             first, last, total, count = first if count else sample, sample, total + sample, count + 1
-        elif count and variant == 5:
+        elif count and variant == _MIDDLE_OF_FIRST:
             break
-    return first if variant == 2 else last if variant == 4 else total / count
+    return first if variant == _SMALLEST else last if variant == _LARGEST else total / count
