@@ -1,4 +1,8 @@
-"""Which rows each search is validated on."""
+"""Assign rows to folds for cross-validation: stratified, by group, or in time order.
+
+Each function gives every row its fold, or NEVER_HELD_OUT. With `folds=1`, a fifth of the rows is held out
+once.
+"""
 
 import numpy as np
 import polars as pl
@@ -7,7 +11,7 @@ from fuzzycore.data.columns.cells import is_text, with_safe_name
 from fuzzycore.errors import InputError
 
 NEVER_HELD_OUT = -1
-# From here on a fifth of the rows gives a steady estimate, and the search does not miss them.
+# From this many rows on, a fifth of them gives a steady estimate, and the search can do without it.
 _ENOUGH_TO_HOLD_OUT = 3000
 _PARTS = 5
 
@@ -17,7 +21,7 @@ def default_folds(rows: int) -> int:
 
 
 def ranks(frame: pl.DataFrame, name: str) -> np.ndarray:
-    """The same number for equal values of a column, rising with them."""
+    """The dense rank of each value in a column. Equal values share a rank."""
     if frame[name].has_nulls():
         raise InputError(
             f"Validation goes by the column {name!r}, which has missing values. Fill them in or drop those rows."
@@ -41,7 +45,7 @@ def time_ranks(frame: pl.DataFrame, name: str) -> np.ndarray:
 
 
 def stratified_folds(truth: np.ndarray, classify: bool, folds: int) -> np.ndarray:
-    """Each shuffled row's fold. Dealing the rows out in order of their target makes the folds alike."""
+    """The fold of each row, for rows that are already shuffled. Each fold gets a like share of every target value."""
     fold = np.empty(len(truth), np.int64)
     fold[np.argsort(truth, kind="stable")] = np.arange(len(truth)) % (_PARTS if folds == 1 else folds)
     if classify and folds == 1:
@@ -50,7 +54,7 @@ def stratified_folds(truth: np.ndarray, classify: bool, folds: int) -> np.ndarra
 
 
 def grouped_folds(groups: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
-    """Whole groups, largest first, each go to the fold that has fewest rows so far."""
+    """The fold of each row. Whole groups, largest first, each go to the fold that has the fewest rows so far."""
     _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     if len(sizes) < 2:
         raise InputError("Validation by groups needs two groups or more, but all rows are in one.")
@@ -60,7 +64,7 @@ def grouped_folds(groups: np.ndarray, folds: int, rng: np.random.Generator) -> n
     for at, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
         fold[at] = emptiest = filled.index(min(filled))
         filled[emptiest] += size
-    # The last fold is the one that is held out alone, so the largest group stays in the search.
+    # With one fold, only fold 0 is held out. Reversing the numbers keeps the largest group in training.
     return _kept(len(filled) - 1 - fold[group], folds)
 
 

@@ -1,4 +1,4 @@
-"""Arrays, lists and pandas frames become polars frames here, once."""
+"""Convert arrays, lists of rows, dicts and pandas frames to polars frames, which all later code works on."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, KeysView, Mapping, Sequence, ValuesView
@@ -73,7 +73,7 @@ def as_series(values: Any, name: str) -> pl.Series:
 
 
 def _listed(values: Any) -> Any:
-    """What can be read only once, or has no length, as a list."""
+    """An iterator or a dict's view as a list, since it can be read only once or cannot be indexed."""
     return list(values) if isinstance(values, Iterator | KeysView | ValuesView) else values
 
 
@@ -82,7 +82,7 @@ def _is_one_cell(value: Any) -> bool:
 
 
 def _array(values: Any) -> np.ndarray:
-    """A masked array stays one, and so do rows of them."""
+    """The values as an array. Masks are kept, also in a list of masked rows."""
     if isinstance(values, list | tuple) and any(np.ma.isMA(row) and row.ndim for row in values):
         values = [row.tolist() if isinstance(row, np.ndarray) else row for row in values]
     if isinstance(values, np.ma.MaskedArray):
@@ -93,19 +93,21 @@ def _array(values: Any) -> np.ndarray:
 def _from_columns(
     labels: list[Any], columns: list[Any], rows: int, expected: Sequence[str] | None
 ) -> pl.DataFrame:
-    names = _names((rows, len(labels)), _own_names(labels, expected))
+    names = _names((rows, len(labels)), _column_names(labels, expected))
     return pl.DataFrame([_input(column, name) for column, name in zip(columns, names, strict=True)])
 
 
-def _own_names(labels: list[Any], expected: Sequence[str] | None) -> Sequence[str] | None:
-    """Labels as text. The labels 0, 1 and so on are the positions that x0, x1 and so on stand for."""
+def _column_names(labels: list[Any], expected: Sequence[str] | None) -> Sequence[str] | None:
+    """A frame's column labels as text. The labels 0, 1 and so on are only positions, and take the
+    `expected` names.
+    """
     own = [str(label) for label in labels]
     if any(isinstance(label, str) for label in labels) or (expected and set(expected) <= set(own)):
         return own
     if own == [str(at) for at in range(len(own))]:
         return expected
     are_positions = expected is not None and list(expected) == [f"x{at}" for at in range(len(expected))]
-    # What a model learned from x0, x1 and so on may also have been labelled in any order, or by other numbers.
+    # A model's columns x0, x1 and so on also match the labels 0, 1 and so on in any order.
     if are_positions and expected and set(own) <= {name[1:] for name in expected}:
         return [f"x{label}" for label in own]
     return expected if are_positions else own
@@ -125,7 +127,7 @@ def _names(shape: tuple[int, ...], names: Sequence[str] | None) -> Sequence[str]
 
 
 def _input(column: Any, name: str) -> pl.Series:
-    """A column as an input: a pandas categorical stays one, and is an Enum if it is ordered."""
+    """One input column. A pandas categorical becomes a Categorical, or an Enum if it is ordered."""
     if getattr(getattr(column, "dtype", None), "name", None) != "category":
         return as_series(column, name)
     column = getattr(column, "array", column)

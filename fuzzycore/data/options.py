@@ -1,4 +1,4 @@
-"""What settles a file that is ambiguous by itself."""
+"""The options with which a user says how to read a file that is ambiguous."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
@@ -12,7 +12,7 @@ _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
 class ReadOptions(BaseModel):
-    """Each option is worked out from the file unless it is set."""
+    """How to read a table. Whatever is not set here is worked out from the file."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -39,13 +39,16 @@ class ReadOptions(BaseModel):
         return tuple(code for codes in named for code in codes)
 
     def check_columns(self, columns: Sequence[str]) -> None:
+        """Refuse codes for a missing value that name a column which the table does not have."""
         known = {"", *map(name_key, columns)}
         for name in self.gaps if isinstance(self.gaps, dict) else ():
             if name_key(name) not in known:
                 raise unknown("column", name, columns)
 
     def refuse(self, kind: str, *names: str) -> None:
-        """These options mean nothing for this kind of file, so the user may have named the wrong one."""
+        """Refuse these options if they are set. They do not apply to this `kind` of file, which may be the
+        wrong file.
+        """
         for name in names:
             if getattr(self, name) is not None:
                 raise InputError(f"it is {kind}, so --{name.replace('_', '-')} does not apply. Leave it out.")
@@ -53,7 +56,7 @@ class ReadOptions(BaseModel):
     @field_validator("gaps", mode="before")
     @classmethod
     def _as_codes(cls, given: Any) -> Any:
-        """One code may stand alone, and text may hold several with commas between them."""
+        """Accept a single code, text with commas between codes, a list of codes, or any of these for each column."""
         if isinstance(given, Mapping):
             return {str(column): cls._as_codes(codes) or () for column, codes in given.items()}
         if isinstance(given, str):

@@ -1,4 +1,4 @@
-"""The way from a table to a model's values. It needs polars, which printing or exporting a model does not."""
+"""Read a frame for a model to predict. This is apart from the model, which prints and exports without polars."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,14 +15,14 @@ from fuzzycore.model.unusual import UnusualValues
 
 
 def frame_values(model: Model, X: Any) -> np.ndarray:
-    """(rows, variables), from any kind of table."""
+    """The values of the model's variables in any kind of table, as (rows, variables)."""
     return variable_matrix(model.variables, as_frame(X, model.columns))
 
 
 def in_batches(
     model: Model, X: Any, answer: Callable[[np.ndarray], np.ndarray], size: int, unusual: UnusualValues
 ) -> np.ndarray:
-    """What `answer` makes of the scores, which is an array with a line for each row."""
+    """Apply `answer` to the scores of each batch of `size` rows, and join the results along their first axis."""
     shape: tuple[int, ...] = getattr(X, "shape", ())
     if len(shape) != 2 or shape[0] <= size or not _can_split(model, X):
         return answer(model.infer_counting(X, unusual).scores)
@@ -38,7 +38,10 @@ def in_batches(
 
 
 def _can_split(model: Model, X: Any) -> bool:
-    """Numbers and dates in text are read whole: any row may show the decimal mark or the order of a date."""
+    """Whether the table can be read in batches.
+
+    Numbers and dates in text cannot, since any row may show the decimal mark or the order of day and month.
+    """
     if isinstance(X, np.ndarray):
         return X.dtype.kind in "biuf"
     parsed = {each.column for each in model.variables if each.is_calendar or not each.categories}

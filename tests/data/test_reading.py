@@ -66,6 +66,11 @@ def test_a_table_is_the_same_however_it_was_saved(read, monkeypatch, way, repeat
     assert_frame_equal(read(SAVED_AS[way](HEADER + ROWS * repeats)), pl.concat([CLEAN] * repeats))
 
 
+def test_a_large_file_may_start_with_the_bytes_of_a_compressed_one(read, monkeypatch):
+    monkeypatch.setattr(delimited, "_HEAD_BYTES", 100)
+    assert read("x^2,y\n" + "1.5,2\n" * 400).to_dict(as_series=False) == {"x^2": [1.5] * 400, "y": [2] * 400}
+
+
 @pytest.fixture
 def large(read, monkeypatch):
     """Read a file whose last lines lie beyond the rows from which types are guessed."""

@@ -33,8 +33,8 @@ def readings(**columns):
     return {variable.name: variable.reading for variable in choose_variables(pl.DataFrame(columns))}
 
 
-def test_what_cannot_carry_over_is_set_aside_with_a_note(caplog):
-    aside = {
+def test_what_cannot_carry_over_is_left_out_with_a_note(caplog):
+    left_out = {
         "instant": ROWS + 1 + (ROWS > 50),
         "CustomerID": SHUFFLED * 7 + 1000,
         "Sample Number": ROWS % 90,
@@ -45,8 +45,8 @@ def test_what_cannot_carry_over_is_set_aside_with_a_note(caplog):
         "empty": [np.nan] * 200,
         "lists": [[1]] * 200,
     }
-    assert readings(**aside, x=NOISE[0]) == {"x": "number"}
-    assert all(repr(name) in caplog.text for name in aside)
+    assert readings(**left_out, x=NOISE[0]) == {"x": "number"}
+    assert all(repr(name) in caplog.text for name in left_out)
     assert len(caplog.records) == 5
 
 

@@ -1,4 +1,4 @@
-"""When two spellings are one category, and which words have an order."""
+"""Decide which spellings are one category, and whether the categories have a natural order."""
 
 import re
 import unicodedata
@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import polars as pl
 
-from fuzzycore.data.columns.spellings import GAPS, NO, YES, category_key
+from fuzzycore.data.columns.spellings import MISSING_CELLS, NO, YES, category_key
 from fuzzycore.model.notes import note
 
 _SCALES = (
@@ -30,22 +30,25 @@ _BAND = re.compile(r"(\d+(?:\.\d+)?)(?: ?[-\N{EN DASH}] ?(\d+(?:\.\d+)?)|\+)")
 
 
 def cell_counts(text: pl.Series) -> dict[str, int]:
-    """How often each cell occurs, in the order of their text."""
+    """How often each distinct cell occurs, sorted by its text."""
     return dict(text.alias("cell").drop_nulls().to_frame().group_by("cell").len().sort("cell").iter_rows())
 
 
 def labels_among(cells: Iterable[str]) -> tuple[str, ...]:
-    """NA, if it is a label among these different cells: all others are two capitals too, as EU and AS are."""
-    others = [text for text in map(str.strip, cells) if text not in GAPS]
+    """("NA",) if NA would be a category among these cells, and not a missing value. Otherwise ().
+
+    It is a category if all other values are two capital letters too, as the regions EU and AS are.
+    """
+    others = [text for text in map(str.strip, cells) if text not in MISSING_CELLS]
     return ("NA",) if others and all(re.fullmatch("[A-Z]{2}", text) for text in others) else ()
 
 
 def usual_spellings(counted: dict[str, int], column: str) -> dict[str, str]:
-    """For each counted cell that is not a gap, the commonest spelling of the same category."""
+    """Map each counted cell to the commonest spelling of its category. Missing values are left out."""
     groups: dict[str, Counter[str]] = defaultdict(Counter)
     cells, labels = {}, labels_among(counted)
     for cell, count in counted.items():
-        if (text := unicodedata.normalize("NFC", cell.strip())) not in GAPS or text in labels:
+        if (text := unicodedata.normalize("NFC", cell.strip())) not in MISSING_CELLS or text in labels:
             cells[cell] = text
             groups[category_key(text)][text] += count
     if {"yes", "no"} <= groups.keys() <= {*YES, *NO}:

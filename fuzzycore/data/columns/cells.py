@@ -1,11 +1,11 @@
-"""What all text cells share: stray spaces, spellings of a gap, and notes about cells that cannot be read."""
+"""What all kinds of column need: trimming text, finding missing values, and reporting unreadable cells."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
 import polars as pl
 
-from fuzzycore.data.columns.spellings import GAPS
+from fuzzycore.data.columns.spellings import MISSING_CELLS
 from fuzzycore.errors import InputError
 from fuzzycore.model.notation import Notation
 from fuzzycore.model.notes import note, row_number
@@ -13,37 +13,48 @@ from fuzzycore.model.unusual import count_unusual
 
 Rows = TypeVar("Rows", pl.Series, pl.DataFrame)
 
-# These are gaps among numbers and dates, in any letter case, but may well be the names of categories.
-BLANKS = (*(gap.lower() for gap in GAPS), "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "none", "missing")
+# Among numbers and dates these are missing values, in any letter case. Elsewhere they may be categories.
+MISSING_AMONG_NUMBERS = (
+    *(gap.lower() for gap in MISSING_CELLS),
+    "-",
+    "--",
+    "\N{EN DASH}",
+    "\N{EM DASH}",
+    ".",
+    "none",
+    "missing",
+)
 # What the workbook reader puts in a cell whose formula has no stored result.
 NOT_CALCULATED = "#NOT CALCULATED!"
 _SHEET_ERROR = r"^#[A-Z][A-Z/0_ ]*[!?]$"
-_MANY = 100_000  # rows
+_ROWS_FOR_STREAMING = 100_000
 
 
 def sample(rows: Rows, size: int) -> Rows:
-    """At most `size` rows, the same ones each time. They are drawn, as a stride could follow a cycle."""
+    """At most `size` rows, the same ones on every call. They are random, since every n-th row could
+    follow a cycle.
+    """
     if len(rows) <= size:
         return rows
     return rows.sample(size, seed=0)
 
 
 def with_safe_name(column: pl.Series) -> pl.Series:
-    """The column under a name that is safe to work with: polars takes ^...$ for a pattern."""
+    """The column under a name that is safe to work with. polars takes a name such as ^x$ for a regular expression."""
     name = column.name
     return column.alias(name + "\0") if name.startswith("^") and name.endswith("$") else column
 
 
 def name_of(column: pl.Series) -> str:
-    """The name as it was typed, whether or not the column is `with_safe_name`."""
+    """The column's original name, also after `with_safe_name`."""
     return column.name.removesuffix("\0")
 
 
 def on_all_cores(column: pl.Series, step: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
-    """A step of work on a column. As a method of the column it would take one core."""
+    """Apply an expression to a column as a lazy query, which uses all cores. A method of the column would use one."""
     query = column.to_frame("cells").lazy().select(step(pl.col("cells")))
     return (
-        query.collect(engine="streaming" if len(column) > _MANY else "in-memory")
+        query.collect(engine="streaming" if len(column) > _ROWS_FOR_STREAMING else "in-memory")
         .to_series()
         .alias(column.name)
     )
@@ -54,12 +65,13 @@ def is_text(column: pl.Series) -> bool:
 
 
 def tidy(column: pl.Series, codes: Sequence[str] = (), labels: Collection[str] = ()) -> pl.Series:
-    """The cells as text without spaces around it, and null for each spelling of a missing value.
+    """The cells as text without spaces around it, and with null for each missing value.
 
-    `codes` are more such spellings, in any letter case. Those of the usual ones that are in `labels` stay.
+    `codes` are the user's own codes for a missing value, which match in any letter case. `labels` are
+    categories such as NA, which must not be taken for missing values.
     """
     text = on_all_cores(with_safe_name(column), lambda cells: cells.cast(pl.String).str.strip_chars())
-    is_missing = text.is_in([spelling for spelling in GAPS if spelling not in labels])
+    is_missing = text.is_in([spelling for spelling in MISSING_CELLS if spelling not in labels])
     if codes:
         is_missing |= text.str.to_lowercase().is_in([code.lower() for code in codes])
         is_missing |= _is_code(text.str.replace(",", ".", literal=True), codes)
@@ -80,7 +92,7 @@ def _is_code(column: pl.Series, codes: Sequence[str]) -> pl.Series:
 
 
 def refuse_sheet_errors(column: pl.Series) -> None:
-    """A spreadsheet's error here and there is a missing value. A column full of them is a broken formula."""
+    """Refuse a column that is mostly spreadsheet errors such as #DIV/0!. A few of them are only missing values."""
     if column.dtype != pl.String:
         return
     cells = sample(with_safe_name(column).drop_nulls(), 1000)
@@ -97,13 +109,15 @@ def refuse_sheet_errors(column: pl.Series) -> None:
 
 
 def unreadable_rows(text: pl.Series, values: pl.Series) -> pl.Series:
-    """The rows at which tidy `text` holds something, and `values` has no reading of it."""
+    """The rows in which the tidy `text` is not missing, but its converted `values` are null."""
     rows = (values.is_null() & text.is_not_null()).arg_true()
-    return rows.filter(~text.gather(rows).str.to_lowercase().is_in(BLANKS)) if len(rows) else rows
+    return (
+        rows.filter(~text.gather(rows).str.to_lowercase().is_in(MISSING_AMONG_NUMBERS)) if len(rows) else rows
+    )
 
 
-def are_slips(unreadable: int, readable: int) -> bool:
-    """Whether unreadable cells are so few that they are slips in a column of the readable kind."""
+def are_typos(unreadable: int, readable: int) -> bool:
+    """Whether the unreadable cells are few enough to be typing errors in a column of numbers or dates."""
     return unreadable * 9 <= readable or (unreadable == 1 and readable >= 3)
 
 
@@ -111,8 +125,8 @@ def cell_in_row(text: pl.Series, row: int) -> str:
     return f"{text[row][:60]!r} in row {row_number(row)}"
 
 
-def note_unread(text: pl.Series, rows: pl.Series, kind: str) -> None:
-    """Say that these rows hold something else than `kind`, or count them for the prediction that is under way."""
+def note_unreadable(text: pl.Series, rows: pl.Series, kind: str) -> None:
+    """Log that these rows do not hold `kind`, such as "a number". During a prediction, count them instead."""
     if not len(rows):
         return
     name, example = name_of(text), cell_in_row(text, rows[0])
@@ -126,5 +140,5 @@ def note_unread(text: pl.Series, rows: pl.Series, kind: str) -> None:
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:
-    """Names for a note of one line."""
+    """The first few names in quotes, for a note of one line."""
     return ", ".join(map(repr, names[:most])) + f" and {len(names) - most:,} more" * (len(names) > most)

@@ -1,4 +1,4 @@
-"""Read the columns of a table to predict as the model's training table was read."""
+"""Convert the columns of a table to predict in the way that the model's training table was read."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from fuzzycore.data.columns.cells import (
     cell_in_row,
     is_text,
     name_of,
-    note_unread,
+    note_unreadable,
     refuse_sheet_errors,
     sample,
     tidy,
@@ -29,13 +29,13 @@ from fuzzycore.errors import InputError
 from fuzzycore.model.notation import DateOrder, DecimalMark, Notation
 from fuzzycore.model.variable import Variable
 
-# Beside a number these change its size, where any other unit only names what it measures.
+# These suffixes change the size of a number. Any other unit only says what it measures.
 _MULTIPLES = ("k", "K", "M", "B", "bn", "mn", "thousand", "million", "billion")
 
 
 @dataclass(frozen=True)
 class Source:
-    """What the user and the file say about how cells are written, which may differ from the training table."""
+    """What the user and the file say about how cells are written. It may differ from the training table."""
 
     options: ReadOptions = ReadOptions()  # noqa: RUF009 (it is frozen)
     decimal: DecimalMark | None = None  # the mark that earlier rows showed
@@ -46,7 +46,10 @@ class Source:
 def converted(
     columns: Mapping[str, pl.Series], used: Mapping[str, Variable], source: Source
 ) -> dict[str, pl.Series]:
-    """Each column in the type that its variable needs. Only these columns have a say in how the others are read."""
+    """Each column in the type that its variable in `used` needs.
+
+    Only these columns are evidence for the decimal mark and for the order of day and month.
+    """
     options, found, texts = source.options, {}, dict[str, pl.Series]()
     for name, column in columns.items():
         variable, column = used[name], with_safe_name(column)
@@ -80,32 +83,40 @@ def converted(
 def _dates(
     notation: Notation, text: pl.Series, given: DateOrder | None, usual: DateOrder | None
 ) -> pl.Series:
-    """Where other columns contradict the training table's order, neither counts."""
+    """The column as dates.
+
+    The order of day and month is the user's (`given`), or else the one that the column's own cells show.
+    Failing that, it is the training table's or that of the other columns (`usual`), unless those two
+    disagree.
+    """
     orders = {notation.date_order, usual} - {None}
     order = given or date_order([text], by_custom=not orders) or (orders.pop() if len(orders) == 1 else None)
     values = to_dates(text, order, notation.first_year)
-    note_unread(text, unreadable_rows(text, values), "a date")
+    note_unreadable(text, unreadable_rows(text, values), "a date")
     return values
 
 
 def _numbers(variable: Variable, text: pl.Series, source: Source, usual: DecimalMark | None) -> pl.Series:
+    """The column as numbers in the variable's unit. `usual` is the decimal mark of the table's other columns."""
     plain, stored = plain_numbers(text), variable.notation and variable.notation.decimal
     may_have_commas = "," in (source.options.decimal, usual, stored) or source.separator == ";"
     if plain is not None and (plain.dtype.is_integer() or not may_have_commas):
         return plain
     cells, factor = _in_own_unit(variable, text, split_units(text))
-    values = cells.numbers(source.options.decimal or _mark(variable, text, cells, source.separator, usual))
+    values = cells.numbers(
+        source.options.decimal or _decimal_mark_of(variable, text, cells, source.separator, usual)
+    )
     if factor != 1:
         values = (values / factor).zip_with((cells.units == "%").fill_null(False), values.cast(pl.Float64))
     if values.count() < text.count():
         words = text.str.to_lowercase().replace_strict(truth_values(variable.span), default=None)
         values = values.fill_null(words.cast(values.dtype))
-    note_unread(text, unreadable_rows(text, values), "a number")
+    note_unreadable(text, unreadable_rows(text, values), "a number")
     return values
 
 
 def _in_own_unit(variable: Variable, text: pl.Series, cells: Cells) -> tuple[Cells, int]:
-    """The cells that are in the variable's unit, and what a percentage among them is to be divided by."""
+    """The cells that are in the variable's unit, and the divisor for any percentages. Another unit is refused."""
     if (notation := variable.notation) is None:
         return cells.in_unit(cells.shared_unit()), 1
     own, units, is_percent = notation.unit, cells.units, cells.units == "%"
@@ -127,13 +138,16 @@ def _in_own_unit(variable: Variable, text: pl.Series, cells: Cells) -> tuple[Cel
     return cells.in_unit(cells.shared_unit()), 1
 
 
-def _mark(
+def _decimal_mark_of(
     variable: Variable, text: pl.Series, cells: Cells, separator: str | None, usual: DecimalMark | None
 ) -> DecimalMark:
-    """The column's own cells come first. Then comes the training table's mark, unless this table speaks against it."""
+    """The column's decimal mark: the one that its cells show, or else the training table's.
+
+    If the rest of this table contradicts the training table, the size of the numbers decides.
+    """
     if own := decimal_mark([text]):
         return own
-    stored, doubtful = variable.notation and variable.notation.decimal, cells.either_way
+    stored, doubtful = variable.notation and variable.notation.decimal, cells.ambiguous_cells
     if not len(doubtful):
         return usual or stored or "."
     here = usual or {",": ".", ";": ","}.get(separator or "")
@@ -152,7 +166,10 @@ def _mark(
 
 
 def in_own_units(table: Table, variables: Iterable[Variable]) -> pl.DataFrame:
-    """A table that was read for training, with its percentages as an earlier model has them. Other units must agree."""
+    """The frame of a training table, with percentages scaled as the variables of an earlier model have them.
+
+    A column in another unit than its variable's is refused.
+    """
     frame = table.frame.clone()
     for variable in variables:
         name = own_name(variable.column, frame.columns)

@@ -1,4 +1,4 @@
-"""Dates and times as people write them."""
+"""Read dates and times in the spellings that people use."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from fuzzycore.data.columns.cells import are_slips, name_of, on_all_cores, sample, unreadable_rows
+from fuzzycore.data.columns.cells import are_typos, name_of, on_all_cores, sample, unreadable_rows
 from fuzzycore.data.columns.spellings import SERIAL_1970, SERIALS
 from fuzzycore.errors import InputError
 from fuzzycore.model.notation import DateOrder, Notation
@@ -17,7 +17,7 @@ _CLOCK = r"\d\d?:\d\d(?P<seconds>:\d\d(?P<fraction>\.\d+)?)?(?P<half> ?[AaPp][Mm
 _TIME = rf"((?P<joint>T|,? |:){_CLOCK}(?P<zone> ?(Z|UTC|GMT|[-+]\d\d(:?\d\d)?))?)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*"
-# Each spelling, with its strptime format in terms of the marks that the cell itself uses.
+# A pattern for each spelling, and its strptime format. {a} and {b} are the separators that the cell uses.
 _SPELLINGS = {
     r"\d{4}(?P<a>[-/.])\d\d?(?P=a)\d\d?": "%Y{a}%m{a}%d",
     r"\d{4}年\d\d?月\d\d?日": "%Y年%m月%d日",
@@ -28,11 +28,11 @@ _SPELLINGS = {
     r"(19|20)\d\d(?P<a>[-/])(0\d|1[012])": "%Y{a}%m",
     rf"{_MONTH}(?P<a>[ -])\d{{4}}": "%B{a}%Y",
 }
-# A first look, which spares most tables the compiling of those patterns.
+# A cheap first test, so that most tables never compile the patterns above.
 _MAY_BE_DATE = re.compile(rf"^\d+([-/:年]|\.\d+\.)|^(\d\d?[-/. ]*)?{_MONTH}.*\d\d")
 _DAY_AND_MONTH = r"^(\d\d?)[-/.](\d\d?)[-/.]\d\d"
 _MOST_SPELLINGS = 12
-# Two-digit years must leave this many years of the century unused, or nothing shows where they start.
+# Two-digit years must leave this many years of a century unused. Otherwise nothing shows which are earliest.
 _LEAST_UNUSED_YEARS = 3
 _YEAR_1000 = -970 * 365 * 86_400_000_000  # in microseconds since 1970
 
@@ -64,7 +64,7 @@ def _format(cell: str, order: str) -> str | None:
 
 
 def may_be_date(cell: str) -> bool:
-    """A cell such as 3.1.12 is more likely a version's number."""
+    """Whether the cell is spelled like a date. A cell such as 3.1.12 is more likely a version number."""
     return _format(cell, "dmy") is not None and not re.fullmatch(r"(\d\.\d\d?|\d\d\.\d)\.\d\d", cell)
 
 
@@ -79,7 +79,10 @@ def has_day_and_month(text: pl.Series) -> bool:
 
 
 def date_order(columns: Iterable[pl.Series], by_custom: bool = True) -> DateOrder | None:
-    """The order of day and month that these columns show, if just one. `by_custom`, dots show the day first."""
+    """The order of day and month, if these columns show exactly one.
+
+    With `by_custom`, dates with dots, such as 01.02.2024, count as having the day first.
+    """
     shown = set[DateOrder]()
     for text in columns:
         if has_day_and_month(text):
@@ -101,7 +104,7 @@ def _parse(text: pl.Series, form: str) -> pl.Series:
         text, lambda cells: cells.str.to_datetime(form, time_unit="us", strict=False, cache=False)
     )
     moments = moments.dt.replace_time_zone(None)
-    # %Y also takes the two digits that belong to another spelling.
+    # %Y also matches a two-digit year, which belongs to another spelling.
     early = moments.to_physical() < _YEAR_1000
     return moments.set(early, None) if early.any() else moments
 
@@ -159,7 +162,7 @@ def as_dates(
         return None
     order = given or date_order([text]) or usual
     values = to_dates(text, order, None)
-    if not are_slips(len(unreadable_rows(text, values)), values.count()):
+    if not are_typos(len(unreadable_rows(text, values)), values.count()):
         return None
     if not any("%y" in (_format(cell, "dmy") or "") for cell in sample(text.drop_nulls(), 200)):
         return values, Notation(date_order=order)
@@ -174,9 +177,10 @@ def century_around(dates: pl.Series) -> int:
 
 
 def _first_year(dates: pl.Series) -> int:
-    """Where the century of two-digit years starts: in the longest stretch that no date lies in.
+    """The first of the hundred years that a column's two-digit years belong to.
 
-    Of the centuries that start there, it is the last whose middle is no more than ten years ahead.
+    Its last two digits lie in the middle of the longest run of years that no date has. Its century is the
+    latest for which the middle of the hundred years is at most ten years from now.
     """
     years = np.unique(dates.dt.year().drop_nulls().to_numpy().astype(int) % 100)
     unused = np.diff(years, append=years[0] + 100) - 1

@@ -1,4 +1,4 @@
-"""Signs of what a column is, above all that it names or describes its rows and cannot carry over to new ones."""
+"""Recognise identifiers, row numbers and free text, which say nothing about new rows, and the names of dates."""
 
 import re
 
@@ -13,12 +13,12 @@ _ID = re.compile(
     rf"id( .*)?|(.* )?(id|uuid|guid)|(.* )?({_RECORDS}|user|passenger) ?(id|no|nr|num|number|code number|key)"
     r"|unnamed \d+|index level \d+|rownames?|row names?"
 )
-# A dose or a day that rises by 1 with each row is a measurement all the same. So may an array's column be.
+# A dose or a day that rises by 1 with each row is still a measurement. So may an array's column x0 be.
 _STEPS = re.compile(
     r"(.* )?([xt] ?\d*|time|(second|minute|hour|day|week|month|year|step|cycle)s?|period|age|dose)( .*)?"
 )
 _DATE = re.compile(r"(.* )?((?<!to )date|datetime|timestamp|dob|birthday|fecha|\w*datum)( .*)?|.* (at|on)")
-_REMARKS = re.compile(r"(.* )?(comment|note|remark)s?")
+_COMMENTS = re.compile(r"(.* )?(comment|note|remark)s?")
 
 
 def _words(name: str) -> str:
@@ -34,7 +34,7 @@ def is_named_as_date(name: str) -> bool:
 
 
 def counts_rows(column: pl.Series, low: float, high: float) -> bool:
-    """Whether the column holds each row's number: 0 or 1, then rising by 1. Its name may tell the same."""
+    """Whether the column holds row numbers: it rises by whole steps, or has a name such as "index" and no repeats."""
     words = _words(column.name)
     if words in ("", "index", "idx", "row", "no", "nr", "number", "key", "obs"):
         whole = column.head(20_000).cast(pl.Float64)
@@ -54,9 +54,9 @@ def is_mostly_distinct(text: pl.Series) -> bool:
 
 def is_free_text(text: pl.Series) -> bool:
     """Whether the cells are sentences. Long answers that many rows share, as in a survey, are categories."""
-    distinct, is_remark = text.unique(), _REMARKS.fullmatch(_words(text.name))
-    if not is_remark and len(distinct) <= max(12, len(text) / 5):
+    distinct, is_comment = text.unique(), _COMMENTS.fullmatch(_words(text.name))
+    if not is_comment and len(distinct) <= max(12, len(text) / 5):
         return False
     # Chinese and Japanese have no spaces, so two characters count as a word.
     words = distinct.str.count_matches(r"\p{Han}{1,2}|[^\s\p{Han}]+").to_numpy().mean()
-    return bool(words >= (3 if is_remark else 5))
+    return bool(words >= (3 if is_comment else 5))

@@ -10,7 +10,7 @@ from fuzzycore.data.columns.categories import cell_counts, labels_among, usual_s
 from fuzzycore.data.columns.cells import (
     is_text,
     name_of,
-    note_unread,
+    note_unreadable,
     on_all_cores,
     sample,
     tidy,
@@ -20,7 +20,7 @@ from fuzzycore.data.columns.cells import (
 )
 from fuzzycore.data.columns.dates import as_dates, date_order, may_be_date
 from fuzzycore.data.columns.numbers import are_numbered_labels, as_numbers, decimal_mark
-from fuzzycore.data.columns.spellings import GAPS, NO, YES, category_key, name_key
+from fuzzycore.data.columns.spellings import MISSING_CELLS, NO, YES, category_key, name_key
 from fuzzycore.data.options import ReadOptions
 from fuzzycore.model.notation import DecimalMark, Notation
 from fuzzycore.model.notes import grouped_notes
@@ -30,7 +30,7 @@ _MOST_CATEGORIES = 2000
 
 @dataclass(frozen=True)
 class Table:
-    """Columns of numbers, dates and categories, and how each was written before it became one."""
+    """A training table: its columns as numbers, dates and categories, and how each of them was written."""
 
     frame: pl.DataFrame
     notations: Mapping[str, Notation] = field(default_factory=dict)
@@ -44,10 +44,10 @@ def interpret(
     decimal: DecimalMark | None = None,
     percent_cells: Collection[str] = (),
 ) -> Table:
-    """Each text column in the type that its cells show, and null for each missing value.
+    """Convert each text column to the type that its cells show, with null for each missing value.
 
-    `decimal` is the mark that the file has already shown. `percent_cells` names the columns of fractions that a
-    workbook shows as percentages.
+    `decimal` is the decimal mark, if the file has already shown one. `percent_cells` names the columns of
+    fractions that a workbook displays as percentages.
     """
     options.check_columns(frame.columns)
     codes = {name: options.missing_codes(name) for name in frame.columns}
@@ -67,8 +67,8 @@ def interpret(
         if found is None:
             kind, found = "a date", as_dates(text, options.date_order, order)
         if found is None:
-            return _spelled_alike(text), Notation()
-        note_unread(text, unreadable_rows(text, found[0]), kind)
+            return _with_one_spelling(text), Notation()
+        note_unreadable(text, unreadable_rows(text, found[0]), kind)
         return found
 
     for at, (name, column) in enumerate(zip(frame.columns, columns, strict=True)):
@@ -83,7 +83,7 @@ def interpret(
 
 
 def _is_plain_category(column: pl.Series) -> bool:
-    """Whether the column has a few words with one tidy spelling each, so that no cell needs a second look."""
+    """Whether the column holds a few words with one tidy spelling each, so that it can be left as it is."""
     if column.dtype != pl.String or with_safe_name(column).head(5000).n_unique() > _MOST_CATEGORIES:
         return False
     distinct = on_all_cores(with_safe_name(column), pl.Expr.unique).drop_nulls()
@@ -93,7 +93,7 @@ def _is_plain_category(column: pl.Series) -> bool:
     are_words = all(
         word[:1].isalpha()
         and word == unicodedata.normalize("NFC", word.strip())
-        and word not in GAPS
+        and word not in MISSING_CELLS
         and not may_be_date(word)
         for word in words
     )
@@ -113,8 +113,8 @@ def _without_missing(column: pl.Series, codes: tuple[str, ...]) -> pl.Series:
     return text.cast(column.dtype)
 
 
-def _spelled_alike(text: pl.Series) -> pl.Series:
-    """One spelling for each category, which matters most if the column turns out to be the target."""
+def _with_one_spelling(text: pl.Series) -> pl.Series:
+    """The column with one spelling for each category. That matters most if the column is the target."""
     if sample(text, 5000).n_unique() > _MOST_CATEGORIES:
         return text
     usual = usual_spellings(cell_counts(text), name_of(text))

@@ -16,13 +16,13 @@ def lag_name(target: str, lag: int) -> str:
 
 
 def lag_of(column: str) -> tuple[str, int]:
-    """The series that a column's name points back to, and by how many rows. Others give themselves and 0."""
+    """The series and the lag that a name such as "y (t-2)" stands for. Any other name gives itself and 0."""
     found = re.fullmatch(r"(.*) \(t-([1-9]\d*)\)", column, re.DOTALL)
     return (found[1], int(found[2])) if found else (column, 0)
 
 
 def with_lags(frame: pl.DataFrame, target: str, lags: int) -> pl.DataFrame:
-    """The frame with the target's values 1 to `lags` rows earlier. The first rows have gaps there.
+    """The frame with the target's values from 1 to `lags` rows earlier. The first rows have missing values there.
 
     Call it before rows without a target are left out, so that a lag is always the same step in time.
     """
@@ -37,7 +37,7 @@ def with_lags(frame: pl.DataFrame, target: str, lags: int) -> pl.DataFrame:
 
 
 def with_lacking_lags(frame: pl.DataFrame, variables: Sequence[Variable]) -> pl.DataFrame:
-    """The frame with those lags that the variables read and the frame does not have."""
+    """The frame with any lag columns that the variables need and that it does not have yet."""
     for series, lag in sorted(map(lag_of, {each.column for each in variables} - set(frame.columns))):
         frame = _shifted(frame, series, [lag]) if lag else frame
     return frame

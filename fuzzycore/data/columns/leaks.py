@@ -1,7 +1,7 @@
-"""Columns that give the target away.
+"""Warn of target leakage: columns from which the target follows almost exactly.
 
-With the rows sorted by a column, a target that follows from it hardly changes between neighbours.
-That one test finds copies, recodings and smooth functions, rising or not.
+If the target follows from a column, it hardly changes between neighbouring rows once they are sorted by that
+column. This one test finds copies, recodings and smooth functions, monotone or not.
 """
 
 from collections.abc import Sequence
@@ -16,10 +16,10 @@ from fuzzycore.model.notes import log
 from fuzzycore.model.variable import Variable
 
 _SAMPLE = 2000
-# How much change may be left, as a share of that between rows in random order.
+# The most change between neighbouring rows that a leak leaves, as a share of that in random order.
 _LABELS_LEFT = 0.025
 _NUMBERS_LEFT = 0.002
-# With fewer changes of label expected by chance, a clean split may be luck.
+# If random order would give fewer changes of label than this, a clean split may be luck.
 _EVIDENCE = 12
 
 
@@ -42,7 +42,7 @@ def point_out_leaks(
             continue
         values = np.nan_to_num(variable_values(variable, sampled), nan=np.inf)
         follows = _labels_follow if classify else _numbers_follow
-        # The other way round, bands cut from the target follow from it.
+        # A column of bands that were cut from the target leaks too. There the column follows from the target.
         if follows(ranks, values, variable.is_category) or (is_number and _is_banded(values, ranks)):
             leaks[variable.column] = True
     if leaks:
@@ -55,6 +55,7 @@ def point_out_leaks(
 
 
 def _neighbours(values: np.ndarray, by: np.ndarray, equal_only: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The values of each two rows that are neighbours in the order of `by`. Categories pair only with equal ones."""
     order = np.argsort(by, kind="stable")
     before, after = order[:-1], order[1:]
     if equal_only:

@@ -1,4 +1,4 @@
-"""From a header to named columns, and from the names that users type to the table's own."""
+"""Name a table's columns from its header, and match the names that users type to them."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -13,7 +13,7 @@ from fuzzycore.model.variable import Variable
 
 
 def own_name(name: str, columns: Collection[str]) -> str:
-    """The table's spelling of a column's name, if just one column fits. Any other name stays as it is."""
+    """The table's own spelling of a column's name, if exactly one column matches. Otherwise the name as given."""
     if name in columns:
         return name
     alike = [column for column in columns if name_key(column) == name_key(name)]
@@ -21,12 +21,15 @@ def own_name(name: str, columns: Collection[str]) -> str:
 
 
 def variables_by_column(variables: Sequence[Variable]) -> dict[str, Variable]:
-    """A variable for each column that a model reads. That of a lag also stands for its series."""
+    """A variable for each column that a model reads. A lag's variable is also listed under its series' column."""
     return {lag_of(each.column)[0]: each for each in variables} | {each.column: each for each in variables}
 
 
 def named(names: Sequence[str], frame: pl.DataFrame, used: dict[str, Variable] | None) -> pl.DataFrame:
-    """The frame under its header's names, respelled as the model has them if there is one."""
+    """The frame with the header's names. A name that matches a model's column in `used` takes the model's spelling.
+
+    Empty columns without a name are dropped.
+    """
     names = list(names)
     for wanted in (used or {}).keys() - set(names):
         alike = [

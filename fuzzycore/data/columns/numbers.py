@@ -1,35 +1,35 @@
-"""Numbers as people write them: decimal commas, grouped thousands, a unit, a loss in brackets."""
+"""Read numbers as people write them: with decimal commas, grouped thousands, a unit, or brackets for a minus."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, cast
 
 import polars as pl
 
-from fuzzycore.data.columns.cells import are_slips, name_of, sample, unreadable_rows
+from fuzzycore.data.columns.cells import are_typos, name_of, sample, unreadable_rows
 from fuzzycore.data.columns.spellings import number_pattern
 from fuzzycore.errors import InputError
 from fuzzycore.model.notation import DecimalMark, Notation
 
 _CURRENCY = r"\p{Sc}"
 _UNIT = r"^[-+(]?[\d.,' ]*\d ?(%|[\p{L}°][\p{L}°/ ]{0,11}[23]?)$"
-# One mark before exactly three digits, which reads either way.
-_EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+# One point or comma before exactly three digits, which may mark decimals or thousands.
+_AMBIGUOUS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _FEW_VALUES = 10
 
 
 class Cells(NamedTuple):
-    """Tidy text in two parts: digits with their marks and sign, and each cell's currency or unit, or null."""
+    """Tidy text split in two: each cell's digits with their marks and sign, and its currency or unit, or null."""
 
     digits: pl.Series
     units: pl.Series
 
     @property
-    def either_way(self) -> pl.Series:
+    def ambiguous_cells(self) -> pl.Series:
         """The cells whose value depends on which mark is the decimal one."""
-        return self.digits.filter(self.digits.str.contains(_EITHER_WAY))
+        return self.digits.filter(self.digits.str.contains(_AMBIGUOUS))
 
     def numbers(self, decimal: DecimalMark) -> pl.Series:
-        """Null where a cell is no number with this decimal mark."""
+        """The cells as numbers with this decimal mark, and null where a cell is not such a number."""
         digits = self.digits.str.replace_all("[,' ]" if decimal == "." else "[.' ]", "")
         digits = digits.str.replace(",", ".", literal=True)
         digits = digits.set(~self.digits.str.contains(number_pattern(decimal)).fill_null(True), None)
@@ -44,7 +44,7 @@ class Cells(NamedTuple):
         return commonest if is_currency or (units == commonest).sum() * 2 > self.digits.count() else ""
 
     def in_unit(self, unit: str) -> "Cells":
-        """Without the cells that are in another unit."""
+        """The cells with null for each one that is in another unit."""
         return self._replace(digits=self.digits.set((self.units != unit).fill_null(False), None))
 
 
@@ -61,11 +61,11 @@ def split_units(text: pl.Series) -> Cells:
 
 
 def decimal_mark(columns: Iterable[pl.Series]) -> DecimalMark | None:
-    """The mark that these columns show, if they show just one. 1,5 shows it, and 1,500 does not."""
+    """The decimal mark, if these columns show exactly one. The cell 1,5 shows it, and 1,500 does not."""
     shown = set[DecimalMark]()
     for text in columns:
         if text.cast(pl.Float64, strict=False).count() == text.count():
-            # Wide tables have thousands of these, and one of them with a point is enough.
+            # A wide table has thousands of plain columns, and one that shows a decimal point is enough.
             if "." not in shown and text.str.contains(r"^[-+]?(0?|\d{4,})\.|\.(\d\d?|\d{4,})$").any():
                 shown.add(".")
         elif text.str.contains(r"\d[.,]\d").any():
@@ -97,10 +97,13 @@ def ambiguous(text: pl.Series, cell: str) -> InputError:
 
 
 def may_group_by_points(digits: pl.Series) -> bool:
-    """Whether the cells are like 850 and 2.751: hundreds without a point, and three digits after every point."""
+    """Whether points may separate thousands, as in a column with 850 and 2.751.
+
+    That needs three digits after every point, and numbers without a point that are mostly in the hundreds.
+    """
     digits = sample(digits.drop_nulls(), 5000)
     has_point = digits.str.contains(".", literal=True)
-    if not has_point.any() or not digits.filter(has_point).str.contains(_EITHER_WAY).all():
+    if not has_point.any() or not digits.filter(has_point).str.contains(_AMBIGUOUS).all():
         return False
     whole = digits.filter(~has_point).cast(pl.Float64, strict=False).abs()
     whole = whole.filter(whole > 0)
@@ -118,7 +121,7 @@ def _read(
     cells = split_units(text)
     unit = cells.shared_unit()
     cells, decimal = cells.in_unit(unit), given or decimal_mark([text])
-    if decimal is None and len(doubtful := cells.either_way):
+    if decimal is None and len(doubtful := cells.ambiguous_cells):
         has_commas = doubtful.str.contains(",").any()
         if (has_commas and usual is None) or (usual != "," and may_group_by_points(cells.digits)):
             raise ambiguous(text, doubtful[0])
@@ -128,12 +131,15 @@ def _read(
 
 
 def are_codes(text: pl.Series) -> bool:
-    """Whether the cells are digits that would change as numbers: 007, or more than a float can tell apart."""
+    """Whether the cells are digits that would change if read as numbers, such as 007 or a code of 19 digits."""
     return bool(text.str.contains(r"^0\d+$|^\d{19,}$").any()) and not text.str.contains(r"\d[.,]\d").any()
 
 
 def are_numbered_labels(text: pl.Series) -> bool:
-    """Whether a few labels would merge as numbers, as 1.1 and 1.10 do. Beside 2 and 2.0, that is mere formatting."""
+    """Whether the column has a few labels that would merge if read as numbers, such as 1.1 and 1.10.
+
+    Whole numbers such as 2 and 2.0 do not count, since they differ only in formatting.
+    """
     labels = sample(text.drop_nulls(), 5000).unique()
     numbers = labels.cast(pl.Float64, strict=False)
     merged = numbers.filter(numbers.is_duplicated())
@@ -166,7 +172,7 @@ def as_numbers(
     if len(rows) > max(words, len(text) // 100) and distinct <= _FEW_VALUES:
         return None
     # A few words, such as "refused", stand for missing values among many different numbers.
-    is_numbers = are_slips(len(rows), values.count()) or (words <= 3 and distinct > 2 * _FEW_VALUES)
+    is_numbers = are_typos(len(rows), values.count()) or (words <= 3 and distinct > 2 * _FEW_VALUES)
     return (values, notation) if is_numbers else None
 
 

@@ -11,9 +11,9 @@ _ROWS = 20_000
 
 
 def content_order(variables: Sequence[Variable], columns: Iterable[np.ndarray]) -> list[int]:
-    """An order of the variables that follows from where their values rise and fall down the rows.
+    """The positions of the variables, sorted by a hash of where their values rise and fall down the rows.
 
-    A search draws variables by their position. In this order it finds the same model however the table's columns
+    A search draws variables by position. In this order it finds the same model however the table's columns
     are arranged, named or scaled.
     """
 

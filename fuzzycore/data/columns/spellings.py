@@ -1,4 +1,8 @@
-"""The spellings of missing values, dates and categories that the code exports share. Nothing here needs polars."""
+"""How missing values, numbers, dates and categories may be spelled.
+
+The code exports share these rules, and the Python export copies some functions whole. So this module uses
+only the standard library.
+"""
 
 import math
 import re
@@ -6,21 +10,22 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-GAPS = ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null")
-# Spreadsheets count days from 1899-12-30. These reach from 1908 to 2119, and leave out years and small counts.
+MISSING_CELLS = ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null")
+# A spreadsheet's serial dates count days from 1899-12-30. The range taken here is 1908 to 2119, so that year
+# numbers and small counts are not taken for dates.
 SERIALS, SERIAL_1970 = (3000, 80_000), 25_569
 UNSEEN = -1.0  # the position of a category that a variable does not have
-# As `category_key` spells them, so TRUE and FALSE are among them.
+# These are results of `category_key`, which turns TRUE and FALSE into 1 and 0.
 YES, NO = ("1", "yes", "y", "t"), ("0", "no", "n", "f")
 
 
 def name_key(name: str) -> str:
-    """What spellings of one column's name share: letter case, spaces and underscores are left out."""
+    """A key that is equal for all spellings of a column's name. It ignores letter case, spaces and underscores."""
     return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def category_key(text: str) -> str:
-    """What spellings of one category share: letter case, spacing, a full stop and 1 or 1.0 are left out."""
+    """A key that is equal for all spellings of a category. It ignores letter case, spacing and a final . or .0."""
     key = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     key = re.sub(r"^([-+]?\d+)[.,]0*$", r"\1", key)
     return {"true": "1", "false": "0"}.get(key, key.removesuffix(".") or key)
@@ -46,7 +51,7 @@ def category_codes(categories: Sequence[str]) -> dict[str, int]:
 
 def category_position(cell: str, exact: Mapping[str, int], loose: Mapping[str, int]) -> float:
     """The position of the category that a cell spells, or -1 for an unseen one, or NaN for a missing value."""
-    if (text := cell.strip()) in exact or text in GAPS:
+    if (text := cell.strip()) in exact or text in MISSING_CELLS:
         return exact.get(text, math.nan)
     key = category_key(text)
     return loose.get(key, loose.get(key.lstrip("0") or "0", -1) if key.isdecimal() else -1)
@@ -58,7 +63,7 @@ def category_positions(categories: Sequence[str], cells: Iterable[str]) -> list[
 
 
 def truth_values(span: tuple[float, float] | None) -> dict[str, float]:
-    """The words that a column of numbers may hold, in lower case. Only one of 0 and 1 takes yes and no."""
+    """The lower-case words that stand for 1 and 0 in a column of numbers. Yes and no need a range of 0 to 1."""
     words = {"true": 1.0, "false": 0.0}
     return words | (dict.fromkeys(YES[1:], 1.0) | dict.fromkeys(NO[1:], 0.0) if span == (0, 1) else {})
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from fuzzycore.data.columns.cells import cell_in_row, name_of, note_unread, tidy, unreadable_rows
+from fuzzycore.data.columns.cells import cell_in_row, name_of, note_unreadable, tidy, unreadable_rows
 from fuzzycore.data.columns.conversion import Source, converted
 from fuzzycore.data.columns.names import own_name
 from fuzzycore.data.columns.spellings import UNSEEN, category_positions
@@ -40,7 +40,7 @@ def variable_columns(variables: Sequence[Variable], frame: pl.DataFrame) -> dict
                 raise unknown("column", name, frame.columns)
             column = frame[other].alias(name)
         columns[name] = column
-    # Plain numbers need no second look, which would be most of the time that a few rows take.
+    # Numeric columns skip the conversion, which would take most of the time for a few rows.
     others = {
         name: column
         for name, column in columns.items()
@@ -83,7 +83,7 @@ def _check_type(variable: Variable, dtype: pl.DataType) -> None:
 
 
 def _positions(variable: Variable, text: pl.Series) -> np.ndarray:
-    """An unseen level has no place in an order, so it is taken as missing."""
+    """Each cell's position among the categories. An unseen level of an ordered variable is taken as missing."""
     categories = variable.categories
     codes = text.cast(pl.Enum(categories), strict=False).to_physical().cast(pl.Float64)
     if codes.count() == text.count():
@@ -93,7 +93,7 @@ def _positions(variable: Variable, text: pl.Series) -> np.ndarray:
     codes = codes.fill_null(text.replace_strict(others, default=None, return_dtype=pl.Float64))
     if len(unseen := (codes == UNSEEN).arg_true()):
         if not variable.is_category:
-            note_unread(
+            note_unreadable(
                 text, unreadable_rows(tidy(text), codes := codes.scatter(unseen, None)), "one of its levels"
             )
         else:

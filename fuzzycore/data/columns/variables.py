@@ -1,4 +1,4 @@
-"""Which columns of a training table become variables."""
+"""Choose the columns of a training table that become variables."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -39,12 +39,12 @@ MAX_CATEGORIES = 2000
 MAX_CATEGORIES_IN_ALL = 200_000
 _SAMPLE = 20_000
 
-# Why a column is set aside, in words that fit one column or several.
-_EMPTY = "with no values"
-_CONSTANT = "with one value only"
-_IDENTIFIER = "as identifying rows"
-_FREE_TEXT = "as free text"
-_NESTED = "as holding neither numbers, text nor dates"
+# The reasons for leaving a column out.
+_EMPTY = "no values"
+_CONSTANT = "one value only"
+_IDENTIFIER = "an identifier of rows"
+_FREE_TEXT = "free text"
+_NESTED = "neither numbers, text nor dates"
 
 
 @grouped_notes()
@@ -59,13 +59,15 @@ def choose_variables(table: Table, keep: Collection[str] = ()) -> list[Variable]
         found = "1 sample (row)" if frame.height else "no rows"
         raise InputError(f"The table has {found}, and a model needs at least 2 rows to learn from.")
     variables: list[Variable] = []
-    aside, categories = defaultdict(list), 0
+    left_out, categories = defaultdict(list), 0
     for column in frame:
         chosen = _variables(with_safe_name(column), column.name in keep, frame.width == 1)
         if isinstance(chosen, str):
-            aside[chosen].append(column.name)
+            left_out[chosen].append(column.name)
             continue
-        notation = _completed(table.notations.get(column.name, Notation()), with_safe_name(column), chosen[0])
+        notation = _completed_notation(
+            table.notations.get(column.name, Notation()), with_safe_name(column), chosen[0]
+        )
         variables += [replace(variable, notation=notation) for variable in chosen]
         categories += len(chosen[0].categories)
         if categories > MAX_CATEGORIES_IN_ALL:
@@ -73,20 +75,20 @@ def choose_variables(table: Table, keep: Collection[str] = ()) -> list[Variable]
                 f"The table has more than {MAX_CATEGORIES_IN_ALL:,} categories in all, which is the limit. "
                 "Exclude some columns."
             )
-    reasons = [f"{listed(names)} {reason}" for reason, names in aside.items()]
+    reasons = [f"{listed(names)} ({reason})" for reason, names in left_out.items()]
     if not variables:
-        why = f": set aside are {'; '.join(reasons)}" * bool(reasons)
+        why = f". These are left out: {'; '.join(reasons)}" * bool(reasons)
         raise InputError(f"The table has no usable column besides the target{why}.")
     for reason in reasons:
-        log.warning("Setting aside %s.", reason)
+        log.warning("Leaving out %s.", reason)
     ordered = [variable.column for variable in variables if variable.reading == "ordered"]
     if inferred := [name for name in ordered if frame[name].dtype != pl.Enum]:
         log.warning("Reading %s as ordered categories.", listed(inferred))
-    return _named_apart(variables, set(frame.columns))
+    return _with_distinct_names(variables, set(frame.columns))
 
 
 def _variables(column: pl.Series, keep: bool, alone: bool) -> list[Variable] | str:
-    """The column's variables, or why it has none."""
+    """The column's variables, or the reason why it has none. `alone` says that it is the table's only input."""
     dtype = column.dtype
     if dtype.is_nested() or dtype in (pl.Object, pl.Binary):
         return _NESTED
@@ -115,8 +117,8 @@ def _variables(column: pl.Series, keep: bool, alone: bool) -> list[Variable] | s
     return _from_dates(column) if dtype.is_temporal() else _from_numbers(column, keep, alone)
 
 
-def _completed(notation: Notation, column: pl.Series, variable: Variable) -> Notation:
-    """With what the values themselves say about spellings that the training table did not use."""
+def _completed_notation(notation: Notation, column: pl.Series, variable: Variable) -> Notation:
+    """The notation, plus what the values imply for two-digit years and percent signs in a table to predict."""
     if variable.is_calendar and column.dtype != pl.Time and notation.first_year is None:
         dates = from_serials(column) if column.dtype.is_numeric() else column
         return replace(notation, first_year=century_around(dates))
@@ -124,7 +126,7 @@ def _completed(notation: Notation, column: pl.Series, variable: Variable) -> Not
         return notation
     sizes = sample(column, _SAMPLE).cast(pl.Float64).drop_nans().abs()
     largest, typical = cast(float, sizes.max() or 0), cast(float, sizes.median() or 0)
-    # In between, the numbers may be shares that pass 1 or small percentages, so a percent sign is refused.
+    # Numbers in between may be fractions above 1 or small percentages. A percent sign is then refused.
     return replace(
         notation, percent="fraction" if largest <= 1 else "points" if typical > 1 and largest > 5 else None
     )
@@ -165,7 +167,7 @@ def _from_text(column: pl.Series, keep: bool) -> list[Variable] | str:
     counted, counts = cell_counts(column.cast(pl.String)), Counter[str]()
     for cell, usual in usual_spellings(counted, name).items():
         counts[usual] += counted[cell]
-    # One value and many gaps is a tick box, which tells rows apart.
+    # A column with one value that is often missing is a tick box, and does tell rows apart.
     if len(counts) < 2 and not 0 < counts.total() <= 0.95 * len(column):
         return _CONSTANT if counts else _EMPTY
     levels = tuple(dtype.categories) if isinstance(dtype, pl.Enum) else natural_order(list(counts))
@@ -181,7 +183,7 @@ def _from_text(column: pl.Series, keep: bool) -> list[Variable] | str:
 
 
 def _from_dates(column: pl.Series) -> list[Variable] | str:
-    """The time line, and each calendar unit that the dates come round to again."""
+    """A variable for the date itself, and one each for month, weekday and time of day if the dates repeat them."""
     name = name_of(column)
     if column.min() == column.max():
         return _CONSTANT
@@ -206,8 +208,8 @@ def _from_dates(column: pl.Series) -> list[Variable] | str:
     return variables
 
 
-def _named_apart(variables: list[Variable], taken: set[str]) -> list[Variable]:
-    """A name made for a calendar unit gives way to a column that already has it."""
+def _with_distinct_names(variables: list[Variable], taken: set[str]) -> list[Variable]:
+    """Add an apostrophe to a name such as "when (month)" if the table has a column of that name."""
     for at, variable in enumerate(variables):
         if variable.name != variable.column:
             name = variable.name

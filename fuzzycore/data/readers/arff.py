@@ -1,4 +1,4 @@
-"""Weka's ARFF and KEEL's .dat, which differ only in the header's details."""
+"""Read Weka's ARFF and KEEL's .dat, which differ only in details of the header."""
 
 import re
 from typing import NamedTuple
@@ -114,7 +114,7 @@ def _row(number: int, line: str, attributes: list[_Attribute]) -> list[str]:
 
 
 def _cells(line: str) -> list[str]:
-    """Commas stand between cells, or else white space does."""
+    """The cells of a line. They are separated by commas, or by white space if it has none."""
     if "'" not in line and '"' not in line:
         return line.split("," if "," in line else None)
     has_commas = "," in re.sub(_QUOTED, "", line)

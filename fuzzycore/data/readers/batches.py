@@ -1,4 +1,8 @@
-"""A large file in batches, for prediction in flat memory. Each is read as `read_rows` would read it."""
+"""Read a large table to predict in batches, so that memory does not grow with its rows.
+
+This module only cuts the file into blocks and carries over what earlier blocks showed. `read_delimited` and
+`ParquetChunks` parse them, as they do for a whole file.
+"""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -15,8 +19,9 @@ from fuzzycore.data.columns.dates import date_order, has_day_and_month
 from fuzzycore.data.columns.lags import lag_of, with_lacking_lags
 from fuzzycore.data.columns.names import named, variables_by_column
 from fuzzycore.data.options import ReadOptions
-from fuzzycore.data.readers import delimited, encodings
+from fuzzycore.data.readers import encodings
 from fuzzycore.data.readers.arff import is_arff
+from fuzzycore.data.readers.delimited import read_delimited
 from fuzzycore.data.readers.files import opened, reading_errors
 from fuzzycore.data.readers.parquet import PARQUET, ParquetChunks
 from fuzzycore.data.readers.tables import (
@@ -37,9 +42,9 @@ BLOCK_BYTES = 1 << 24
 def read_batches(
     path: str, options: ReadOptions, variables: Sequence[Variable]
 ) -> Iterator[tuple[int, pl.DataFrame]]:
-    """At least one frame with the columns that `variables` read, each after the count of earlier rows.
+    """Yield the number of earlier rows and a frame with the variables' columns, for at least one batch.
 
-    Lags that the table lacks are made from their series, and reach back into the batch before.
+    Lag columns that the table lacks are made from their series, also across the border of a batch.
     """
     reach = max((lag_of(variable.column)[1] for variable in variables), default=0)
     earlier, done = list[pl.DataFrame](), 0
@@ -73,7 +78,7 @@ def _start(path: str) -> bytes:
 
 
 def _wanted(names: list[str], used: Used) -> dict[str, int]:
-    """Where the model's columns stand. All are kept if one is lacking, so that its error can suggest one."""
+    """The positions of the model's columns. If one is absent, all are kept, so that the error can suggest a name."""
     positions = named(names, pl.DataFrame([[at] for at in range(len(names))]), used).row(0, named=True)
     if any(name not in positions and lag_of(name)[0] not in positions for name in used):
         return positions
@@ -96,6 +101,7 @@ def _parquet(chunks: ParquetChunks, options: ReadOptions, used: Used) -> Iterato
 
 
 def _delimited(path: str, options: ReadOptions, used: Used) -> Iterator[pl.DataFrame]:
+    """The converted batches. The columns' sums are kept, to recognise a total in the last row."""
     done, sums, order = 0, list[pl.DataFrame](), options.date_order
     for cells, source, is_last in _cells(path, options, used):
         dates = _dates(cells, used)
@@ -134,25 +140,21 @@ def _dates(cells: pl.DataFrame, used: Used) -> list[pl.Series]:
 
 def _cells(path: str, options: ReadOptions, used: Used) -> Iterator[tuple[pl.DataFrame, Source, bool]]:
     """The wanted columns of each block, what the file has shown so far, and whether the block is the last."""
-    header, lines, settled, read = b"", 0, options, used
+    names, lines, settled = None, 0, options
     for block, following in pairwise(chain(_blocks(path), [None])):
         assert block is not None
-        with row_offset(0, lines - bool(header)):
-            found = delimited.read_delimited(header + block, None, settled, read)
-        if not header:
-            wanted = _wanted(found.names, used)
-            # Later blocks go under a header in ASCII, which reads the same in each of their encodings.
-            stand_ins = [f"c{at}" * bool(name) for at, name in enumerate(found.names)]
-            read = {stand_ins[at]: used[name] for name, at in wanted.items() if name in used}
-            header = ((found.separator or ",").join(each or '""' for each in stand_ins) + "\n").encode()
-            settled = settled.model_copy(update={"separator": found.separator, "header_row": 1})
-        lines, settled = lines + block.count(b"\n"), settled.model_copy(update={"decimal": found.decimal})
+        with row_offset(0, lines):
+            found = read_delimited(block, None, settled, used, names=names)
+        if names is None:
+            names, wanted = found.names, _wanted(found.names, used)
+        lines += block.count(b"\n")
+        settled = options.model_copy(update={"separator": found.separator, "decimal": found.decimal})
         cells = pl.DataFrame([found.frame.to_series(at).alias(name) for name, at in wanted.items()])
         yield cells, Source(options, found.decimal, found.separator), following is None
 
 
 def _blocks(path: str) -> Iterator[bytes]:
-    """Whole rows. The last block is never a short one, so a footer stands with the rows above it."""
+    """The file in blocks of whole rows. The last block is never short, so footnotes come with the rows above them."""
     with opened(path) as stream:
         block = stream.read(BLOCK_BYTES)
         while len(more := stream.read(BLOCK_BYTES)) == BLOCK_BYTES:
@@ -176,7 +178,7 @@ def _last_row_end(block: bytes) -> int:
 
 @contextmanager
 def _notes_once() -> Iterator[None]:
-    """A note about the whole file, such as its encoding, would otherwise come with each block."""
+    """Log a note about the file's encoding once, and not again for each block."""
     said: set[str] = set()
 
     def is_new(record: logging.LogRecord) -> bool:

@@ -1,4 +1,4 @@
-"""A table too large to search whole. It is only ever gone through chunk by chunk, and small results come back."""
+"""A training table that is too large to search whole. It is only read chunk by chunk, in parallel."""
 
 import os
 from abc import ABC, abstractmethod
@@ -13,7 +13,7 @@ from fuzzycore.data.columns.interpretation import Table, interpret
 from fuzzycore.data.options import ReadOptions
 
 Result = TypeVar("Result")
-# Runs a function on each number below a count, wherever it likes, and gives the results in order.
+# Calls a function on each number below a count, in threads or on a cluster, and yields the results in order.
 Spreader = Callable[[Callable[[int], Any], int], Iterator[Any]]
 
 # A table with more rows than this is searched on a sample.
@@ -27,27 +27,32 @@ def in_threads(function: Callable[[int], Result], count: int) -> Iterator[Result
 
 
 class Chunks(ABC):
+    """A table of `rows` rows, cut into `count` chunks. `spread` says where the work on the chunks runs."""
+
     columns: list[str]
     rows: int
     count: int
     spread: Spreader = staticmethod(in_threads)
 
     @abstractmethod
-    def batches(self, chunk: int, columns: Sequence[str]) -> Iterator[pl.DataFrame]: ...
+    def batches(self, chunk: int, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        """These columns of one chunk, a batch of rows at a time."""
 
     def map(
         self, work: Callable[[int, Iterator[pl.DataFrame]], Result], columns: Sequence[str]
     ) -> Iterator[Result]:
-        """What `work` makes of each chunk's number and batches, in order."""
+        """Call `work` with each chunk's number and its batches, and yield the results in order."""
         return self.spread(_Work(self, work, list(dict.fromkeys(columns))), self.count)
 
     def interpreted(self, rows: pl.DataFrame, target: str) -> Table:
-        """Some of the rows, with any numbers and dates in text converted. The target stays as every chunk has it."""
+        """A sample of the rows as a training table. The target is not converted, so that it stays as the
+        chunks have it.
+        """
         table = interpret(pl.DataFrame([column for column in rows if column.name != target]), ReadOptions())
         columns = [rows[name] if name == target else table.frame[name] for name in rows.columns]
         return Table(pl.DataFrame(columns), table.notations)
 
-    def whole(self) -> pl.DataFrame:
+    def read_all(self) -> pl.DataFrame:
         """All rows at once, for a table that turns out to be small."""
         batches = [batch for chunk in range(self.count) for batch in self.batches(chunk, self.columns)]
         return pl.concat(batches, how="vertical_relaxed") if batches else pl.DataFrame(schema=self.columns)
@@ -59,6 +64,8 @@ class Chunks(ABC):
 
 @dataclass(frozen=True)
 class _Work:
+    """The work on one chunk, as an object that can be sent to another process."""
+
     chunks: Chunks
     work: Callable[[int, Iterator[pl.DataFrame]], Any]
     columns: list[str]
@@ -68,6 +75,8 @@ class _Work:
 
 
 class FrameChunks(Chunks):
+    """A table that is already in memory."""
+
     def __init__(self, table: Table) -> None:
         self.frame, self.notations = table.frame, table.notations
         self.columns, self.rows = self.frame.columns, self.frame.height
@@ -81,5 +90,5 @@ class FrameChunks(Chunks):
         return pl.DataFrame([rows[name] for name in columns]).iter_slices(self.batch_rows)
 
     def __reduce__(self) -> tuple:
-        """Workers search the sample, so the table stays with the process that holds it."""
+        """Send no rows to the workers, which search only the sample."""
         return FrameChunks, (Table(self.frame.clear()),)

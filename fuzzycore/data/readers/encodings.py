@@ -1,4 +1,4 @@
-"""From bytes to text."""
+"""Decode a file's bytes as text."""
 
 from math import inf
 from mmap import mmap

@@ -1,4 +1,4 @@
-"""From a path or an fsspec URL to a file's bytes, unpacked."""
+"""Get a file's bytes from a path or an fsspec URL, and decompress them."""
 
 import bz2
 import gzip
@@ -22,7 +22,7 @@ _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pl
 
 @contextmanager
 def reading_errors(path: str) -> Iterator[None]:
-    """Whatever goes wrong with the file becomes one line that names it."""
+    """Turn any error in reading the file into an `InputError` of one line that names the file."""
     try:
         yield
     except FileNotFoundError:
@@ -37,7 +37,7 @@ def reading_errors(path: str) -> Iterator[None]:
 
 
 def file_content(path: str) -> tuple[Content, str | None]:
-    """The file's bytes, and a local path at which they stand as they are, if any."""
+    """The file's bytes, and its path if it is a local file that is not compressed."""
     file = Path(path).expanduser().absolute()
     with opened(path) as stream:
         # A pipe can be neither mapped nor read twice.

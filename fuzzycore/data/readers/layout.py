@@ -1,4 +1,4 @@
-"""Where the table stands among the rows of a file: below titles, and above empty rows and footnotes."""
+"""Find the table among the rows of a file: below any titles, and above empty rows and footnotes."""
 
 import re
 from collections import Counter
@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from fuzzycore.data.columns.cells import BLANKS, with_safe_name
-from fuzzycore.data.columns.spellings import GAPS, name_key
+from fuzzycore.data.columns.cells import MISSING_AMONG_NUMBERS, with_safe_name
+from fuzzycore.data.columns.spellings import MISSING_CELLS, name_key
 from fuzzycore.data.frames import check_width
 from fuzzycore.errors import InputError
 from fuzzycore.model.notation import DecimalMark
@@ -28,7 +28,7 @@ _UNIT = re.compile(rf"\(.*\)|\[.*\]|{_MEASURE}(/{_MEASURE})*", re.IGNORECASE)
 
 class Layout(NamedTuple):
     names: list[str]  # as typed, but for spaces around them; some may be empty
-    start: int  # how many rows stand above the data
+    start: int  # the number of rows above the first row of data
 
 
 class FileCells(NamedTuple):
@@ -38,20 +38,20 @@ class FileCells(NamedTuple):
     frame: pl.DataFrame
     decimal: DecimalMark | None = None  # the mark that the first rows show
     separator: str | None = None
-    percent_columns: frozenset[int] = (
-        frozenset()
-    )  # positions of fractions that a workbook shows as percentages
+    # The positions of the columns of fractions that a workbook displays as percentages.
+    percent_columns: frozenset[int] = frozenset()
 
 
 def filled(row: Row) -> int:
+    """The number of cells in the row that are not blank."""
     return sum(map(bool, map(str.strip, row)))
 
 
 def find_layout(rows: Sequence[Row], header_row: int | None, wanted: Collection[str] | None = None) -> Layout:
-    """The header among a file's first rows.
+    """Find the header among a file's first rows, unless `header_row` gives it.
 
-    In a table to predict, it is the first row with the most of the `wanted` names. There a row of units is
-    skipped only if no row of data could look like it.
+    In a table to predict, the header is the first row with the most of the `wanted` names. A row of units
+    below it is then skipped only if no row of data could look like it.
     """
     if not any(map(filled, rows)):
         raise InputError("it is empty.")
@@ -84,10 +84,11 @@ def _is_number(cell: str) -> bool:
 
 
 def _is_words(row: Row) -> bool:
-    return not any(_is_number(cell) or cell.strip() in GAPS[1:] for cell in row)
+    return not any(_is_number(cell) or cell.strip() in MISSING_CELLS[1:] for cell in row)
 
 
 def _header(rows: Sequence[Row]) -> int:
+    """The position of the header: the first row that fills most of the table's width, or a fuller one just below."""
     counts = [filled(row) for row in rows]
     tally = Counter(count for count in counts if count)
     width = max(tally, key=lambda count: (tally[count] * count, count))
@@ -114,7 +115,9 @@ def _header(rows: Sequence[Row]) -> int:
 
 
 def _is_data(names: Row) -> bool:
-    """Whether a would-be header is mostly numbers. Years and wavelengths, which rise, are fine as names."""
+    """Whether a supposed header is mostly numbers. Rising numbers, such as years or wavelengths, do
+    count as names.
+    """
     numbers = [name for name in names if _is_number(name)]
     values = (
         pl.Series(numbers, dtype=pl.String).str.replace(",", ".").cast(pl.Float64, strict=False).drop_nulls()
@@ -124,7 +127,9 @@ def _is_data(names: Row) -> bool:
 
 
 def _is_units(row: Row, below: Sequence[Row], is_strict: bool) -> bool:
-    """Whether `row` has words over the columns of numbers, and no numbers. If `is_strict`, known units only."""
+    """Whether `row` has words above the columns of numbers, and no numbers. With `is_strict` they must be
+    known units.
+    """
     below = [other for other in below[:20] if len(other) == len(row) and filled(other)]
     if not below or not _is_words(row):
         return False
@@ -133,7 +138,7 @@ def _is_units(row: Row, below: Sequence[Row], is_strict: bool) -> bool:
         for at, cell in enumerate(row)
         if sum(_is_number(other[at]) for other in below) * 2 > len(below)
     ]
-    units = [cell for cell in over if cell.lower() not in BLANKS]
+    units = [cell for cell in over if cell.lower() not in MISSING_AMONG_NUMBERS]
     words = [cell for cell in map(str.strip, row) if cell not in ("", "-")]
     are_known = bool(units) and all(map(_UNIT.fullmatch, words))
     if is_strict or are_known:

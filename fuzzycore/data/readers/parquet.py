@@ -19,9 +19,11 @@ _CHUNK_ROWS = 1 << 19
 
 
 class _Groups(NamedTuple):
+    """One chunk: the numbers of some row groups in one file."""
+
     file: str
     numbers: list[int]
-    constants: dict[str, Any]  # the columns that folders such as region=north give all its rows
+    constants: dict[str, Any]  # the values that folder names such as region=north give to all its rows
 
 
 def holds_parquet(location: str) -> bool:
@@ -37,13 +39,13 @@ def holds_parquet(location: str) -> bool:
 
 
 def _data_files(store: Any, path: str) -> list[str]:
-    """As in pyarrow, files and folders whose names start with _ or a dot are a writer's own, and hold no rows."""
+    """The Parquet files at a path. As in pyarrow, names that start with _ or a dot hold no rows and are skipped."""
     found = (name for name in store.find(path) if name == path or name.lower().endswith(PARQUET))
     return sorted(name for name in found if not re.search(r"/[_.]", name.removeprefix(path.rstrip("/"))))
 
 
-def _constants(store: Any, path: str, files: list[str]) -> tuple[list[dict[str, Any]], Any]:
-    """What the names of its folders say about each file, and the types of those columns."""
+def _partition_values(store: Any, path: str, files: list[str]) -> tuple[list[dict[str, Any]], Any]:
+    """For each file, the values in its folders' names (Hive partitioning), and then the types of those columns."""
     from pyarrow import dataset, schema
 
     if not any("=" in name.removeprefix(path) for name in files):
@@ -68,7 +70,7 @@ class ParquetChunks(Chunks):
             if not (files := _data_files(store, path)):
                 raise IsADirectoryError if store.isdir(path) else FileNotFoundError
             with _arrow_errors():
-                constants, types = _constants(store, path, files)
+                constants, types = _partition_values(store, path, files)
             for file, own in zip(files, constants, strict=True):
                 self._add(file, own, is_first=file == files[0])
         self._types = {each.name: each.type for each in types if each.name not in self._stored}

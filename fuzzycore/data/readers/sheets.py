@@ -1,4 +1,4 @@
-"""What a sheet says beyond its values, and fastexcel leaves out: merged cells, percent formats and formulas."""
+"""What fastexcel leaves out of a sheet: merged cells, percent formats and formulas."""
 
 import io
 import re
@@ -16,7 +16,7 @@ _FIRST_ROWS = 20
 
 
 def with_merged_cells_filled(frame: pl.DataFrame, content: bytes, sheet: str, corner: Corner) -> pl.DataFrame:
-    """A cell that is merged downwards stores its value in the first row only, and means it for every row."""
+    """Repeat the value of each cell that is merged downwards. The file stores it in the first row only."""
     from python_calamine import CalamineWorkbook
 
     if "content.xml" in _parts(content):
@@ -25,7 +25,8 @@ def with_merged_cells_filled(frame: pl.DataFrame, content: bytes, sheet: str, co
         ):
             raise InputError("it has cells that are merged across rows. Split them, or save it as .xlsx.")
         return frame
-    ranges = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name(sheet).merged_cell_ranges
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    ranges = book.get_sheet_by_name(sheet, load_merged_cells=True).merged_cell_ranges
     sources: dict[int, np.ndarray] = {}
     for (top, left), (bottom, _) in ranges or ():
         first, at = top - corner[0], left - corner[1]
@@ -38,8 +39,10 @@ def with_merged_cells_filled(frame: pl.DataFrame, content: bytes, sheet: str, co
     )
 
 
-def first_cells(content: bytes, sheet: str, corner: Corner, width: int) -> tuple[frozenset[int], set[int]]:
-    """Of an .xlsx file: the columns that start with percentages, and those with formulas that await calculation."""
+def percent_and_formula_columns(
+    content: bytes, sheet: str, corner: Corner, width: int
+) -> tuple[frozenset[int], set[int]]:
+    """The columns of an .xlsx file that start with percentages, and those with formulas that may be uncalculated."""
     if "xl/workbook.xml" not in (parts := _parts(content)):
         return frozenset(), set()
     archive = zipfile.ZipFile(io.BytesIO(content))

@@ -1,4 +1,4 @@
-"""From a file to a table with typed columns: one to learn from, or one for a model to predict."""
+"""Read a whole file as a table with typed columns, either to learn from or for a model to predict."""
 
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -28,12 +28,12 @@ WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 def read_table(path: str, options: ReadOptions, target: str | None = None) -> Table:
     """The table to learn from at `path`, a file or an fsspec URL. `target` is the column to predict, if any."""
     with reading_errors(path):
-        found, is_sheet = _cells(str(path), options, None, target)
+        found, may_have_totals = _cells(str(path), options, None, target)
         cells, percent_cells = _named(found, None)
-        cells = without_notes_below(without_empty_end(cells)) if is_sheet else cells
+        cells = without_notes_below(without_empty_end(cells)) if may_have_totals else cells
         with held_notes() as notes:
             table = interpret(cells, options, target, found.decimal, percent_cells)
-        if is_sheet and cells.height and (totals := total_rows(cells, table.frame)):
+        if may_have_totals and cells.height and (totals := total_rows(cells, table.frame)):
             more = f", and {len(totals) - 1:,} more like it" * (len(totals) > 1)
             notes = [f"Leaving out row {totals[0] + 1}, which is a total of other rows{more}."]
             cells = cells.filter(~pl.int_range(cells.height, eager=True).is_in(totals))
@@ -49,16 +49,19 @@ def read_rows(path: str, options: ReadOptions, variables: Sequence[Variable]) ->
     """Every row of a table to predict. The variables' columns are converted, and the others stay as they are."""
     used = variables_by_column(variables)
     with reading_errors(path):
-        found, is_sheet = _cells(str(path), options, used, None)
+        found, may_have_totals = _cells(str(path), options, used, None)
         cells, percent_cells = _named(found, used)
         source = Source(options, found.decimal, found.separator, percent_cells)
-        return last_rows(cells, used, source) if is_sheet else with_converted(cells, used, source)
+        return last_rows(cells, used, source) if may_have_totals else with_converted(cells, used, source)
 
 
 def last_rows(
     cells: pl.DataFrame, used: dict[str, Variable], source: Source, sums_above: pl.DataFrame | None = None
 ) -> pl.DataFrame:
-    """`with_converted` for the end of a file. `sums_above` is one row with the sums of any earlier batches."""
+    """Convert the last rows of a file, without any empty rows or total at its end.
+
+    `sums_above` is one row with the column sums of any earlier batches.
+    """
     cells = without_empty_end(cells)
     if cells.height > 2 and ends_with_total(cells, used, source, sums_above):
         log.warning("Skipping the last row, which is the total of the others.")
@@ -68,6 +71,7 @@ def last_rows(
 
 @grouped_notes()
 def with_converted(cells: pl.DataFrame, used: dict[str, Variable], source: Source) -> pl.DataFrame:
+    """The frame with the model's columns converted, and the others as they are."""
     found = converted({column.name: column for column in cells if column.name in used}, used, source)
     return pl.DataFrame([found.get(column.name, column).alias(column.name) for column in cells])
 
@@ -83,10 +87,10 @@ def _named(found: FileCells, used: dict[str, Variable] | None) -> tuple[pl.DataF
 def _cells(
     path: str, options: ReadOptions, used: dict[str, Variable] | None, target: str | None
 ) -> tuple[FileCells, bool]:
-    """The cells, and whether people lay this format out by hand, with titles, totals and footnotes."""
+    """The file's cells, and whether its format is one that people lay out by hand, with totals and footnotes."""
     if holds_parquet(path):
         refuse_layout_options(options)
-        frame = ParquetChunks(path).whole()
+        frame = ParquetChunks(path).read_all()
         return FileCells(frame.columns, frame), False
     content, local = file_content(path)
     if content[:4] == b"PAR1" and (content[-4:] == b"PAR1" or path.lower().endswith(PARQUET)):

@@ -1,4 +1,4 @@
-"""Rows that add up other rows, as a spreadsheet's subtotals and totals do. They are no data."""
+"""Find the rows of a spreadsheet that are totals or subtotals of other rows, and so are not data."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -12,11 +12,11 @@ from fuzzycore.model.notes import held_notes
 from fuzzycore.model.variable import Variable
 
 _LABEL = r"(?i)\b((sub|grand)[ -]?)?(totals?|sum|(zwischen)?summe|gesamt|totaal|totale|итого)\b|合计|合計|小计|小計"
-# Subtotals are looked for in so many columns and rows. Any table's first and last row are looked at too.
+# The search for subtotals stops at these limits. The first and the last row are checked in a table of any length.
 _MOST_COLUMNS, _MOST_ROWS, _MOST_LABELS, _MOST_LEVELS = 8, 20_000, 5000, 20
-# Sums of fractions were rounded when they were saved.
+# The relative tolerance for sums of floats, which were rounded when they were saved.
 _ROUNDING = 1e-3
-# With no label, one matching column is evidence only if the row adds up this many others.
+# In a row without a label, one matching column is evidence only if it adds up at least this many rows.
 _MANY_ROWS = 10
 
 
@@ -42,7 +42,7 @@ def total_rows(cells: pl.DataFrame, typed: pl.DataFrame) -> list[int]:
 def ends_with_total(
     cells: pl.DataFrame, used: Mapping[str, Variable], source: Source, sums_above: pl.DataFrame | None
 ) -> bool:
-    """Whether the last row is both marked as a total and the sum of the rows above, which no row to predict is."""
+    """Whether the last row of a table to predict is both labelled as a total and the sum of the rows above."""
     if not _is_marked_total(cells):
         return False
     numbers = {each.name: each for each in cells if each.name in used and used[each.name].reading == "number"}
@@ -77,14 +77,18 @@ def _is_marked_total(cells: pl.DataFrame) -> bool:
 
 
 class _Sums:
-    """Some columns of numbers, in which the rows that are known to be totals count as 0."""
+    """Tests whether a row is the sum of others in some columns of numbers. Rows in `totals` count as 0."""
 
     def __init__(self, columns: list[pl.Series], totals: Sequence[int] = ()) -> None:
         self.columns, self.totals, self.height = columns, list(totals), len(columns[0])
         self.tolerance = np.array([[_ROUNDING * column.dtype.is_float()] for column in columns])
 
     def subtotals(self, labelled: list[int]) -> list[int]:
-        """A label counts only if most rows that have one add up: Total is also the name of a brand."""
+        """The rows that are subtotals.
+
+        The `labelled` rows are tried first. Their labels count only if most of them add up, since Total is
+        also the name of a brand. Otherwise every row is tried.
+        """
         for previous, row in pairwise([-1, *labelled[:_MOST_LABELS]]):
             ends = {previous, -1, *self.totals[-1:], *self._ends_of_runs(row)}
             if any(self.is_total(row, end + 1, row, is_labelled=True) for end in ends):
@@ -105,7 +109,7 @@ class _Sums:
         if row >= self.height or end <= start:
             return False
         own, inside = self._values(row, row + 1), [at - start for at in self.totals if start <= at < end]
-        # Most rows are ruled out by the first few of the group, of which none may be as large as a sum.
+        # A cheap test for a long group: its total is far larger than any of its first few rows.
         first = np.delete(self._values(start, min(start + 64, end)), [at for at in inside if at < 64], axis=1)
         if (
             end - start > 1000
@@ -131,14 +135,19 @@ class _Sums:
         return is_most and ((shown > 1 and end - start > 2) or (shown > 0 and end - start >= _MANY_ROWS))
 
     def _ends_of_runs(self, row: int) -> list[int]:
-        """A total of totals follows the last of them, and its group begins after an earlier total of totals."""
+        """The rows after which the group of a higher total in `row` may start.
+
+        A higher total comes right after a subtotal, and its group starts after an earlier higher total.
+        """
         is_next = self.totals[-1:] == [row - 1]
         return [later for earlier, later in pairwise(self.totals) if later == earlier + 1][
             -_MOST_LEVELS:
         ] * is_next
 
     def _next_total(self, start: int) -> int | None:
-        """The first row that adds up all those from `start` to it. The stretch that is looked at grows fourfold."""
+        """The first row that is the sum of all rows from `start` up to it. It looks four times as
+        far in each round.
+        """
         length = 64
         while start + length // 4 < self.height or length == 64:
             values = self._values(start, start + length)
@@ -154,6 +163,8 @@ class _Sums:
         return np.array([each.slice(start, end - start).cast(pl.Float64).to_numpy() for each in self.columns])
 
     def _shows_sum(self, values: np.ndarray, sums: np.ndarray, largest: np.ndarray) -> np.ndarray:
-        """A value that equals a sum is evidence only if it is clearly larger than each of the parts."""
+        """Where a value equals its sum and is also clearly larger than each part. Only that is
+        evidence of a total.
+        """
         size = np.abs(values)
         return (np.abs(values - sums) <= self.tolerance * size) & (size > largest * 1.01)

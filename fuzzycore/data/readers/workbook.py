@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks."""
+"""Read Excel and OpenDocument workbooks."""
 
 import logging
 from collections import defaultdict
@@ -11,11 +11,11 @@ import polars as pl
 from fuzzycore.data.columns.cells import NOT_CALCULATED, listed
 from fuzzycore.data.options import ReadOptions
 from fuzzycore.data.readers.layout import HEAD_ROWS, FileCells, find_layout
-from fuzzycore.data.readers.sheets import first_cells, with_merged_cells_filled
+from fuzzycore.data.readers.sheets import percent_and_formula_columns, with_merged_cells_filled
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.notes import log
 
-# It warns of each empty column, which gets a note of our own.
+# fastexcel warns of each empty column, for which we log a note of our own.
 logging.getLogger("fastexcel").setLevel(logging.ERROR)
 
 # In a column that also has text, fastexcel writes numbers with nine decimals at most, so 1e-11 becomes 0.
@@ -23,7 +23,10 @@ _ROUNDED = r"^-?(0|\d+\.\d+)$"
 
 
 def read_workbook(content: bytes, options: ReadOptions, wanted: Collection[str] | None) -> FileCells:
-    """One sheet. Columns with cells of several kinds are text. `wanted` are the columns of a model to predict with."""
+    """The header and the cells of one sheet. A column with cells of several types is text.
+
+    `wanted` are the columns of the model that is to predict.
+    """
     try:
         book = fastexcel.read_excel(content)
         sheet = _sheet(book, options.sheet)
@@ -44,22 +47,24 @@ def read_workbook(content: bytes, options: ReadOptions, wanted: Collection[str] 
     frame = _with_errors(frame, errors.errors if errors else [])
     if any(column.has_nulls() for column in frame):
         frame = with_merged_cells_filled(frame, content, sheet, corner)
-    percent_columns, formula_columns = first_cells(content, sheet, corner, frame.width)
+    percent_columns, formula_columns = percent_and_formula_columns(content, sheet, corner, frame.width)
     for at in formula_columns:
-        # Programs that write formulas and calculate none store no result for them, or 0.
+        # A program that writes formulas without calculating them stores no result, or 0.
         if not frame.to_series(at).count() or frame.to_series(at).cast(pl.String).is_in(["0", "0.0"]).all():
             frame.replace_column(at, pl.Series(frame.columns[at], [NOT_CALCULATED] * frame.height))
-    # An empty row of a sheet is a blank line: no row at all, unless it is a missing value in a single column.
+    # An empty row is skipped like a blank line. In a sheet with one column it is a missing value.
     if frame.width > 1 and (blank := frame.select(pl.all_horizontal(pl.all().is_null())).to_series()).any():
         log.warning(
             "Skipping the sheet's empty rows, from row %d on.", layout.start + blank.arg_true()[0] + 1
         )
         frame = frame.filter(~blank)
-    return FileCells(layout.names, pl.DataFrame(list(map(_whole, frame))), percent_columns=percent_columns)
+    return FileCells(
+        layout.names, pl.DataFrame(list(map(_as_integers, frame))), percent_columns=percent_columns
+    )
 
 
 def _with_errors(frame: pl.DataFrame, errors: Sequence[fastexcel.CellError]) -> pl.DataFrame:
-    """Cells such as #DIV/0! as the text that a CSV file would have, where fastexcel leaves them empty."""
+    """Put #ERROR! into cells such as #DIV/0!, which fastexcel leaves empty."""
     by_column = defaultdict[int, list[int]](list)
     for error in errors:
         if "Error(" in error.detail and "Error(NA)" not in error.detail:
@@ -87,14 +92,15 @@ def _sheet(book: fastexcel.ExcelReader, wanted: str | None) -> str:
 
 
 def _unrounded(cells: pl.Series, numbers: pl.Series) -> pl.Series:
+    """The text column with all digits of its numbers, which are taken from a second reading as `numbers`."""
     if cells.dtype != pl.String:
         return cells
     is_rounded = cells.str.contains(_ROUNDED) & (cells.cast(pl.Float64, strict=False) != numbers)
     return numbers.cast(pl.String).zip_with(is_rounded.fill_null(False), cells).alias(cells.name)
 
 
-def _whole(column: pl.Series) -> pl.Series:
-    """A workbook stores every number as a float, the labels 0 and 1 too."""
+def _as_integers(column: pl.Series) -> pl.Series:
+    """The column as integers if all its numbers are whole. A workbook stores even the labels 0 and 1 as floats."""
     if column.dtype.is_float() and ((column % 1 == 0) & (column.abs() < 2**53)).all():
         return column.cast(pl.Int64)
     return column

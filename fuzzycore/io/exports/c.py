@@ -4,7 +4,7 @@ import re
 import unicodedata
 from textwrap import fill
 
-from fuzzycore.data.columns.spellings import GAPS, SERIAL_1970, SERIALS
+from fuzzycore.data.columns.spellings import MISSING_CELLS, SERIAL_1970, SERIALS
 from fuzzycore.errors import InputError
 from fuzzycore.io.exports.formula import REDUCTIONS, Formula, formula, names_in
 from fuzzycore.io.exports.spellings import (
@@ -228,7 +228,7 @@ def field_names(inputs: list[Input]) -> list[str]:
 def _spellings(cell: Input, name: str) -> list[str]:
     rows = [(text, 1, "NAN") for text in missing_spellings(cell)]
     rows += [(with_single_spaces(text), 0, str(code)) for code, text in enumerate(cell.categories)]
-    rows += [(gap, 0, "NAN") for gap in GAPS]
+    rows += [(gap, 0, "NAN") for gap in MISSING_CELLS]
     rows += [(text, 1, str(code)) for text, code in loose_spellings(cell).items()]
     rows += [(text, 2, str(code)) for text, code in unpadded_spellings(cell).items()]
     entries = [f"    {{{_string(text)}, {way}, {code}}}," for text, way, code in rows]

@@ -4,7 +4,7 @@ from inspect import getsource
 from textwrap import fill
 
 from fuzzycore.data.columns.spellings import (
-    GAPS,
+    MISSING_CELLS,
     NO,
     SERIAL_1970,
     SERIALS,
@@ -63,7 +63,7 @@ _REAL = '''def _real(function, *arguments):
 _READERS = {
     "number": r"""def _number(cell, words, unit="", decimal=".", pattern=None):
     if not isinstance(cell, str):
-        cell = "" if cell is None or str(cell) in GAPS else float(cell)
+        cell = "" if cell is None or str(cell) in MISSING_CELLS else float(cell)
     if isinstance(cell, str):
         text = " ".join(cell.lower().split())
         if not re.search(r"\d|^[-+]?inf(inity)?$", text) or text in words:
@@ -141,7 +141,11 @@ def write(model: Model) -> str:
         *["import re"] * bool(kinds),
         *(line for kind in kinds for line in _IMPORTS[kind]),
     ]
-    constants = [f"TARGET = {model.target!r}", f"CLASSES = {model.classes!r}", f"GAPS = {GAPS!r}"]
+    constants = [
+        f"TARGET = {model.target!r}",
+        f"CLASSES = {model.classes!r}",
+        f"MISSING_CELLS = {MISSING_CELLS!r}",
+    ]
     constants += [f"YES, NO = {YES!r}, {NO!r}"] * ("category" in kinds)
     constants += [f"TARGETS = {model.targets!r}"] * (len(model.targets) > 1)
     for table in made.tables.values():

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import reduce
 from itertools import zip_longest
 
-from fuzzycore.data.columns.spellings import GAPS, SERIAL_1970, SERIALS, truth_values
+from fuzzycore.data.columns.spellings import MISSING_CELLS, SERIAL_1970, SERIALS, truth_values
 from fuzzycore.errors import InputError
 from fuzzycore.io.exports.spellings import (
     SPACES,
@@ -132,7 +132,7 @@ def _category(cell: Input) -> Layers:
         return [f"WHEN {_among(text, forms)} THEN {code}" for code, forms in by_code.items()]
 
     lines = branches(word, {with_single_spaces(name): code for code, name in enumerate(cell.categories)})
-    lines.append(f"WHEN {word} IS NULL OR {_among(word, GAPS)} THEN NULL")
+    lines.append(f"WHEN {word} IS NULL OR {_among(word, MISSING_CELLS)} THEN NULL")
     lines += branches(f"LOWER({word})", loose_spellings(cell))
     lines += branches(f"LTRIM({word}, '0')", unpadded_spellings(cell))
     single = _replaced(f"{cell.name}_text", [(" ", " <>"), ("<> ", ""), (" <>", " ")])

@@ -1,7 +1,7 @@
-"""The rows of a large delimited file, read by polars.
+"""Parse the rows of a large delimited file with polars.
 
-It is much faster than the csv module, but pads short rows in silence. So its result counts only when the
-separators add up.
+polars is much faster than the csv module, but it pads short rows in silence. So its result is used only if
+the file has as many separators as full rows would have.
 """
 
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from fuzzycore.data.columns.numbers import may_group_by_points, plain_numbers
-from fuzzycore.data.columns.spellings import GAPS
+from fuzzycore.data.columns.spellings import MISSING_CELLS
 from fuzzycore.data.options import ReadOptions
 from fuzzycore.data.readers.encodings import Content
 
@@ -28,16 +28,20 @@ def read_regular(
     options: ReadOptions,
     has_na_label: bool,
 ) -> pl.DataFrame | None:
-    """The rows after the lines `above`, as text if a cell does not fit `schema`. None if irregular.
+    """The rows that follow the lines `above`, or None if the file is irregular.
 
-    With `has_na_label`, NA may be a category, and stays as it is written.
+    If any cell does not fit `schema`, all columns come as text. With `has_na_label`, NA may be a category,
+    and is not taken for a missing value.
     """
     separator = options.separator or ","
     has_commas = options.decimal == "," != separator
     # Each spelling of a missing value slows polars down, so the first try has only those that the file starts with.
-    gaps = [*(gap for gap in GAPS[1:] if not (has_na_label and gap == "NA")), *options.missing_codes("")]
-    seen = [gap for gap in gaps if gap.encode() in head]
-    for types, spellings in ((schema, seen), (schema, gaps), (dict.fromkeys(schema, pl.String()), [])):
+    missing = [
+        *(spelling for spelling in MISSING_CELLS[1:] if not (has_na_label and spelling == "NA")),
+        *options.missing_codes(""),
+    ]
+    seen = [spelling for spelling in missing if spelling.encode() in head]
+    for types, spellings in ((schema, seen), (schema, missing), (dict.fromkeys(schema, pl.String()), [])):
         try:
             frame = pl.read_csv(
                 path or content[:],
@@ -49,7 +53,8 @@ def read_regular(
                 decimal_comma=has_commas,
                 glob=False,
             )
-        except pl.exceptions.PolarsError:
+        # polars raises OSError for text that starts like a compressed file, as the header x^2 does.
+        except (pl.exceptions.PolarsError, OSError):
             continue
         # Even with decimal commas, polars takes the point in 1.500 for a decimal mark.
         if has_commas and types is schema and _count_outside_text(".", frame, content, len(above)):
@@ -60,14 +65,14 @@ def read_regular(
 
 
 def table_end(content: Content, separator: str) -> int:
-    """Where the last lines start that have neither a separator nor a quote, and so may be footnotes."""
+    """The position at which footnotes may start: the last lines, which have neither a separator nor a quote."""
     last = content.rfind(separator.encode())
     end = content.find(b"\n", max(last, content.rfind(b'"', last))) + 1
     return end if end and content[end:].strip() else len(content)
 
 
 def number_types(columns: list[pl.Series], decimal: str | None) -> Schema:
-    """Types for the columns that start with plain numbers: no code like 007, none too long for a float."""
+    """Types for the columns whose first cells are plain numbers. Codes such as 007, or of 16 digits, stay text."""
     types = {}
     for text in columns:
         if not text.count() or text.str.contains(r"^0\d+$|^-?\d{16}").any():
@@ -80,7 +85,7 @@ def number_types(columns: list[pl.Series], decimal: str | None) -> Schema:
 
 
 def _with_integers(frame: pl.DataFrame, schema: Schema) -> pl.DataFrame:
-    """Columns that began with integers are read as floats, in case a fraction follows. Most have none."""
+    """Turn columns back into integers. They were parsed as floats, in case a later cell had a fraction."""
     for at, dtype in enumerate(schema.values()):
         if dtype == pl.Int64:
             floats = frame.to_series(at)
