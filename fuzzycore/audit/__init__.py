@@ -1,6 +1,7 @@
-"""Is a model complete, distinguishable, consistent and compact? After Jin, von Seelen and Sendhoff (1999).
+"""Check that a rule base is complete, distinguishable, consistent and compact.
 
-Each measure is a plain function of a model, so a search can hold it to a limit.
+The criteria are those of Jin, von Seelen and Sendhoff (1999). `audit` checks them all. Each measure is also a
+plain function of a model, so that a search can hold it to a limit.
 """
 
 from fuzzycore.audit.consistency import contradictions, inconsistency

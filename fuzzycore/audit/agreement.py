@@ -1,4 +1,4 @@
-"""How far two rules conclude the same, from 0 to 1, whichever kinds of model they come from."""
+"""The similarity of two rules' consequents, from 0 to 1, whichever kinds of model they come from."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -17,8 +17,8 @@ from fuzzycore.model.variable import Variable
 _APART = 0.2  # two numbers have nothing in common once they are this share of the output's range apart
 
 
-class _Verdict(NamedTuple):
-    """One of: a class, an amount to add, a number, or a fuzzy set. The last two have an `output`."""
+class _Consequent(NamedTuple):
+    """A consequent as one of: a class, an amount to add, a number, or a fuzzy set. The last two have an `output`."""
 
     label: str | None = None
     amount: float | None = None
@@ -28,6 +28,8 @@ class _Verdict(NamedTuple):
 
 
 class Agreement:
+    """Compares the consequents of the rules that own two boxes of `regions`."""
+
     def __init__(self, regions: Regions, *models: Model) -> None:
         self._regions, self._models = regions, models
         self._known: dict[tuple, float] = {}
@@ -36,8 +38,8 @@ class Agreement:
         }
 
     def of(self, first: int, second: int) -> tuple[float, str] | None:
-        """For two boxes: the least agreement on any target that both speak of, and that target."""
-        said = [self._verdicts(box, (first, second)) for box in (first, second)]
+        """The least similarity of two boxes' consequents on any target that both have, and that target."""
+        said = [self._consequents(box, (first, second)) for box in (first, second)]
         found = [
             (self._between(one, other, target), target)
             for target, one in said[0]
@@ -46,20 +48,20 @@ class Agreement:
         ]
         return min(found, default=None)
 
-    def _verdicts(self, box: int, pair: tuple[int, int]) -> list[tuple[str, _Verdict]]:
+    def _consequents(self, box: int, pair: tuple[int, int]) -> list[tuple[str, _Consequent]]:
         source, number = self._regions.owners[box]
         model = self._models[source]
         rule = model.rules[number]
         if rule.conclusions:
             return [(each.target, self._concluded(model, each, pair)) for each in rule.conclusions]
-        return [(model.target, _Verdict(None if rule.label is None else str(rule.label), rule.weight))]
+        return [(model.target, _Consequent(None if rule.label is None else str(rule.label), rule.weight))]
 
-    def _concluded(self, model: Model, said: Conclusion, pair: tuple[int, int]) -> _Verdict:
+    def _concluded(self, model: Model, said: Conclusion, pair: tuple[int, int]) -> _Consequent:
         output = next(each for each in model.outputs if each.name == said.target)
         term, variable = said.term, output.variable
         if output.is_sampled or term.shape not in CRISP:
             alone = replace(variable, terms=(term,))
-            return _Verdict(
+            return _Consequent(
                 set=Condition(alone, (0,), negated=said.hedges.count("not") % 2 == 1), output=variable
             )
         if term.shape == "constant":
@@ -72,10 +74,10 @@ class Agreement:
             row = np.array([[self._regions.centre(pair, each) for each in probe.variables]])
             value = probe.infer_values(row, np.arange(row.size)).scores.item()
         else:
-            return _Verdict(label=term.formula)
-        return _Verdict(value=value, output=variable)
+            return _Consequent(label=term.formula)
+        return _Consequent(value=value, output=variable)
 
-    def _between(self, one: _Verdict, other: _Verdict, target: str) -> float:
+    def _between(self, one: _Consequent, other: _Consequent, target: str) -> float:
         if one.label is not None or other.label is not None:
             if (one.amount or 1) * (other.amount or 1) < 0:
                 return float(one.label != other.label)  # a vote for a class, and one against
@@ -90,15 +92,15 @@ class Agreement:
             self._known[key] = _with_set(one, other) if one.set else _with_set(other, one)
         return self._known[key]
 
-    def _direction(self, verdict: _Verdict) -> float:
+    def _direction(self, consequent: _Consequent) -> float:
         """Whether a rule pushes the target up or down, or puts it above or below the middle of its range."""
-        if verdict.output is None:
-            return verdict.amount or 0.0
-        low, high = self._ranges[verdict.output.name]
-        value = verdict.value or 0.0
-        if verdict.set:
-            values, weights = grid_of(verdict.output)
-            weights = weights * condition_degrees([verdict.set], values)[0]
+        if consequent.output is None:
+            return consequent.amount or 0.0
+        low, high = self._ranges[consequent.output.name]
+        value = consequent.value or 0.0
+        if consequent.set:
+            values, weights = grid_of(consequent.output)
+            weights = weights * condition_degrees([consequent.set], values)[0]
             value = values @ weights / (weights.sum() or 1)
         return round((value - (low + high) / 2) / (high - low or 1), 2)
 
@@ -110,7 +112,8 @@ def output_range(model: Model, variable: Variable) -> tuple[float, float]:
     return variable.reach or (min(constants, default=0.0), max(constants, default=0.0))
 
 
-def _with_set(one: _Verdict, other: _Verdict) -> float:
+def _with_set(one: _Consequent, other: _Consequent) -> float:
+    """The similarity of a fuzzy set, `one`, to another set or to a number."""
     assert one.set and one.output
     if other.set is None:
         return condition_degrees([one.set], np.array([other.value])).item() / one.set.terms[0].height

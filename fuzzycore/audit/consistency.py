@@ -1,4 +1,4 @@
-"""Consistency: rules with like premises should have like conclusions."""
+"""Consistency: rules with similar antecedents (premises) should have similar consequents (conclusions)."""
 
 from typing import NamedTuple
 
@@ -8,12 +8,26 @@ from fuzzycore.audit.agreement import Agreement
 from fuzzycore.audit.regions import Regions
 from fuzzycore.model.model import Model
 
-ALIKE = 0.6  # premises at least this similar speak of the same cases
+# Two rules contradict each other if their antecedents are more similar than the first of these, and their
+# consequents less similar than the second.
+_SIMILAR_PREMISES = 0.6
 AGREEING = 0.5
 
 
 class Pair(NamedTuple):
-    """Two rules by position, from 0. `premises` and `conclusions` are similarities, from 0 to 1."""
+    """Two rules, and how similar they are.
+
+    Attributes
+    ----------
+    first, second : int
+        The rules' positions, from 0. In a comparison with a prior, the second rule is the prior's.
+    target : str
+        The output on which their consequents are least similar.
+    premises : float
+        The similarity of their antecedents, from 0 to 1.
+    conclusions : float
+        The similarity of their consequents, from 0 to 1.
+    """
 
     first: int
     second: int
@@ -23,22 +37,23 @@ class Pair(NamedTuple):
 
 
 def rule_pairs(model: Model, prior: Model | None = None, least: float = 0.0) -> list[Pair]:
-    """The pairs of rules for one target whose premises are more alike than `least`.
+    """The pairs of rules with a common target whose antecedents have a similarity above `least`.
 
-    With `prior` the second of each pair is its rule, and a premise within the other counts as alike.
+    With `prior`, the second rule of each pair is the prior's, and an antecedent that lies within the other
+    counts as similar.
     """
     models = (model, prior) if prior else (model,)
     regions = Regions(*models)
     agreement, owners = Agreement(regions, *models), regions.owners
     firsts = [box for box, (source, rule) in enumerate(owners) if source == 0 and model.rules[rule].weight]
     seconds = [box for box, (source, _) in enumerate(owners) if source] if prior else firsts
-    likeness = regions.likeness(firsts, seconds, nested=bool(prior))
+    similarity = regions.similarity(firsts, seconds, nested=bool(prior))
     best: dict[tuple[int, int], tuple[float, int, int]] = {}
-    for row, column in np.argwhere(likeness > least).tolist():
+    for row, column in np.argwhere(similarity > least).tolist():
         key = owners[firsts[row]][1], owners[seconds[column]][1]
         if prior or key[0] < key[1]:
             best[key] = max(
-                best.get(key, (0.0, 0, 0)), (likeness[row, column].item(), firsts[row], seconds[column])
+                best.get(key, (0.0, 0, 0)), (similarity[row, column].item(), firsts[row], seconds[column])
             )
     return [
         Pair(*key, found[1], premises, found[0])
@@ -48,10 +63,36 @@ def rule_pairs(model: Model, prior: Model | None = None, least: float = 0.0) -> 
 
 
 def contradictions(model: Model, prior: Model | None = None) -> list[Pair]:
-    """The pairs of the model's rules that contradict each other, or else those that contradict `prior`'s."""
-    return [pair for pair in rule_pairs(model, prior, ALIKE) if pair.conclusions < AGREEING]
+    """Find rules whose antecedents have a similarity above 0.6, and whose consequents have one below 0.5.
+
+    Parameters
+    ----------
+    model : Model
+        The model to check.
+    prior : Model, optional
+        Rules that are known to hold. If it is given, the model's rules are compared with these, and not with
+        each other.
+
+    Returns
+    -------
+    list of Pair
+    """
+    return [pair for pair in rule_pairs(model, prior, _SIMILAR_PREMISES) if pair.conclusions < AGREEING]
 
 
 def inconsistency(model: Model, prior: Model | None = None) -> float:
-    """The sum over pairs of rules of their premises' similarity times their conclusions' difference."""
+    """Sum, over all pairs of rules, the similarity of their antecedents times the dissimilarity of their consequents.
+
+    Parameters
+    ----------
+    model : Model
+        The model to measure.
+    prior : Model, optional
+        Rules that are known to hold. If it is given, each pair is one of the model's rules and one of these.
+
+    Returns
+    -------
+    float
+        0 if no two rules conflict at all.
+    """
     return sum(pair.premises * (1 - pair.conclusions) for pair in rule_pairs(model, prior))

@@ -1,4 +1,4 @@
-"""The whole audit, in words."""
+"""Run every check of the audit, and put the findings into words."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,7 +23,19 @@ _REASONS = {"never fires": "never fires within the inputs' ranges", "changes not
 
 
 class Finding(NamedTuple):
-    """Something that keeps a model from having one of PROPERTIES. `rules` are numbered from 1."""
+    """One result of an audit.
+
+    Attributes
+    ----------
+    property : {"complete", "distinguishable", "consistent", "compact"}
+        The property that it concerns.
+    text : str
+        The finding in words.
+    rules : tuple of int
+        The rules that it concerns, numbered from 1.
+    variable : str or None
+        The variable that it concerns.
+    """
 
     property: str
     text: str
@@ -33,18 +45,46 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True)
 class Audit:
-    """`notes` are facts that are no faults."""
+    """The result of `audit`. Print it for a report.
+
+    Attributes
+    ----------
+    model : Model
+        The model that was checked.
+    findings : tuple of Finding
+        What keeps the model from being complete, distinguishable, consistent or compact.
+    notes : tuple of Finding
+        Facts that are worth knowing and are not faults.
+    """
 
     model: Model
     findings: tuple[Finding, ...]
     notes: tuple[Finding, ...]
 
     def record(self) -> dict[str, Any]:
+        """The audit as plain Python values, for JSON.
+
+        Returns
+        -------
+        dict
+            Whether the model has each property, and then the "findings" and the "notes".
+        """
         verdicts = {name: not self.about(name) for name in PROPERTIES}
         lists = {"findings": self.findings, "notes": self.notes}
         return verdicts | {name: [each._asdict() for each in found] for name, found in lists.items()}
 
     def about(self, property: str) -> list[Finding]:
+        """The findings on one property.
+
+        Parameters
+        ----------
+        property : {"complete", "distinguishable", "consistent", "compact"}
+            The property.
+
+        Returns
+        -------
+        list of Finding
+        """
         return [each for each in self.findings if each.property == property]
 
     def __str__(self) -> str:
@@ -68,12 +108,30 @@ def audit(
     similarity: tuple[float, float] = BOUNDS,
     level: float = LEVEL,
 ) -> Audit:
-    """Coverage is measured on the rows of `X`, or else over the inputs' ranges."""
+    """Check that a model's rule base is complete, distinguishable, consistent and compact.
+
+    Parameters
+    ----------
+    model : Model
+        The model to check, with at most 3,000 rules.
+    X : array or frame, optional
+        Rows on which some rule should fire. By default, rows that are spread over the inputs' ranges.
+    prior : Model, optional
+        Rules that the model should not contradict, as from `prior_rules` or `load_prior`.
+    similarity : (float, float), default=(0.005, 0.5)
+        The least and the greatest similarity that neighbouring terms may have.
+    level : float, default=0.1
+        The membership degree or firing strength above which a value or a row counts as covered.
+
+    Returns
+    -------
+    Audit
+    """
     if not 0 <= similarity[0] < similarity[1] <= 1:
         raise InputError(f"The bounds on similarity are two rising numbers from 0 to 1, not {similarity}.")
     if not 0 <= level < 1:
         raise InputError(f"The level of coverage is at least 0 and below 1, not {level:g}.")
-    findings, notes = list(_gaps(model, level)), list[Finding]()
+    findings, notes = list(_partition_gaps(model, level)), list[Finding]()
     for finding, is_fault in _coverage(model, X, level):
         (findings if is_fault else notes).append(finding)
     pairs = neighbours(model)
@@ -96,7 +154,7 @@ def _value(variable: Variable, value: float) -> str:
     return value_text(variable, float(f"{value:.4g}") if variable.reading == "number" else round(value, 2))
 
 
-def _gaps(model: Model, level: float) -> Iterator[Finding]:
+def _partition_gaps(model: Model, level: float) -> Iterator[Finding]:
     variables = {each.name: each for each in model.inputs + model.variables}
     for name, *ends in term_gaps(model, level):
         start, end = (_value(variables[name], each) for each in ends)
@@ -107,7 +165,7 @@ def _gaps(model: Model, level: float) -> Iterator[Finding]:
 
 
 def _coverage(model: Model, X: Any, level: float) -> Iterator[tuple[Finding, bool]]:
-    """Each with whether it is a fault. A default that always takes part leaves no row without an answer."""
+    """The findings on uncovered rows, each with whether it is a fault. It is not if the default always takes part."""
     for at, (target, share, row) in enumerate(coverage(model, X, level)):
         if not share:
             continue

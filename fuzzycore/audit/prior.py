@@ -1,4 +1,4 @@
-"""What the user already knows: rules in a model's own words, or a whole system."""
+"""Read the user's prior knowledge, which an audit compares a model with."""
 
 import re
 from collections.abc import Iterable
@@ -18,7 +18,20 @@ _WORDS = ("low", "medium", "high")
 
 
 def load_prior(path: str | PathLike[str], model: Model) -> Model:
-    """The rules in a file: lines that start with IF, in the model's words, or anything that `load` reads."""
+    """Read prior rules from a file.
+
+    Parameters
+    ----------
+    path : str or path-like
+        Any file that `fuzzycore.load` reads, or a text file with only rules, as `prior_rules` takes them.
+    model : Model
+        The model that the rules are about.
+
+    Returns
+    -------
+    Model
+        The rules, for the `prior` of `audit`.
+    """
     if Path(path).suffix.lower() not in (".json", ".fll", ".fcl", ".fis"):
         text = text_of(path)
         if not any(re.match("(in|out)put ", line, re.I) for _, line in uncommented(text)):
@@ -33,13 +46,27 @@ def load_prior(path: str | PathLike[str], model: Model) -> Model:
 
 
 def prior_rules(text: str | Iterable[str], model: Model, source: str = "The prior rules") -> Model:
-    """Rules such as "IF age is at least medium THEN risk is high", one to a line.
+    """Read rules that are written with a model's own variables and terms.
 
-    A number with no words of its own is low, medium or high within its range. For an additive model,
+    A numeric target without terms of its own is low, medium or high within its range. For an additive model,
     high means that the target goes up, and low that it goes down.
+
+    Parameters
+    ----------
+    text : str or iterable of str
+        Rules such as "IF age is at least medium THEN risk is high", one to a line.
+    model : Model
+        The model whose variables and terms the rules use.
+    source : str, default="The prior rules"
+        What error messages call the text.
+
+    Returns
+    -------
+    Model
+        The rules, for the `prior` of `audit`.
     """
     system = System()
-    # No rule of the model tests an unused column, so any words for it serve.
+    # The model has no terms for a column that it does not use, so that column takes all the usual names.
     words = partition([float(at) for at in range(7)], TERM_NAMES[7])
     system.inputs = {column: Variable(column, column, terms=words) for column in model.columns}
     system.inputs |= {each.name: each for each in model.inputs + model.variables}

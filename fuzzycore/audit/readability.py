@@ -1,4 +1,4 @@
-"""Published measures of how readable a model is."""
+"""Published measures of a model's interpretability."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzycore.model.model import Model
 
-# A rule counts as firing above this degree.
+# A rule counts as firing if its firing strength is above this.
 FIRING_LEVEL = 0.1
 
 
@@ -31,13 +31,16 @@ def nauck(model: Model) -> float:
 
 
 def triangles(peaks: Sequence[float]) -> np.ndarray:
-    """The corners of a partition's terms, as (terms, 3). The outer terms get a mirrored outer foot."""
+    """The corners of a partition's terms, as (terms, 3). Each outer term is completed to a symmetric triangle."""
     padded = [2 * peaks[0] - peaks[1], *peaks, 2 * peaks[-1] - peaks[-2]]
     return np.lib.stride_tricks.sliding_window_view(padded, 3)
 
 
 def gm3m(original: np.ndarray, tuned: np.ndarray) -> float:
-    """Gacto, Alcala and Herrera's index of triangles, each as (terms, 3). It is 1 where nothing has moved."""
+    """The GM3M index of Gacto, Alcala and Herrera: how well tuning has kept triangular membership functions.
+
+    Both arguments have the shape (terms, 3). The index is 1 if nothing has moved.
+    """
     if not len(original):
         return 1.0
     (a, b, c), (x, y, z) = original.T, tuned.T

@@ -1,4 +1,4 @@
-"""Compactness: rules that the model would not miss."""
+"""Compactness: find the rules that a model could do without."""
 
 from dataclasses import replace
 from typing import Literal, NamedTuple
@@ -7,19 +7,29 @@ import numpy as np
 
 from fuzzycore.audit.agreement import output_range
 from fuzzycore.audit.consistency import AGREEING, rule_pairs
-from fuzzycore.audit.coverage import spread
+from fuzzycore.audit.coverage import latin_hypercube
 from fuzzycore.audit.regions import Regions, key_of
 from fuzzycore.model.combination import make_plan
 from fuzzycore.model.model import Model
 from fuzzycore.model.plan import Plan
 
-REPEATS = 0.9  # premises at least this similar are the same in other words
-_NEGLIGIBLE = 1e-3  # of an output's range, or of probability
+_REPEATS = 0.9  # antecedents more similar than this count as the same
+_NEGLIGIBLE = 1e-3  # a change below this share of an output's range, or of probability, counts as none
 _POINTS = 128  # for each box
 
 
 class Redundant(NamedTuple):
-    """A rule by position, from 0. `other` is the earlier rule that it repeats."""
+    """A rule that the model could do without.
+
+    Attributes
+    ----------
+    rule : int
+        Its position, from 0.
+    reason : {"repeats", "never fires", "changes nothing"}
+        Why it is redundant.
+    other : int or None
+        The position of the earlier rule that it repeats.
+    """
 
     rule: int
     reason: Literal["repeats", "never fires", "changes nothing"]
@@ -27,18 +37,27 @@ class Redundant(NamedTuple):
 
 
 def redundant_rules(model: Model) -> list[Redundant]:
-    """Each rule that repeats an earlier one, never fires within the ranges, or changes no answer.
+    """Find each rule that repeats an earlier one, never fires within the inputs' ranges, or changes no answer.
 
-    Rules are left out one after another, so of two that stand in for each other only one is named.
+    Rules are left out one after another, so of two rules that can replace each other only one is named.
+
+    Parameters
+    ----------
+    model : Model
+        The model to check.
+
+    Returns
+    -------
+    list of Redundant
     """
     model = replace(model, outputs=tuple(replace(each, holds=False) for each in model.outputs))
     found = {
         pair.second: Redundant(pair.second, "repeats", pair.first)
-        for pair in reversed(rule_pairs(model, least=REPEATS))
+        for pair in reversed(rule_pairs(model, least=_REPEATS))
         if pair.conclusions >= AGREEING and _is_comparable(model, pair.first, pair.second)
     }
     regions, plan, positions = Regions(model), make_plan(model, tunable=True), np.arange(len(model.variables))
-    anywhere, random = spread(model.variables, _POINTS), np.random.default_rng(0)
+    anywhere, random = latin_hypercube(model.variables, _POINTS), np.random.default_rng(0)
     boxes: list[list[int]] = [[] for _ in model.rules]
     for box, (_, rule) in enumerate(regions.owners):
         boxes[rule].append(box)
@@ -59,7 +78,7 @@ def redundant_rules(model: Model) -> list[Redundant]:
 
 
 def _is_comparable(model: Model, first: int, second: int) -> bool:
-    """Likeness is between single boxes and shared targets, which must then be all that the rules have."""
+    """Whether the similarity of one box and one target shows that the whole second rule repeats the first."""
     one, other = model.rules[first], model.rules[second]
     covers = {each.target for each in one.conclusions} >= {each.target for each in other.conclusions}
     return covers and (not other.premise or one.premise_text() == other.premise_text())
@@ -74,7 +93,7 @@ def _without(plan: Plan, rule: int) -> Plan:
 def _rows_in(
     regions: Regions, box: int, model: Model, anywhere: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
-    """Rows drawn from where a box holds. The first stands at its very top."""
+    """Random rows on which a box's conditions hold. The first row has the greatest membership in each."""
     rows = anywhere.copy()
     for at, variable in enumerate(model.variables):
         key = key_of(variable)

@@ -1,4 +1,7 @@
-"""Where rules apply. A premise is one or more boxes, each with a fuzzy set on every variable."""
+"""The regions of the input space in which rules fire.
+
+An antecedent is one or more *boxes*, one for each side of an OR. A box has one fuzzy set on every variable.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,15 +24,16 @@ Key = tuple[str, str]
 
 
 def key_of(variable: Variable) -> Key:
-    """Two models mean the same variable if they read one column in one way."""
+    """What identifies a variable across models: its column, and how that is read."""
     return variable.column, variable.reading
 
 
 class Regions:
-    """The boxes of the rules of one or more models, on shared grids.
+    """The boxes of the rules of one or more models, sampled on shared grids.
 
-    `owners` holds each box's model and rule. For each variable, `sets` has the distinct degrees on its grid,
-    the first of them 1 throughout, and `choices` says which of them each box has.
+    `owners` has the positions of each box's model and rule. For each variable, `sets` has the distinct
+    membership functions on its grid, of which the first is 1 everywhere. `choices` says which of them each
+    box has.
     """
 
     def __init__(self, *models: Model) -> None:
@@ -55,9 +59,9 @@ class Regions:
         forms: dict[int, dict[tuple, Condition]] = {}
         for condition in chain(*boxes.values()):
             forms.setdefault(id(condition.variable), {}).setdefault(_identity(condition), condition)
-        variables = [self._readable(next(iter(form.values()))).variable for form in forms.values()]
-        has_gaps = any(each.missing for form in forms.values() for each in form.values())
-        grid = grid_of(variables[0], [term for other in variables[1:] for term in other.terms], has_gaps)
+        variables = [self._as_input(next(iter(form.values()))).variable for form in forms.values()]
+        tests_missing = any(each.missing for form in forms.values() for each in form.values())
+        grid = grid_of(variables[0], [term for other in variables[1:] for term in other.terms], tests_missing)
         degrees: dict[tuple, np.ndarray] = {}
         for variable, form in zip(variables, forms.values(), strict=True):
             values = grid.values
@@ -68,7 +72,7 @@ class Regions:
                 ]
                 values = np.array([*codes, *values[len(codes) :]], float)
             degrees |= zip(
-                form, condition_degrees([self._readable(each) for each in form.values()], values), strict=True
+                form, condition_degrees([self._as_input(each) for each in form.values()], values), strict=True
             )
         distinct: dict[frozenset, int] = {frozenset(): 0}
         self.grids[key], self.choices[key] = grid, np.zeros(len(self.owners), np.int64)
@@ -79,18 +83,20 @@ class Regions:
             [np.min([whole, *(degrees[each] for each in parts)], axis=0) for parts in distinct]
         )
 
-    def _readable(self, condition: Condition) -> Condition:
-        """A condition on an output tests which term was concluded, as if the terms were categories."""
+    def _as_input(self, condition: Condition) -> Condition:
+        """A condition on an output as one on categories, since it tests which term was concluded. Others are
+        unchanged.
+        """
         variable = condition.variable
         if variable.name not in self._outputs:
             return condition
         named = Variable(variable.name, variable.column, "category", categories=variable.member_names)
         return replace(condition, variable=named)
 
-    def likeness(self, first: Sequence[int], second: Sequence[int], nested: bool = False) -> np.ndarray:
-        """For each pair of these boxes, the least similarity on any variable.
+    def similarity(self, first: Sequence[int], second: Sequence[int], nested: bool = False) -> np.ndarray:
+        """For each box in `first` and each in `second`, their least Jaccard similarity on any variable.
 
-        With `nested`, how far one of the two lies within the other.
+        With `nested`, it is instead the degree to which one of the two lies within the other.
         """
         least = np.ones((1 + nested, len(first), len(second)))
         for key, sets in self.sets.items():
@@ -121,6 +127,7 @@ def _check_count(count: int) -> None:
 
 
 def _boxes(rule: Rule, part: int | Clause, negated: bool) -> list[tuple[Condition, ...]]:
+    """Part of an antecedent in disjunctive normal form: the conditions of each box."""
     if isinstance(part, int):
         condition = rule.conditions[part]
         return [(replace(condition, negated=not condition.negated) if negated else condition,)]

@@ -1,4 +1,4 @@
-"""Distinguishability: how alike neighbouring terms are."""
+"""Distinguishability: the similarity of neighbouring membership functions."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,10 +11,23 @@ from fuzzycore.model.model import Model
 from fuzzycore.model.term import CRISP
 from fuzzycore.model.variable import Variable
 
-BOUNDS = (0.005, 0.5)  # even triangles score 1/7, and two that cross at a degree of 0.1 score 0.005
+# Evenly spaced triangles have a similarity of 1/7. Two that cross at a degree of 0.1 have one of 0.005.
+BOUNDS = (0.005, 0.5)
 
 
 class Neighbours(NamedTuple):
+    """Two neighbouring terms of a variable.
+
+    Attributes
+    ----------
+    variable : str
+        The variable's name.
+    first, second : str
+        The terms' names, the lower one first.
+    similarity : float
+        The area of their intersection over that of their union, from 0 to 1.
+    """
+
     variable: str
     first: str
     second: str
@@ -22,7 +35,7 @@ class Neighbours(NamedTuple):
 
 
 def fuzzy_variables(model: Model, outputs: bool) -> list[Variable]:
-    """Those whose terms are all fuzzy sets: the inputs, and with `outputs` the Mamdani outputs too."""
+    """The inputs whose terms are all fuzzy sets, and with `outputs` the Mamdani outputs too."""
     every = {each.name: each for each in model.inputs + model.variables}
     every |= {each.name: each.variable for each in model.outputs if outputs and each.is_sampled}
     return [
@@ -34,10 +47,20 @@ def fuzzy_variables(model: Model, outputs: bool) -> list[Variable]:
 
 
 def neighbours(model: Model) -> list[Neighbours]:
-    """Each pair of terms that are next to each other by their centres, with its similarity over the range."""
+    """Measure the similarity of each two terms whose centroids are next to each other.
+
+    Parameters
+    ----------
+    model : Model
+        The model whose inputs and Mamdani outputs are measured.
+
+    Returns
+    -------
+    list of Neighbours
+    """
     found = []
     for variable in fuzzy_variables(model, outputs=True):
-        # Ordered levels are few, but their terms are drawn over the numbers between them.
+        # The membership functions of an ordered variable also extend over the numbers between its levels.
         grid = grid_of(variable, between_levels=True)
         degrees = term_degrees(variable, grid.values)
         areas = degrees @ grid.weights

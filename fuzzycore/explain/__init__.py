@@ -1,1 +1,1 @@
-"""Why a model answers as it does: the rules that fired, what each added, and what is odd about the row."""
+"""Explain a model's predictions: the rules that fired, what each contributed, and what is unusual about the row."""

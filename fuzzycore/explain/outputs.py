@@ -1,4 +1,4 @@
-"""Explanations where rules are averaged or defuzzified: what each rule concluded, and how strongly."""
+"""Explanations of models whose rules are averaged or defuzzified: what each rule concluded, and how strongly."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -25,25 +25,40 @@ _COLUMNS: dict[str, Any] = {
 
 
 class OutputExplanation(Explanation):
-    """With several outputs, `scores` has a last axis for them.
+    """The `Explanation` of a model with outputs, such as a Mamdani or Takagi-Sugeno system.
 
-    A record lists, for each output, the rules that speak of it. Each has its `strength`, and its `value` if
-    that is a number. Where the prediction is a plain weighted average or sum, each has a `contribution`
-    too, and these add up to it.
+    It has the same attributes but no `contributions`, since the rules do not add up. With several outputs,
+    `scores` has a last axis for them.
+
+    For each output, `records` and `to_frame` list the rules that conclude something about it. Each has its
+    `strength`, and its `value` if the consequent is a number. In a plain weighted average or sum each also
+    has a `contribution`, and these add up to the prediction.
     """
 
     @property
     def default(self) -> np.ndarray | float:
+        """The model's default: a number, or an array with one for each output."""
         default = self.model.default
         return np.array(default) if len(default) > 1 else default[0]
 
     @cached_property
     def uncovered(self) -> np.ndarray:
-        """The rows on which no rule fires for some output."""
+        """For each row, whether there is an output for which no rule fires."""
         return np.any([~(parts[:, 1] > 0).any(axis=0) for _, parts in self._concluded], axis=0)
 
     def records(self, first: int = 1) -> Iterator[dict[str, Any]]:
-        """Plain values for each row, numbered from `first`. Rules come in order of their strength."""
+        """The explanation of each row as plain Python values. Rules come in order of their strength.
+
+        Parameters
+        ----------
+        first : int, default=1
+            The number of the first row.
+
+        Yields
+        ------
+        dict
+            With the keys "row", "prediction", "outputs" and "flags".
+        """
         texts = [rule.words for rule in self.model.rules]
         for row in range(len(self)):
             outputs = [self._output(row, at, texts) for at in range(len(self.model.outputs))]
@@ -52,7 +67,17 @@ class OutputExplanation(Explanation):
             yield {"row": first + row, "prediction": prediction, "outputs": outputs, "flags": self.flags(row)}
 
     def to_frame(self, first: int = 1) -> pl.DataFrame:
-        """A line for each conclusion that fired, and for a default that took part."""
+        """The explanation as a table, with a line for each consequent that fired and each default that took part.
+
+        Parameters
+        ----------
+        first : int, default=1
+            The number of the first row.
+
+        Returns
+        -------
+        polars.DataFrame
+        """
         lines = [
             {"row": record["row"], "flags": "; ".join(record["flags"]) or None} | output | rule
             for record in self.records(first)
@@ -64,7 +89,10 @@ class OutputExplanation(Explanation):
     @cached_property
     @numpy_first()
     def _concluded(self) -> list[tuple[list[int], np.ndarray]]:
-        """For each output: each conclusion's rule, and (conclusions, lower, upper and value, rows)."""
+        """For each output: the rule of each consequent, and an array of shape (consequents, 3, rows).
+
+        Its middle axis has the lower strength, the upper strength and the value.
+        """
         model, found = self.model, []
         scores = conclusion_plan(model).infer(self.values, np.arange(len(model.variables))).scores
         rest = scores.reshape(len(scores) // 3, 3, len(self))
@@ -129,7 +157,7 @@ class OutputExplanation(Explanation):
 
 
 def _number(value: float) -> float | None:
-    """JSON has no NaN or infinity."""
+    """The value, or None for NaN and infinity, which JSON does not have."""
     return value if isfinite(value) else None
 
 

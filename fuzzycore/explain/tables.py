@@ -1,4 +1,4 @@
-"""From a table, whole or in batches, to the explanations of its rows."""
+"""Explain the rows of a table, whole or in batches."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -18,7 +18,7 @@ from fuzzycore.model.notes import row_offset
 from fuzzycore.model.uncompiled import numpy_first
 from fuzzycore.model.variable import Variable
 
-Batches = Iterable[tuple[int, pl.DataFrame]]  # each after the count of the rows before it
+Batches = Iterable[tuple[int, pl.DataFrame]]  # the number of earlier rows, and the batch
 
 # An explanation holds a few numbers for each row and rule, so a model with many rules takes fewer rows at once.
 _ROWS_AT_ONCE, _CELLS_AT_ONCE = 4096, 1 << 20
@@ -44,7 +44,7 @@ def explain(model: Model, X: Any) -> Explanation:
 def explained(
     model: Model, batches: Batches, rows: Sequence[int] | None
 ) -> Iterator[tuple[int, Explanation]]:
-    """Explanations of these rows or else of all, each after the number of its first row, counted from 1."""
+    """Explain the given `rows`, or else all. Yields the number of a first row, from 1, and an explanation."""
     size = min(max(_CELLS_AT_ONCE // (model.n_rules + len(model.default)), 1), _ROWS_AT_ONCE)
     holds = any(output.holds for output in model.outputs)
     for done, frame, is_wanted in _runs(batches, rows or (), size):
@@ -59,7 +59,10 @@ def explained(
 
 
 def _runs(batches: Batches, rows: Sequence[int], size: int) -> Iterator[tuple[int, pl.DataFrame, bool]]:
-    """Runs of rows up to the last one that is wanted, each with whether it is."""
+    """Split the batches into runs of wanted and unwanted rows, up to the last wanted one.
+
+    Yields the number of earlier rows, the run, and whether it is wanted.
+    """
     if rows and min(rows) < 1:
         raise InputError(f"Rows count from 1, so there is no row {min(rows)}.")
     done = 0
@@ -84,7 +87,7 @@ def _runs(batches: Batches, rows: Sequence[int], size: int) -> Iterator[tuple[in
 def _unseen(variable: Variable, values: np.ndarray, frame: pl.DataFrame) -> np.ndarray:
     found = (values == UNSEEN) & variable.is_category
     if variable.reading == "ordered":
-        # An unknown level has no place in the order, so it was read as a gap.
+        # An unseen level has no place in the order, so it was read as a missing value.
         column = variable_columns([variable], frame)[variable.column]
         found[unreadable_rows(tidy(column), pl.Series(values, nan_to_null=True)).to_numpy()] = True
     return found

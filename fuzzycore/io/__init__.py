@@ -1,1 +1,1 @@
-"""A model as code, as a document, or in another tool's format, and back."""
+"""Write a model as code or as a document (`exports`), and read and write fuzzy systems as text (`formats`)."""

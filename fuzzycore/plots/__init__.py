@@ -1,1 +1,1 @@
-"""Pictures of models and fronts: what to draw, and drawing it with matplotlib or in a notebook."""
+"""Pictures of models and fronts: `figures` draws with matplotlib, and `notebook` writes HTML."""

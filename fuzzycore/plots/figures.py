@@ -76,7 +76,7 @@ def _parallel(ax: Axes, columns: dict[str, np.ndarray], pick: int) -> None:
 
 @numpy_first()
 def plot_model(model: Model, X: Any = None, figure: Figure | None = None) -> Figure:
-    """The rules above each variable's terms, which are drawn over the rows of `X` if it is given."""
+    """Draw the rules above each variable's membership functions, over a histogram of `X` if it is given."""
     numbers, lines = [variable for variable in model.variables if variable.terms], _rule_lines(model)
     across = min(len(numbers), _TERMS_ACROSS) or 1
     heights = [0.21 * (len(lines) + 2), *[1.9] * ceil(len(numbers) / across)]

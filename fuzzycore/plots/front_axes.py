@@ -10,19 +10,19 @@ _MEASURE_NAMES = {"rmse": "RMSE", "auc": "AUC", "f1": "F1", "g_mean": "G-mean"}
 
 
 class FrontAxes(NamedTuple):
-    """One column across and others up, or else parallel axes if there is none across."""
+    """The column on the horizontal axis and those on the vertical one. With no `across`, `up` are parallel axes."""
 
     across: str | None
     up: list[str]
 
 
 def shown_columns(header: Iterable[str]) -> list[str]:
-    """The count of held-out rows is there for the pick, and is the same for every model."""
+    """The columns to show. The count of held-out rows is left out, since it is the same for every model."""
     return [name for name in header if name != "held_out_rows"]
 
 
 def front_axes(rows: Sequence[dict[str, Any]], objectives: Sequence[str] = ()) -> FrontAxes:
-    """Where the search's `objectives` are not known, any figure besides sizes and scores counts as one."""
+    """Choose the axes. If the search's `objectives` are not given, any column but sizes and scores counts as one."""
     names = shown_columns(rows[0] if rows else ())
     numbers = [name for name in names if all(isinstance(row[name], Real) for row in rows)]
     scores = [name for name in numbers if column_words(name)[1]]

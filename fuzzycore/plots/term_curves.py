@@ -10,7 +10,7 @@ from fuzzycore.model.variable import Variable
 
 
 def label_position(term: Term) -> float:
-    """The value that a term is labelled with: the first at which it is at its height, for most shapes."""
+    """The value at which a term is labelled. For most shapes it is the first with full membership."""
     places = _places(term)
     if not places:
         return 0.0
@@ -25,23 +25,27 @@ def _places(term: Term) -> list[float]:
     return [number for name, number in named if not name.endswith(("width", "slope", "degree"))]
 
 
-def _bends(variable: Variable) -> list[float]:
+def _breakpoints(variable: Variable) -> list[float]:
     return [place for term in variable.terms for place in _places(term)]
 
 
 def extent(variable: Variable, bulk: tuple[float, float] | None = None) -> tuple[float, float]:
-    """The stretch to draw: the `bulk` of the data or else its whole range, and every bend of the terms."""
-    bends = _bends(variable)
+    """The interval to draw: the `bulk` of the data or else the variable's range, widened to the
+    terms' breakpoints.
+    """
+    breakpoints = _breakpoints(variable)
     low, high = bulk or variable.reach or (0.0, 1.0)
-    inside = [bend for bend in bends if not variable.span or variable.span[0] <= bend <= variable.span[1]]
+    inside = [
+        point for point in breakpoints if not variable.span or variable.span[0] <= point <= variable.span[1]
+    ]
     low, high = min([low, *inside]), max([high, *inside])
     return (low, high) if low < high else (low - 1, high + 1)
 
 
 def term_curves(variable: Variable, low: float, high: float) -> list[np.ndarray]:
-    """Each term as (points, 2), from the model's own inference. Points on a straight stretch are left out."""
-    bends = [bend for bend in _bends(variable) if low < bend < high]
-    x = np.union1d(np.linspace(low, high, 61), bends)
+    """Each membership function as an array of (value, degree) points, without those inside a straight stretch."""
+    breakpoints = [point for point in _breakpoints(variable) if low < point < high]
+    x = np.union1d(np.linspace(low, high, 61), breakpoints)
     degrees = term_degrees(variable, x)
     slopes = np.diff(degrees) / np.diff(x) * (high - low)
     kept = np.ones(degrees.shape, bool)

@@ -23,7 +23,7 @@ input x from 0 to 10: a, b, c, d, e
 input z from 0 to 1: low, high
 output y from 0 to 1: small, middling, large
 """
-SOUND = """
+FAULTLESS = """
 IF x is at most b THEN y is small
 IF x is c THEN y is middling
 IF x is at least d THEN y is large
@@ -47,14 +47,14 @@ def positions(pairs):
     return [(pair.first, pair.second) for pair in pairs]
 
 
-def test_a_sound_system_has_no_findings():
-    model = parse(WORDS + SOUND)
+def test_a_faultless_system_has_no_findings():
+    model = parse(WORDS + FAULTLESS)
     assert audit(model).findings == ()
     assert coverage(model)[0].share == 0
     assert neighbours(model)[1] == ("x", "b", "c", pytest.approx(1 / 7, abs=1e-4))
 
 
-def test_gaps():
+def test_gaps_in_a_partition():
     model = parse(FAULTY)
     assert term_gaps(model) == [("x", pytest.approx(3.6), pytest.approx(6.4))]
     assert coverage(model)[0].share == pytest.approx(0.28, abs=1e-3)
@@ -72,7 +72,7 @@ def test_terms_too_alike_or_apart():
 def test_rules_that_contradict_each_other():
     assert positions(contradictions(parse(FAULTY))) == [(1, 2)]
     either = "IF x is e AND z is low OR x is c THEN y is large"
-    assert positions(contradictions(parse(WORDS + SOUND + either))) == [(1, 3)]
+    assert positions(contradictions(parse(WORDS + FAULTLESS + either))) == [(1, 3)]
 
 
 def test_inconsistency_sums_over_pairs():
@@ -94,7 +94,7 @@ def test_linear_conclusions_are_compared_where_the_rules_apply():
 def test_redundant_rules():
     assert redundant_rules(parse(FAULTY)) == [(3, "repeats", 0), (4, "never fires", None)]
     narrower = "IF x is c AND z is high THEN y is middling"
-    assert redundant_rules(parse(WORDS + SOUND + narrower)) == [(3, "changes nothing", None)]
+    assert redundant_rules(parse(WORDS + FAULTLESS + narrower)) == [(3, "changes nothing", None)]
     assert redundant_rules(mixed()) == []
 
 

@@ -93,13 +93,13 @@ def test_limits_on_categories(monkeypatch):
 
 
 def test_a_table_with_nothing_usable_says_why():
-    with pytest.raises(InputError, match="'a' with one value only"):
+    with pytest.raises(InputError, match=r"'a' \(one value only\)"):
         readings(a=[1, 1])
     frame = pl.DataFrame({"id": ROWS})
     assert choose_variables(frame, keep=["id"])[0].name == "id"
 
 
-def test_a_bad_cell_among_numbers_is_a_gap_with_a_note(caplog):
+def test_a_bad_cell_among_numbers_is_missing_with_a_note(caplog):
     frame = pl.DataFrame({"a": ["1.5", " 2", "12O", "4", "NA"]})
     assert_array_equal(variable_matrix(choose_variables(frame), frame)[:, 0], [1.5, 2, np.nan, 4, np.nan])
     assert "'a' holds '12O' in row 3" in caplog.text

@@ -63,7 +63,7 @@ def test_code_reads_times_of_day(run, regressor, rows, tmp_path):
 
 
 @pytest.mark.parametrize("run", [in_sqlite, in_duckdb, in_python])
-def test_gaps_in_numbers_stored_as_text_are_not_zero(run, regressor, tmp_path):
+def test_missing_values_in_numbers_stored_as_text_are_not_zero(run, regressor, tmp_path):
     model = replace(regressor, rules=regressor.rules[:1])
     rows = pl.DataFrame({model.variables[0].column: ["", "NA", " -1.5", "0", None]})
     assert_same(run(model, rows, tmp_path), model, rows)

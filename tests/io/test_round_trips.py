@@ -46,7 +46,7 @@ def test_a_model_comes_back_with_its_scores_or_is_refused_by_name(make, format):
 
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("name", ["petal width (cm)", "is", "max", "色", "y", "a\nrule: *) # % //", "2nd"])
-def test_awkward_names_and_gaps_come_back(name, format):
+def test_awkward_names_and_missing_values_come_back(name, format):
     variable = replace(X, name=name, column=name)
     rules = (Rule((Condition(variable, (0, 1), negated=True),), "y", None, 2.0),)
     model = Model("y", (), (1.0,), rules, ("unused", name))
@@ -58,17 +58,17 @@ def test_a_model_with_no_rules(format):
     assert_comes_back(replace(additive(), rules=()), format, np.zeros((1, 2)))
 
 
-def test_categories_and_tests_for_gaps_are_refused():
+def test_categories_and_tests_for_missing_values_are_refused():
     with pytest.raises(InputError, match="the column 'colour' is not one"):
         mixed().export("fll")
-    with pytest.raises(InputError, match="cannot test for a gap, as in 'x is missing'"):
+    with pytest.raises(InputError, match="cannot test for a missing value, as in 'x is missing'"):
         replace(mixed(), rules=mixed().rules[2:]).export("fll")
 
 
 def test_what_other_tools_will_do_differently_is_said(caplog):
     with caplog.at_level(logging.WARNING):
         replace(mamdani(), default=(1.0,)).export("fis")
-    for words in ("do not fill gaps", "own resolution", "Where no rule fires"):
+    for words in ("do not fill in missing values", "own resolution", "Where no rule fires"):
         assert words in caplog.text
 
 

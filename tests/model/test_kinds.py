@@ -51,7 +51,7 @@ def test_a_row_that_no_rule_covers_has_probabilities_that_agree_with_its_class(m
     assert make().classes[shares.argmax()] == make().predict(uncovered)[0] == "mend"
 
 
-def test_categories_gaps_and_unseen_categories():
+def test_categories_missing_values_and_unseen_categories():
     frame = pl.DataFrame({"x": [0.0, 7.5, None, 0.0], "colour": ["green", None, "blue", "pink"]})
     assert mixed().predict(frame).tolist() == [1.0, 2.5, 13.5, 1.5]
 
@@ -101,10 +101,10 @@ def test_a_model_compiles_only_the_steps_that_it_needs():
 
 def test_a_compiled_loop_runs_one_row_with_other_parameters():
     @numba.njit
-    def one_row(program, room, scratch, output, x, z):
-        room[0, 0], room[1, 0] = x, z
-        run(program, room, scratch, 1)
-        return room[output, 0]
+    def one_row(program, registers, scratch, output, x, z):
+        registers[0, 0], registers[1, 0] = x, z
+        run(program, registers, scratch, 1)
+        return registers[output, 0]
 
     plan = make_plan(singleton(), tunable=True)
     numbers = plan.program.numbers.copy()

@@ -18,7 +18,7 @@ def test_numpy_gives_what_the_compiled_loop_gives(make, monkeypatch):
     model, rows = make(), rows_for(make(), 40)
     rows[0], rows[1, 0], rows[2] = np.nan, np.nan, 1e200
     expected = model.infer(rows, firing=True)
-    monkeypatch.setattr(uncompiled, "takes", lambda program, rows: True)
+    monkeypatch.setattr(uncompiled, "should_run", lambda program, rows: True)
     monkeypatch.setattr(uncompiled, "ROWS", 16)
     tolerance = 0 if make in LEARNED and make is not mamdani else 1e-13
     for found, wanted in zip(make().infer(rows, firing=True), expected, strict=True):
@@ -26,7 +26,7 @@ def test_numpy_gives_what_the_compiled_loop_gives(make, monkeypatch):
 
 
 def test_numpy_refuses_an_infinite_value(monkeypatch):
-    monkeypatch.setattr(uncompiled, "takes", lambda program, rows: True)
+    monkeypatch.setattr(uncompiled, "should_run", lambda program, rows: True)
     with pytest.raises(InputError, match="'z' holds an infinite value"):
         additive().predict(np.array([[1.0, np.inf]]))
 

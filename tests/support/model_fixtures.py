@@ -85,7 +85,7 @@ def classifier():
 
 @pytest.fixture(scope="session")
 def rows():
-    """Gaps, unseen categories, other spellings, and dates on both sides of 1970 and of leap days."""
+    """Missing values, unseen categories, other spellings, and dates on both sides of 1970 and of leap days."""
     rng, count = np.random.default_rng(0), 400
 
     def drawn(choices):

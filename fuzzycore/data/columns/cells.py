@@ -15,7 +15,7 @@ Rows = TypeVar("Rows", pl.Series, pl.DataFrame)
 
 # Among numbers and dates these are missing values, in any letter case. Elsewhere they may be categories.
 MISSING_AMONG_NUMBERS = (
-    *(gap.lower() for gap in MISSING_CELLS),
+    *(cell.lower() for cell in MISSING_CELLS),
     "-",
     "--",
     "\N{EN DASH}",

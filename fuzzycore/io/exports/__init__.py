@@ -1,4 +1,7 @@
-"""A model as code or as a document. Each format is a module here with a function `write(model, ...)`."""
+"""Export a model as code or as a document. Each format is a module with a function `write(model, ...)`.
+
+The code exports all print the same list of expressions, which `formula` makes from the model's program.
+"""
 
 from importlib import import_module
 from inspect import signature
@@ -10,7 +13,7 @@ from fuzzycore.naming import resolve
 if TYPE_CHECKING:
     from fuzzycore.model.model import Model
 
-EXCHANGED = ("fll", "fcl", "fis")  # these are read too, and live in fuzzycore.io.formats
+EXCHANGED = ("fll", "fcl", "fis")  # These can also be read, and their modules are in fuzzycore.io.formats.
 FORMATS = ("sql", "python", "c", "markdown", *EXCHANGED)
 
 

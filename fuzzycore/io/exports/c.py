@@ -1,4 +1,4 @@
-"""One C99 file that allocates nothing and keeps no state."""
+"""Export a model as one C99 file that allocates nothing and keeps no state."""
 
 import re
 import unicodedata
@@ -30,7 +30,7 @@ _SYNTAX = Syntax(
         "max": "fmax({}, {})",
         "sample": "{}[at]",
     },
-    gap="NAN",
+    missing="NAN",
     infinity="INFINITY",
     case=lambda branches, last: "".join(f"{test} ? {value} : " for test, value in branches) + last,
 )
@@ -41,7 +41,7 @@ _OPENING = [
     "Do not compile it with -ffast-math, which takes away the test for NAN.",
     "",
 ]
-# In these pieces, $ stands for the name that leads each symbol.
+# In the C code below, $ stands for the prefix of each symbol.
 _CATEGORY = r"""/* A spelling fits as it is (way 0), with ASCII letters in any case (1), or after leading zeros (2). */
 struct $_spelling { const char *text; int way; double code; };
 
@@ -134,7 +134,7 @@ _REGRESSOR = """double $_predict(const struct $_row *row) {
 
 
 def write(model: Model, name: str = "model") -> str:
-    """`name` leads each symbol, so that several models can share a program."""
+    """The C file. `name` is the prefix of each symbol, so that several models can share a program."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
         raise InputError(f"{name!r} is not a name in C. Use ASCII letters, digits and underscores.")
     made = formula(model)
@@ -174,7 +174,7 @@ def write(model: Model, name: str = "model") -> str:
             )
         body.append(f"    const double {cell.name} = {value};")
     if moments := [f"isinf({cell.name})" for cell in made.inputs if cell.kind == "moment"]:
-        body.append(f"    const int unread = {' || '.join(moments)};")
+        body.append(f"    const int is_unreadable = {' || '.join(moments)};")
     used = set().union(*(names_in(step.expression) for step in made.needed(made.scores)))
     for table in made.tables.values():
         for column, values in (each for each in table.items() if each[0] in used):
@@ -194,7 +194,7 @@ def write(model: Model, name: str = "model") -> str:
 
 
 def _function(made: Formula, results: list[str], opening: str, into: str, reading: list[str]) -> list[str]:
-    guard = "unread ? NAN : " * any(cell.kind == "moment" for cell in made.inputs)
+    guard = "is_unreadable ? NAN : " * any(cell.kind == "moment" for cell in made.inputs)
     lines = [f"void {opening}, double *{into}) {{", *reading]
     for name, expression, note in made.needed(results):
         lines += [f"    /* {comment(note)} */"] * bool(note)
@@ -214,7 +214,7 @@ def _function(made: Formula, results: list[str], opening: str, into: str, readin
 
 
 def field_names(inputs: list[Input]) -> list[str]:
-    """A member of the row for each input. Its prefix keeps it clear of keywords and macros."""
+    """The name of each input's member in the row's struct. A prefix keeps it clear of keywords and macros."""
     names: list[str] = []
     for cell in inputs:
         letters = unicodedata.normalize("NFKD", cell.column).encode("ascii", "ignore").decode().lower()
@@ -226,9 +226,10 @@ def field_names(inputs: list[Input]) -> list[str]:
 
 
 def _spellings(cell: Input, name: str) -> list[str]:
+    """The C array of the spellings that a cell may have, each with its way of matching and its code."""
     rows = [(text, 1, "NAN") for text in missing_spellings(cell)]
     rows += [(with_single_spaces(text), 0, str(code)) for code, text in enumerate(cell.categories)]
-    rows += [(gap, 0, "NAN") for gap in MISSING_CELLS]
+    rows += [(text, 0, "NAN") for text in MISSING_CELLS]
     rows += [(text, 1, str(code)) for text, code in loose_spellings(cell).items()]
     rows += [(text, 2, str(code)) for text, code in unpadded_spellings(cell).items()]
     entries = [f"    {{{_string(text)}, {way}, {code}}}," for text, way, code in rows]
@@ -237,7 +238,7 @@ def _spellings(cell: Input, name: str) -> list[str]:
 
 
 def comment(text: str) -> str:
-    """Text that neither ends a comment, nor opens one, nor holds a trigraph."""
+    """The text made safe for a C comment: it neither ends nor opens one, and holds no trigraph."""
     return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", printable(text))
 
 

@@ -1,11 +1,11 @@
-"""A model's arithmetic as a list of named steps, which the code exports print and the report's page runs.
+"""A model's inference as a list of named expressions, which the code exports print and the report's page runs.
 
-It is the model's own program, step for step. An expression is a number, the name of an input or an earlier
-step, or a tuple of an operator and its operands:
+It is translated from the model's own program, step for step. An expression is a number, the name of an input
+or of an earlier step, or a tuple of an operator and its operands:
 
     + - * /  and  or        two or more operands, from left to right
-    <  <=  ==               two operands; false if either is a gap
-    gap                     whether the operand is a gap
+    <  <=  ==               two operands; false if either is missing
+    is_missing              whether the operand is a missing value
     floor exp min max ...   the functions of FUNCTIONS
     case                    test, value, test, value, ..., then the value if no test holds
     sum  least  greatest    only as a whole step: ("table", name), then an expression to take over its rows
@@ -21,37 +21,37 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzycore.errors import Inexpressible
-from fuzzycore.io.exports import curves
-from fuzzycore.io.exports.curves import Expression, joined
-from fuzzycore.io.exports.sets import Table, defuzzified
+from fuzzycore.io.exports import membership
+from fuzzycore.io.exports.defuzzification import Table, defuzzified
+from fuzzycore.io.exports.membership import joined
 from fuzzycore.io.exports.steps import Input, Step, Steps
 from fuzzycore.model import program as p
+from fuzzycore.model.formula import Expression
 from fuzzycore.model.model import Model
 from fuzzycore.model.steps.expert import CURVES, FUNCTIONS, HEDGES
 from fuzzycore.model.steps.norms import NORMS
 from fuzzycore.model.uncompiled import numpy_first
 from fuzzycore.model.variable import CALENDAR_NAMES
 
-REDUCTIONS = {
-    "sum": ("+", 0.0),
-    "least": ("min", inf),
-    "greatest": ("max", -inf),
-}  # how each goes on and starts
+# For each loop over a table: the operator that takes in one more row, and the value to start from.
+REDUCTIONS = {"sum": ("+", 0.0), "least": ("min", inf), "greatest": ("max", -inf)}
 _TERMS = (p.TRAPEZOID, p.GAUSSIAN, p.CURVE, p.POINTS)
 
 
 class Formula(NamedTuple):
+    """The steps of a model's inference, and the names of the steps that hold its results."""
+
     inputs: list[Input]
     steps: list[Step]
     tables: dict[str, Table]
-    values: list[str]  # for each of the model's variables, before gaps are filled
-    firing: list[str]  # for each rule
+    values: list[str]  # each variable's value, before missing values are filled in
+    firing: list[str]  # each rule's firing strength
     amounts: list[Expression]  # what each rule adds, or its strength
     scores: list[str]  # for each class or output, or the prediction alone
     bounds: list[str]  # of a type-2 regressor: each score's lower and upper end
 
     def needed(self, names: Iterable[str]) -> list[Step]:
-        """The steps that lead to these."""
+        """The steps that these named steps depend on, with themselves, in order."""
         wanted, found = set(names), []
         for step in reversed(self.steps):
             if step.name in wanted:
@@ -85,7 +85,7 @@ def formula(model: Model) -> Formula:
 
 
 def has_formula_terms(model: Model) -> bool:
-    """Whether the users' own arithmetic is worked out for each row."""
+    """Whether any term is a formula that has to be worked out for each row."""
     said = [term for output in model.outputs if not output.is_sampled for term in model.concluded(output)]
     tested = [term for rule in model.rules for condition in rule.conditions for term in condition.terms]
     return any(term.formula for term in said + tested)
@@ -98,7 +98,7 @@ def names_in(expression: Expression) -> set[str]:
 
 
 class _Translation(Steps):
-    """`names` holds the step that stands for each register."""
+    """Translates a model's program into expressions. `names` has the name of the step for each register."""
 
     def __init__(self, model: Model) -> None:
         super().__init__()
@@ -114,12 +114,12 @@ class _Translation(Steps):
             source = self.names[registers[0]] if registers else ""
             if operation in _TERMS and source not in self._filled:
                 expression = ("case", ("is_missing", source), 0, expression)
-            self.names.append(self.step(stem, expression, note, is_own=True))
+            self.names.append(self.step(stem, expression, note, is_new=True))
             if operation == p.FILL:
                 self._filled.add(self.names[-1])
 
     def _titles(self) -> dict[int, tuple[str, str]]:
-        """The stem of a register's name, and its note."""
+        """For the registers that a reader will look for: the start of the step's name, and a comment on it."""
         model, plan, titles = self.model, self.model.plan, {}
         terms = {
             place.start: key
@@ -132,7 +132,7 @@ class _Translation(Steps):
                 note = f"{variable} is {' to '.join(dict.fromkeys([words[0], words[-1]]))}"
                 titles[register] = "degree", note + ", at its lower bound" * (bound == "lower")
             elif operation == p.FILL and (source := self.program.operands[first]) < len(model.variables):
-                titles[register] = "filled", f"{model.variables[source].name}, with its usual value for a gap"
+                titles[register] = "filled", f"{model.variables[source].name}, with a missing value filled in"
         for number, rule in reversed(list(enumerate(model.rules))):
             titles[plan.rules[number]] = "rule", f"{number + 1}. {rule.words}"
         notes = [f"{model.target} is {label}" for label in model.classes] or model.targets
@@ -159,19 +159,19 @@ class _Translation(Steps):
                 names = CALENDAR_NAMES.get(variable.reading, variable.categories)
                 return ("case", ("==", x, names.index(variable.categories[int(numbers[0])])), 1, 0)
             case p.TRAPEZOID:
-                return curves.trapezoid(x, *numbers[:4])
+                return membership.trapezoid(x, *numbers[:4])
             case p.GAUSSIAN:
-                return curves.gaussian(x, *numbers[:2])
+                return membership.gaussian(x, *numbers[:2])
             case p.CURVE:
-                return curves.curve(CURVES[variant], x, numbers)
+                return membership.curve(CURVES[variant], x, numbers)
             case p.POINTS:
-                return curves.points(x, numbers[: 2 * variant])
+                return membership.points(x, numbers[: 2 * variant])
             case p.INVERSE:
-                return curves.inverse(CURVES[variant], x, *numbers[:2])
+                return membership.inverse(CURVES[variant], x, *numbers[:2])
             case p.HEDGE:
-                return curves.hedge((*HEDGES, "power")[variant], x, numbers[0])
+                return membership.hedge((*HEDGES, "power")[variant], x, numbers[0])
             case p.JOIN:
-                return curves.folded(NORMS[variant], parts, self._named)
+                return membership.folded(NORMS[variant], parts, self._named)
             case p.CUT_OFF:
                 return ("case", ("<", x, numbers[0]), 0, x)
             case p.CLIP:
@@ -184,7 +184,7 @@ class _Translation(Steps):
                     ("/", x, last),
                 )
             case p.DOT:
-                return ("+", x, *map(_share, parts[1::2], parts[2::2]))
+                return ("+", x, *map(_weighted_value, parts[1::2], parts[2::2]))
             case p.REDUCE:
                 return self._reduced(list(zip(parts[::3], parts[1::3], parts[2::3], strict=True)), numbers[0])
             case p.DEFUZZIFY:
@@ -195,7 +195,7 @@ class _Translation(Steps):
         return self.step("part", expression) if isinstance(expression, tuple) else expression
 
     def _reduced(self, rules: list[tuple[str, str, str]], side: float) -> Expression:
-        """Type reduction with no loop: the best average over every place at which the rules can be split."""
+        """Type reduction without a loop: the best weighted average over every possible switch point."""
         averages: list[Expression] = []
         for _, _, split in rules:
             strengths = [
@@ -203,13 +203,15 @@ class _Translation(Steps):
                 for lower, upper, value in rules
             ]
             total = self._named(
-                joined("+", [_share(each, rule[2]) for each, rule in zip(strengths, rules, strict=True)])
+                joined(
+                    "+", [_weighted_value(each, rule[2]) for each, rule in zip(strengths, rules, strict=True)]
+                )
             )
             weight = self._named(joined("+", strengths))
             averages.append(self._named(("case", ("<", 0, weight), ("/", total, weight), -side * inf)))
-        best = self._named(curves.folded("maximum" if side > 0 else "minimum", averages, self._named))
+        best = self._named(membership.folded("maximum" if side > 0 else "minimum", averages, self._named))
         return ("case", ("==", best, -side * inf), nan, best)
 
 
-def _share(strength: Expression, value: str) -> Expression:
+def _weighted_value(strength: Expression, value: str) -> Expression:
     return ("case", ("<", 0, strength), ("*", strength, value), 0)

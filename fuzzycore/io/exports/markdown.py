@@ -1,4 +1,4 @@
-"""A document with the whole model: enough to work out any prediction by hand."""
+"""Export a model as a Markdown document, which has enough to work out any prediction by hand."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -37,7 +37,7 @@ def write(model: Model) -> str:
         blocks.append(_text(legend(model).replace("\n    ", "; ").replace(":; ", ": ").replace("\n", " ")))
     shown = (each for each in model.variables if each.terms or (model.outputs and not each.is_category))
     if numbers := list(map(_terms, shown)):
-        header = ("variable", "terms peak at", "training range", "a gap counts as")
+        header = ("variable", "terms peak at", "training range", "a missing value counts as")
         blocks += ["## Terms", _table(header, numbers)]
     if notations := notation_lines(model):
         blocks += ["## Columns", *map(_text, notations)]
@@ -51,8 +51,10 @@ def _terms(variable: Variable) -> tuple[str, ...]:
     span += "; a value outside counts as the nearer end" * variable.clipped
     if variable.reading == "ordered":
         span = f"{' < '.join(variable.categories)}, each 1 apart"
-    gap = value_text(variable, variable.fill) if variable.fills_gaps else "nothing: no condition holds on it"
-    return variable.name, peaks, span, gap
+    missing = (
+        value_text(variable, variable.fill) if variable.fills_gaps else "nothing: no condition holds on it"
+    )
+    return variable.name, peaks, span, missing
 
 
 def _text(text: str) -> str:

@@ -1,4 +1,4 @@
-"""A Python module that needs only the standard library."""
+"""Export a model as a Python module that needs only the standard library."""
 
 from inspect import getsource
 from textwrap import fill
@@ -29,7 +29,7 @@ _SYNTAX = Syntax(
     | {name: f"_real(math.{name}, {{}}, {{}})" for name in BINARY}
     | {"is_missing": "math.isnan({})", "floor": "(({}) // 1)", "abs": "abs({})", "sample": "{}[at]"}
     | {"min": "min({}, {})", "max": "max({}, {})"},
-    gap="math.nan",
+    missing="math.nan",
     infinity="math.inf",
     case=lambda branches, last: "".join(f"{value} if {test} else " for test, value in branches) + last,
 )
@@ -52,7 +52,7 @@ _IMPORTS = {
     "number": [],
 }
 _REAL = '''def _real(function, *arguments):
-    """The function's value, with a gap or infinity where the math module would raise an error."""
+    """The function's value, with NaN or infinity where the math module would raise an error."""
     try:
         return function(*arguments)
     except OverflowError:
@@ -170,7 +170,7 @@ def write(model: Model) -> str:
 
 
 def _reading(cell: Input) -> str:
-    """What the cell's reader takes besides the cell."""
+    """The code for the arguments that the cell's reader takes after the cell itself."""
     notation, missing = cell.notation, tuple(missing_spellings(cell))
     if cell.kind == "category":
         return repr((cell.categories, missing))

@@ -1,4 +1,4 @@
-"""The spellings of a cell, listed for languages that can only tidy spaces and lower ASCII letters."""
+"""List the spellings of a cell one by one, for SQL and C, which can only trim spaces and lower ASCII letters."""
 
 import string
 import unicodedata
@@ -35,7 +35,7 @@ def loose_spellings(cell: Input) -> dict[str, int]:
 
 
 def unpadded_spellings(cell: Input) -> dict[str, int]:
-    """The same for codes of digits, once the zeros that lead a cell are gone."""
+    """The position of each category of digits, by its spelling without leading zeros."""
     codes = category_codes(cell.categories).items()
     return {key.lstrip("0"): code for key, code in codes if key.isdecimal() and (key == "0" or key[0] != "0")}
 

@@ -1,20 +1,21 @@
-"""One SELECT that SQLite and DuckDB both run. It uses no function that only one of them has."""
+"""Export a model as one SELECT that both SQLite and DuckDB run."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 from fuzzycore.errors import Inexpressible
-from fuzzycore.io.exports.curves import Expression, joined
 from fuzzycore.io.exports.formula import Formula, formula, has_formula_terms, names_in
+from fuzzycore.io.exports.membership import joined
 from fuzzycore.io.exports.sql_cells import (
     Column,
-    is_unread,
+    is_unreadable,
     literal,
     number_literal,
     quoted_name,
     reading_layers,
 )
 from fuzzycore.io.exports.syntax import Syntax, model_lines, reduction
+from fuzzycore.model.formula import Expression
 from fuzzycore.model.model import Model
 from fuzzycore.quoting import printable
 
@@ -27,7 +28,7 @@ _SYNTAX = Syntax(
         "min": "CASE WHEN {0} < {1} THEN {0} ELSE {1} END",
         "max": "CASE WHEN {0} < {1} THEN {1} ELSE {0} END",
     },
-    gap="NULL",
+    missing="NULL",
     infinity="CAST('9e999' AS DOUBLE PRECISION)",
     case=lambda branches, last: (
         f"CASE {''.join(f'WHEN {test} THEN {value} ' for test, value in branches)}ELSE {last} END"
@@ -43,7 +44,7 @@ _OPENING = [
 
 
 def write(model: Model, table: str = "data", keep: Sequence[str] = ()) -> str:
-    """`table` may be led by its schema and a dot. The columns in `keep` follow the prediction."""
+    """The query. `table` may start with its schema and a dot. The columns in `keep` follow the prediction."""
     if has_formula_terms(model):
         raise Inexpressible("it has no formula terms, as databases differ on where a function has a value.")
     if any(output.defuzzifier == "bisector" for output in model.outputs):
@@ -67,10 +68,12 @@ def write(model: Model, table: str = "data", keep: Sequence[str] = ()) -> str:
     ends = [quoted_name(f"{end}({target})") for target in model.targets for end in ("lower", "upper")]
     results += [(end, bound, "") for end, bound in zip(ends, made.bounds, strict=False)]
     if model.classes:
-        results = _decide(model, made.scores, layers)
-    if unread := " OR ".join(is_unread(cell) for cell in made.inputs if cell.kind != "category"):
-        layers.append([("unread", unread, "")])
-        results = [(name, f"CASE WHEN unread THEN NULL ELSE {sql} END", note) for name, sql, note in results]
+        results = _class_columns(model, made.scores, layers)
+    if unreadable := " OR ".join(is_unreadable(cell) for cell in made.inputs if cell.kind != "category"):
+        layers.append([("unreadable", unreadable, "")])
+        results = [
+            (name, f"CASE WHEN unreadable THEN NULL ELSE {sql} END", note) for name, sql, note in results
+        ]
     results += [(quoted_name(column), name, "") for column, (name, _, _) in zip(keep, kept, strict=True)]
     source, stages = f"{'.'.join(map(quoted_name, table.split('.')))} AS source", list[str]()
     for number, layer in enumerate(filter(None, layers), 1):
@@ -123,8 +126,8 @@ def _layers(made: Formula) -> list[list[Column]]:
     return [layers[depth] for depth in sorted(layers)]
 
 
-def _decide(model: Model, scores: list[str], layers: list[list[Column]]) -> list[Column]:
-    """The class and the probabilities. Adds the layers that they need."""
+def _class_columns(model: Model, scores: list[str], layers: list[list[Column]]) -> list[Column]:
+    """The result columns of a classifier: the class and the probabilities. Adds the layers that they need."""
     branches: list = []
     for at, score in enumerate(scores[:-1]):
         branches += [joined("and", [("<=", later, score) for later in scores[at + 1 :]]), score]

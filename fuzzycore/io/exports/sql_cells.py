@@ -27,7 +27,7 @@ def quoted_name(name: str) -> str:
 
 
 def number_literal(value: float) -> str:
-    """Without an exponent, DuckDB would compute in decimals of a fixed width."""
+    """A number with an exponent. Without one, DuckDB would compute in decimals of a fixed width."""
     return repr(value) if "e" in repr(value) else f"{repr(value).removesuffix('.0')}e0"
 
 
@@ -44,8 +44,12 @@ def reading_layers(inputs: list[Input]) -> Layers:
     return [[column for part in parts for column in part] for parts in zip_longest(*each, fillvalue=[])]
 
 
-def is_unread(cell: Input) -> str:
-    """A word is a missing value, as it is to the model. Digits that cannot be read here might be read there."""
+def is_unreadable(cell: Input) -> str:
+    """SQL for whether a cell has digits that the query cannot read. The row then gets no answer.
+
+    The model might read such a cell, so it cannot be taken as missing. A word is missing, as it is to the
+    model.
+    """
     text = f"{cell.name}_text"
     has_digits = (
         f"TRIM({text}, '0123456789()') <> {text} OR LTRIM(LOWER({text}), '+-') IN ('inf', 'infinity')"
@@ -81,7 +85,7 @@ def _text(cell: Input, spaces: str = "") -> Column:
 
 
 def _is_plain_number(text: str) -> str:
-    """SQLite would cast any text, and take 4-8 for 4."""
+    """SQL for whether the text is a plain number. SQLite would cast any text, and take 4-8 for 4."""
     inner = _replaced(f"LOWER(SUBSTR({text}, 2))", [("e-", ""), ("e+", ""), ("e", "")])
     ends = f"TRIM({text}, 'eE') = {text} AND LTRIM({text}, '.+-') <> '' AND RTRIM({text}, '+-') = {text}"
     marks = f"TRIM({inner}, '0123456789.') = '' AND {text} NOT LIKE '%.%.%'"
@@ -101,7 +105,7 @@ def _number(cell: Input) -> Layers:
     decimal = cell.notation.decimal or "."
     units = [(part, "") for part in cell.notation.unit.lower().split(" ", 1) if part]
     digits = f"TRIM({_replaced(f'LOWER({text})', [*units, ('(', '-'), (')', '')])})"
-    # With each digit as 9, thousands are grouped rightly if ",999" accounts for every mark between them.
+    # The shape has 9 for each digit and _ for each mark between thousands. Every _ must have three 9s after it.
     marks = [(mark, "_") for mark in ".,' " if mark != decimal] + [(decimal, ".")]
     shape = _replaced(f"{x}_digits", [*((digit, "9") for digit in "012345678")])
     ungrouped = f"LTRIM(REPLACE({x}_shape, '_999', ''), '+-')"

@@ -1,10 +1,11 @@
-"""The parts of a formula, and the steps that read a model's variables from their columns."""
+"""The inputs and steps of a `Formula`, and the steps that get a model's variables from its columns."""
 
 from collections import defaultdict
 from math import nan
 from typing import Literal, NamedTuple
 
-from fuzzycore.io.exports.curves import Expression, joined
+from fuzzycore.io.exports.membership import joined
+from fuzzycore.model.formula import Expression
 from fuzzycore.model.notation import Notation
 from fuzzycore.model.variable import Variable
 
@@ -13,10 +14,10 @@ _DAY = 24 * _HOUR
 
 
 class Input(NamedTuple):
-    """A column as a number, which each language reads in its own way.
+    """One column, as the number that each language's own reader makes of its cell.
 
-    A "category" is its position in `categories`, or -1 if it is not there. A "moment" is microseconds
-    since 1970-01-01 in UTC, or since midnight for a time of day.
+    A "category" is its position in `categories`, or -1 if it is not there. A "moment" is microseconds since
+    1970-01-01 in UTC, or since midnight for a time of day.
     """
 
     name: str
@@ -39,22 +40,26 @@ class Step(NamedTuple):
 
 
 class Steps:
+    """Collects the inputs and the named steps of a formula."""
+
     def __init__(self) -> None:
         self.inputs: dict[tuple, Input] = {}
         self.steps: list[Step] = []
         self._names: dict[Expression, str] = {}
         self._counts: dict[str, int] = defaultdict(int)
 
-    def step(self, stem: str, expression: Expression, note: str = "", is_own: bool = False) -> str:
-        """The name of a step with this expression: an earlier one, unless it must be its own."""
-        if is_own or expression not in self._names:
+    def step(self, stem: str, expression: Expression, note: str = "", is_new: bool = False) -> str:
+        """Add a step named `stem` plus a number, and return its name. An equal earlier step is reused, unless
+        `is_new`.
+        """
+        if is_new or expression not in self._names:
             self._counts[stem] += 1
             self._names[expression] = name = f"{stem}{self._counts[stem]}"
             self.steps.append(Step(name, expression, note))
         return self._names[expression]
 
     def value(self, variable: Variable) -> str:
-        """The variable's number. A weekday or a month counts from 0 for Monday or January."""
+        """The name of the variable's value. A weekday or a month counts from 0 for Monday or January."""
         categories = () if variable.is_calendar else variable.categories
         about = (
             variable.column,
@@ -80,7 +85,7 @@ class Steps:
         return self.step("value", self._month(day), f"{variable.name}, from 0 for January")
 
     def known(self, variable: Variable) -> str:
-        """Its value as inference takes it. An unknown level has no place in an order, so it is a gap."""
+        """The variable's value as inference takes it, with an unseen level of an ordered variable as missing."""
         value = self.value(variable)
         if variable.reading != "ordered":
             return value

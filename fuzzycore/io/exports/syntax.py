@@ -1,11 +1,11 @@
-"""What the code exports share: printing a formula."""
+"""Print an expression in a programming language. All code exports share this."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from math import isinf, isnan
 
-from fuzzycore.io.exports.curves import Expression
 from fuzzycore.io.exports.formula import REDUCTIONS
+from fuzzycore.model.formula import Expression
 from fuzzycore.model.model import Model
 from fuzzycore.quoting import printable
 
@@ -16,10 +16,11 @@ _ARITHMETIC = {operator: operator for operator in ("+", "-", "*", "/", "<", "<="
 class Syntax:
     """How one language spells the operators of a formula."""
 
-    infix: Mapping[str, str]  # where it differs from ordinary arithmetic
-    calls: Mapping[str, str]  # format strings
-    case: Callable[[list[tuple[str, str]], str], str]  # from tests with their values, and the last value
-    gap: str
+    infix: Mapping[str, str]  # the operators that are not spelled as in ordinary arithmetic
+    calls: Mapping[str, str]  # a format string for each function
+    # makes a choice from (test, value) pairs and a last value
+    case: Callable[[list[tuple[str, str]], str], str]
+    missing: str
     infinity: str
     number: Callable[[float], str] = repr
 
@@ -28,7 +29,7 @@ class Syntax:
             return expression
         if not isinstance(expression, tuple):
             if isnan(expression):
-                return self.gap
+                return self.missing
             text = (
                 "-" * (expression < 0) + self.infinity
                 if isinf(expression)

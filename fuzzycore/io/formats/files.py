@@ -1,4 +1,4 @@
-"""Reading a model from any of its formats."""
+"""Read a model from a file or from text, in any of its formats."""
 
 import re
 from importlib import import_module
@@ -16,12 +16,30 @@ LARGEST_MODEL = 64_000_000
 
 
 def load(path: str | PathLike[str]) -> Model:
-    """Read a saved model, or a system in a .rules, .fll, .fcl or .fis file."""
+    """Read a model from a file. This runs no code from the file.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A fuzzy system in a .rules or .txt file (our own text), or in an .fll, .fcl or .fis file. A file with
+        any other suffix is taken to be the JSON that `Model.save` writes.
+
+    Returns
+    -------
+    Model
+
+    Raises
+    ------
+    InputError
+        If the file is damaged or too large, or uses something that is not supported.
+    OSError
+        If the file cannot be opened.
+    """
     return from_bytes(_head(path), str(path))
 
 
 def from_bytes(data: bytes, source: str) -> Model:
-    """The model in a file's contents. The name `source` gives the format, and stands in messages."""
+    """The model in a file's contents. `source` is the file's name, which gives the format and is used in messages."""
     suffix = PurePath(source).suffix.lower()
     format = "rules" if suffix == ".txt" else suffix.removeprefix(".")
     if format in SYSTEMS:
@@ -37,8 +55,28 @@ def text_of(path: str | PathLike[str]) -> str:
 
 
 def parse(text: str, format: str = "rules", source: str = "The text") -> Model:
-    """The system in `text`, which is in one of SYSTEMS."""
-    from fuzzycore.io.formats.remarks import RemarkedSystem
+    """Read a fuzzy system from text.
+
+    Parameters
+    ----------
+    text : str
+        The system's variables, terms and rules.
+    format : {"rules", "fll", "fcl", "fis"}, default="rules"
+        Our own text (see docs/models.md), the FuzzyLite Language, IEC 61131-7's Fuzzy Control Language, or
+        MATLAB's format.
+    source : str, default="The text"
+        What error messages call the text, such as a file's name.
+
+    Returns
+    -------
+    Model
+
+    Raises
+    ------
+    InputError
+        If the text has a fault. The message gives the line and what was expected there.
+    """
+    from fuzzycore.io.formats.metadata import SystemWithMetadata
 
     if format.lower() not in SYSTEMS:
         raise unknown("format", format, SYSTEMS)
@@ -47,7 +85,7 @@ def parse(text: str, format: str = "rules", source: str = "The text") -> Model:
         raise InputError(f"{source} holds characters that are not valid Unicode.")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
-        system = RemarkedSystem(text)
+        system = SystemWithMetadata(text)
         import_module(f"{__package__}.{format.lower()}").read(text, system)
         return system.model()
     except InputError as error:

@@ -1,4 +1,4 @@
-"""The FuzzyLite Language."""
+"""Read and write the FuzzyLite Language (.fll)."""
 
 import re
 from dataclasses import replace
@@ -7,8 +7,9 @@ from math import isfinite, nan
 from typing import Any
 
 from fuzzycore.errors import InputError
-from fuzzycore.io.formats.lowering import Plain, lowered
-from fuzzycore.io.formats.shapes import read_fuzzylite, write_fuzzylite
+from fuzzycore.io.formats.flat_system import FlatSystem
+from fuzzycore.io.formats.flattening import flatten
+from fuzzycore.io.formats.fuzzylite_terms import read_fuzzylite, write_fuzzylite
 from fuzzycore.io.formats.syntax import (
     Block,
     at_line,
@@ -171,32 +172,32 @@ def _read_rules(block: Block, system: System) -> None:
 
 
 def write(model: Model) -> str:
-    plain = lowered(model)
-    plain.lift_tails()
-    lines = [f"Engine: {plain.name}"]
-    for variable in plain.inputs:
-        lines += [f"InputVariable: {variable.name}", *_opening(variable), *_terms(variable, plain, True)]
-    for output, default in zip(plain.outputs, plain.defaults, strict=True):
+    flat = flatten(model)
+    flat.scale_weights_for_gaussians()
+    lines = [f"Engine: {flat.name}"]
+    for variable in flat.inputs:
+        lines += [f"InputVariable: {variable.name}", *_opening(variable), *_terms(variable, flat, True)]
+    for output, default in zip(flat.outputs, flat.defaults, strict=True):
         kind = output.kind(output.variable.terms)
         detail = {"mamdani": output.resolution, "tsukamoto": "Automatic"}.get(kind, "TakagiSugeno")
         is_joined = output.is_sampled or output.aggregation != "sum"
         lines += [f"OutputVariable: {output.name}", *_opening(output.variable)]
         lines += [
             f"  aggregation: {spelling('aggregation', output.aggregation, S_NORMS) if is_joined else 'none'}",
-            f"  defuzzifier: {plain.defuzzifier(output, _DEFUZZIFIERS)} {detail}",
+            f"  defuzzifier: {flat.defuzzifier(output, _DEFUZZIFIERS)} {detail}",
             f"  default: {number_text(default)}",
             f"  lock-previous: {str(output.holds).lower()}",
         ]
-        lines += _terms(output.variable, plain, output.is_sampled)
-    for at, (logic, rules) in enumerate(plain.blocks(), 1):
+        lines += _terms(output.variable, flat, output.is_sampled)
+    for at, (logic, rules) in enumerate(flat.blocks(), 1):
         lines += [f"RuleBlock: rules{at}", "  enabled: true"]
         lines += [
             f"  conjunction: {spelling('conjunction', logic.conjunction, T_NORMS)}",
             f"  disjunction: {spelling('disjunction', logic.disjunction, S_NORMS)}",
             f"  implication: {spelling('implication', logic.implication, T_NORMS)}",
         ]
-        lines += ["  activation: General", *(f"  rule: {plain.sentence(rule)}" for rule in rules)]
-    return "\n".join([*plain.comments("#", _THRESHOLD), *lines, ""])
+        lines += ["  activation: General", *(f"  rule: {flat.sentence(rule)}" for rule in rules)]
+    return "\n".join([*flat.comments("#", _THRESHOLD), *lines, ""])
 
 
 def _opening(variable: Variable) -> list[str]:
@@ -205,6 +206,6 @@ def _opening(variable: Variable) -> list[str]:
     return ["  enabled: true", f"  range: {span}", f"  lock-range: {str(variable.clipped).lower()}"]
 
 
-def _terms(variable: Variable, plain: Plain, are_sets: bool) -> list[str]:
-    inputs = plain.input_names
+def _terms(variable: Variable, flat: FlatSystem, are_sets: bool) -> list[str]:
+    inputs = flat.input_names
     return [f"  term: {term.name} {write_fuzzylite(term, inputs, are_sets)}" for term in variable.terms]

@@ -1,11 +1,11 @@
-"""Our own text for an expert's system: a .rules file."""
+"""Read a .rules file, which is our own text format for an expert's system."""
 
 import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from fuzzycore.errors import InputError
-from fuzzycore.io.formats.shapes import read_own
+from fuzzycore.io.formats.shapes import parse_term
 from fuzzycore.io.formats.syntax import at_line, choice, expected, number, numbered_lines, whole_number
 from fuzzycore.io.formats.system import System
 from fuzzycore.model.logic import DUALS
@@ -45,6 +45,7 @@ class _Block:
 
 
 def uncommented(text: str) -> list[tuple[int, str]]:
+    """The numbered lines that are not blank, without comments and with single spaces."""
     lines = numbered_lines(_COMMENT.sub(lambda found: found[1] or "", text))
     return [(at, " ".join(line.split())) for at, line in lines]
 
@@ -89,7 +90,7 @@ def _declare(block: _Block, system: System, names: frozenset[str]) -> None:
     terms = []
     for at, name, shape in block.shapes:
         with at_line(at):
-            terms.append(read_own(name, shape, names))
+            terms.append(parse_term(name, shape, names))
     if "default" in block.settings and (block.span or not block.words):
         block.settings["default"] = number(block.settings["default"])
     declare = system.input if block.role == "input" else system.output

@@ -1,4 +1,4 @@
-"""Rules as sentences, in the one grammar that .rules, .fll and .fcl files and prior rules share."""
+"""Parse a rule's text, in the one grammar that .rules, .fll and .fcl files and prior rules share."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -14,7 +14,7 @@ from fuzzycore.model.variable import Variable
 
 Found = TypeVar("Found")
 
-DEEPEST = 32
+_MAX_DEPTH = 32
 MOST_WORDS = 20_000
 _WORD = re.compile(r'"[^"]*"|[(),]|[^\s(),]+')
 _ENDS = ("", "and", "or", "then", "with", "to", ")", ",")
@@ -31,7 +31,9 @@ class Names:
         self._longest = min(max((key.count(" ") + 1 for key in spelled), default=1), 20)
 
     def match(self, words: list[str], at: int, followers: tuple[str, ...]) -> tuple[str, int] | None:
-        """The longest name at `at` that one of `followers` comes after, and where it ends."""
+        """The longest name that starts at word `at` and has one of `followers` after it, and the
+        position of its end.
+        """
         for end in range(min(at + self._longest, len(words)), at, -1):
             key = " ".join(words[at:end])
             name = self._found.get(key) or self._found.get(key.casefold())
@@ -50,7 +52,7 @@ class Vocabulary:
 
 
 class Sentence:
-    """Call `premise`, then `conclusions`, then `weight`."""
+    """A parser for one rule. Call `premise` for its antecedent, then `conclusions`, then `weight`."""
 
     def __init__(self, text: str, vocabulary: Vocabulary) -> None:
         self._words, self._at = _WORD.findall(text.strip().removesuffix(";")), 0
@@ -71,11 +73,13 @@ class Sentence:
     def conclusions(
         self, targets: Names, words: Mapping[str, Names]
     ) -> list[tuple[str, tuple[Hedge, ...], str]]:
-        """Each output with its hedges, and one of its `words` or else the text that stands there."""
+        """For each consequent: its output, its hedges, and one of the output's `words` or else the text that
+        is there.
+        """
         found: list[tuple[str, tuple[Hedge, ...], str]] = []
         while not found or self._take("and") or self._take(","):
             target = self._subject(targets, "output")
-            hedges, said = self._shaded(partial(self._name, words[target]))
+            hedges, said = self._hedged(partial(self._name, words[target]))
             found.append((target, hedges, said or self._rest()))
         return found
 
@@ -138,8 +142,8 @@ class Sentence:
         return parts[0] if len(parts) == 1 else Clause(word, tuple(parts))
 
     def _part(self, depth: int) -> int | Clause:
-        if depth > DEEPEST:
-            raise InputError(f"A rule is nested more than {DEEPEST} deep.")
+        if depth > _MAX_DEPTH:
+            raise InputError(f"A rule is nested more than {_MAX_DEPTH} deep.")
         if self._vocabulary.names.match(self._words, self._at, ("is",)):
             return self._condition()
         if self._take("always"):
@@ -158,12 +162,14 @@ class Sentence:
             return part
         return self._condition()
 
-    def _shaded(self, find: Callable[[], Found]) -> tuple[tuple[Hedge, ...], Found]:
-        """Hedges up to the first thing that `find` finds, so that a term called "very low" is no hedge."""
+    def _hedged(self, find: Callable[[], Found]) -> tuple[tuple[Hedge, ...], Found]:
+        """Read hedges until `find` finds something. It is tried first, so that a term named "very
+        low" has no hedge.
+        """
         hedges: list[Hedge] = []
         while not (found := find()):
-            if len(hedges) > DEEPEST:
-                raise InputError(f"A term has more than {DEEPEST} hedges.")
+            if len(hedges) > _MAX_DEPTH:
+                raise InputError(f"A term has more than {_MAX_DEPTH} hedges.")
             if self._take("power"):
                 hedges.append(number(self._next()))
             elif self._peek() in get_args(HedgeWord):
@@ -174,7 +180,7 @@ class Sentence:
 
     def _condition(self) -> int | Clause:
         variable = self._vocabulary.variables[self._subject(self._vocabulary.names, "variable")]
-        hedges, found = self._shaded(lambda: self._members(variable))
+        hedges, found = self._hedged(lambda: self._members(variable))
         if not found:
             if not hedges and self._take("any"):
                 return Clause("and", ())
@@ -185,7 +191,7 @@ class Sentence:
         return len(self._conditions) - 1
 
     def _members(self, variable: Variable) -> list[int | None]:
-        """A term, a run of terms or some categories. None stands for a gap."""
+        """The positions of a term, a run of terms or some categories. None stands for "missing"."""
         found = self._run(variable)
         while found and self._peek() == "or":
             self._at += 1

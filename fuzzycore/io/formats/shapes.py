@@ -1,30 +1,17 @@
-"""Terms as people and other tools write them: FuzzyLite's shapes, which .fcl shares, and our own words."""
+"""Make terms from the ways in which people and other tools write membership functions."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from itertools import pairwise
 from math import inf
 from typing import cast
 
-import numpy as np
-
 from fuzzycore.errors import Inexpressible, InputError
-from fuzzycore.io.formats.syntax import choice, expected, number, numbers, spelling
-from fuzzycore.model.formula import BINARY, MAX_LENGTH, UNARY, Expression, parse_formula
-from fuzzycore.model.rule import number_text
+from fuzzycore.io.formats.arithmetic import arithmetic_term
+from fuzzycore.io.formats.syntax import choice, expected, number, numbers
 from fuzzycore.model.term import PARAMETERS, Shape, Term
 
-FAR = 1e30  # a corner this far out is an open end, for formats that cannot write one
-FUZZYLITE = {
-    "Triangle": "triangle", "Trapezoid": "trapezoid", "Ramp": "ramp", "Rectangle": "rectangle",
-    "Binary": "step", "Discrete": "points", "Gaussian": "gaussian", "GaussianProduct": "two gaussians",
-    "Bell": "bell", "Sigmoid": "sigmoid", "SigmoidDifference": "sigmoid difference",
-    "SigmoidProduct": "sigmoid product", "SShape": "s", "ZShape": "z", "PiShape": "pi", "Cosine": "cosine",
-    "Concave": "concave", "Spike": "spike", "Constant": "constant", "Linear": "linear", "Function": "formula",
-}  # fmt: skip
-_FUZZYLITE_FUNCTIONS = {name: name for name in UNARY + BINARY} | {"abs": "fabs"}
+FAR = 1e30  # Formats that cannot write infinity put the open end of a term this far out.
 _OWN = {shape: shape for shape in (*PARAMETERS, "rectangle") if shape not in ("linear", "formula")}
 
 
@@ -67,7 +54,7 @@ def unsigned_widths(shape: str, given: Sequence[float]) -> tuple[float, ...]:
 
 
 def straightened(term: Term) -> Term:
-    """A term of points as the ramp, triangle or trapezoid that it is, if it is one."""
+    """A term given by points as a ramp, a triangle or a trapezoid, if it is one. Otherwise the term as it is."""
     if term.shape != "points":
         return term
     points = list(zip(term.parameters[::2], term.parameters[1::2], strict=True))
@@ -82,47 +69,8 @@ def straightened(term: Term) -> Term:
     return replace(term, shape=cast(Shape, shapes[degrees]), parameters=values)
 
 
-def read_fuzzylite(name: str, text: str, inputs: Sequence[str]) -> Term:
-    """A term such as "Triangle 0 1 2". One number more than the shape takes is its height."""
-    kind, rest = [*text.split(None, 1), "", ""][:2]
-    shape = choice("shape", kind, FUZZYLITE)
-    if shape == "formula":
-        return Term(name, "formula", formula=rest.replace("~", "-") or " ")
-    given = numbers(rest)
-    if shape == "linear":
-        return linear_term(name, (*given, 0.0) if len(given) == len(inputs) else given, inputs)
-    count = len(given) // 2 * 2 if shape == "points" else len(PARAMETERS.get(shape, "ab"))
-    height = given[-1] if len(given) == count + 1 and shape != "constant" else None
-    given = given if height is None else given[:-1]
-    return make_term(
-        name, shape, unsigned_widths(shape, _turned(shape, given)), 1.0 if height is None else height
-    )
-
-
-def write_fuzzylite(term: Term, inputs: Sequence[str], is_set: bool) -> str:
-    if term.formula and "x" in term.reads and not is_set:
-        # In a conclusion, FuzzyLite takes x for the rule's strength.
-        raise Inexpressible("its formulas cannot use an input named 'x'.")
-    if term.shape == "sigmoid excess":
-        curves = "{0} * max(1 / (1 + exp({2} * ({1} - x))) - 1 / (1 + exp({4} * ({3} - x))), 0)"
-        term = Term(term.name, "formula", formula=curves.format(term.height, *term.parameters))
-    if term.formula:
-        return f"Function {infix(parse_formula(term.formula), _FUZZYLITE_FUNCTIONS)}"
-    given = linear_numbers(term, inputs) if term.shape == "linear" else _turned(term.shape, term.parameters)
-    if term.shape in ("rising", "falling"):
-        kind, given = "Ramp", given[:: 1 if term.shape == "rising" else -1]
-    elif term.shape == "points" and any(a == b for a, b in pairwise(given[::2])):
-        # FuzzyLite takes another degree than we do on a vertical edge between points.
-        if given[::2] != given[:1] * 2 or {*given[1::2]} != {0, 1}:
-            raise Inexpressible(f"it has no vertical edge between points, as in the term {term.name!r}.")
-        kind, given = "Binary", (given[0], inf if given[-1] else -inf)
-    else:
-        kind = spelling("shape", term.shape, FUZZYLITE)
-    return " ".join([kind, *map(number_text, (*given, *[term.height] * (term.height != 1)))])
-
-
 def linear_term(name: str, given: Sequence[float], inputs: Collection[str]) -> Term:
-    """From a slope for every input, and then the constant."""
+    """A linear term from a slope for every input and then the constant, as other tools list them."""
     if len(given) != len(inputs) + 1:
         raise InputError(
             f"Expected {len(inputs) + 1} numbers in the linear term {name!r}, "
@@ -133,6 +81,7 @@ def linear_term(name: str, given: Sequence[float], inputs: Collection[str]) -> T
 
 
 def linear_numbers(term: Term, inputs: Sequence[str]) -> tuple[float, ...]:
+    """The numbers that `linear_term` takes."""
     slopes = dict.fromkeys(inputs, 0.0)
     for name, slope in zip(term.inputs, term.parameters[1:], strict=True):
         if name not in slopes:
@@ -141,8 +90,11 @@ def linear_numbers(term: Term, inputs: Sequence[str]) -> tuple[float, ...]:
     return (*slopes.values(), term.parameters[0])
 
 
-def read_own(name: str, text: str, variables: frozenset[str] = frozenset()) -> Term:
-    """A term such as "triangle 0 1 2 height 0.8", with perhaps "lower" and a second one, or arithmetic."""
+def parse_term(name: str, text: str, variables: frozenset[str] = frozenset()) -> Term:
+    """A term from our own text: arithmetic, or a shape such as "triangle 0 1 2 height 0.8".
+
+    For a type-2 term, "lower" and a second shape follow. `variables` are the names that arithmetic may use.
+    """
     words = re.fullmatch(r"([A-Za-z]+(?: [A-Za-z]+)?) ([-+.\d].*)", " ".join(text.split()))
     # A variable may share its name with a shape, and "z -1" is then arithmetic.
     if not words or (words[1] in variables and not re.search(r"[\d.] +,? *[-+]?[\d.]|,", words[2])):
@@ -152,64 +104,4 @@ def read_own(name: str, text: str, variables: frozenset[str] = frozenset()) -> T
     term = make_term(name, choice("shape", words[1], _OWN), numbers(given), number(height or "1"))
     if " lower " in lower:
         raise expected("one lower bound", text)
-    return replace(term, lower=read_own("", lower)) if lower else term
-
-
-def _turned(shape: str, given: tuple[float, ...]) -> tuple[float, ...]:
-    """FuzzyLite puts the right sigmoid's slope before its centre."""
-    return (*given[:2], *given[:1:-1]) if shape in ("sigmoid difference", "sigmoid product") else given
-
-
-def infix(part: Expression, functions: Mapping[str, str]) -> str:
-    """The expression with every operation in brackets. `functions` has the tool's name for each that it knows."""
-    if not isinstance(part, tuple):
-        return part if isinstance(part, str) else np.format_float_positional(part, trim="-")
-    function, *arguments = part[0], *(infix(each, functions) for each in part[1:])
-    if function in functions:
-        return f"{functions[function]}({', '.join(arguments)})"
-    if function == "sqrt":
-        function, arguments = "pow", [*arguments, "0.5"]
-    if function not in ("+", "-", "*", "/", "pow"):
-        raise Inexpressible(f"it has no function {function!r}.")
-    return f"({f' {function} '.replace('pow', '^').join(arguments)})"
-
-
-def arithmetic_term(name: str, text: str, variables: frozenset[str] = frozenset()) -> Term:
-    """A constant or linear term where the arithmetic is one, and otherwise a formula."""
-    stand_ins: dict[str, str] = {}
-
-    def stand_in(found: re.Match[str]) -> str:
-        return stand_ins.setdefault(found[2], f"_{len(stand_ins)}_")
-
-    line = _line(
-        parse_formula(_odd_names(variables).sub(stand_in, text) if len(text) <= MAX_LENGTH else text)
-    )
-    if line is None:
-        return Term(name, "formula", formula=text.strip())
-    constant = line.pop("", 0.0)
-    names = {plain: variable for variable, plain in stand_ins.items()}
-    inputs = tuple(names.get(variable, variable) for variable in line)
-    return Term(name, "linear" if line else "constant", (constant, *line.values()), inputs=inputs)
-
-
-@lru_cache(maxsize=4)
-def _odd_names(variables: frozenset[str]) -> re.Pattern[str]:
-    """Finds the names that are no identifiers, such as "air flow", with any quotes around them."""
-    names = sorted((each for each in variables if not each.isidentifier()), key=len, reverse=True)
-    return re.compile(f'("?)({"|".join(map(re.escape, names)) or "(?!)"})\\1')
-
-
-def _line(part: Expression) -> dict[str, float] | None:
-    """The slope for each name, and the constant under "", if the expression is linear."""
-    if not isinstance(part, tuple):
-        return {part: 1.0} if isinstance(part, str) else {"": part}
-    if part[0] not in "+-*/" or (left := _line(part[1])) is None or (right := _line(part[2])) is None:
-        return None
-    if part[0] in "+-":
-        sign = 1 if part[0] == "+" else -1
-        return {name: left.get(name, 0.0) + sign * right.get(name, 0.0) for name in left | right}
-    if part[0] == "*" and set(left) == {""}:
-        left, right = right, left
-    if set(right) != {""} or (part[0] == "/" and not right[""]):
-        return None
-    return {name: slope * right[""] if part[0] == "*" else slope / right[""] for name, slope in left.items()}
+    return replace(term, lower=parse_term("", lower)) if lower else term

@@ -1,4 +1,4 @@
-"""What the readers share: errors that give the line, numbers, and names from a fixed list."""
+"""What the readers of all formats share: errors that give the line, numbers, and names from a fixed list."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -18,17 +18,17 @@ class Block:
     kind: str
     name: str
     settings: dict[str, Any] = field(default_factory=dict)
-    entries: list[tuple[int, str]] = field(
-        default_factory=list
-    )  # declarations, terms or rules, with their lines
+    # Declarations, terms or rules, each with its line number.
+    entries: list[tuple[int, str]] = field(default_factory=list)
 
 
 class LineError(InputError):
-    """An error that knows its line."""
+    """An error whose message already starts with its line number."""
 
 
 @contextmanager
 def at_line(line: int) -> Iterator[None]:
+    """Put the line number in front of any `InputError` that the block raises."""
     try:
         yield
     except LineError:

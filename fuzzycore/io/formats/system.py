@@ -1,4 +1,4 @@
-"""An expert's system, put together in Python. Every reader of a file fills one of these too."""
+"""Build a model from an expert's variables and rules. The readers of all text formats do so through `System`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ import numpy as np
 
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.io.formats.sentences import Names, Sentence, Vocabulary
-from fuzzycore.io.formats.shapes import read_own
+from fuzzycore.io.formats.shapes import parse_term
 from fuzzycore.model.checks import check_rule, check_variable
 from fuzzycore.model.logic import DUALS, Logic, SNorm, TNorm
 from fuzzycore.model.model import Model
@@ -21,8 +21,9 @@ from fuzzycore.model.variable import Variable, partition
 MOST_VARIABLES = 10_000
 MOST_OUTPUTS = 1000  # or classes
 MOST_RULES = 20_000
-MOST_NAMED = 5_000_000  # terms that conditions span, and numbers of the terms that rules conclude
-_ACROSS_A_TERM = 100  # samples
+# The limit on the terms that all conditions name, plus the parameters of all consequents.
+MOST_NAMED = 5_000_000
+_SAMPLES_ACROSS_A_TERM = 100
 _DEFAULT_CERTAINTY = 1e-6
 
 Span = tuple[float, float] | None
@@ -30,11 +31,34 @@ Terms = Mapping[str, str | float] | Sequence[str] | Sequence[Term]
 
 
 class System:
-    """Declare inputs and outputs, then add rules, then take the `model`.
+    """A fuzzy system that is being written. Declare its inputs and outputs, add its rules, and then call `model`.
 
-    Terms are a mapping from names to shapes such as "triangle 0 5 10", or `Term`s, or only names: these
-    spread evenly over the span, or without a span are categories or classes. Rules take the `logic` that
-    the system has when they are added.
+    Parameters
+    ----------
+    conjunction : str, default="minimum"
+        The t-norm for AND, such as "minimum" or "product". `fuzzycore.model.logic.Logic` lists all the norms.
+    disjunction : str, optional
+        The s-norm for OR, such as "maximum". By default it is the dual of `conjunction`.
+    implication : str, default="minimum"
+        The t-norm with which a rule's strength cuts or scales the fuzzy set of its consequent.
+
+    Attributes
+    ----------
+    logic : Logic
+        The three operators. A rule takes those that the system has when it is added.
+    inputs : dict of str to Variable
+        The inputs so far, by name.
+    outputs : dict of str to Output
+        The numeric outputs so far, by name.
+    rules : list of Rule
+        The rules so far.
+
+    Examples
+    --------
+    >>> system = System().input("heat", (10, 30), ["cool", "hot"]).output("fan", (0, 9))
+    >>> system = system.rule("IF heat is cool THEN fan is 1").rule("IF heat is hot THEN fan is 8")
+    >>> system.model().predict([[20]])
+    array([4.5])
     """
 
     def __init__(
@@ -46,7 +70,7 @@ class System:
         self.rules: list[Rule] = []
         self._defaults: dict[str, float] = {}
         self._classes: Variable | None = None
-        self._words: tuple[Vocabulary, Names, frozenset[str]] | None = None
+        self._vocabulary: tuple[Vocabulary, Names, frozenset[str]] | None = None
         self._named = 0
 
     def input(
@@ -58,11 +82,33 @@ class System:
         clipped: bool = False,
         column: str | None = None,
     ) -> "System":
-        """A gap counts as the value `gap`. Without one, no condition holds on a gap."""
+        """Declare an input variable.
+
+        Parameters
+        ----------
+        name : str
+            The name that rules use.
+        span : (float, float), optional
+            The range of its values, or universe of discourse.
+        terms : dict, list of str or list of Term, default=()
+            A dict maps each term's name to its membership function, such as "triangle 0 5 10". Names alone
+            become evenly spaced triangles over `span`, or categories if there is no span.
+        gap : float, optional
+            The number that a missing value counts as. Without one, no condition holds on it but "is missing".
+        clipped : bool, default=False
+            Whether a value outside `span` counts as its nearer end.
+        column : str, optional
+            The table's column, if it is not called `name`.
+
+        Returns
+        -------
+        System
+            The system itself.
+        """
         variable = self._variable(name, span, terms, clipped)
         if gap is not None and not isfinite(gap):
-            raise InputError(f"A gap in {name!r} must count as a finite number.")
-        # A constant degree is the one crisp term that makes sense of an input.
+            raise InputError(f"A missing value in {name!r} must count as a finite number.")
+        # On an input, a constant term is a membership function with the same degree everywhere.
         sets = tuple(
             replace(term, shape="points", parameters=(0.0, *term.parameters))
             if term.shape == "constant"
@@ -86,9 +132,37 @@ class System:
         holds: bool = False,
         clipped: bool = False,
     ) -> "System":
-        """Fuzzy sets take the centroid of their maximum, and crisp terms a weighted average.
+        """Declare an output variable.
 
-        `default` is the answer where no rule fires: the middle of the span, or the first class.
+        Parameters
+        ----------
+        name : str
+            The name that rules use.
+        span : (float, float), optional
+            The range of its values. Fuzzy sets are sampled over it, or without one over the extent of the
+            terms.
+        terms : dict, list of str or list of Term, default=()
+            As for `input`. A dict may also map names to numbers or to arithmetic in the inputs. Names without
+            a span are the classes of a single-winner classifier, which then has no other output.
+        defuzzifier : str, optional
+            By default "centroid" for fuzzy sets, and "weighted average" for crisp terms.
+            `fuzzycore.model.output.Output` lists the others.
+        aggregation : str, optional
+            The s-norm that joins the consequents. By default "maximum", or "sum" with a weighted defuzzifier.
+        default : float or str, optional
+            The answer where no rule fires. By default the middle of the range, or the first class.
+        resolution : int, optional
+            The number of points at which fuzzy sets are sampled. By default 1,000, or more if the narrowest
+            term needs them to have 100.
+        holds : bool, default=False
+            Whether a row on which no rule fires repeats the answer of the row before.
+        clipped : bool, default=False
+            Whether the answer is kept within `span`.
+
+        Returns
+        -------
+        System
+            The system itself.
         """
         variable = self._variable(name, span, terms, clipped)
         if self._classes or (variable.is_category and self.outputs):
@@ -124,17 +198,44 @@ class System:
         return self
 
     def rule(self, text: str) -> "System":
-        """Add a rule such as "IF service is poor OR food is not very good THEN tip is low WITH 0.5"."""
+        """Add a rule.
+
+        Parameters
+        ----------
+        text : str
+            Such as "IF service is poor OR food is not very good THEN tip is low WITH 0.5". docs/models.md has
+            the grammar.
+
+        Returns
+        -------
+        System
+            The system itself.
+        """
         self.sentence(text)
         return self
 
     def sentence(self, text: str) -> set[str]:
-        """Add a rule, and return which of "and" and "or" it uses."""
-        if self._words is None:
+        """Add a rule as `rule` does, and say which operators its antecedent needs. The readers of files use this.
+
+        Parameters
+        ----------
+        text : str
+            The rule.
+
+        Returns
+        -------
+        set of str
+            Those of "and" and "or" that the antecedent uses.
+        """
+        if self._vocabulary is None:
             results = [self._classes] if self._classes else [each.variable for each in self.outputs.values()]
             vocabulary = Vocabulary([*self.inputs.values(), *results])
-            self._words = vocabulary, Names(each.name for each in results), frozenset(vocabulary.variables)
-        vocabulary, targets, names = self._words
+            self._vocabulary = (
+                vocabulary,
+                Names(each.name for each in results),
+                frozenset(vocabulary.variables),
+            )
+        vocabulary, targets, names = self._vocabulary
         sentence = Sentence(text, vocabulary)
         conditions, premise = sentence.premise()
         said, weight = sentence.conclusions(targets, vocabulary.members), sentence.weight()
@@ -154,6 +255,13 @@ class System:
         return sentence.joins
 
     def add(self, rule: Rule) -> None:
+        """Add a rule that is already an object.
+
+        Parameters
+        ----------
+        rule : Rule
+            A rule on the system's own variables. It keeps its own `logic`.
+        """
         if len(self.rules) == MOST_RULES:
             raise InputError(f"A system has at most {MOST_RULES:,} rules.")
         self._named += sum(len(each.members) for each in rule.conditions)
@@ -166,7 +274,13 @@ class System:
         self.rules.append(rule)
 
     def change_conclusions(self, changes: Mapping[str, Callable[[Term], Term]]) -> None:
-        """In the rules so far, replace each term that is concluded of an output in `changes`."""
+        """Replace the terms in the consequents of the rules so far.
+
+        Parameters
+        ----------
+        changes : dict of str to callable
+            For an output's name, a function from each concluded term to the one that replaces it.
+        """
         for at, rule in enumerate(self.rules if changes else ()):
             conclusions = tuple(
                 replace(each, term=changes[each.target](each.term)) if each.target in changes else each
@@ -175,7 +289,7 @@ class System:
             self.rules[at] = replace(rule, conclusions=conclusions)
 
     def join_equal_singletons(self) -> None:
-        """Have the rules so far conclude one term for each value, as in tools that aggregate by value."""
+        """Make the rules so far conclude one term for each distinct value, as in tools that aggregate by value."""
 
         def first_alike(variable: Variable) -> Callable[[Term], Term]:
             firsts = {replace(term, name=""): term for term in reversed(variable.terms)}
@@ -185,6 +299,12 @@ class System:
         self.change_conclusions({each.name: first_alike(each.variable) for each in joined})
 
     def model(self) -> Model:
+        """Make the model of the system as it now is.
+
+        Returns
+        -------
+        Model
+        """
         if not (self.inputs and (self.outputs or self._classes)):
             raise InputError("Expected a system with at least one input and one output.")
         inputs, classes = tuple(self.inputs.values()), self._classes
@@ -205,7 +325,7 @@ class System:
             return variable.term(word)
         if word.replace(" ", "").isidentifier() and word not in self.inputs:
             raise unknown(f"term of {target!r} named", word[:60], variable.member_names)
-        return read_own("", word, names)
+        return parse_term("", word, names)
 
     def _variable(self, name: str, span: Span, terms: Terms, clipped: bool) -> Variable:
         if not name or name in self.inputs or name in self.outputs:
@@ -218,12 +338,12 @@ class System:
             )
         if clipped and not span:
             raise InputError(f"{name!r} is kept within its range, so it needs one.")
-        self._words = None
+        self._vocabulary = None
         variable = Variable(name, name, span=span and (float(span[0]), float(span[1])), clipped=clipped)
         given: list[Any] = list(terms)
         if isinstance(terms, Mapping):
             names = frozenset([*self.inputs, *self.outputs])
-            given = [read_own(word, str(terms[word]), names) for word in terms]
+            given = [parse_term(word, str(terms[word]), names) for word in terms]
         elif given and isinstance(given[0], str):
             if isinstance(terms, str) or len(given) < 2:
                 raise InputError(f"{name!r} needs a list of two or more names.")
@@ -237,8 +357,8 @@ class System:
 
 
 def _resolution(variable: Variable) -> int:
-    """Fine enough for the narrowest term."""
+    """A number of samples that is large enough for the narrowest term."""
     low, high = variable.span or (0.0, 0.0)
     widths = [reach[1] - reach[0] for term in variable.terms if (reach := term.reach) and reach[1] > reach[0]]
-    needed = _ACROSS_A_TERM * (high - low) / min(widths, default=np.inf)
+    needed = _SAMPLES_ACROSS_A_TERM * (high - low) / min(widths, default=np.inf)
     return max(RESOLUTION, ceil(min(MAX_RESOLUTION, needed) - 1e-6))

@@ -1,4 +1,4 @@
-"""From a file's text to its blocks, with their settings, terms and rules."""
+"""Split an .fcl file into its blocks, with their settings, terms and rules."""
 
 import re
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ _OPENING = re.compile(rf"(?:FUNCTION_BLOCK|RULEBLOCK)\b[ \t]*\S*|(?:DE)?FUZZIFY\
 
 
 def code_and_comments(text: str) -> tuple[str, list[str]]:
-    """The code keeps the file's line numbers."""
+    """The text without its comments, and the comments. The code keeps the file's line numbers."""
     return _COMMENT.sub(lambda found: " " + "\n" * found[0].count("\n"), text), _COMMENT.findall(text)
 
 
@@ -65,7 +65,7 @@ def read_blocks(code: str) -> list[Block]:
             elif block.kind.startswith("VAR"):
                 block.entries.append((at, statement))
             else:
-                _note(block, at, first or statement, rest)
+                _add_statement(block, at, first or statement, rest)
     if state != "after":
         with at_line(at):
             raise expected(
@@ -84,7 +84,7 @@ def _statements(code: str) -> Iterator[tuple[int, str]]:
             line += part.count("\n")
 
 
-def _note(block: Block, at: int, word: str, rest: str) -> None:
+def _add_statement(block: Block, at: int, word: str, rest: str) -> None:
     meanings = choice(f"{block.kind} statement", word, _SETTINGS[block.kind])
     word, value = word.upper(), rest.lstrip(":= ")
     if word in ("TERM", "RULE"):

@@ -1,4 +1,4 @@
-"""The names that each tool has for operators and shapes, and how a file shows which tool it is for."""
+"""The names that each tool has for operators and membership functions, and how to tell which tool a file is for."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import Any
 
 from fuzzycore.errors import InputError
 from fuzzycore.io.formats import fll
-from fuzzycore.io.formats.shapes import FUZZYLITE as FUZZYLITE_SHAPES
+from fuzzycore.io.formats.fuzzylite_terms import FUZZYLITE as FUZZYLITE_SHAPES
 from fuzzycore.io.formats.syntax import Block
 from fuzzycore.model.logic import DUALS, SNorm, TNorm
 
@@ -48,7 +48,8 @@ NAMES: dict[str, dict[str, dict[str, Any]]] = {
 # jFuzzyLogic sets AND and OR together, whichever of them a line names. One of its pairs is not dual.
 PAIRS: dict[TNorm, SNorm] = {each: DUALS[each] for each in NAMES[JFUZZYLOGIC]["AND"].values()}
 PAIRS["hamacher product"] = "einstein sum"
-# jFuzzyLogic's shapes, and where each of our parameters stands among theirs. Its cosine has half of our width.
+# jFuzzyLogic's shapes, each with our name and the position of each of our parameters among its own. Its cosine
+# takes half of our width.
 SHAPES = {
     "TRIAN": ("triangle", (0, 1, 2)), "TRAPE": ("trapezoid", (0, 1, 2, 3)), "GAUSS": ("gaussian", (0, 1)),
     "GAUSS2": ("two gaussians", (0, 1, 2, 3)), "GBELL": ("bell", (2, 0, 1)), "SIGM": ("sigmoid", (1, 0)),
@@ -81,6 +82,7 @@ def dialects_of(code: str, comments: list[str], blocks: list[Block]) -> Dialects
 
 
 def undecided(subject: str) -> InputError:
+    """The error for a text that the tools read differently, in a file that could be for either."""
     return InputError(
         f"Tools disagree on {subject}. The file does not show whose it is, so add the comment "
         "'// written for FuzzyLite' or '// written for jFuzzyLogic'."

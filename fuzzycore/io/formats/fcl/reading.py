@@ -1,4 +1,4 @@
-"""Reading a file as the tool that it was written for does."""
+"""Read an .fcl file in the way that the tool it was written for does."""
 
 import re
 from typing import Any
@@ -66,7 +66,7 @@ def _variables(blocks: list[Block]) -> dict[str, Block]:
 
 
 def _share_accumulation(rule_blocks: list[Block], variables: dict[str, Block]) -> None:
-    """A rule block's ACCU belongs to the outputs that its rules conclude. With none, jFuzzyLogic sums."""
+    """Give each output the ACCU (aggregation) of the rule blocks that conclude it. With none, jFuzzyLogic sums."""
     own = {name: block.settings["ACCU"] for name, block in variables.items() if "ACCU" in block.settings}
     for block in rule_blocks:
         ends = " ".join(re.split(r"\bthen\b", entry.lower(), maxsplit=1)[-1] for _, entry in block.entries)
@@ -85,7 +85,7 @@ def _read_variable(block: Block, system: System, inputs: list[str], dialects: Di
     for at, entry in block.entries:
         with at_line(at):
             terms.append(read_term(entry, inputs, block.kind == "FUZZIFY", dialects))
-    # Before the terms are straightened, which drops the level stretches at their ends.
+    # The range is found before `straightened` drops the level stretches at the terms' ends.
     ends = [end for term in terms if term.shape != "constant" for end in extent(term) if abs(end) < FAR]
     span = settings.get("RANGE") or ((min(ends), max(ends)) if len(set(ends)) > 1 else None)
     terms = list(map(straightened, terms))
@@ -111,7 +111,7 @@ def _read_rules(block: Block, system: System, dialects: Dialects) -> None:
     system.logic = Logic(norms["AND"], norms["OR"], block.settings.get("ACT", "minimum"))
     for at, entry in block.entries:
         with at_line(at):
-            joins = system.sentence(_in_order(entry.partition(":")[2], dialects))
+            joins = system.sentence(_with_brackets(entry.partition(":")[2], dialects))
             if any(word.upper() in disputed for word in joins):
                 raise undecided("an AND and an OR that are no pair: jFuzzyLogic goes by the later one alone")
             tested = (each.variable.name for each in system.rules[-1].conditions)
@@ -136,12 +136,14 @@ def _pair(stated: dict[str, Any], pairs: dict[Any, Any]) -> dict[str, Any]:
     return next((each for each in every if each[word] == norm), {})
 
 
-def _in_order(rule: str, dialects: Dialects) -> str:
-    """The rule with brackets for jFuzzyLogic, which takes AND and OR from left to right. Elsewhere AND binds first."""
+def _with_brackets(rule: str, dialects: Dialects) -> str:
+    """The rule with brackets added if it is for jFuzzyLogic, which takes AND and OR from left to right.
+
+    In every other tool, and in our own grammar, AND binds more tightly than OR.
+    """
     words = re.split(r"(\b(?:if|and|or|then)\b|[()])", rule, flags=re.I)
-    if (dialects and JFUZZYLOGIC not in dialects) or len(
-        words
-    ) > 2 * MOST_WORDS + 1:  # which is refused later
+    is_too_long = len(words) > 2 * MOST_WORDS + 1  # `Sentence` refuses such a rule
+    if is_too_long or (dialects and JFUZZYLOGIC not in dialects):
         return rule
     starts, has_or = [0], [False]  # for each open bracket
     for at, word in enumerate(map(str.lower, words[:])):

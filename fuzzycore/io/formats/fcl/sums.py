@@ -1,7 +1,8 @@
-"""A weighted sum as the weighted average that every tool has, and back.
+"""Write a weighted sum as a weighted average, which is all that jFuzzyLogic has, and read it back.
 
 One more rule always fires, concludes 0 and has the weight SCALE. Beside that, the other strengths vanish from
-the average's divisor in double precision. Each singleton is multiplied by SCALE, so the average is the sum.
+the average's divisor in double precision. Each singleton is multiplied by SCALE, so the average equals the
+sum.
 """
 
 from collections import Counter
@@ -10,7 +11,8 @@ from decimal import Decimal
 from functools import partial
 
 from fuzzycore.errors import Inexpressible
-from fuzzycore.io.formats.lowering import Plain, simple_name
+from fuzzycore.io.formats.flat_system import FlatSystem
+from fuzzycore.io.formats.identifiers import simple_name
 from fuzzycore.io.formats.system import System
 from fuzzycore.model.output import Conclusion, Output
 from fuzzycore.model.rule import Rule
@@ -21,9 +23,9 @@ _DECADES = 20
 SCALE = 10.0**_DECADES
 
 
-def as_averages(plain: Plain) -> Plain:
-    outputs, rules = list(plain.outputs), list(plain.rules)
-    for at, (output, default) in enumerate(zip(plain.outputs, plain.defaults, strict=True)):
+def as_averages(flat: FlatSystem) -> FlatSystem:
+    outputs, rules = list(flat.outputs), list(flat.rules)
+    for at, (output, default) in enumerate(zip(flat.outputs, flat.defaults, strict=True)):
         if output.defuzzifier != "weighted sum":
             continue
         own = [rule for rule in rules if any(each.target == output.name for each in rule.conclusions)]
@@ -39,7 +41,7 @@ def as_averages(plain: Plain) -> Plain:
         )
         divisor = Conclusion(output.name, zero)
         rules.append(Rule.concluding(always[0].conditions, divisor, weight=SCALE, logic=always[0].logic))
-    return replace(plain, outputs=outputs, rules=rules)
+    return replace(flat, outputs=outputs, rules=rules)
 
 
 def restore_sums(system: System) -> None:
@@ -66,6 +68,7 @@ def restore_sums(system: System) -> None:
 
 
 def _is_divisor(rule: Rule) -> bool:
+    """Whether this is the extra rule that `as_averages` adds."""
     return (
         rule.weight == SCALE
         and _always_fires(rule)

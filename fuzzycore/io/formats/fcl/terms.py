@@ -1,21 +1,14 @@
-"""A term after `TERM name :=`, read and written in each tool's words."""
+"""Read and write the membership function after `TERM name :=`, in each tool's own words."""
 
 import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 from fuzzycore.errors import Inexpressible, InputError, unknown
+from fuzzycore.io.formats.arithmetic import arithmetic_term, infix
 from fuzzycore.io.formats.fcl.dialects import FUNCTIONS, FUZZYLITE, JFUZZYLOGIC, SHAPES, Dialects, undecided
-from fuzzycore.io.formats.shapes import (
-    FAR,
-    arithmetic_term,
-    infix,
-    make_term,
-    never_negative,
-    read_fuzzylite,
-    unsigned_widths,
-    write_fuzzylite,
-)
+from fuzzycore.io.formats.fuzzylite_terms import read_fuzzylite, write_fuzzylite
+from fuzzycore.io.formats.shapes import FAR, make_term, never_negative, unsigned_widths
 from fuzzycore.io.formats.syntax import expected, number, numbers, shown
 from fuzzycore.model.formula import Expression, parse_formula
 from fuzzycore.model.rule import number_text
@@ -51,14 +44,14 @@ def read_term(entry: str, inputs: Sequence[str], is_input: bool, dialects: Diale
 
 
 def _is_fuzzylites(text: str, dialects: Dialects) -> bool:
-    """For a term that both tools read, and differently."""
+    """Whether a term that the two tools read differently is meant for FuzzyLite. Refuses it if that is not known."""
     if (FUZZYLITE in dialects) == (JFUZZYLOGIC in dialects):
         raise undecided(shown(text))
     return FUZZYLITE in dialects
 
 
 def _read_function(name: str, kind: str, formula: str, is_input: bool, dialects: Dialects) -> Term:
-    """In FuzzyLite a function is a conclusion's value or a membership function, in jFuzzyLogic only a value."""
+    """A term given by a formula. In FuzzyLite it may be a membership function, in jFuzzyLogic only a consequent."""
     is_disputed = is_input or "log" in _CALL.findall(formula)
     is_jfuzzylogics = dialects == {JFUZZYLOGIC} or (kind != "Function" and FUZZYLITE not in dialects)
     if not is_jfuzzylogics and (not is_disputed or _is_fuzzylites(f"{kind} {formula}", dialects)):
@@ -75,7 +68,7 @@ def _read_function(name: str, kind: str, formula: str, is_input: bool, dialects:
 
 
 def _check_powers(formula: str) -> None:
-    """jFuzzyLogic takes a^b^c for (a^b)^c, and -2^b for (-2)^b, against the custom that we follow."""
+    """Refuse powers that jFuzzyLogic reads in an unusual way: a^b^c as (a^b)^c, and -2^b as (-2)^b."""
     flat, count = formula.replace(" ", ""), 1
     while count:
         if re.search(r"\^[-+]?[\w.]+\^|(?<![\w.)])-\d[\w.]*\^", flat):

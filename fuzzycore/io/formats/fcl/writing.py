@@ -1,8 +1,8 @@
-"""Writing one file that jFuzzyLogic and FuzzyLite both load.
+"""Write one .fcl file that both jFuzzyLogic and FuzzyLite load.
 
-They refuse each other's names for curves, and each other's place for ACCU. But FuzzyLite reads only the first
-word of a line that opens a rule block or ends any block, and it does not know (* comments *). So what is for
-FuzzyLite alone stands in such a comment, and what is not for FuzzyLite stands at the end of such a line.
+The two refuse each other's names for curves, and each other's place for ACCU. But FuzzyLite reads only the
+first word of a line that opens a rule block or ends any block, and it does not know (* comments *). So text
+for FuzzyLite alone goes into such a comment, and text for the other tools goes at the end of such a line.
 """
 
 import logging
@@ -15,8 +15,9 @@ from fuzzycore.errors import Inexpressible
 from fuzzycore.io.formats.fcl.dialects import FUZZYLITE, JFUZZYLOGIC, NAMES, PAIRS
 from fuzzycore.io.formats.fcl.sums import ANYTHING, SCALE, as_averages
 from fuzzycore.io.formats.fcl.terms import term_text
-from fuzzycore.io.formats.lowering import Plain, lowered
-from fuzzycore.io.formats.remarks import remark
+from fuzzycore.io.formats.flat_system import FlatSystem
+from fuzzycore.io.formats.flattening import flatten
+from fuzzycore.io.formats.metadata import metadata_comment
 from fuzzycore.io.formats.syntax import spelling
 from fuzzycore.model.logic import Clause
 from fuzzycore.model.model import Model
@@ -40,70 +41,72 @@ _SUM_NOTE = (
 
 
 def write(model: Model) -> str:
-    plain = lowered(model, ANYTHING, _RESERVED)
-    plain.lift_tails()
-    for variable in (*plain.inputs, *(output.variable for output in plain.outputs)):
+    flat = flatten(model, ANYTHING, _RESERVED)
+    flat.scale_weights_for_gaussians()
+    for variable in (*flat.inputs, *(output.variable for output in flat.outputs)):
         if variable.clipped:
             raise Inexpressible(f"it cannot keep {variable.name!r} within its range.")
-    for at, output in enumerate(plain.outputs):
-        name = plain.defuzzifier(output, NAMES[FUZZYLITE]["METHOD"])
-        plain.outputs[at] = replace(output, defuzzifier=NAMES[FUZZYLITE]["METHOD"][name])
-        plain.lacks_resolution(output)
+    for at, output in enumerate(flat.outputs):
+        name = flat.defuzzifier(output, NAMES[FUZZYLITE]["METHOD"])
+        flat.outputs[at] = replace(output, defuzzifier=NAMES[FUZZYLITE]["METHOD"][name])
+        flat.record_resolution(output)
     try:
-        notes, body = _for_both(plain, model.single_winner)
+        notes, body = _for_both(flat, model.single_winner)
     except Inexpressible as error:
-        notes, body = ["// Written for FuzzyLite."], _for_fuzzylite(plain)
+        notes, body = ["// Written for FuzzyLite."], _for_fuzzylite(flat)
         logging.getLogger(__name__).warning(f"FuzzyLite loads this file, but jFuzzyLogic does not: {error}")
-    return "\n".join([*plain.comments("//"), *notes, *body, "", "END_FUNCTION_BLOCK", ""])
+    return "\n".join([*flat.comments("//"), *notes, *body, "", "END_FUNCTION_BLOCK", ""])
 
 
-def _for_fuzzylite(plain: Plain) -> Lines:
-    blocks = [_fuzzify(each, plain, FUZZYLITE, _range(each)) for each in plain.inputs]
-    blocks += [
-        _defuzzify(*each, plain, FUZZYLITE) for each in zip(plain.outputs, plain.defaults, strict=True)
-    ]
+def _for_fuzzylite(flat: FlatSystem) -> Lines:
+    blocks = [_fuzzify(each, flat, FUZZYLITE, _range(each)) for each in flat.inputs]
+    blocks += [_defuzzify(*each, flat, FUZZYLITE) for each in zip(flat.outputs, flat.defaults, strict=True)]
     labels = count(1)
-    for at, (logic, rules) in enumerate(plain.blocks(), 1):
+    for at, (logic, rules) in enumerate(flat.blocks(), 1):
         norms = {"AND": logic.conjunction, "OR": logic.disjunction, "ACT": logic.implication}
         blocks.append(
-            _rule_block(f"rules{at}", norms, [(next(labels), each) for each in rules], plain, FUZZYLITE)
+            _rule_block(f"rules{at}", norms, [(next(labels), each) for each in rules], flat, FUZZYLITE)
         )
-    return [*_declarations(plain), *(line for block in blocks for line in ("", *block))]
+    return [*_declarations(flat), *(line for block in blocks for line in ("", *block))]
 
 
-def _for_both(plain: Plain, single_winner: bool) -> tuple[Lines, Lines]:
-    """The comments and the body. Raises Inexpressible with what jFuzzyLogic lacks."""
-    for output in plain.outputs:
+def _for_both(flat: FlatSystem, single_winner: bool) -> tuple[Lines, Lines]:
+    """The comments and the body of a file for both tools. Raises Inexpressible if jFuzzyLogic lacks something."""
+    for output in flat.outputs:
         _check_singletons(output)
-    fuzzylites = as_averages(plain)
-    common = as_averages(_by_accumulation(plain)) if single_winner else fuzzylites
-    lines = _declarations(plain)
-    for variable in plain.inputs:
-        _add(lines, *(_fuzzify(variable, plain, tool, []) for tool in (JFUZZYLOGIC, FUZZYLITE)))
-    for at, default in enumerate(plain.defaults):
-        block = _defuzzify(common.outputs[at], default, plain, JFUZZYLOGIC)
-        _add(lines, block, _defuzzify(fuzzylites.outputs[at], default, plain, FUZZYLITE))
+    fuzzylites = as_averages(flat)
+    common = as_averages(_by_accumulation(flat)) if single_winner else fuzzylites
+    lines = _declarations(flat)
+    for variable in flat.inputs:
+        _add(lines, *(_fuzzify(variable, flat, tool, []) for tool in (JFUZZYLOGIC, FUZZYLITE)))
+    for at, default in enumerate(flat.defaults):
+        block = _defuzzify(common.outputs[at], default, flat, JFUZZYLOGIC)
+        _add(lines, block, _defuzzify(fuzzylites.outputs[at], default, flat, FUZZYLITE))
     # The tools differ on how several conclusions are joined, so each has a rule of its own.
     rules = [replace(rule, conclusions=(each,)) for rule in common.rules for each in rule.conclusions]
     outputs = {output.name: output for output in common.outputs}
-    runs = groupby(enumerate(rules, 1), lambda each: (each[1].logic, *_treatment(each[1], outputs)))
+    runs = groupby(
+        enumerate(rules, 1), lambda each: (each[1].logic, *_implication_and_aggregation(each[1], outputs))
+    )
     for at, ((_, implication, aggregation), run) in enumerate(runs, 1):
         numbered = list(run)
         norms = _paired_norms([rule for _, rule in numbered], outputs) | {"ACT": implication}
-        both = [_rule_block(f"rules{at}", norms, numbered, plain, tool) for tool in (JFUZZYLOGIC, FUZZYLITE)]
+        both = [_rule_block(f"rules{at}", norms, numbered, flat, tool) for tool in (JFUZZYLOGIC, FUZZYLITE)]
         for block in both:
             block[0] += f" ACCU : {spelling('aggregation', aggregation, NAMES[JFUZZYLOGIC]['ACCU'])};"
         _add(lines, *both)
     if single_winner:
-        last = (rule for rule in plain.rules if _tests_an_output(rule, outputs))
+        last = (rule for rule in flat.rules if _tests_an_output(rule, outputs))
         numbered = list(enumerate(last, len(rules) + 1))
-        _add(lines, [], _rule_block("strongest", {"ACT": "product"}, numbered, plain, FUZZYLITE))
-    notes = [remark("range", each.name, each.span) for each in plain.inputs if each.span and _range(each)]
-    for output, default in zip(plain.outputs, plain.defaults, strict=True):
+        _add(lines, [], _rule_block("strongest", {"ACT": "product"}, numbered, flat, FUZZYLITE))
+    notes = [
+        metadata_comment("range", each.name, each.span) for each in flat.inputs if each.span and _range(each)
+    ]
+    for output, default in zip(flat.outputs, flat.defaults, strict=True):
         if isnan(default) or output.holds:
             note = f"jFuzzyLogic has no default of {default:g} for {output.name!r}, and keeps its last value."
-            plain.lacks("default", output.name, default, note)
-    return [f"// {each}" for each in notes] + [_SUM_NOTE] * (fuzzylites.outputs != plain.outputs), lines
+            flat.record_unsupported("default", output.name, default, note)
+    return [f"// {each}" for each in notes] + [_SUM_NOTE] * (fuzzylites.outputs != flat.outputs), lines
 
 
 def _add(lines: Lines, common: Lines, fuzzylite: Lines) -> None:
@@ -130,18 +133,20 @@ def _tests_an_output(rule: Rule, outputs: Container[str]) -> bool:
     return any(each.variable.name in outputs for each in rule.conditions)
 
 
-def _by_accumulation(plain: Plain) -> Plain:
-    """A single winner whose scores come from ACCU : MAX, which FuzzyLite 6 ignores in a weighted average."""
+def _by_accumulation(flat: FlatSystem) -> FlatSystem:
+    """A single-winner classifier with its scores taken by ACCU : MAX, for all tools but FuzzyLite 6, which
+    ignores it.
+    """
     outputs = {}
-    for output in plain.outputs:
+    for output in flat.outputs:
         strongest = replace(output.variable.terms[0], parameters=(1.0,))
         outputs[output.name] = replace(output, variable=replace(output.variable, terms=(strongest,)))
-    rules = [rule for rule in plain.rules if not _tests_an_output(rule, outputs)]
-    return replace(plain, outputs=list(outputs.values()), rules=rules)
+    rules = [rule for rule in flat.rules if not _tests_an_output(rule, outputs)]
+    return replace(flat, outputs=list(outputs.values()), rules=rules)
 
 
-def _treatment(rule: Rule, outputs: dict[str, Output]) -> tuple[str, str]:
-    """The rule's ACT and ACCU. On a singleton, the minimum would cut a weight down to 1."""
+def _implication_and_aggregation(rule: Rule, outputs: dict[str, Output]) -> tuple[str, str]:
+    """The rule's ACT and ACCU. A singleton takes the product, since the minimum would cut a weight down to 1."""
     output = outputs[rule.conclusions[0].target]
     return rule.logic.implication if output.is_sampled else "product", output.aggregation
 
@@ -175,9 +180,9 @@ def _joins(clause: Clause) -> set[str]:
     return set[str]([clause.word] * (len(clause.parts) > 1)).union(*inner)
 
 
-def _declarations(plain: Plain) -> Lines:
-    lines = [f"FUNCTION_BLOCK {plain.name}"]
-    for kind, names in (("INPUT", plain.input_names), ("OUTPUT", [each.name for each in plain.outputs])):
+def _declarations(flat: FlatSystem) -> Lines:
+    lines = [f"FUNCTION_BLOCK {flat.name}"]
+    for kind, names in (("INPUT", flat.input_names), ("OUTPUT", [each.name for each in flat.outputs])):
         lines += ["", f"VAR_{kind}", *(f"  {name} : REAL;" for name in names), "END_VAR"]
     return lines
 
@@ -187,17 +192,17 @@ def _range(variable: Variable) -> Lines:
     return [f"  RANGE := ({number_text(low)} .. {number_text(high)});"] * (low < high)
 
 
-def _terms(variable: Variable, plain: Plain, tool: str, are_sets: bool) -> Lines:
-    inputs = plain.input_names
+def _terms(variable: Variable, flat: FlatSystem, tool: str, are_sets: bool) -> Lines:
+    inputs = flat.input_names
     return [f"  TERM {term.name} := {term_text(term, tool, inputs, are_sets)};" for term in variable.terms]
 
 
-def _fuzzify(variable: Variable, plain: Plain, tool: str, more: Lines) -> Lines:
-    return [f"FUZZIFY {variable.name}", *_terms(variable, plain, tool, True), *more, "END_FUZZIFY"]
+def _fuzzify(variable: Variable, flat: FlatSystem, tool: str, more: Lines) -> Lines:
+    return [f"FUZZIFY {variable.name}", *_terms(variable, flat, tool, True), *more, "END_FUZZIFY"]
 
 
-def _defuzzify(output: Output, default: float, plain: Plain, tool: str) -> Lines:
-    lines = [f"DEFUZZIFY {output.name}", *_terms(output.variable, plain, tool, output.is_sampled)]
+def _defuzzify(output: Output, default: float, flat: FlatSystem, tool: str) -> Lines:
+    lines = [f"DEFUZZIFY {output.name}", *_terms(output.variable, flat, tool, output.is_sampled)]
     lines += _range(output.variable)
     lines.append(f"  METHOD : {spelling('defuzzifier', output.defuzzifier, NAMES[tool]['METHOD'])};")
     if tool == FUZZYLITE:
@@ -210,10 +215,10 @@ def _defuzzify(output: Output, default: float, plain: Plain, tool: str) -> Lines
 
 
 def _rule_block(
-    name: str, norms: Mapping[str, str], rules: list[tuple[int, Rule]], plain: Plain, tool: str
+    name: str, norms: Mapping[str, str], rules: list[tuple[int, Rule]], flat: FlatSystem, tool: str
 ) -> Lines:
     lines = [
         f"  {word} : {spelling(f'{word} by the', norm, NAMES[tool][word])};" for word, norm in norms.items()
     ]
-    lines += [f"  RULE {label} : {plain.sentence(rule)};" for label, rule in rules]
+    lines += [f"  RULE {label} : {flat.sentence(rule)};" for label, rule in rules]
     return [f"RULEBLOCK {name}", *lines, "END_RULEBLOCK"]

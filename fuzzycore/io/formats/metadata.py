@@ -1,4 +1,8 @@
-"""Comments in an export that say what its format cannot, so that we read our own files back exactly."""
+"""Comments in an export that record what its format has no place for, so that we read our files back exactly.
+
+An example is `# fuzzy-islands: the default of tip is 12`. The keys are named after the arguments of `System`,
+so `gap` is the number that a missing value counts as.
+"""
 
 import json
 import re
@@ -9,13 +13,14 @@ from fuzzycore.io.formats.syntax import at_line, expected, number, numbered_line
 from fuzzycore.io.formats.system import Span, System
 from fuzzycore.model.rule import Rule, number_text
 
-_REMARK = re.compile(
+_COMMENT = re.compile(
     r"(?:[#%]|//) fuzzy-islands: the "
     r"(column|range|gap|default|resolution|defuzzifier|scale|threshold) of (\w+) is (.*)"
 )
 
 
-def remark(what: str, name: str, value: str | float | tuple[float, float]) -> str:
+def metadata_comment(what: str, name: str, value: str | float | tuple[float, float]) -> str:
+    """The comment, without its mark, that records the setting `what` of the variable `name`."""
     if isinstance(value, str):
         # Nothing in a name may end the comment or open another, in any of the formats.
         text = re.sub(r"[*/#%()]", lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value))
@@ -24,16 +29,16 @@ def remark(what: str, name: str, value: str | float | tuple[float, float]) -> st
     return f"fuzzy-islands: the {what} of {name} is {text}"
 
 
-class RemarkedSystem(System):
-    """A system that takes the remarks in `text` into account as it is filled."""
+class SystemWithMetadata(System):
+    """A system that applies the metadata comments in `text` to the variables and rules that a reader adds."""
 
     def __init__(self, text: str) -> None:
         super().__init__()
-        self._remarks: dict[str, dict[str, Any]] = {}
+        self._metadata: dict[str, dict[str, Any]] = {}
         for at, line in numbered_lines(text) if "fuzzy-islands" in text else ():
-            if found := _REMARK.fullmatch(line):
+            if found := _COMMENT.fullmatch(line):
                 with at_line(at):
-                    self._remarks.setdefault(found[2], {})[found[1]] = _value(found[1], found[3])
+                    self._metadata.setdefault(found[2], {})[found[1]] = _value(found[1], found[3])
 
     def input(self, name: str, span: Span = None, *arguments: Any, **settings: Any) -> System:
         span = self._about(name, "range").get("range", span)
@@ -51,7 +56,7 @@ class RemarkedSystem(System):
         super().add(replace(rule, weight=rule.weight / about["scale"]) if about.get("scale") else rule)
 
     def _about(self, name: str, *kinds: str) -> dict[str, Any]:
-        return {what: value for what, value in self._remarks.get(name, {}).items() if what in kinds}
+        return {what: value for what, value in self._metadata.get(name, {}).items() if what in kinds}
 
 
 def _value(what: str, text: str) -> str | float | tuple[float, ...]:

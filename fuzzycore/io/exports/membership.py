@@ -1,14 +1,21 @@
-"""Terms, hedges and norms as expressions, in the notation that `formula` describes."""
+"""Membership functions, hedges, t-norms and s-norms as expressions, in the notation that `formula` describes.
+
+`fuzzycore.model.steps` has the same functions as loops. These differ in that a term's parameters are
+constants here, and that they avoid any overflow or division by zero, which Python and databases raise errors
+for. The tests compare the two for every shape, hedge and norm.
+"""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from math import inf, pi
 
-Expression = float | str | tuple
-_STEEPEST = 700.0  # exp overflows soon after
+from fuzzycore.model.formula import Expression
+
+_LARGEST_EXPONENT = 700.0  # exp overflows soon above this
 
 
 def joined(operator: str, operands: Sequence, empty: float = 0) -> Expression:
+    """The operator applied to the operands. One operand stands alone, and none gives `empty`."""
     return (operator, *operands) if len(operands) > 1 else next(iter(operands), empty)
 
 
@@ -56,7 +63,7 @@ def curve(shape: str, x: str, numbers: Sequence[float]) -> Expression:
 
 
 def inverse(shape: str, degree: str, a: float, b: float) -> Expression:
-    """It is never used where the degree is 0."""
+    """The value at which a monotone term has this degree (Tsukamoto). The result for a degree of 0 is never used."""
     if shape == "sigmoid":
         inside = ("-", a, ("/", ("log", ("-", ("/", 1, degree), 1)), b))
         return ("case", ("<=", degree, 0), 0, ("<=", ("/", 1, ("max", degree, 0.5)), 1), inf * b, inside)
@@ -99,7 +106,7 @@ def norm(name: str, a: Expression, b: Expression) -> Expression:
 
 
 def folded(name: str, parts: Sequence[Expression], keep: Callable[[Expression], Expression]) -> Expression:
-    """The norm of many degrees, in halves so that it stays shallow. `keep` may give each half a name."""
+    """The norm of many degrees. It is nested by halves, so that it stays shallow. `keep` may name each half."""
     if len(parts) == 1:
         return parts[0]
     halves = parts[: len(parts) // 2], parts[len(parts) // 2 :]
@@ -114,4 +121,4 @@ def _s_curve(x: Expression, start: float, full: float) -> Expression:
 
 
 def _sigmoid(x: str, centre: float, slope: float) -> Expression:
-    return ("/", 1, ("+", 1, ("exp", ("min", ("*", -slope, ("-", x, centre)), _STEEPEST))))
+    return ("/", 1, ("+", 1, ("exp", ("min", ("*", -slope, ("-", x, centre)), _LARGEST_EXPONENT))))

@@ -1,4 +1,4 @@
-"""A Mamdani output's defuzzifier as steps that run over the samples of its terms."""
+"""The defuzzification of a Mamdani output, as steps that loop over its sampled membership functions."""
 
 from collections.abc import Sequence
 from math import nan
@@ -6,13 +6,15 @@ from math import nan
 import numpy as np
 
 from fuzzycore.errors import Inexpressible
-from fuzzycore.io.exports.curves import Expression, folded, norm
+from fuzzycore.io.exports.membership import folded, norm
 from fuzzycore.io.exports.steps import Steps
+from fuzzycore.model.formula import Expression
 from fuzzycore.model.steps.defuzzification import DEFUZZIFIERS, SET_NUMBERS, TIE
 from fuzzycore.model.steps.norms import NORMS
 
 Table = dict[str, list[float]]
-_MOST_CUTS = 64  # a loop's expression is written out whole, and most norms repeat their operands
+# A loop's expression is written out whole. Most norms repeat their operands, so it grows fast with more sets.
+_MOST_CUTS = 64
 
 
 def defuzzified(
@@ -23,7 +25,9 @@ def defuzzified(
     numbers: np.ndarray,
     samples: np.ndarray,
 ) -> Expression:
-    """Adds a table with the sample's number and each concluded term's degree there."""
+    """The expression for a DEFUZZIFY step. Adds a table with each sample's number and each term's
+    membership there.
+    """
     start, width, count, aggregation, first = numbers[:SET_NUMBERS].tolist()
     said = numbers[SET_NUMBERS : SET_NUMBERS + 2 * len(strengths)].reshape(-1, 2).astype(int).tolist()
     if not strengths:
@@ -43,11 +47,13 @@ def defuzzified(
     if defuzzifier == "centroid":
         place: Expression = ("/", loops.over("sum", ("*", loops.degree, loops.at), "their moment"), area)
     else:
-        place = loops.bisector(area) if defuzzifier == "bisector" else loops.top(defuzzifier)
+        place = loops.bisector(area) if defuzzifier == "bisector" else loops.of_maximum(defuzzifier)
     return ("case", ("<", 0, area), ("+", start, ("*", width, ("+", place, 0.5))), nan)
 
 
 class _Loops:
+    """Adds steps that loop over a table of samples. `degree` is the aggregated membership at one sample."""
+
     def __init__(self, made: Steps, table: str, count: int, degree: Expression) -> None:
         self.made, self.table, self.count, self.degree = made, table, count, degree
         self.at = ("sample", f"{table}_at")
@@ -55,7 +61,8 @@ class _Loops:
     def over(self, reduction: str, expression: Expression, note: str = "") -> str:
         return self.made.step("over", (reduction, ("table", self.table), expression), note)
 
-    def top(self, defuzzifier: str) -> Expression:
+    def of_maximum(self, defuzzifier: str) -> Expression:
+        """The position, in samples, that one of the defuzzifiers of the maximum gives."""
         height = self.over("greatest", self.degree, "their height")
         is_top = ("<", ("*", height, TIE), self.degree)
         if defuzzifier == "largest of maximum":
@@ -85,4 +92,5 @@ class _Loops:
         return ("/", ("+", *places), 2)
 
     def _before(self, sample: Expression) -> str:
+        """The area to the left of a sample."""
         return self.over("sum", ("case", ("<", self.at, sample), self.degree, 0))
