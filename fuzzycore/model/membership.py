@@ -10,7 +10,8 @@ from fuzzycore.model import program as p
 from fuzzycore.model.formula import Expression, parse_formula
 from fuzzycore.model.logic import Hedge
 from fuzzycore.model.program import Builder
-from fuzzycore.model.steps.expert import CURVES, FUNCTIONS, HEDGES
+from fuzzycore.model.steps.curves import CURVES, HEDGES
+from fuzzycore.model.steps.expert import FUNCTIONS
 from fuzzycore.model.steps.norms import NORMS, RARE_NORMS
 from fuzzycore.model.term import STRAIGHT, Term
 

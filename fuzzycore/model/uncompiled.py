@@ -16,9 +16,11 @@ ROWS = 4096  # in a block
 # Rough seconds for one row and one operand. Costs are estimated and not timed, so that equal commands always take
 # the same way and give the same last digits.
 _BY_NUMPY, _BY_PYTHON = 4e-9, 1e-6
-_COSTS = dict.fromkeys((p.GAUSSIAN, p.REDUCE, p.CURVE, p.POINTS, p.HEDGE, p.HOLD), _BY_PYTHON)
-# Python's math module raises errors where a formula must give NaN, so these steps always run compiled.
-_COSTS |= {p.DEFUZZIFY: 10 * _BY_PYTHON, p.INVERSE: inf, p.FUNCTION: inf}
+_COSTS = dict.fromkeys((p.GAUSSIAN, p.REDUCE, p.POINTS, p.HOLD), _BY_PYTHON)
+# Python's math module raises errors where a formula must give NaN, so formulas always run compiled.
+_COSTS[p.FUNCTION] = inf
+_COSTS[p.DEFUZZIFY] = 10 * _BY_PYTHON
+_COSTS |= dict.fromkeys((p.CURVE, p.INVERSE, p.HEDGE), 10 * _BY_NUMPY)
 _FIXED_ROWS = 1000  # a call of NumPy costs as much as this many rows
 
 _is_allowed = ContextVar("is_allowed", default=False)

@@ -6,14 +6,14 @@ import sys
 import numpy as np
 import polars as pl
 import pytest
-from sample_models import LEARNED, WRITTEN, additive, formulas, mamdani, rows_for, tipper, tsukamoto
+from sample_models import LEARNED, WRITTEN, additive, formulas, mamdani, rows_for, tipper
 
 from fuzzycore import InputError, System
 from fuzzycore.explain.tables import explained
 from fuzzycore.model import uncompiled
 
 
-@pytest.mark.parametrize("make", [each for each in (*LEARNED, *WRITTEN) if each not in (formulas, tsukamoto)])
+@pytest.mark.parametrize("make", [each for each in (*LEARNED, *WRITTEN) if each is not formulas])
 def test_numpy_gives_what_the_compiled_loop_gives(make, monkeypatch):
     model, rows = make(), rows_for(make(), 40)
     rows[0], rows[1, 0], rows[2] = np.nan, np.nan, 1e200

@@ -28,7 +28,7 @@ from fuzzycore.io.exports.steps import Input, Step, Steps
 from fuzzycore.model import program as p
 from fuzzycore.model.formula import Expression
 from fuzzycore.model.model import Model
-from fuzzycore.model.steps.expert import CURVES, FUNCTIONS, HEDGES
+from fuzzycore.model.steps.expert import FUNCTIONS
 from fuzzycore.model.steps.norms import NORMS
 from fuzzycore.model.uncompiled import numpy_first
 from fuzzycore.model.variable import CALENDAR_NAMES
@@ -163,13 +163,13 @@ class _Translation(Steps):
             case p.GAUSSIAN:
                 return membership.gaussian(x, *numbers[:2])
             case p.CURVE:
-                return membership.curve(CURVES[variant], x, numbers)
+                return membership.curve(variant, x, numbers)
             case p.POINTS:
                 return membership.points(x, numbers[: 2 * variant])
             case p.INVERSE:
-                return membership.inverse(CURVES[variant], x, *numbers[:2])
+                return membership.inverse(variant, x, *numbers[:2])
             case p.HEDGE:
-                return membership.hedge((*HEDGES, "power")[variant], x, numbers[0])
+                return membership.hedge(variant, x, numbers[0])
             case p.JOIN:
                 return membership.folded(NORMS[variant], parts, self._named)
             case p.CUT_OFF:

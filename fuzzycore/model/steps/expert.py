@@ -1,9 +1,9 @@
 """The last tier of steps, which only systems written by an expert need.
 
-- CURVE: one of the membership functions in CURVES.
+- CURVE: one of the membership functions in `curves`.
 - POINTS: a membership function of straight lines between points.
 - INVERSE: the value at which a monotone membership function has a given degree (Tsukamoto).
-- HEDGE: one of HEDGES, or a power.
+- HEDGE: one of the hedges in `curves`, or a power.
 - FUNCTION: one of FUNCTIONS, for a formula.
 - CLIP: the operand, kept within a range.
 - HOLD: the operand, or its value on the row before where it is missing.
@@ -27,16 +27,9 @@ from fuzzycore.model.program import (
     POINTS,
     VARIANT,
 )
+from fuzzycore.model.steps.curves import curve_degree, curve_inverse, hedged
 from fuzzycore.model.steps.dispatch import each, python_or_compiled, where
 
-CURVES = (
-    *("s", "z", "pi", "sigmoid", "sigmoid difference", "sigmoid product", "two gaussians", "bell"),
-    *("cosine", "concave", "spike", "rising", "falling", "sigmoid excess"),
-)
-_S, _Z, _PI, _SIGMOID, _SIGMOID_DIFFERENCE, _SIGMOID_PRODUCT, _TWO_GAUSSIANS, _BELL = range(8)
-_COSINE, _CONCAVE, _SPIKE, _RISING, _FALLING, _SIGMOID_EXCESS = range(8, len(CURVES))
-HEDGES = ("somewhat", "extremely", "seldom")  # the variant after these is a power
-_SOMEWHAT, _EXTREMELY, _SELDOM = range(len(HEDGES))
 FUNCTIONS = UNARY + BINARY
 _ABS, _SQRT, _EXP, _LOG, _LOG10, _FLOOR, _CEIL, _SIN, _COS, _TAN = range(10)
 _ASIN, _ACOS, _ATAN, _SINH, _COSH, _TANH, _POW, _ATAN2, _MIN, _MAX = range(10, len(FUNCTIONS))
@@ -49,18 +42,19 @@ def expert_step(
     operation, variant, at = step[OPERATION], step[VARIANT], step[AT]
     source, last = operands[step[FIRST]], operands[step[FIRST] + step[COUNT] - 1]
     if operation == CURVE:
-        for row in range(rows):
-            degree = _curve(variant, registers[source, row], numbers, at)
-            registers[out, row] = degree if degree > 0 else 0.0
+        for row in each(rows):
+            value = registers[source, row]
+            degree = curve_degree(variant, value, numbers, at)
+            registers[out, row] = where((degree > 0) & (value == value), degree, 0.0)
     elif operation == POINTS:
         for row in range(rows):
             registers[out, row] = _between_points(registers[source, row], numbers, at, at + 2 * variant - 2)
     elif operation == INVERSE:
-        for row in range(rows):
-            registers[out, row] = _inverse(variant, registers[source, row], numbers[at], numbers[at + 1])
+        for row in each(rows):
+            registers[out, row] = curve_inverse(variant, registers[source, row], numbers[at], numbers[at + 1])
     elif operation == HEDGE:
-        for row in range(rows):
-            registers[out, row] = _hedge(variant, registers[source, row], numbers[at])
+        for row in each(rows):
+            registers[out, row] = hedged(variant, registers[source, row], numbers[at])
     elif operation == CLIP:
         low, high = numbers[at], numbers[at + 1]
         for row in each(rows):
@@ -74,45 +68,6 @@ def expert_step(
     else:
         for row in range(rows):
             registers[out, row] = _function(variant, registers[source, row], registers[last, row])
-
-
-@python_or_compiled
-def _s_curve(value: float, start: float, full: float) -> float:
-    if value >= full or value <= start:
-        return 1.0 if value >= full else 0.0
-    along = (value - start) / (full - start)
-    return 2 * along * along if along <= 0.5 else 1 - 2 * (1 - along) * (1 - along)
-
-
-@python_or_compiled
-def _curve(curve: int, value: float, numbers: np.ndarray, at: int) -> float:
-    """The membership of `value` by the curve at that position in CURVES. Its parameters start at `numbers[at]`."""
-    a, b = numbers[at], numbers[at + 1]
-    if value != value:
-        return 0.0
-    if curve <= _PI:
-        rise = _s_curve(value, a, b) if curve != _Z else _s_curve(-value, -b, -a)
-        return rise * _s_curve(-value, -numbers[at + 3], -numbers[at + 2]) if curve == _PI else rise
-    if curve <= _SIGMOID_PRODUCT or curve == _SIGMOID_EXCESS:
-        left = 1 / (1 + np.exp(-b * (value - a)))
-        if curve == _SIGMOID:
-            return left
-        right = 1 / (1 + np.exp(-numbers[at + 3] * (value - numbers[at + 2])))
-        if curve == _SIGMOID_PRODUCT:
-            return left * right
-        return abs(left - right) if curve == _SIGMOID_DIFFERENCE else left - right
-    distance = (value - a) / b
-    if curve == _TWO_GAUSSIANS:
-        beyond = (value - numbers[at + 2]) / numbers[at + 3]
-        left, right = distance if distance < 0 else 0.0, beyond if beyond > 0 else 0.0
-        return math.exp(-0.5 * (left * left + right * right))
-    if curve == _BELL:
-        return 1 / (1 + abs(distance) ** (2 * numbers[at + 2]))
-    if curve == _COSINE:
-        return 0.5 + 0.5 * math.cos(2 * math.pi * distance) if abs(distance) < 0.5 else 0.0
-    if curve == _CONCAVE:
-        return (b - a) / (2 * b - a - value) if (b - value) * (b - a) > 0 else 1.0
-    return math.exp(-10 * abs(distance))
 
 
 @python_or_compiled
@@ -130,28 +85,6 @@ def _between_points(value: float, numbers: np.ndarray, first: int, last: int) ->
                 degree = numbers[at - 1] + along * (numbers[at + 1] - numbers[at - 1])
             break
     return degree
-
-
-@python_or_compiled
-def _inverse(curve: int, degree: float, a: float, b: float) -> float:
-    """The value at which a monotone term has this degree."""
-    if curve == _SIGMOID:
-        return a - math.log(1 / degree - 1) / b
-    if curve == _CONCAVE:
-        return (a - b) / degree + 2 * b - a
-    along = _hedge(_SELDOM, degree, 0.0) if curve <= _Z else degree
-    return a + (b - a) * along if curve != _Z and curve != _FALLING else b + (a - b) * along
-
-
-@python_or_compiled
-def _hedge(hedge: int, degree: float, power: float) -> float:
-    if hedge == _SOMEWHAT:
-        return np.sqrt(degree)
-    if hedge == _EXTREMELY:
-        return _s_curve(degree, 0.0, 1.0)
-    if hedge == _SELDOM:
-        return np.sqrt(degree / 2) if degree <= 0.5 else 1 - np.sqrt((1 - degree) / 2)
-    return degree**power
 
 
 @python_or_compiled

@@ -1,4 +1,7 @@
-"""The t-norms and s-norms, which serve as AND, OR, implication and aggregation."""
+"""The t-norms and s-norms, which serve as AND, OR, implication and aggregation.
+
+The code exports trace these formulas too (`fuzzycore.io.exports.tracing`), so choices are made with `where`.
+"""
 
 import numpy as np
 
