@@ -84,7 +84,7 @@ def dialects_of(code: str, comments: list[str], blocks: list[Block]) -> Dialects
 def undecided(subject: str) -> InputError:
     """The error for a text that the tools read differently, in a file that could be for either."""
     return InputError(
-        f"Tools disagree on {subject}. The file does not show whose it is, so add the comment "
+        f"Tools disagree on {subject}. The file does not show which it is for, so add the comment "
         "'// written for FuzzyLite' or '// written for jFuzzyLogic'."
     )
 

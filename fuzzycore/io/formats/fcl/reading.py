@@ -158,7 +158,7 @@ def _with_brackets(rule: str, dialects: Dialects) -> str:
             if dialects != {JFUZZYLOGIC}:
                 raise InputError(
                     "jFuzzyLogic reads 'a OR b AND c' as '(a OR b) AND c', and other tools as 'a OR (b AND c)'. "
-                    "The file does not show whose it is, so add brackets."
+                    "The file does not show which it is for, so add brackets."
                 )
             words[starts[-1]] += " ("
             words[at] = f") {words[at]}"
