@@ -6,7 +6,7 @@ does the work. numba is not imported until something is compiled.
 """
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, update_wrapper
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -40,7 +40,8 @@ class _Dispatcher:
 
 def python_or_compiled(function: Function) -> Function:
     """Make a function callable from Python and from compiled code. It rounds the same way in both."""
-    return cast(Function, _Dispatcher(function, lambda compilation: compilation.exact(function)))
+    dispatcher = _Dispatcher(function, lambda compilation: compilation.exact(function))
+    return cast(Function, update_wrapper(dispatcher, function))
 
 
 def _range(*ends: int) -> range:
