@@ -1,10 +1,10 @@
-"""A Python module that needs only the standard library."""
+"""Export a model as a Python module that needs only the standard library."""
 
 from inspect import getsource
 from textwrap import fill
 
 from fuzzycore.data.columns.spellings import (
-    GAPS,
+    MISSING_CELLS,
     NO,
     SERIAL_1970,
     SERIALS,
@@ -27,9 +27,9 @@ _SYNTAX = Syntax(
     infix={"and": "and", "or": "or"},
     calls={name: f"_real(math.{name}, {{}})" for name in UNARY}
     | {name: f"_real(math.{name}, {{}}, {{}})" for name in BINARY}
-    | {"gap": "math.isnan({})", "floor": "(({}) // 1)", "abs": "abs({})", "sample": "{}[at]"}
+    | {"is_missing": "math.isnan({})", "floor": "(({}) // 1)", "abs": "abs({})", "sample": "{}[at]"}
     | {"min": "min({}, {})", "max": "max({}, {})"},
-    gap="math.nan",
+    missing="math.nan",
     infinity="math.inf",
     case=lambda branches, last: "".join(f"{value} if {test} else " for test, value in branches) + last,
 )
@@ -52,7 +52,7 @@ _IMPORTS = {
     "number": [],
 }
 _REAL = '''def _real(function, *arguments):
-    """The function's value, with a gap or infinity where the math module would raise an error."""
+    """The function's value, with NaN or infinity where the math module would raise an error."""
     try:
         return function(*arguments)
     except OverflowError:
@@ -63,7 +63,7 @@ _REAL = '''def _real(function, *arguments):
 _READERS = {
     "number": r"""def _number(cell, words, unit="", decimal=".", pattern=None):
     if not isinstance(cell, str):
-        cell = "" if cell is None or str(cell) in GAPS else float(cell)
+        cell = "" if cell is None or str(cell) in MISSING_CELLS else float(cell)
     if isinstance(cell, str):
         text = " ".join(cell.lower().split())
         if not re.search(r"\d|^[-+]?inf(inity)?$", text) or text in words:
@@ -141,7 +141,11 @@ def write(model: Model) -> str:
         *["import re"] * bool(kinds),
         *(line for kind in kinds for line in _IMPORTS[kind]),
     ]
-    constants = [f"TARGET = {model.target!r}", f"CLASSES = {model.classes!r}", f"GAPS = {GAPS!r}"]
+    constants = [
+        f"TARGET = {model.target!r}",
+        f"CLASSES = {model.classes!r}",
+        f"MISSING_CELLS = {MISSING_CELLS!r}",
+    ]
     constants += [f"YES, NO = {YES!r}, {NO!r}"] * ("category" in kinds)
     constants += [f"TARGETS = {model.targets!r}"] * (len(model.targets) > 1)
     for table in made.tables.values():
@@ -166,7 +170,7 @@ def write(model: Model) -> str:
 
 
 def _reading(cell: Input) -> str:
-    """What the cell's reader takes besides the cell."""
+    """The code for the arguments that the cell's reader takes after the cell itself."""
     notation, missing = cell.notation, tuple(missing_spellings(cell))
     if cell.kind == "category":
         return repr((cell.categories, missing))
