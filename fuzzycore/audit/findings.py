@@ -11,7 +11,7 @@ from fuzzycore.audit.redundancy import redundant_rules
 from fuzzycore.audit.similarity import BOUNDS, neighbours
 from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
-from fuzzycore.model.rule import value_text
+from fuzzycore.model.number_text import value_text
 from fuzzycore.model.text import size_text
 from fuzzycore.model.uncompiled import numpy_first
 from fuzzycore.model.variable import Variable

@@ -84,8 +84,9 @@ class Regions:
         )
 
     def _as_input(self, condition: Condition) -> Condition:
-        """A condition on an output as one on categories, since it tests which term was concluded. Others are
-        unchanged.
+        """A condition on an output as one on categories, since it tests which term was concluded.
+
+        Others are unchanged.
         """
         variable = condition.variable
         if variable.name not in self._outputs:

@@ -88,8 +88,9 @@ class _Cache(FunctionCache):
         return False
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        """Load cached code. numba's own method first imports all that it could compile, SciPy included, which
-        is slow.
+        """Load cached code.
+
+        numba's own method first imports all that it could compile, SciPy included, which is slow.
         """
         rtsys.initialize(context)
         with suppress(OSError):

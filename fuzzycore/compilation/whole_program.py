@@ -63,8 +63,9 @@ class EntryCompiler(InnerCompiler):
     library = _EntryLibrary
 
     def compile_extra(self, function: Any) -> Any:
-        """Compile with the garbage collector off. Scanning the compiler's many objects would add a
-        sixth to the time.
+        """Compile with the garbage collector off.
+
+        Scanning the compiler's many objects would add a sixth to the time.
         """
         collecting = gc.isenabled()
         gc.disable()
@@ -76,8 +77,9 @@ class EntryCompiler(InnerCompiler):
 
 
 def without_literal_arguments(dispatcher: Any) -> Any:
-    """Have constant arguments typed as plain values. Otherwise numba compiles the function again
-    for each constant.
+    """Have constant arguments typed as plain values.
+
+    Otherwise numba compiles the function again for each constant.
     """
     template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda args, keywords: template(tuple(map(unliteral, args)), keywords)

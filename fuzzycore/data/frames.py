@@ -98,8 +98,9 @@ def _from_columns(
 
 
 def _column_names(labels: list[Any], expected: Sequence[str] | None) -> Sequence[str] | None:
-    """A frame's column labels as text. The labels 0, 1 and so on are only positions, and take the
-    `expected` names.
+    """A frame's column labels as text.
+
+    The labels 0, 1 and so on are only positions, and take the `expected` names.
     """
     own = [str(label) for label in labels]
     if any(isinstance(label, str) for label in labels) or (expected and set(expected) <= set(own)):

@@ -46,8 +46,9 @@ class ReadOptions(BaseModel):
                 raise unknown("column", name, columns)
 
     def refuse(self, kind: str, *names: str) -> None:
-        """Refuse these options if they are set. They do not apply to this `kind` of file, which may be the
-        wrong file.
+        """Refuse these options if they are set.
+
+        They do not apply to this `kind` of file, which may be the wrong file.
         """
         for name in names:
             if getattr(self, name) is not None:

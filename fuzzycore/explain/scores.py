@@ -1,4 +1,4 @@
-"""Explanations where rules add to scores, or the strongest wins."""
+"""Explanations of models whose rules add up to the scores, or in which the strongest rule wins."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ import polars as pl
 
 from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
-from fuzzycore.model.rule import number_text, value_text
+from fuzzycore.model.number_text import number_text, value_text
 from fuzzycore.model.variable import Variable
 from fuzzycore.quoting import printable
 
@@ -21,27 +21,47 @@ _ROWS_SHOWN = 20
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Explanation:
-    """Arrays with a line for each row. `default + contributions.sum(axis=1)` gives `scores`.
+    """Why a model predicts what it does for some rows. `Model.explain` gives one, and it prints as text.
 
-    A classifier's `scores` and `contributions` have a last axis for its classes. A regressor's
-    `scores` are its predictions or, under a log link, their logs. Where rules do not add up,
-    `amounts` are their strengths.
+    Where the rules add up, `default + contributions.sum(axis=1)` equals `scores`.
+
+    Attributes
+    ----------
+    model : Model
+        The model that is explained.
+    scores : ndarray of shape (n_rows,), or (n_rows, n_classes) for a classifier
+        The scores behind the predictions. A regressor's are its predictions, or under a log link their logs.
+    firing : ndarray of shape (n_rows, n_rules)
+        Each rule's firing strength, from 0 to 1.
+    amounts : ndarray of shape (n_rows, n_rules)
+        Each rule's firing strength times its weight: what it adds to its score, or else its strength.
+    values : ndarray of shape (n_rows, n_variables)
+        The values of `model.variables`, as the model read them.
+    outside : ndarray of bool, of shape (n_rows, n_variables)
+        Whether a value lies outside the range of the training rows.
+    unseen : ndarray of bool, of shape (n_rows, n_variables)
+        Whether a value is a category or a level that the model does not know.
     """
 
     model: Model
     scores: np.ndarray
-    firing: np.ndarray  # (rows, rules), from 0 to 1
-    amounts: np.ndarray  # (rows, rules): what each rule adds to the score that it concludes on
-    values: np.ndarray  # (rows, variables), as the model read them
-    outside: np.ndarray  # (rows, variables): beyond the range of the training rows
-    unseen: np.ndarray  # (rows, variables): a category or level that training did not see, or hardly ever
+    firing: np.ndarray
+    amounts: np.ndarray
+    values: np.ndarray
+    outside: np.ndarray
+    unseen: np.ndarray
 
     @property
     def default(self) -> np.ndarray | float:
+        """The score that the rules add to: a number, or for a classifier an array with one for each class."""
         return np.array(self.model.default) if self.model.classes else self.model.default[0]
 
     @cached_property
     def contributions(self) -> np.ndarray:
+        """What each rule added, as (rows, rules), or (rows, rules, classes) for a classifier.
+
+        It raises `InputError` for a model whose rules do not add up.
+        """
         if self.model.single_winner or self.model.outputs:
             raise InputError(
                 f"The rules of a {self.model.kind} model do not add up. Use amounts or records()."
@@ -53,30 +73,43 @@ class Explanation:
 
     @cached_property
     def predictions(self) -> np.ndarray:
+        """What `Model.predict` gives for these rows."""
         classes = self.model.classes
         return np.array(classes)[self.scores.argmax(axis=1)] if classes else self.model.responses(self.scores)
 
     @cached_property
     def uncovered(self) -> np.ndarray:
-        """The rows on which no rule fires, so that the default alone answers."""
+        """For each row, whether no rule fires, so that the default alone answers."""
         return np.count_nonzero(self.firing, axis=1) == 0
 
     def flags(self, row: int) -> list[str]:
-        """What a reader should know before trusting the answer for this row."""
+        """What to know before trusting one row's answer: missing, unseen or out-of-range values, or no rule firing.
+
+        Parameters
+        ----------
+        row : int
+            The row's position, from 0.
+
+        Returns
+        -------
+        list of str
+        """
         return list(self._flags.get(range(len(self))[row], ()))
 
     @cached_property
     def _flags(self) -> dict[int, list[str]]:
         found = defaultdict(list)
-        for row, flag in chain(*map(self._oddities, range(len(self.model.variables))), self._fallbacks()):
+        for row, flag in chain(
+            *map(self._flags_on_variable, range(len(self.model.variables))), self._fallbacks()
+        ):
             found[row].append(flag)
         return found
 
-    def _oddities(self, at: int) -> Iterator[tuple[int, str]]:
+    def _flags_on_variable(self, at: int) -> Iterator[tuple[int, str]]:
         variable, values, unseen = self.model.variables[at], self.values[:, at], self.unseen[:, at]
         yield from flagged(unseen, f"{variable.name} has a category that the model does not know")
         yield from flagged(
-            np.isnan(values) & ~unseen, f"{variable.name} is missing{self._gap_note(variable)}"
+            np.isnan(values) & ~unseen, f"{variable.name} is missing{self._missing_note(variable)}"
         )
         if variable.span and self.outside[:, at].any():
             whose = "the training range" if variable.fills_gaps else "its range"
@@ -87,7 +120,7 @@ class Explanation:
                     f"{variable.name} is {value_text(variable, values[row])}, outside {whose} of {span}",
                 )
 
-    def _gap_note(self, variable: Variable) -> str:
+    def _missing_note(self, variable: Variable) -> str:
         if not variable.fills_gaps:
             return ", so no condition on it holds"
         is_read = variable.terms or (self.model.outputs and not variable.is_category)
@@ -97,7 +130,19 @@ class Explanation:
         return flagged(self.uncovered, "no rule fires, so the default answers")
 
     def records(self, first: int = 1) -> Iterator[dict[str, Any]]:
-        """Plain values for each row, numbered from `first`. Its rules come in order of their effect."""
+        """The explanation of each row as plain Python values. Rules come in order of their effect.
+
+        Parameters
+        ----------
+        first : int, default=1
+            The number of the first row.
+
+        Yields
+        ------
+        dict
+            With the keys "row", "prediction", "default", "rules" and "flags". A classifier's also has
+            "probabilities" and "scores".
+        """
         model, labels = self.model, list(map(str, self.model.classes))
         abouts = [{"text": rule.words} | ({"class": rule.label} if labels else {}) for rule in model.rules]
         shares = model.probabilities(self.scores.T).T if labels else self.scores
@@ -122,9 +167,21 @@ class Explanation:
         return np.argsort(-np.abs(self.amounts), axis=1, kind="stable")
 
     def to_frame(self, first: int = 1) -> pl.DataFrame:
-        """A line for each default and each rule that fired. Summed by row and class, they give the scores."""
+        """The explanation as a table, with a line for each default and each rule that fired.
+
+        Summed by row and class, the contributions give the scores.
+
+        Parameters
+        ----------
+        first : int, default=1
+            The number of the first row.
+
+        Returns
+        -------
+        polars.DataFrame
+        """
         model, shape = self.model, (len(self), len(self.model.default))
-        # The defaults stand before the rules, as parts that have no firing.
+        # The defaults come first, treated as rules whose firing strength is NaN.
         firing = np.hstack([np.full(shape, np.nan), self.firing])
         amounts = np.hstack([np.broadcast_to(model.default, shape), self.amounts])
         order = np.hstack([np.broadcast_to(np.arange(shape[1]), shape), self._order + shape[1]])
@@ -149,7 +206,17 @@ class Explanation:
         return pl.DataFrame(columns)
 
     def paragraphs(self, first: int = 1) -> Iterator[str]:
-        """Each row's explanation as text that is safe for a terminal."""
+        """The explanation of each row as text that is safe to print on a terminal.
+
+        Parameters
+        ----------
+        first : int, default=1
+            The number of the first row.
+
+        Yields
+        ------
+        str
+        """
         for record in self.records(first):
             lines = [*self._lines(record), *(f"  ! {flag}" for flag in record["flags"])]
             yield "\n".join(line if line.isprintable() else printable(line) for line in lines)
@@ -195,6 +262,6 @@ def flagged(rows: np.ndarray, flag: str) -> Iterator[tuple[int, str]]:
 
 
 def short(value: float, sign: bool = False) -> str:
-    """Six digits at most."""
+    """The number with at most six significant digits."""
     text = format(value + 0.0, "+.6g" if sign else ".6g")
     return number_text(float(text), sign) if "e" in text else text

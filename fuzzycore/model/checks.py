@@ -1,5 +1,6 @@
-"""The checks that every model must pass, however it was made. Compiled inference relies on them and
-checks nothing.
+"""The checks that every model must pass, however it was made.
+
+Compiled inference relies on them and checks nothing.
 """
 
 from collections import Counter

@@ -1,12 +1,12 @@
-"""The last lines of a model's text, which say how to work out a prediction from the lines above."""
+"""The legend at the end of a printed model, which says how to work out a prediction from the lines above it."""
 
 from collections.abc import Iterator
 from textwrap import fill
 from typing import TYPE_CHECKING
 
 from fuzzycore.model.logic import PRODUCT, Logic
+from fuzzycore.model.number_text import number_text
 from fuzzycore.model.output import Output
-from fuzzycore.model.rule import number_text
 
 if TYPE_CHECKING:
     from fuzzycore.model.model import Model
@@ -20,7 +20,7 @@ _MULTIPLYING = (
 )
 _VOTE = " The class with the highest score wins; softmax gives probabilities."
 _WINNER = (
-    "A class scores as its strongest rule: the firing times the certainty in brackets. "
+    "A class scores as its strongest rule: the firing strength times the certainty in brackets. "
     "The highest score wins; shares of the scores' sum give probabilities."
 )
 
@@ -75,6 +75,7 @@ def legend(model: "Model") -> str:
 
 
 def _words(model: "Model") -> Iterator[object]:
+    """All shapes, hedges and norms that the model uses, among other values that the caller ignores."""
     sampled = {output.name for output in model.outputs if output.is_sampled}
     for rule in model.rules:
         for condition in rule.conditions:
@@ -108,12 +109,12 @@ def _sentences(model: "Model") -> Iterator[str]:
             + "."
         )
     if not model.outputs:
-        yield "That gives a rule's firing."
-        yield "Upper and lower degrees give two firings, whose mean is used." * model.is_type2
+        yield "That gives a rule's firing strength."
+        yield "Upper and lower degrees give two firing strengths, whose mean is used." * model.is_type2
         yield (
             _WINNER
             if model.single_winner
-            else f"A rule adds its amount times its firing.{_VOTE * bool(model.classes)}"
+            else f"A rule adds its amount times its firing strength.{_VOTE * bool(model.classes)}"
         )
         return
     yield "A rule's strength is the degree of its IF part, times any weight after WITH."

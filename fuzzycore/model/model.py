@@ -32,7 +32,17 @@ BATCH_ROWS = 1 << 16
 
 @dataclass(frozen=True)
 class Score:
-    """How well a model does by one measure: estimated for new rows, and on the rows that it learned from."""
+    """How well a model does by one measure.
+
+    Parameters
+    ----------
+    measure : str
+        The measure's name, such as "accuracy".
+    expected : float or None
+        Its estimate for new rows, from validation. None if there was no validation.
+    training : float
+        Its value on the rows that the model learned from.
+    """
 
     measure: str
     expected: float | None
@@ -41,13 +51,38 @@ class Score:
 
 @dataclass(frozen=True, repr=False)
 class Model:
-    """Rules and a default. There is one score for each of `classes` or `outputs`, or else for the target.
+    """A fuzzy rule model: rules and a default. It is immutable.
 
-    Rules add to the default, unless the model has `outputs`, which say how their conclusions combine, or
-    a `single_winner`: then a class scores as its strongest rule, or its default if that is more.
-    `columns` are the training table's inputs in order, which is how an array's columns are named.
-    `inputs` are variables beyond those that conditions test: those of linear terms, or unused ones.
-    With a log `link`, the score is the log of the prediction, so each rule multiplies that by a factor.
+    Get one from an estimator's `model_`, from `fuzzycore.load` or `fuzzycore.parse`, or from a `System`.
+    `str(model)` prints all of it.
+
+    Inference gives one *score* for each class or output, or else one for the target. Each rule adds its
+    weight times its firing strength to the default, unless the model has `outputs` or a `single_winner`.
+
+    Parameters
+    ----------
+    target : str
+        The name of what is predicted. With several outputs, the first one's.
+    classes : tuple of str, bool, int or float
+        A classifier's labels. It is empty for a regressor.
+    default : tuple of float
+        A number for each score: what the rules add to, or the answer where no rule fires.
+    rules : tuple of Rule
+        The rule base.
+    columns : tuple of str
+        The input columns of the training table, in order. An array to predict must have these columns.
+    score : Score, optional
+        How well a learned model does.
+    outputs : tuple of Output, default=()
+        The outputs of a Mamdani, Takagi-Sugeno or Tsukamoto model, each with its aggregation and
+        defuzzification.
+    inputs : tuple of Variable, default=()
+        Input variables besides those that conditions test: those that only linear terms use, and unused ones.
+    single_winner : bool, default=False
+        Whether a class's score is that of its strongest rule, or its default if that is more.
+    link : {"identity", "log"}, default="identity"
+        With "log", an additive regressor's score is the logarithm of its prediction, so each rule multiplies
+        the prediction by a factor.
     """
 
     target: str
@@ -66,7 +101,7 @@ class Model:
 
     @property
     def kind(self) -> str:
-        """additive, vote, winner, singleton, tsk, mamdani or tsukamoto; hybrid if the outputs differ."""
+        """How the rules combine: additive, vote, winner, singleton, tsk, mamdani, tsukamoto, or hybrid for a mix."""
         if not self.outputs:
             return "winner" if self.single_winner else "vote" if self.classes else "additive"
         kinds = {output.kind(self.concluded(output)) for output in self.outputs}
@@ -74,23 +109,37 @@ class Model:
 
     @property
     def is_type2(self) -> bool:
+        """Whether any condition has an interval type-2 term."""
         return any(term.lower for rule in self.rules for each in rule.conditions for term in each.terms)
 
     @property
     def targets(self) -> tuple[str, ...]:
+        """The names of the outputs, or else the target alone."""
         return tuple(output.name for output in self.outputs) or (self.target,)
 
     def concluded(self, output: Output) -> list[Term]:
-        """The terms that the rules conclude about an output, each once."""
+        """The distinct terms in the rules' consequents for one output.
+
+        Parameters
+        ----------
+        output : Output
+            One of `outputs`.
+
+        Returns
+        -------
+        list of Term
+        """
         said = (each.term for rule in self.rules for each in rule.conclusions if each.target == output.name)
         return list(dict.fromkeys(said))
 
     @property
     def n_rules(self) -> int:
+        """The number of rules."""
         return len(self.rules)
 
     @property
     def n_conditions(self) -> int:
+        """The model's size: the sum of its rules' `n_conditions`."""
         return sum(rule.n_conditions for rule in self.rules)
 
     @cached_property
@@ -103,33 +152,87 @@ class Model:
         return tuple(variable for name, variable in used.items() if name not in outputs)
 
     def predict(self, X: Any) -> np.ndarray:
-        """A label or a number for each row of an array, or of a pandas or polars frame.
+        """Predict a class or a number for each row.
 
-        Several outputs come as (rows, outputs). One `UnusualValuesWarning` counts, for each column, the values
-        that are unseen, unreadable or far outside the training range.
+        Parameters
+        ----------
+        X : array or frame of shape (n_rows, n_columns)
+            The columns of a pandas or polars frame, or of a dict, are found by name. An array or a list of
+            rows must have all of `columns`, in that order. Values may be missing.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,), or (n_rows, n_outputs) with several outputs
+
+        Warns
+        -----
+        UnusualValuesWarning
+            If any values are unseen, unreadable or far outside the training range. It counts them by column.
         """
         return self._answers(X, self._predictions)
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The probability of each of `classes`, for each row."""
+        """Predict the probability of each class.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n_rows, n_columns)
+            The rows, as for `predict`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+            The classes are in the order of `classes`.
+        """
         if not self.classes:
             raise InputError(f"This model predicts the number {self.target!r}, so it has no probabilities.")
         return self._answers(X, lambda scores: self.probabilities(scores).T)
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        """Probabilities from scores, both as (classes, rows)."""
+        """Convert a classifier's scores to probabilities: by softmax, or for a single winner as shares of their sum.
+
+        Parameters
+        ----------
+        scores : ndarray of shape (n_classes, n_rows)
+            The scores, as from `infer`.
+
+        Returns
+        -------
+        ndarray of shape (n_classes, n_rows)
+        """
         return scores / scores.sum(axis=0) if self.single_winner else softmax(scores)
 
     def responses(self, scores: np.ndarray) -> np.ndarray:
-        """The numbers that scores stand for: themselves, or their exponentials under a log link."""
+        """Convert a regressor's scores to predictions, by the inverse of its `link`.
+
+        Parameters
+        ----------
+        scores : ndarray
+            The scores, as from `infer`.
+
+        Returns
+        -------
+        ndarray
+            The scores themselves, or their exponentials under a log link.
+        """
         return np.exp(scores) if self.link == "log" else scores
 
     def predict_interval(self, X: Any) -> np.ndarray:
-        """A type-2 regressor's least and greatest prediction, as (rows, 2) or (rows, outputs, 2)."""
+        """Predict the interval of a type-2 regressor: the least and the greatest value that its terms allow.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n_rows, n_columns)
+            The rows, as for `predict`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, 2), or (n_rows, n_outputs, 2) with several outputs
+        """
         if self.classes or not self.is_type2:
             raise InputError("Only a regressor with type-2 terms predicts an interval.")
         unusual = UnusualValues(self)
-        with _pace(X), unusual.counting():
+        with _numpy_first_unless_array(X), unusual.counting():
             values, positions = self._values(X)
             ends = self.infer_bounds(values, positions)[: len(self.default)].transpose(2, 0, 1)
         unusual.add(values, positions, has_far_values=True)
@@ -137,55 +240,169 @@ class Model:
         return ends[:, 0] if len(self.default) == 1 else ends
 
     def infer(self, X: Any, firing: bool = False) -> Inference:
-        """The scores behind the predictions. A frame's columns go by name, an array's by position."""
-        with _pace(X):
+        """Work out the scores behind the predictions.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n_rows, n_columns)
+            The rows, as for `predict`.
+        firing : bool, default=False
+            Whether to keep each rule's firing strength on each row.
+
+        Returns
+        -------
+        Inference
+            With `scores`, `firing` and `covers`.
+        """
+        with _numpy_first_unless_array(X):
             return self.plan.infer(*self._values(X), firing)
 
     def values(self, X: Any) -> np.ndarray:
-        """What each of `variables` is on each row, as (rows, variables)."""
+        """Read the value of each of `variables` from a table.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n_rows, n_columns)
+            The rows, as for `predict`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_variables)
+            A missing value is NaN. A category is its position in the variable's categories, or -1 if it is
+            unseen.
+        """
         from fuzzycore.data.prediction import frame_values
 
         values = plain_values(self.variables, self.columns, X)
         return frame_values(self, X) if values is None else values
 
     def infer_counting(self, X: Any, unusual: UnusualValues) -> Inference:
-        """`infer`, which also counts the values that the model does not know."""
-        with _pace(X), unusual.counting():
+        """Work out the scores of one batch of a table as `infer` does, and count its unusual values.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n_rows, n_columns)
+            The rows, as for `predict`.
+        unusual : UnusualValues
+            The counts so far, which these rows are added to.
+
+        Returns
+        -------
+        Inference
+        """
+        with _numpy_first_unless_array(X), unusual.counting():
             values, positions = self._values(X)
             found = self.plan.infer(values, positions)
         unusual.add(values, positions, found.has_far_values)
         return found
 
     def infer_values(self, values: np.ndarray, positions: np.ndarray, firing: bool = False) -> Inference:
-        """The same from a float64 matrix in which each of `variables` is the column at its position."""
+        """Work out the scores from values that are already numbers.
+
+        Parameters
+        ----------
+        values : ndarray of shape (n_rows, n_columns)
+            Float64 values, coded as the method `values` gives them.
+        positions : ndarray of shape (n_variables,)
+            The column of `values` that holds each of `variables`.
+        firing : bool, default=False
+            Whether to keep each rule's firing strength on each row.
+
+        Returns
+        -------
+        Inference
+        """
         return self.plan.infer(values, positions, firing)
 
     def infer_bounds(self, values: np.ndarray, positions: np.ndarray) -> np.ndarray:
-        """The ends of each score's interval and then of each rule's firing, as (those, 2, rows)."""
+        """Work out the lower and upper bounds of the scores and firing strengths. They differ only with type-2 terms.
+
+        Parameters
+        ----------
+        values : ndarray of shape (n_rows, n_columns)
+            Float64 values, coded as the method `values` gives them.
+        positions : ndarray of shape (n_variables,)
+            The column of `values` that holds each of `variables`.
+
+        Returns
+        -------
+        ndarray of shape (n_scores + n_rules, 2, n_rows)
+        """
         plan = replace(self.plan, outputs=self.plan.bounds, rules=())
         return plan.infer(values, positions).scores.reshape(len(plan.bounds) // 2, 2, len(values))
 
     def continued(self, scores: np.ndarray) -> "Model":
-        """The model for the rows after those with these scores: an output that holds starts from its last."""
+        """The model for the next batch of rows, in which an output that `holds` starts from its last value.
+
+        Parameters
+        ----------
+        scores : ndarray of shape (n_scores, n_rows)
+            The scores of the batch before.
+
+        Returns
+        -------
+        Model
+        """
         if not (scores.size and any(output.holds for output in self.outputs)):
             return self
         last = zip(self.outputs, scores[:, -1].tolist(), self.default, strict=True)
         return replace(self, default=tuple(now if each.holds else start for each, now, start in last))
 
     def explain(self, X: Any) -> "Explanation":
-        """For each row, the rules that fired, what each added, and anything odd about the row."""
+        """Explain each prediction: the rules that fired, what each contributed, and anything unusual about the row.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n_rows, n_columns)
+            The rows, as for `predict`.
+
+        Returns
+        -------
+        Explanation
+            Print it, or read its arrays.
+        """
         from fuzzycore.explain.tables import explain
 
         return explain(self, X)
 
     def export(self, format: str, **options: Any) -> str:
-        """The model as "sql", "python", "c", "markdown", "fll", "fcl" or "fis"."""
+        """Write the model as code, as a document, or in another tool's format.
+
+        Parameters
+        ----------
+        format : {"sql", "python", "c", "markdown", "fll", "fcl", "fis"} or str
+            The format, or `module:function` for a function of your own from a model to text.
+        **options : dict
+            For "sql", `table` names the table to read (default "data"), and `keep` lists columns to pass on.
+            For "c", `name` is the prefix of each symbol (default "model").
+
+        Returns
+        -------
+        str
+
+        Raises
+        ------
+        InputError
+            If the format cannot express this model. The message says what it lacks.
+        """
         from fuzzycore.io.exports import export
 
         return export(self, format, **options)
 
     def plot(self, X: Any = None, figure: Any = None) -> Any:
-        """A matplotlib figure of the rules and terms, over the rows of `X` if it is given."""
+        """Draw the rules and each variable's membership functions with matplotlib.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n_rows, n_columns), optional
+            Rows whose histograms are drawn behind the membership functions.
+        figure : matplotlib.figure.Figure, optional
+            The figure to draw on. By default a new one.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         from fuzzycore.plots.figures import plot_model
 
         return plot_model(self, X, figure)
@@ -196,7 +413,13 @@ class Model:
         return model_html(self)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the model as JSON, which `fuzzycore.load` reads."""
+        """Write the model as JSON, which `fuzzycore.load` reads.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file to write. An existing one is replaced.
+        """
         from fuzzycore.model.storage import to_json
 
         Path(path).write_text(to_json(self), encoding="utf-8")
@@ -209,7 +432,7 @@ class Model:
 
     @cached_property
     def plan(self) -> Plan:
-        """The model as steps over arrays."""
+        """The model as steps over arrays, which is what inference runs."""
         return make_plan(self)
 
     def _values(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -225,7 +448,7 @@ class Model:
         return None if values is None else (values, np.arange(len(self.variables)))
 
     def _answers(self, X: Any, answer: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-        """What `answer` makes of the scores. Beyond that, a long table needs only the memory of one batch."""
+        """Apply `answer` to the scores of `X`. A long table goes in batches, so that it needs little memory."""
         if (plain := self._plain_values(X)) and len(X) <= BATCH_ROWS:
             found = self.plan.infer(*plain)
             if found.has_far_values or (len(X) >= ROWS_TO_JUDGE and np.isnan(X[0]).any()):
@@ -249,12 +472,12 @@ class Model:
 
     @cached_property
     def _positions(self) -> np.ndarray | None:
-        """Where the variables stand in a numeric array, if they can all be taken from it as they are."""
+        """The variables' columns in a numeric array, or None if any variable needs more than the number as it is."""
         if any(variable.reading != "number" or variable.missing_codes for variable in self.variables):
             return None
         return np.array([self.columns.index(variable.column) for variable in self.variables], np.int64)
 
 
-def _pace(X: Any) -> AbstractContextManager[None]:
-    """Arrays are how a service asks again and again, so they take the compiled loop from the first call."""
+def _numpy_first_unless_array(X: Any) -> AbstractContextManager[None]:
+    """A service predicts on arrays again and again, so arrays take the compiled loop from the first call."""
     return nullcontext() if isinstance(X, np.ndarray) else numpy_first()

@@ -24,7 +24,7 @@ class Inference(NamedTuple):
     Attributes
     ----------
     scores : ndarray of shape (n_scores, n_rows)
-        A score for each class or output. A regressor's scores are its predictions.
+        A score for each class or output. `Model.responses` and `Model.probabilities` convert them.
     firing : ndarray of shape (n_rules, n_rows)
         The rules' firing strengths. It has no columns unless they were asked for.
     covers : ndarray of shape (n_rules,)

@@ -1,17 +1,15 @@
-"""Conditions and rules, and the sentences that they print as."""
+"""Fuzzy rules and the conditions of their antecedents, with the sentences that they print as."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
-from math import ceil, exp, floor, inf
+from math import ceil
 from typing import Literal
-
-import numpy as np
 
 from fuzzycore.errors import InputError
 from fuzzycore.model.logic import PRODUCT, Clause, Hedge, Logic, hedge_text
+from fuzzycore.model.number_text import degrees_text, factor_text, number_text, value_text
 from fuzzycore.model.output import Conclusion
-from fuzzycore.model.term import CRISP, PARAMETERS, STRAIGHT, Term
+from fuzzycore.model.term import CRISP, STRAIGHT, Term
 from fuzzycore.model.variable import Variable
 
 Link = Literal["identity", "log"]
@@ -19,87 +17,23 @@ Label = str | bool | int | float
 CATEGORIES_PER_CONDITION = 4
 
 
-def number_text(value: float, sign: bool = False) -> str:
-    """The shortest digits that read back as exactly this number."""
-    write = (
-        np.format_float_positional if value == 0 or 1e-6 <= abs(value) < 1e15 else np.format_float_scientific
-    )
-    return write(value + 0.0, trim="-", sign=sign)
-
-
-def factor_text(score: float) -> str:
-    """What a score stands for under a log link, without the noise that taking its log has left."""
-    return number_text(float(f"{exp(score):.13g}"))
-
-
-def value_text(variable: Variable, value: float) -> str:
-    """A value of the variable as its column would show it: a number, a level, a date or a time of day."""
-    if variable.reading == "ordered":
-        level = min(max(floor(value), 0), len(variable.categories) - 1)
-        rest, name = round(value - level, 12), variable.categories[level]
-        return f"{number_text(rest)} past {name}" if rest else name
-    if variable.reading not in ("date", "hour"):
-        return number_text(value)
-    microseconds = round(
-        Decimal(str(float(value))) * 3_600_000_000 * (24 if variable.reading == "date" else 1)
-    )
-    day, clock = str(np.datetime64(microseconds, "us")).split("T")
-    clock = clock.rstrip("0").removesuffix(".").removesuffix(":00")
-    if variable.reading == "hour":
-        return "24:00" if value == 24 else clock
-    return day if clock == "00:00" else f"{day} {clock}"
-
-
-def crisp_text(term: Term) -> str:
-    """What a constant, linear or formula term works out to."""
-    if term.formula:
-        return term.formula
-    constant, *slopes = term.parameters
-    parts = (
-        f" {'-' if slope < 0 else '+'} {number_text(abs(slope))} * {name}"
-        for slope, name in zip(slopes, term.inputs, strict=True)
-    )
-    return number_text(constant) + "".join(parts)
-
-
-def degrees_text(terms: Sequence[Term], show: Callable[[float], str] = number_text) -> str:
-    """The numbers of one term, or of a run of straight ones. `show` writes a value of their variable."""
-    term, top = terms[0], number_text(terms[0].height)
-    if term.shape in STRAIGHT:
-        corners = term.corners[:2] + terms[-1].corners[2:]
-        start, full, fading, end = (None if abs(corner) == inf else show(corner) for corner in corners)
-        before, after = "below" if start == full else "up to", "above" if fading == end else "from"
-        if start is None:
-            text = f"{top} up to {fading}, 0 {after} {end}" if end else f"{top} everywhere"
-        elif end is None:
-            text = f"0 {before} {start}, {top} from {full}"
-        else:
-            middle = f"at {full}" if full == fading else f"from {full} to {fading}"
-            text = f"0 {before} {start}, {top} {middle}, 0 {after} {end}"
-    else:
-        if term.shape == "points":
-            points = zip(term.parameters[::2], term.parameters[1::2], strict=True)
-            text = ", ".join(f"{number_text(degree)} at {show(value)}" for value, degree in points)
-        elif term.shape in CRISP:
-            text = crisp_text(term)
-        else:
-            named = zip(PARAMETERS[term.shape], term.parameters, strict=True)
-            text = f"{term.shape}: " + ", ".join(
-                f"{name} {(number_text if name.endswith(('width', 'slope')) else show)(number)}"
-                for name, number in named
-            )
-        text += f"; times {top}" * (term.height != 1)
-    if term.lower:
-        return f"upper: {text}; lower: {degrees_text([each.lower or each for each in terms], show)}"
-    return text
-
-
 @dataclass(frozen=True)
 class Condition:
-    """A variable and a run of its terms, or a few of its categories.
+    """One test in a rule's antecedent, such as "age is at least medium" or "ward is east or west".
 
-    `members` are positions among the terms or categories. With `missing`, a gap satisfies the condition.
-    `hedges` shade its degree, outermost first, and `negated` comes on top of them.
+    Parameters
+    ----------
+    variable : Variable
+        The variable that is tested.
+    members : tuple of int, default=()
+        The positions of the variable's terms or categories that satisfy the condition. Several terms must be
+        a run of neighbours with straight membership functions, which act as one trapezoid.
+    missing : bool, default=False
+        Whether a missing value satisfies the condition.
+    negated : bool, default=False
+        Whether NOT applies to the condition, after any hedges.
+    hedges : tuple of str or float, default=()
+        Hedges on its degree, outermost first: "not", "very", "somewhat", "extremely", "seldom" or a power.
     """
 
     variable: Variable
@@ -121,26 +55,29 @@ class Condition:
 
     @property
     def terms(self) -> tuple[Term, ...]:
+        """The terms that the condition names. It is empty for categories."""
         return () if self.variable.is_category else tuple(self.variable.terms[at] for at in self.members)
 
     @property
     def all_hedges(self) -> tuple[Hedge, ...]:
+        """The hedges, with "not" in front if the condition is negated."""
         return ("not", *self.hedges) if self.negated else self.hedges
 
     @property
     def size(self) -> int:
+        """What the condition adds to a model's size: 1, or 1 for every four categories that it names."""
         named = len(self.members) + self.missing
         return ceil(named / CATEGORIES_PER_CONDITION) if self.variable.is_category else 1
 
     @property
     def corners(self) -> tuple[float, ...]:
-        """The trapezoid that a run of terms adds up to."""
+        """The corners of the trapezoid that the condition's run of terms adds up to."""
         terms = self.variable.terms
         return terms[self.members[0]].corners[:2] + terms[self.members[-1]].corners[2:]
 
     @property
     def words(self) -> str:
-        """The condition without its numbers."""
+        """The condition as text, without the numbers of its membership function."""
         names = [self.variable.member_names[member] for member in self.members]
         if not self.variable.is_category and len(names) > 1:
             if self.members[0] == 0:
@@ -162,11 +99,32 @@ class Condition:
 
 @dataclass(frozen=True)
 class Rule:
-    """If its conditions hold, a rule votes with `weight` for the class `label`, or adds it to the target.
+    """A fuzzy rule: IF an antecedent THEN a consequent. Its firing strength is the degree of its antecedent.
 
-    A rule with `conclusions` says instead what outputs are, as strongly as its firing times its `weight`.
-    The conditions are all joined by AND, unless `premise` arranges them. `covers` counts the training rows
-    on which the rule fires at one half or more.
+    A rule without `conclusions` adds its weight times its firing strength to a score. `Rule.concluding` makes
+    the rules of a model with outputs.
+
+    Parameters
+    ----------
+    conditions : tuple of Condition
+        The conditions of the antecedent. They are all joined by AND, unless `premise` is given.
+    target : str
+        The name of what the rule predicts.
+    label : str, bool, int, float or None
+        The class that the rule votes for. It is None for a regressor.
+    weight : float
+        The amount that the rule adds, or its certainty in a single-winner classifier. With `conclusions`, it
+        is a factor on the firing strength.
+    covers : int, default=0
+        The number of training rows on which the firing strength is at least 0.5.
+    conclusions : tuple of Conclusion, default=()
+        The consequents, in a model with outputs.
+    premise : Clause, optional
+        How the conditions are joined, if the antecedent has OR, NOT or brackets.
+    logic : Logic, default=PRODUCT
+        The t-norm for AND, the s-norm for OR, and the implication.
+    link : {"identity", "log"}, default="identity"
+        The link of the rule's model. With "log", the rule prints as multiplying by exp(weight).
     """
 
     conditions: tuple[Condition, ...]
@@ -177,7 +135,7 @@ class Rule:
     conclusions: tuple[Conclusion, ...] = ()
     premise: Clause | None = None
     logic: Logic = PRODUCT
-    link: Link = "identity"  # the model's
+    link: Link = "identity"
 
     @classmethod
     def concluding(
@@ -188,14 +146,35 @@ class Rule:
         premise: Clause | None = None,
         logic: Logic = PRODUCT,
     ) -> "Rule":
+        """Make a rule for a model with outputs, such as a Mamdani or Takagi-Sugeno system.
+
+        Parameters
+        ----------
+        conditions : sequence of Condition
+            The conditions of the antecedent.
+        *conclusions : Conclusion
+            One or more consequents.
+        weight : float, default=1.0
+            A factor on the firing strength.
+        premise : Clause, optional
+            How the conditions are joined, if not all by AND.
+        logic : Logic, default=PRODUCT
+            The t-norm for AND, the s-norm for OR, and the implication.
+
+        Returns
+        -------
+        Rule
+        """
         return cls(tuple(conditions), conclusions[0].target, None, weight, 0, conclusions, premise, logic)
 
     @property
     def clause(self) -> Clause:
+        """The antecedent as a clause: `premise`, or else all conditions joined by AND."""
         return self.premise or Clause("and", tuple(range(len(self.conditions))))
 
     @property
     def n_conditions(self) -> int:
+        """The rule's size: that of its conditions, plus 1 for each slope of a linear consequent that is not 0."""
         if not self.conclusions:
             return sum(condition.size for condition in self.conditions)
         tested = {condition.variable.name: condition.size for condition in self.conditions}
@@ -206,11 +185,12 @@ class Rule:
 
     @property
     def conclusion(self) -> str:
+        """The consequent as text."""
         return self._conclusion(numbers=True)
 
     @property
     def words(self) -> str:
-        """The rule without the numbers behind its words."""
+        """The rule as text, without the numbers of its membership functions."""
         return f"IF {self.premise_text(lambda each: each.words)} THEN {self._conclusion(numbers=False)}"
 
     def _conclusion(self, numbers: bool) -> str:
@@ -225,6 +205,17 @@ class Rule:
         )
 
     def premise_text(self, write: Callable[[Condition], str] = str) -> str:
+        """The antecedent as text.
+
+        Parameters
+        ----------
+        write : callable, default=str
+            Gives the text of one condition. By default that includes the numbers of its membership function.
+
+        Returns
+        -------
+        str
+        """
         return self.clause.text([write(condition) for condition in self.conditions])
 
     def __str__(self) -> str:

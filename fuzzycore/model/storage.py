@@ -1,4 +1,4 @@
-"""The model's JSON file. Reading one checks every field and runs no code."""
+"""Write and read a model's JSON file. Reading checks every field and runs no code."""
 
 import hashlib
 import json
@@ -69,7 +69,8 @@ class _Model(_Stored, _Header):
     link: Link = "identity"
     default: tuple[float | None, ...]
     rules: list[_Rule]
-    checksum: str = ""  # of the rest, as it was when the score and the coverage were measured
+    # A hash of the other fields at the time that the score and the rules' coverage were measured.
+    checksum: str = ""
 
     def expected_checksum(self) -> str:
         content = self.model_dump(mode="json", exclude={"version", "checksum"}, exclude_defaults=True)
@@ -92,11 +93,12 @@ def to_json(model: Model) -> str:
         default=tuple(None if isnan(value) else value for value in model.default),
         rules=[_stored_rule(rule, model) for rule in model.rules],
     )
-    stored.checksum = stored.expected_checksum() if _has_figures(stored) else ""
+    stored.checksum = stored.expected_checksum() if _has_measurements(stored) else ""
     return stored.model_dump_json(indent=1, exclude_defaults=True) + "\n"
 
 
-def _has_figures(stored: _Model) -> bool:
+def _has_measurements(stored: _Model) -> bool:
+    """Whether the file has a score or any rule's coverage, which an edit of the model would make untrue."""
     return stored.score is not None or any(rule.covers for rule in stored.rules)
 
 
@@ -137,7 +139,7 @@ def from_json(text: str | bytes, source: str) -> Model:
                 f"it has format version {header.version}, and this release reads 1 to {VERSION}."
             )
         stored = _Model.model_validate_json(text)
-        if header.version > 1 and _has_figures(stored) and stored.checksum != stored.expected_checksum():
+        if header.version > 1 and _has_measurements(stored) and stored.checksum != stored.expected_checksum():
             log.warning("%s has been edited, so its scores and its rules' coverage no longer hold.", source)
             stored.score = None
             for rule in stored.rules:

@@ -137,8 +137,9 @@ class Term:
 
     @property
     def corners(self) -> tuple[float, ...]:
-        """Where a straight term's membership leaves 0, reaches 1, leaves 1 and is back at 0. Open
-        ends are infinite.
+        """Where a straight term's membership leaves 0, reaches 1, leaves 1 and is back at 0.
+
+        Open ends are infinite.
         """
         if self.shape == "falling":
             return (-inf, -inf, *self.parameters)

@@ -4,7 +4,7 @@ from math import isnan
 from typing import TYPE_CHECKING
 
 from fuzzycore.model.legend import legend
-from fuzzycore.model.rule import degrees_text, factor_text, number_text, value_text
+from fuzzycore.model.number_text import degrees_text, factor_text, number_text, value_text
 
 if TYPE_CHECKING:
     from fuzzycore.model.model import Model, Score
@@ -20,8 +20,9 @@ def score_text(score: "Score") -> str:
 
 
 def default_text(model: "Model") -> str:
+    """What the scores start at, or what each output is where no rule fires."""
     if model.outputs:
-        return "\n".join(map(_fallback_text, model.outputs, model.default))
+        return "\n".join(map(_output_default_text, model.outputs, model.default))
     if not model.classes:
         return f"{model.target} starts at {(factor_text if model.link == 'log' else number_text)(model.default[0])}"
     starts = (
@@ -30,7 +31,7 @@ def default_text(model: "Model") -> str:
     return f"Scores {'are at least' if model.single_winner else 'start at'}: {', '.join(starts)}"
 
 
-def _fallback_text(output: "Output", default: float) -> str:
+def _output_default_text(output: "Output", default: float) -> str:
     value = "missing" if isnan(default) else number_text(default)
     if output.default_strength:
         term = output.default_term
@@ -50,8 +51,8 @@ def _variable_lines(variable: "Variable", peaks: bool) -> list[str]:
         low, high = (value_text(variable, end) for end in variable.span)
         said.append(f"from {low} to {high}")
     said += ["a value outside its range counts as the nearer end"] * variable.clipped
-    gap = f"a gap counts as {value_text(variable, variable.fill)}"
-    said.append(gap if variable.fills_gaps else "no condition holds on a gap")
+    missing = f"a missing value counts as {value_text(variable, variable.fill)}"
+    said.append(missing if variable.fills_gaps else "no condition holds on a missing value")
     lines = [f"    {variable.name}: {'; '.join(said)}"]
     if variable.reading == "ordered":
         lines.append(f"        its levels are 1 apart: {' < '.join(variable.categories)}")
@@ -60,8 +61,8 @@ def _variable_lines(variable: "Variable", peaks: bool) -> list[str]:
 
 def notation_lines(model: "Model") -> list[str]:
     """The unit and the codes for a missing value of each column that has any."""
-    remarks = {each.column: each.notation.phrases for each in model.variables if each.notation}
-    return [f"{column}: {'; '.join(said)}" for column, said in remarks.items() if said]
+    phrases = {each.column: each.notation.phrases for each in model.variables if each.notation}
+    return [f"{column}: {'; '.join(said)}" for column, said in phrases.items() if said]
 
 
 def size_text(model: "Model") -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from fuzzycore.errors import InputError, UnusualValuesWarning
 from fuzzycore.model.notes import notes_are_held
-from fuzzycore.model.rule import value_text
+from fuzzycore.model.number_text import value_text
 from fuzzycore.model.variable import Variable
 
 if TYPE_CHECKING:
@@ -46,8 +46,9 @@ class UnusualValues:
         self._examples.setdefault((column, what), example)
 
     def add(self, values: np.ndarray, positions: np.ndarray, has_far_values: bool) -> None:
-        """Count a batch's rows and its far out-of-range values. `positions` gives each variable's
-        column in `values`.
+        """Count a batch's rows and its far out-of-range values.
+
+        `positions` gives each variable's column in `values`.
         """
         self.rows += len(values)
         for variable, at in zip(self.model.variables, positions.tolist(), strict=True):

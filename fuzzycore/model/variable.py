@@ -104,9 +104,7 @@ class Variable:
 
     @property
     def is_partition(self) -> bool:
-        """Whether the terms are a strong fuzzy partition, as `partition` makes one, and so follow
-        from their peaks.
-        """
+        """Whether the terms are a strong fuzzy partition, as `partition` makes one from their peaks."""
         shapes = ["falling", *["triangle"] * (len(self.terms) - 2), "rising"]
         if [term.shape for term in self.terms] != shapes:
             return False

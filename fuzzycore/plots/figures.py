@@ -15,7 +15,7 @@ from fuzzycore.data.frames import as_frame
 from fuzzycore.decision.front import Front
 from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
-from fuzzycore.model.rule import value_text
+from fuzzycore.model.number_text import value_text
 from fuzzycore.model.text import default_text, size_text
 from fuzzycore.model.uncompiled import numpy_first
 from fuzzycore.model.variable import Variable

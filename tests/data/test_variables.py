@@ -17,7 +17,8 @@ from fuzzycore.data.columns.values import variable_matrix, variable_values
 from fuzzycore.data.frames import as_series
 from fuzzycore.data.options import ReadOptions
 from fuzzycore.model.model import Model
-from fuzzycore.model.rule import Condition, Rule, value_text
+from fuzzycore.model.number_text import value_text
+from fuzzycore.model.rule import Condition, Rule
 from fuzzycore.model.variable import Variable, partition
 
 ROWS = np.arange(200)

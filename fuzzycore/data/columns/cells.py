@@ -31,8 +31,9 @@ _ROWS_FOR_STREAMING = 100_000
 
 
 def sample(rows: Rows, size: int) -> Rows:
-    """At most `size` rows, the same ones on every call. They are random, since every n-th row could
-    follow a cycle.
+    """At most `size` rows, the same ones on every call.
+
+    They are random, since every n-th row could follow a cycle.
     """
     if len(rows) <= size:
         return rows

@@ -45,8 +45,9 @@ class Chunks(ABC):
         return self.spread(_Work(self, work, list(dict.fromkeys(columns))), self.count)
 
     def interpreted(self, rows: pl.DataFrame, target: str) -> Table:
-        """A sample of the rows as a training table. The target is not converted, so that it stays as the
-        chunks have it.
+        """A sample of the rows as a training table.
+
+        The target is not converted, so that it stays as the chunks have it.
         """
         table = interpret(pl.DataFrame([column for column in rows if column.name != target]), ReadOptions())
         columns = [rows[name] if name == target else table.frame[name] for name in rows.columns]

@@ -115,8 +115,9 @@ def _header(rows: Sequence[Row]) -> int:
 
 
 def _is_data(names: Row) -> bool:
-    """Whether a supposed header is mostly numbers. Rising numbers, such as years or wavelengths, do
-    count as names.
+    """Whether a supposed header is mostly numbers.
+
+    Rising numbers, such as years or wavelengths, do count as names.
     """
     numbers = [name for name in names if _is_number(name)]
     values = (
@@ -127,8 +128,9 @@ def _is_data(names: Row) -> bool:
 
 
 def _is_units(row: Row, below: Sequence[Row], is_strict: bool) -> bool:
-    """Whether `row` has words above the columns of numbers, and no numbers. With `is_strict` they must be
-    known units.
+    """Whether `row` has words above the columns of numbers, and no numbers.
+
+    With `is_strict` they must be known units.
     """
     below = [other for other in below[:20] if len(other) == len(row) and filled(other)]
     if not below or not _is_words(row):

@@ -6,15 +6,11 @@ starts `size, cm;weight, kg` and has decimal commas, and so would misread it in 
 
 import re
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fuzzycore.data.readers.layout import HEAD_ROWS, Row, filled
-
-if TYPE_CHECKING:
-    pass
 from fuzzycore.data.readers.csv_by_lines import csv_reader
+from fuzzycore.data.readers.layout import HEAD_ROWS, Row, filled
 
 # A single column of numbers with decimal commas. It would otherwise pass for a title above two columns.
 _ONE_SERIES = re.compile(r"[^,;\t|\r\n]+([\r\n]++(-?\d[\d.]*+(,\d++)?|NA))++\s*")

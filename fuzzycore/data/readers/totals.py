@@ -145,8 +145,9 @@ class _Sums:
         ] * is_next
 
     def _next_total(self, start: int) -> int | None:
-        """The first row that is the sum of all rows from `start` up to it. It looks four times as
-        far in each round.
+        """The first row that is the sum of all rows from `start` up to it.
+
+        It looks four times as far in each round.
         """
         length = 64
         while start + length // 4 < self.height or length == 64:
@@ -163,8 +164,9 @@ class _Sums:
         return np.array([each.slice(start, end - start).cast(pl.Float64).to_numpy() for each in self.columns])
 
     def _shows_sum(self, values: np.ndarray, sums: np.ndarray, largest: np.ndarray) -> np.ndarray:
-        """Where a value equals its sum and is also clearly larger than each part. Only that is
-        evidence of a total.
+        """Where a value equals its sum and is also clearly larger than each part.
+
+        Only that is evidence of a total.
         """
         size = np.abs(values)
         return (np.abs(values - sums) <= self.tolerance * size) & (size > largest * 1.01)

@@ -22,8 +22,9 @@ from fuzzycore.encoding.forms.variation import AggregatingVariation
 from fuzzycore.encoding.layout import CONDITIONS, OUTPUT, WEIGHT, Space, split
 from fuzzycore.encoding.variation import Variation
 from fuzzycore.model.model import Model
+from fuzzycore.model.number_text import value_text
 from fuzzycore.model.rounding import round_to
-from fuzzycore.model.rule import Condition, value_text
+from fuzzycore.model.rule import Condition
 from fuzzycore.model.term import Term
 from fuzzycore.model.variable import Variable
 from fuzzycore.training.aggregation import WIDTH_UNIT

@@ -25,8 +25,9 @@ def defuzzified(
     numbers: np.ndarray,
     samples: np.ndarray,
 ) -> Expression:
-    """The expression for a DEFUZZIFY step. Adds a table with each sample's number and each term's
-    membership there.
+    """The expression for a DEFUZZIFY step.
+
+    Adds a table with each sample's number and each term's membership there.
     """
     start, width, count, aggregation, first = numbers[:SET_NUMBERS].tolist()
     said = numbers[SET_NUMBERS : SET_NUMBERS + 2 * len(strengths)].reshape(-1, 2).astype(int).tolist()

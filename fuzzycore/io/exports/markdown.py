@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from fuzzycore.model.legend import legend
 from fuzzycore.model.model import Model
-from fuzzycore.model.rule import value_text
+from fuzzycore.model.number_text import value_text
 from fuzzycore.model.text import default_text, notation_lines, score_text, size_text
 from fuzzycore.model.variable import Variable
 from fuzzycore.quoting import printable

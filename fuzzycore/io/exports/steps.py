@@ -49,8 +49,9 @@ class Steps:
         self._counts: dict[str, int] = defaultdict(int)
 
     def step(self, stem: str, expression: Expression, note: str = "", is_new: bool = False) -> str:
-        """Add a step named `stem` plus a number, and return its name. An equal earlier step is reused, unless
-        `is_new`.
+        """Add a step named `stem` plus a number, and return its name.
+
+        An equal earlier step is reused, unless `is_new`.
         """
         if is_new or expression not in self._names:
             self._counts[stem] += 1

@@ -24,7 +24,7 @@ from fuzzycore.io.formats.syntax import (
 from fuzzycore.io.formats.system import System
 from fuzzycore.model.logic import Logic
 from fuzzycore.model.model import Model
-from fuzzycore.model.rule import number_text
+from fuzzycore.model.number_text import number_text
 from fuzzycore.model.term import CRISP, Term
 from fuzzycore.model.variable import Variable
 

@@ -9,7 +9,7 @@ from fuzzycore.io.formats.arithmetic import infix
 from fuzzycore.io.formats.shapes import linear_numbers, linear_term, make_term, unsigned_widths
 from fuzzycore.io.formats.syntax import choice, numbers, spelling
 from fuzzycore.model.formula import BINARY, UNARY, parse_formula
-from fuzzycore.model.rule import number_text
+from fuzzycore.model.number_text import number_text
 from fuzzycore.model.term import PARAMETERS, Term
 
 FUZZYLITE = {

@@ -16,8 +16,9 @@ _RESERVED = frozenset((
 
 
 def simple_name(name: str, taken: set[str], keywords: Collection[str] = ()) -> str:
-    """A name of ASCII letters, digits and underscores that is no keyword and not in `taken`. It is
-    added to `taken`.
+    """A name of ASCII letters, digits and underscores that is no keyword and not in `taken`.
+
+    It is added to `taken`.
     """
     letters = unicodedata.normalize("NFKD", re.sub(r"(?<!\w)-(?=\d)", "minus ", name))
     stem = "_".join(re.findall("[A-Za-z0-9_]+", letters.encode("ascii", "ignore").decode())) or "unnamed"

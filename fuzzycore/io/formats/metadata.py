@@ -11,7 +11,8 @@ from typing import Any
 
 from fuzzycore.io.formats.syntax import at_line, expected, number, numbered_lines, numbers, whole_number
 from fuzzycore.io.formats.system import Span, System
-from fuzzycore.model.rule import Rule, number_text
+from fuzzycore.model.number_text import number_text
+from fuzzycore.model.rule import Rule
 
 _COMMENT = re.compile(
     r"(?:[#%]|//) fuzzy-islands: the "

@@ -163,8 +163,9 @@ class Sentence:
         return self._condition()
 
     def _hedged(self, find: Callable[[], Found]) -> tuple[tuple[Hedge, ...], Found]:
-        """Read hedges until `find` finds something. It is tried first, so that a term named "very
-        low" has no hedge.
+        """Read hedges until `find` finds something.
+
+        It is tried first, so that a term named "very low" has no hedge.
         """
         hedges: list[Hedge] = []
         while not (found := find()):

@@ -10,8 +10,8 @@ from fuzzycore.decision.front import Front
 from fuzzycore.decision.pick import knee
 from fuzzycore.encoding.layout import HIGH, HOME, LOW
 from fuzzycore.errors import InputError
+from fuzzycore.model.number_text import degrees_text, value_text
 from fuzzycore.model.rounding import round_to
-from fuzzycore.model.rule import degrees_text, value_text
 from fuzzycore.model.term import Term
 from fuzzycore.model.variable import Variable
 from fuzzycore.tasks.mining.records import Records

@@ -12,7 +12,8 @@ from fuzzycore.io.exports.formula import formula
 from fuzzycore.io.exports.steps import Input
 from fuzzycore.model.legend import legend
 from fuzzycore.model.model import Model
-from fuzzycore.model.rule import Rule, value_text
+from fuzzycore.model.number_text import value_text
+from fuzzycore.model.rule import Rule
 from fuzzycore.model.term import CRISP
 from fuzzycore.model.text import default_text, size_text
 from fuzzycore.model.variable import Variable

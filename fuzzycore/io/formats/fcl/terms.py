@@ -11,7 +11,7 @@ from fuzzycore.io.formats.fuzzylite_terms import read_fuzzylite, write_fuzzylite
 from fuzzycore.io.formats.shapes import FAR, make_term, never_negative, unsigned_widths
 from fuzzycore.io.formats.syntax import expected, number, numbers, shown
 from fuzzycore.model.formula import Expression, parse_formula
-from fuzzycore.model.rule import number_text
+from fuzzycore.model.number_text import number_text
 from fuzzycore.model.term import CRISP, STRAIGHT, Term
 
 _CALL = re.compile(r"\b[A-Za-z]\w*(?= ?\()")

@@ -21,8 +21,9 @@ from fuzzycore.io.formats.metadata import metadata_comment
 from fuzzycore.io.formats.syntax import spelling
 from fuzzycore.model.logic import Clause
 from fuzzycore.model.model import Model
+from fuzzycore.model.number_text import number_text
 from fuzzycore.model.output import Output
-from fuzzycore.model.rule import Rule, number_text
+from fuzzycore.model.rule import Rule
 from fuzzycore.model.variable import Variable
 
 Lines = list[str]

@@ -18,8 +18,9 @@ from fuzzycore.io.formats.syntax import (
 )
 from fuzzycore.model.logic import Clause
 from fuzzycore.model.model import Model
+from fuzzycore.model.number_text import number_text
 from fuzzycore.model.output import Output
-from fuzzycore.model.rule import Condition, Rule, number_text
+from fuzzycore.model.rule import Condition, Rule
 from fuzzycore.model.term import Term
 from fuzzycore.model.variable import Variable
 
