@@ -87,7 +87,7 @@ def controller():
 
 
 def speed(peers):
-    model, bench, rows = controller(), Bench(make_job({"plant": "dc-motor"})), []
+    model, bench, rows = controller(), Bench(make_job({"plant": "dc-motor"}).task_options), []
     for count in (1, 16):
         scenarios = bench.plant.draw(Sampler(count, 0))
         respond = partial(bench.respond, model, scenarios)

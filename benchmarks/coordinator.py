@@ -50,7 +50,7 @@ def recorded(job: Job) -> list[list[Outcome]]:
 
     task = load_task(job)
     task.prepare()
-    Driver(Coordinator(job, task), Ledger(), Stop(), None).drive(Recorder(task))
+    Driver(Coordinator(job.search_options, task), Ledger(), Stop(), None).drive(Recorder(task))
     return outcomes
 
 
@@ -113,7 +113,7 @@ class Alias:
 def driving_seconds(job: Job, runtime: object, **changes: int) -> float:
     """The CPU time of this process, in all its threads, for each epoch."""
     job = job.model_copy(update=changes)
-    driver = Driver(Coordinator(job, load_task(job)), Ledger(), Stop(), None)
+    driver = Driver(Coordinator(job.search_options, load_task(job)), Ledger(), Stop(), None)
     began = time.process_time()
     driver.drive(runtime)
     return (time.process_time() - began) / job.epochs
@@ -185,7 +185,7 @@ def workers(folder: Path) -> str:
     """The epochs that one worker finishes in a minute are then given to two. The ledger counts once one is up."""
     job, runs = job_on(folder, 20_000, time=60), []
     for count in (1, 2):
-        driver = Driver(Coordinator(job, load_task(job)), Ledger(), Stop(), None)
+        driver = Driver(Coordinator(job.search_options, load_task(job)), Ledger(), Stop(), None)
         driver.coordinator.task.prepare()
         began = time.perf_counter()
         driver.search()

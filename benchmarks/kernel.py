@@ -34,7 +34,8 @@ def each_takes(function, candidates):
 
 def ours(table, rng):
     """Every candidate has its own terms, whose memberships are part of the time."""
-    task = learning_task(Table(table), make_job({"target": table.columns[-1]}))
+    job = make_job({"target": table.columns[-1]})
+    task = learning_task(Table(table), job.task_options, job.search_options)
     breeder, genomes = task.learner.breeder(None), []
     while len(genomes) < CANDIDATES:
         genome = rng.uniform(*task.bounds())

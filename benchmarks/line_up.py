@@ -38,7 +38,8 @@ def tested_front(path, seed, setup):
     train, test = split(path, seed)
     options = {"target": train.columns[-1], "task": path.parent.name, "seed": seed, "folds": 1, "workers": 1}
     job = make_job(options | {"epochs": 8, "max_conditions": LARGEST} | setup)
-    search(coordinator := Coordinator(job, learning_task(Table(train), job)))
+    task = learning_task(Table(train), job.task_options, job.search_options)
+    search(coordinator := Coordinator(job.search_options, task))
     learner, archive = coordinator.task.learner, coordinator.state.archives[0].members
     truth, loss = (
         learner.examples.target.truth(test),

@@ -55,9 +55,9 @@ def run_ours(maker, size, seed):
         {"problem": maker[0], "arguments": maker[1], "front_size": size, "seed": seed, "workers": 1}
     )
     task = load_task(job)
-    plan = Coordinator(job, task).plan
+    plan = Coordinator(job.search_options, task).plan
     epochs = 1 + (EVALUATIONS // (plan.population * plan.main) - 1) // plan.generations
-    coordinator = TimedCoordinator(job.model_copy(update={"epochs": epochs}), task)
+    coordinator = TimedCoordinator(job.search_options.model_copy(update={"epochs": epochs}), task)
     search(coordinator)
     assert coordinator.state.history[-1].evaluations <= EVALUATIONS
     return np.array(

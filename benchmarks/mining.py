@@ -32,7 +32,7 @@ from islands import FuzzyRuleMiner, FuzzySubgroupMiner
 from islands.archipelago.coordinator import Coordinator
 from islands.archipelago.driver import search
 from islands.service.job import Job
-from islands.service.tasks.mining import association_task
+from islands.service.tasks.mining import associations_in
 
 TABLES = ("pima", "german", "vehicle", "wdbc", "segment", "phoneme", "ring", "penbased", "magic")
 # For each table, the longest association rules and subgroups that can be enumerated in a second or two.
@@ -81,7 +81,7 @@ def all_rules(task: Patterns, conclusion: int) -> np.ndarray:
 
 def recovered(task: Patterns, job: Job) -> float:
     """The archives' hypervolume over that of all rules, with the same measures on the same rows."""
-    coordinator = Coordinator(job, task)
+    coordinator = Coordinator(job.search_options, task)
     search(coordinator)
     reference = [0, 0, 0, job.longest_rule + 2][: len(task.objectives)]
     fronts = [
@@ -100,13 +100,13 @@ def exhaustive(data: Path) -> Iterator[list[str]]:
     for name, (rules, groups) in ENUMERABLE.items():
         frame, _ = load(data, name)
         job = Job(task="associations", longest_rule=rules, workers=1)
-        first = recovered(association_task(TableRecords(Table(frame)), job)[0], job)
+        first = recovered(associations_in(TableRecords(Table(frame)), job.task_options)[0], job)
         job = Job(task="subgroups", target="class", longest_rule=groups, workers=1)
         yield [
             name,
             f"{first:.2%}",
             str(rules),
-            f"{recovered(Subgroups(Table(frame), job), job):.2%}",
+            f"{recovered(Subgroups(Table(frame), job.task_options), job):.2%}",
             str(groups),
         ]
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from islands.cli import COMMANDS
-from islands.cli.flags import Flag, command_of, fields_of
+from islands.cli.flags import Flag, command_of, flattened
 from islands.service.job import Job
-from islands.service.tasks.catalogue import FOR_EVERY_TASK, TASKS
+from islands.service.tasks.catalogue import FOR_EVERY_TASK, TASKS, own_options
 
 PAGE = Path(__file__).with_name("reference.md")
 COMMANDS_TEXT = """# Commands and options
@@ -48,6 +48,10 @@ def table(header, rows):
     return "".join(f"| {' | '.join(cell.replace('|', chr(92) + '|') for cell in line)} |\n" for line in lines)
 
 
+def of_job(*names):
+    return {name: Job.model_fields[name] for name in names}
+
+
 def commands():
     for name, command in COMMANDS.items():
         needed = [each for each in PARAMETERS[name] if each.required]
@@ -57,8 +61,8 @@ def commands():
 
 def own_flags():
     """Those that are not a task's, each with the commands that share it."""
-    of_jobs = {Flag(key, field).names[0] for key, field, _ in fields_of(Job)}
-    reading = {Flag(key, field).names[0] for key, field, _ in fields_of(Job, ["read"])}
+    of_jobs = {Flag(key, field).names[0] for key, field, _ in flattened(Job.model_fields)}
+    reading = {Flag(key, field).names[0] for key, field, _ in flattened(of_job("read"))}
     found = {}
     for name, parameters in PARAMETERS.items():
         described = of_jobs if name in [command for *_, command in SECTIONS[:-1]] else reading
@@ -68,15 +72,15 @@ def own_flags():
     return [(", ".join(names), f"`{flag}`", help) for (flag, help), names in found.items()]
 
 
-def keys(names, command, meanings):
+def keys(fields, command):
     flags = {each.opts[0]: each for each in PARAMETERS[command] if each.param_type_name == "option"}
     rows = []
-    for key, field, _ in fields_of(Job, names):
+    for key, field, _ in flattened(fields):
         flag = flags.get(Flag(key, field).names[0])
         flag = flag if flag and flag.name == key.replace(".", "__") else None
         default = field.default if isinstance(field.default, bool | int | float | str) else ""
         typed = f"`{' '.join(filter(None, [flag.opts[0], flag.metavar]))}`" if flag else ""
-        rows.append((f"`{key}`", typed, str(default).lower(), meanings.get(key, field.description or "")))
+        rows.append((f"`{key}`", typed, str(default).lower(), field.description))
     return table(["key", "flag", "default", "meaning"], rows)
 
 
@@ -84,16 +88,21 @@ def text():
     assert {task for _, tasks, _ in SECTIONS for task in tasks} == TASKS.keys()
     parts = [COMMANDS_TEXT, table(["command", "what it does"], commands())]
     parts += [FLAGS_TEXT, table(["commands", "flag", "meaning"], own_flags())]
-    parts += [JOB_TEXT, "### Every task\n", keys(FOR_EVERY_TASK, "fit", {})]
+    parts += [JOB_TEXT, "### Every task\n", keys(of_job(*FOR_EVERY_TASK), "fit")]
     for title, examples, command in SECTIONS:
-        tasks, entry = list(examples), TASKS[next(iter(examples))]
+        tasks, options = (
+            list(examples),
+            {key: field for task in examples for key, field in own_options(task).items()},
+        )
         named = " or ".join(f'`task = "{task}"` ([example](../examples/{examples[task]}))' for task in tasks)
         opening = f"{named}. The command is `islands {command}`."
-        if alone := [f"`{key}`" for key in entry.options if key not in TASKS[tasks[-1]].options]:
-            opening += f" Only {tasks[0]} takes {' and '.join(alone)}."
-        own = [key for key in entry.options if key != "read"]
-        parts += [f"### {title}\n\n{opening}\n", keys(own, command, entry.meanings)]
-    parts += ["### Reading a table\n\nFor each task that has a `table`.\n", keys(["read"], "fit", {})]
+        shared = set(options).intersection(*map(own_options, tasks))
+        for task in tasks:
+            if alone := [f"`{key}`" for key in own_options(task) if key not in shared]:
+                opening += f" Only {task} takes {' and '.join(alone)}."
+        options.pop("read", None)
+        parts += [f"### {title}\n\n{opening}\n", keys(options, command)]
+    parts += ["### Reading a table\n\nFor each task that has a `table`.\n", keys(of_job("read"), "fit")]
     return "\n".join(parts)
 
 

@@ -58,7 +58,7 @@ class SearchEstimator(BaseEstimator):
     @contextmanager
     def _searched(self, job: Job, task: Task) -> Iterator[None]:
         """Sets `front_` and `n_epochs_`, and lets the block set what follows from them."""
-        coordinator = Coordinator(job, task)
+        coordinator = Coordinator(job.search_options, task)
         complete = search(coordinator)
         self.front_, self.n_epochs_ = coordinator.front(), coordinator.epoch
         yield

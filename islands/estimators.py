@@ -83,7 +83,7 @@ class _FuzzyEstimator(SearchEstimator):
                 roles[role] = _under_a_new_name(as_series(values, name), name, frame)
         job = self._job(**{role: column.name for role, column in roles.items()})
         table = self._interpreted(frame, roles, job.read)
-        with self._searched(job, learning_task(table, job, inputs)):
+        with self._searched(job, learning_task(table, job.task_options, job.search_options, inputs)):
             self.model_ = self.front_[self.front_.pick]
             self.expected_score_ = self.model_.score.expected
         return self

@@ -20,7 +20,7 @@ from fuzzycore.tasks.mining.records import Records, TableRecords
 from fuzzycore.tasks.mining.subgroups import Subgroups
 from islands.base_estimator import SearchEstimator
 from islands.service.job import Job
-from islands.service.tasks.mining import association_task, lists_purchases, records_of
+from islands.service.tasks.mining import associations_in, records_of
 
 _TYPES = {"rule": pl.String, "conclusion": pl.String} | dict.fromkeys(
     ("length", "covers", "dominated"), pl.Int64
@@ -79,23 +79,24 @@ class FuzzyRuleMiner(_Miner):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """`X` is a table or, with `baskets`, a list of baskets: lists of items, or dicts of their quantities."""
-        self._fitted_job, self._columns = self._job(), None
+        job = self._job()
+        self._options, self._columns = job.task_options, None
         records = self._records(X, is_training=True)
-        task, partitions = association_task(records, self._fitted_job)
+        task, partitions = associations_in(records, self._options)
         self.partitions_ = partitions and _table(partitions, X, picked=True)
         columns = records.frame.columns if isinstance(records, TableRecords) else None
-        return self._search(self._fitted_job, task, X, columns)
+        return self._search(job, task, X, columns)
 
     def _records(self, X: Any, is_training: bool = False) -> Records:
-        if self._fitted_job.baskets and not lists_purchases(self._fitted_job):
+        if self._options.baskets and not self._options.lists_purchases:
             if hasattr(X, "columns"):
                 raise InputError("A table of purchases needs `basket` and `item`. `baskets` is for lists.")
             return from_lists(X)
         frame = as_frame(X, self._columns)
         if not is_training:
-            return records_of(Table(frame), self._fitted_job)
-        self._fitted_job = self._fitted_job.matched_to(frame.columns)
-        return records_of(interpret(frame, self._fitted_job.read), self._fitted_job)
+            return records_of(Table(frame), self._options)
+        self._options = self._options.matched_to(frame.columns)
+        return records_of(interpret(frame, self._options.read), self._options)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -122,4 +123,4 @@ class FuzzySubgroupMiner(_Miner):
                 raise InputError(f"X has {frame.height} rows, but {name} has {len(column)}.")
             frame = frame.hstack([column])
         job = self._job(target=name)
-        return self._search(job, Subgroups(interpret(frame, job.read, name), job), X, columns)
+        return self._search(job, Subgroups(interpret(frame, job.read, name), job.task_options), X, columns)

@@ -1,6 +1,6 @@
 """The methods by name, and the options that each takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from inspect import signature
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from fuzzycore.errors import InputError, unknown
 from fuzzycore.methods import associative, direct, gradient, rulesets, scatter, thrift
 from fuzzycore.methods.recipe import Recipe
 from fuzzycore.model.model import Model
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 
 Maker = Callable[..., Model | Recipe]
 
@@ -53,14 +53,17 @@ class Method(NamedTuple):
     def recipe(self) -> type[Recipe] | None:
         return self.maker if isinstance(self.maker, type) and issubclass(self.maker, Recipe) else None
 
-    def settled(self, settings: Settings) -> Settings:
+    def settled(self, settings: SupervisedOptions) -> SupervisedOptions:
         """A search with one result has nothing to pick, so one held-out part is enough to validate it."""
         once = self.recipe and not self.recipe.trades and not settings.folds
         return settings.model_copy(update={"folds": 1}) if once else settings
 
 
-def choose_method(settings: Settings) -> Method:
-    """The method that the settings name. Any setting that it would not honour is refused."""
+def choose_method(settings: SupervisedOptions, search_options: Iterable[str] = ()) -> Method:
+    """The method that the settings name. It refuses any of them, or of the search's, that it would not honour.
+
+    `search_options` are the names of those that the user has set.
+    """
     if settings.method is None:
         raise InputError("Options of a method are given, but no method. Name one.")
     if (name := settings.method.lower()) not in METHODS:
@@ -69,7 +72,8 @@ def choose_method(settings: Settings) -> Method:
     taken = _FOR_ALL | (_FOR_SEARCHES if method.recipe else set())
     if method.recipe and method.recipe.trades:
         taken.add("front_size")
-    if given := [key for key in settings.model_dump(exclude_defaults=True) if key not in taken]:
+    changed = dict.fromkeys([*settings.model_dump(exclude_defaults=True), *search_options])
+    if given := [key for key in changed if key not in taken]:
         raise InputError(
             f"The method {name} does not take {', '.join(given)}. Leave that unset, or the method."
         )

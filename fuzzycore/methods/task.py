@@ -14,7 +14,7 @@ from fuzzycore.methods.rows import Rows
 from fuzzycore.model.model import Model
 from fuzzycore.tasks.supervised.examples import Examples
 from fuzzycore.tasks.supervised.learner import Learner
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.results import Conclusion
 from fuzzycore.tasks.supervised.scoring import choose_measure
 from fuzzycore.tasks.supervised.target import check_magnitude
@@ -55,7 +55,7 @@ class MethodTask(Task):
     front_size = 40
     least_gain = 0.02
 
-    def __init__(self, method: Method, examples: Examples, settings: Settings) -> None:
+    def __init__(self, method: Method, examples: Examples, settings: SupervisedOptions) -> None:
         _check_target(method, examples)
         check_magnitude(examples.truth, f"The method {method.name}")
         most_rows = (method.recipe or Recipe).most_rows

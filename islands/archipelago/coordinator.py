@@ -16,11 +16,11 @@ from fuzzycore.tasks.task import BREACH, Members, Stage, Task
 from islands.algorithms.normalisation import Lens, Outlook, ideal_and_nadir
 from islands.archipelago.archive import Archive, contenders, spread_out
 from islands.archipelago.messages import Order, Outcome, pack, unpack
+from islands.archipelago.options import SearchOptions
 from islands.archipelago.plan import MANY_OBJECTIVES, Plan
 from islands.archipelago.progress import frame_of, gain, hypervolume
 from islands.archipelago.redundant_objectives import redundant
 from islands.archipelago.state import Epoch, Mail, State, Tally
-from islands.service.job import Job
 
 log = logging.getLogger(__name__)
 
@@ -31,13 +31,13 @@ _CLOSE = 0.03
 
 
 class Coordinator:
-    def __init__(self, job: Job, task: Task, state: State | None = None) -> None:
-        check_preferences(job, task.objectives)
-        self.job, self.task, self.plan = job, task, Plan(job, task)
+    def __init__(self, options: SearchOptions, task: Task, state: State | None = None) -> None:
+        check_preferences(options, task.objectives)
+        self.options, self.task, self.plan = options, task, Plan(options, task)
         self.islands = self.plan.islands
         first = Outlook(0, list(range(len(task.objectives))))
         self.state = state or State(
-            [None] * len(self.islands), [Tally() for _ in self.islands], [first] * job.lag
+            [None] * len(self.islands), [Tally() for _ in self.islands], [first] * options.lag
         )
         self._waiting: list[list[Outcome]] = [[] for _ in self.islands]  # arrived, but not yet merged
         self._idle = [(self.epoch, number) for number in range(len(self.islands))]  # a heap, by next epoch
@@ -49,11 +49,11 @@ class Coordinator:
 
     @property
     def finished(self) -> bool:
-        if self.job.epochs or self.job.time:
-            return self.epoch >= (self.job.epochs or np.inf)
+        if self.options.epochs or self.options.time:
+            return self.epoch >= (self.options.epochs or np.inf)
         fronts = self.state.fronts
         # Migrants take `lag` epochs to arrive, so a search that stopped sooner would not have profited from them.
-        if len(fronts) <= _PATIENCE or self.epoch <= _PATIENCE + self.job.lag - 1:
+        if len(fronts) <= _PATIENCE or self.epoch <= _PATIENCE + self.options.lag - 1:
             return False
         if self.state.history[-1].sample < self.task.samples - 1:
             return False
@@ -65,11 +65,11 @@ class Coordinator:
         if not self._idle:
             return None
         epoch, number = self._idle[0]
-        ahead, job, plan, island = epoch - self.epoch, self.job, self.plan, self.islands[number]
-        if ahead >= job.lag or epoch >= (job.epochs or np.inf):
+        ahead, options, plan, island = epoch - self.epoch, self.options, self.plan, self.islands[number]
+        if ahead >= options.lag or epoch >= (options.epochs or np.inf):
             return None
         heapq.heappop(self._idle)
-        mail = self.state.mail[ahead - job.lag] if epoch >= job.lag else None
+        mail = self.state.mail[ahead - options.lag] if epoch >= options.lag else None
         outlook, region = self.state.outlooks[ahead], (plan.directions, island.region, plan.regions)
         if outlook.preferred and number == plan.main - 1 > 0:
             # Under a preference one island still covers the whole front, whose ends give the scale.
@@ -77,7 +77,7 @@ class Coordinator:
         return Order(
             number,
             epoch,
-            job.seed,
+            options.seed,
             island.algorithm,
             plan.population,
             plan.generations,
@@ -107,10 +107,10 @@ class Coordinator:
                 "The search found nothing within the job's limits. Loosen them, or search longer."
             )
         front = self.task.conclude(archives, self.state.history[-1].sample)
-        if not self.job.has_preference:
+        if not self.options.has_preference:
             return front
         # The task has seen to the limits.
-        return repicked(front, self.task.objectives, self.job.model_copy(update={"limits": {}}))
+        return repicked(front, self.task.objectives, self.options.model_copy(update={"limits": {}}))
 
     def _merge(self, outcomes: list[Outcome]) -> None:
         state, sample = self.state, self.state.outlooks[0].sample
@@ -133,10 +133,10 @@ class Coordinator:
             state.archives[search], entrants = archive.merged(contenders(found), self._thin)
             if search == 0:
                 mail = self._mail(list(found.values()), entrants, Stage(search, sample))
-                state.mail = [*state.mail, mail][-self.job.lag :]
+                state.mail = [*state.mail, mail][-self.options.lag :]
 
     def _mail(self, found: list[bytes], entrants: Members, stage: Stage) -> Mail:
-        if self.job.topology == "ring":
+        if self.options.topology == "ring":
             return Mail(found, None)
         scores = self.state.archives[0].members.objectives
         # A full archive drops members, so what loses to one of them today may get in later.
@@ -156,9 +156,9 @@ class Coordinator:
 
     def _framed(self, outlook: Outlook, spread: np.ndarray) -> Outlook:
         frame = ideal_and_nadir(spread)
-        if not self.job.has_preference:
+        if not self.options.has_preference:
             return outlook._replace(frame=frame.tolist())
-        preferred = preferred_direction(self.job, self.task.objectives, frame, self.task.spread)
+        preferred = preferred_direction(self.options, self.task.objectives, frame, self.task.spread)
         return outlook._replace(frame=frame.tolist(), preferred=preferred.tolist())
 
     def _record(self) -> None:
@@ -183,7 +183,7 @@ class Coordinator:
         sample += bool(may_grow and self._gain(fronts[-2]) < _CLOSE)
         dropped = self._dropped() if many and self.epoch > 1 else {}
         outlook = Outlook(sample, [at for at in range(count) if at not in dropped])
-        if (many or self.job.has_preference) and state.history[-1].best[0] < BREACH:
+        if (many or self.options.has_preference) and state.history[-1].best[0] < BREACH:
             outlook = self._framed(outlook, fronts[-1][0])
         state.outlooks = [*state.outlooks[1:], outlook]
 

@@ -53,19 +53,21 @@ class Driver:
 
     @property
     def finished(self) -> bool:
-        budget = self.coordinator.job.time or math.inf
+        budget = self.coordinator.options.time or math.inf
         return self.coordinator.epoch > 0 and (self.ledger.seconds >= budget or self.coordinator.finished)
 
     def search(self) -> bool:
         """Returns False if a signal cut the search short. A deadline ends it as a budget does."""
-        job, task = self.coordinator.job, self.coordinator.task
+        options, task = self.coordinator.options, self.coordinator.task
         task.prepare()
         with self._stop.on(SIGINT, SIGTERM):
-            if task.threaded and not (job.address or job.workers):
+            if task.threaded and not (options.address or options.workers):
                 self.drive(Threads(task, self._workers()))
-            elif job.address is None and job.workers in (None, 1):
-                long = (job.time or math.inf) - self.ledger.seconds > 2 * _SECONDS_WITHOUT_RAY
-                self.drive(InProcess(task), _SECONDS_WITHOUT_RAY if long and not job.workers else math.inf)
+            elif options.address is None and options.workers in (None, 1):
+                long = (options.time or math.inf) - self.ledger.seconds > 2 * _SECONDS_WITHOUT_RAY
+                self.drive(
+                    InProcess(task), _SECONDS_WITHOUT_RAY if long and not options.workers else math.inf
+                )
             if not (self.finished or self._stop.requested) and self._needs_ray():
                 self._drive_actors()
             # This process goes on where it is the only worker, or if a stop came before the first epoch.
@@ -76,7 +78,7 @@ class Driver:
 
     def drive(self, runtime: Runtime, seconds: float = math.inf) -> None:
         coordinator, ledger = self.coordinator, self.ledger
-        left = (coordinator.job.time or math.inf) - ledger.seconds
+        left = (coordinator.options.time or math.inf) - ledger.seconds
         until, finished, last = ledger.seconds + min(seconds, left), self.finished, time.monotonic()
         while not finished and not (coordinator.epoch and ledger.seconds >= until):
             if self._stop.requested and (coordinator.epoch or not runtime.workers):
@@ -97,25 +99,25 @@ class Driver:
     def _workers(self) -> int:
         import joblib
 
-        job, islands = self.coordinator.job, len(self.coordinator.islands)
+        options, islands = self.coordinator.options, len(self.coordinator.islands)
         # joblib heeds a container's quota of CPU, which the count of cores does not show.
-        return min(job.workers or (islands if job.address else joblib.cpu_count()), islands)
+        return min(options.workers or (islands if options.address else joblib.cpu_count()), islands)
 
     def _needs_ray(self) -> bool:
         """Islands that only validate a job's single island, or tune its baselines, do not count as more."""
-        job, task = self.coordinator.job, self.coordinator.task
-        islands = job.islands or self.coordinator.plan.main * (
+        options, task = self.coordinator.options, self.coordinator.task
+        islands = options.islands or self.coordinator.plan.main * (
             task.searches if task.every_search_reports else 1
         )
-        return bool(job.address) or (islands > 1 and self._workers() > 1)
+        return bool(options.address) or (islands > 1 and self._workers() > 1)
 
     def _drive_actors(self) -> None:
-        job, workers = self.coordinator.job, self._workers()
+        options, workers = self.coordinator.options, self._workers()
         algorithms = [island.algorithm for island in self.coordinator.islands]
-        with session(job.address, workers):
+        with session(options.address, workers):
             from islands.archipelago.runtimes.ray.actors import Actors
 
-            with closing(Actors(self.coordinator.task, algorithms, workers, bool(job.address))) as actors:
+            with closing(Actors(self.coordinator.task, algorithms, workers, bool(options.address))) as actors:
                 self.drive(actors)
 
     def _next_order(self) -> Order | None:

@@ -8,7 +8,7 @@ from fuzzycore.tasks.task import Task
 from islands.algorithms.creation import check_algorithm
 from islands.algorithms.names import LINE_UP, MANY_OBJECTIVES_LINE_UP
 from islands.algorithms.stock import Setting
-from islands.service.job import Job
+from islands.archipelago.options import SearchOptions
 
 # From this many objectives on, dominance alone no longer tells members apart.
 MANY_OBJECTIVES = 4
@@ -22,15 +22,15 @@ class Island(NamedTuple):
 
 
 class Plan:
-    def __init__(self, job: Job, task: Task) -> None:
+    def __init__(self, options: SearchOptions, task: Task) -> None:
         many = len(task.objectives) >= MANY_OBJECTIVES
-        names = job.algorithms or task.line_up or (MANY_OBJECTIVES_LINE_UP if many else LINE_UP)
-        self.main = job.islands or len(names)
-        self.front_size = job.front_size or task.front_size
+        names = options.algorithms or task.line_up or (MANY_OBJECTIVES_LINE_UP if many else LINE_UP)
+        self.main = options.islands or len(names)
+        self.front_size = options.front_size or task.front_size
         self.regions = max(1, min(self.main, self.front_size // _LEAST_POPULATION)) if many else 1
         share = max(-(-self.front_size // self.regions), _LEAST_POPULATION)
-        self.population = job.population or (share if many else task.population)
-        self.generations = job.generations or task.generations
+        self.population = options.population or (share if many else task.population)
+        self.generations = options.generations or task.generations
         # With regions, islands share out the archive's directions. Without, each has one for every member.
         self.directions = self.front_size if many else self.population
         # The islands of the search that gives the results, then one for each search that validates it.
@@ -38,8 +38,8 @@ class Plan:
         self.islands += [
             Island(search, names[(search - 1) % len(names)]) for search in range(1, task.searches)
         ]
-        self.sources = self._connect(job.topology)
-        for name in job.algorithms or ():
+        self.sources = self._connect(options.topology)
+        for name in options.algorithms or ():
             check_algorithm(
                 name, Setting(self.generations, self.population, len(task.objectives), 0), task.bounds()
             )

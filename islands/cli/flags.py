@@ -5,7 +5,7 @@ given as a job's options. A `NamedTuple` stands for its own fields. Only the com
 the job takes a while to import.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from inspect import Parameter, Signature, signature
 from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
@@ -14,14 +14,13 @@ import typer
 
 from fuzzycore.errors import InputError
 from fuzzycore.naming import resolve
-from islands.service.tasks.catalogue import FOR_EVERY_TASK, TASKS
 
 if TYPE_CHECKING:
     from pydantic.fields import FieldInfo
 
 # These need a job file. `lag` has no flag because a slip of the hand would put it in the place of --lags.
 _WITHOUT_FLAG = {
-    *("task", "costs", "lag", "scenarios"),
+    *("costs", "lag", "scenarios"),
     *("controller.ranges", "controller.incremental", "controller.filter"),
 }
 # A flag that gives one item of a list or mapping has the singular name.
@@ -38,8 +37,6 @@ _NAMES = {
     "priorities": "--priority",
 }
 _VALUES = {
-    **dict.fromkeys(("target", "weights", "groups", "ordered_by", "require", "exclude"), "COLUMN"),
-    **dict.fromkeys(("basket", "item", "quantity"), "COLUMN"),
     **dict.fromkeys(("limits", "reference", "priorities"), "OBJECTIVE=NUMBER"),
     "address": "HOST:PORT",
     "class_weight": "balanced|CLASS=WEIGHT",
@@ -68,6 +65,8 @@ class Flag(NamedTuple):
         return _NAMES.get(self.key, f"--{self.key.rpartition('.')[2].replace('_', '-')}").split()
 
     def parameter(self) -> Parameter:
+        from fuzzycore.tasks.options import Holds
+
         forms, default = list(_forms(self.field.annotation)), self.field.default
         shown = f" [default: {default}]" if default and isinstance(default, int | float | str) else ""
         help = f"{self.meaning or self.field.description}{shown}"
@@ -76,6 +75,7 @@ class Flag(NamedTuple):
             kind: Any = Annotated[bool | None, typer.Option(name, help=help)]
         else:
             words = "|".join(form if isinstance(form, str) else _WORDS.get(form, "TEXT") for form in forms)
+            words = "COLUMN" if Holds.COLUMN_NAMES in self.field.metadata else words
             option = typer.Option(*self.names, help=help, metavar=_VALUES.get(self.key, words))
             kind = Annotated[(list[str] if {tuple, dict} & set(forms) else str) | None, option]
         return Parameter(self.key.replace(".", "__"), Parameter.KEYWORD_ONLY, default=None, annotation=kind)
@@ -104,11 +104,25 @@ class Flags(NamedTuple):
 
     keys: tuple[str, ...] = ()
     model: str = "islands.service.job:Job"
-    meanings: Mapping[str, str] = {}
+    meanings: Mapping[str, str] = {}  # help that takes the place of a field's description
+    # With a task, the flags are its options and the search's, less those that its command takes in another way.
+    task: str | None = None
+    but: tuple[str, ...] = ()
 
     def each(self) -> list[Flag]:
-        fields = fields_of(resolve(self.model), self.keys)
+        fields = flattened(self._fields_by_key())
         return [Flag(key, field, self.meanings.get(key)) for key, field, is_leaf in fields if is_leaf]
+
+    def _fields_by_key(self) -> dict[str, "FieldInfo"]:
+        if self.task is None:
+            fields = resolve(self.model).model_fields
+            return {key: fields[key] for key in self.keys or fields}
+        from islands.archipelago.options import SearchOptions
+        from islands.service.tasks.catalogue import own_options
+
+        fields = own_options(self.task) | SearchOptions.model_fields
+        keys = [key for key in fields if key not in {*self.but, *_WITHOUT_FLAG}]
+        return {key: fields[key] for key in sorted(keys, key="read".__eq__)}
 
     def parameters(self) -> list[Parameter]:
         return [flag.parameter() for flag in self.each() if flag.key not in _WITHOUT_FLAG]
@@ -122,21 +136,13 @@ class Flags(NamedTuple):
         return options
 
 
-def of_task(task: str, but: Iterable[str]) -> Flags:
-    """The flags for a task's options, but for those that its command takes in another way."""
-    left_out, entry = {*but, *_WITHOUT_FLAG}, TASKS[task]
-    keys = [key for key in (*entry.options, *FOR_EVERY_TASK) if key not in left_out]
-    return Flags(tuple(sorted(keys, key=lambda key: key == "read")), meanings=entry.meanings)
-
-
-def fields_of(model: Any, keys: Iterable[str] = ()) -> Iterator[tuple[str, "FieldInfo", bool]]:
-    """Each key with its field, and whether it holds a value rather than the table of keys that follow it."""
-    for key in keys or model.model_fields:
-        field = model.model_fields[key]
+def flattened(fields: Mapping[str, "FieldInfo"]) -> Iterator[tuple[str, "FieldInfo", bool]]:
+    """Each key with its field and whether it holds a value. A table, such as `read`, is followed by its own keys."""
+    for key, field in fields.items():
         tables = [form for form in _forms(field.annotation) if hasattr(form, "model_fields")]
         yield key, field, not tables
         for table in tables:
-            yield from ((f"{key}.{inner}", *rest) for inner, *rest in fields_of(table))  # type: ignore[misc]
+            yield from flattened({f"{key}.{name}": inner for name, inner in table.model_fields.items()})
 
 
 def command_of(function: Callable[..., None]) -> Any:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from fuzzycore.errors import InputError
 from islands.cli import options as o
-from islands.cli.flags import Flags, of_task
+from islands.cli.flags import Flags
 
 _MetricsPort = Annotated[int | None, Option(min=0, max=65535, help="Serve Prometheus metrics on this port.")]
 _MetricsHost = Annotated[str | None, Option(help="The address to serve them on. [default: 127.0.0.1]")]
@@ -34,7 +34,7 @@ def fit(
     table: o.Table,
     target: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")],
     running: _Running,
-    options: Annotated[o.Options, of_task("classification", but=("table", "target"))],
+    options: Annotated[o.Options, Flags(task="classification", but=("table", "target"))],
     task: Annotated[str | None, Option(help="classification or regression. [default: by the target]")] = None,
 ) -> None:
     """Learn a front of models from a table, and pick one."""
@@ -48,14 +48,16 @@ def tune(
     ],
     table: o.Table,
     running: _Running,
-    options: Annotated[o.Options, of_task("tuning", but=("model", "table"))],
+    options: Annotated[o.Options, Flags(task="tuning", but=("model", "table"))],
 ) -> None:
     """Tune a model's terms and select its rules, for a front of error, size and distance from the original."""
     _search(options | {"task": "tuning", "model": model, "table": table}, running)
 
 
 def mine(
-    table: o.Table, running: _Running, options: Annotated[o.Options, of_task("associations", but=("table",))]
+    table: o.Table,
+    running: _Running,
+    options: Annotated[o.Options, Flags(task="associations", but=("table",))],
 ) -> None:
     """Find fuzzy association rules in a table or in baskets."""
     _search(options | {"task": "associations", "table": table}, running)
@@ -65,7 +67,7 @@ def subgroups(
     table: o.Table,
     target: Annotated[str, Option(metavar="COLUMN", help="The classes or the number to describe.")],
     running: _Running,
-    options: Annotated[o.Options, of_task("subgroups", but=("table", "target", "consequents"))],
+    options: Annotated[o.Options, Flags(task="subgroups", but=("table", "target", "consequents"))],
     classes: Annotated[
         list[str] | None,
         Option("--class", help="A class to describe, or high or low for a number. [default: all]"),
@@ -79,7 +81,7 @@ def subgroups(
 def control(
     plant: Annotated[str, Argument(metavar="PLANT", help="dc-motor, building, hvac, or a job file.")],
     running: _Running,
-    options: Annotated[o.Options, of_task("control", but=("plant",))],
+    options: Annotated[o.Options, Flags(task="control", but=("plant",))],
 ) -> None:
     """Design a front of fuzzy controllers for a plant, beside classical ones with the same budget."""
     is_file = plant.lower().endswith(".toml")

@@ -45,7 +45,7 @@ class TestOnTwoCpus:
         options = {"problem": "pygmo:zdt", "algorithms": [pygmo.nspso(gen=2)] * 2, "epochs": 2}
         fronts = []
         for job in (make_job(options | {"workers": workers}) for workers in (1, 2)):
-            search(coordinator := Coordinator(job, load_task(job)))
+            search(coordinator := Coordinator(job.search_options, load_task(job)))
             fronts.append(coordinator.front().rows)
         assert fronts[0] == fronts[1]
 
@@ -111,7 +111,7 @@ def test_a_long_search_moves_to_ray_unless_it_has_one_island(task, islands, work
     monkeypatch.setattr("islands.archipelago.driver._SECONDS_WITHOUT_RAY", 0)
     monkeypatch.setattr("joblib.cpu_count", lambda: 4)
     monkeypatch.setattr(Driver, "_drive_actors", lambda driver: moved.append(driver))
-    assert search(Coordinator(job, load_task(job)))
+    assert search(Coordinator(job.search_options, load_task(job)))
     assert len(moved) == (islands > 1)
 
 
@@ -149,7 +149,7 @@ def test_an_epoch_that_kills_every_worker_ends_the_search(job):
 
     task = load_task(job())
     with pytest.raises(SearchError, match=r"Island 0 .* lost its worker 5 times in epoch 1"):
-        Driver(Coordinator(job(), task), Ledger(), Stop(), None).drive(Doomed(task))
+        Driver(Coordinator(job().search_options, task), Ledger(), Stop(), None).drive(Doomed(task))
 
 
 def test_a_job_makes_room_only_while_another_is_short_of_its_share():

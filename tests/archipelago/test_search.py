@@ -26,7 +26,7 @@ EVERY = [*ALGORITHMS, "made_tables:own_algorithm"]
 
 def solved(problem="pygmo:zdt", arguments=None, **options):
     job = make_job({"problem": problem, "arguments": arguments or {}, "workers": 1, "epochs": 6} | options)
-    search(coordinator := Coordinator(job, load_task(job)))
+    search(coordinator := Coordinator(job.search_options, load_task(job)))
     return coordinator
 
 

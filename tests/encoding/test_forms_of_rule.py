@@ -9,9 +9,10 @@ import fuzzycore
 from fuzzycore import InputError, audit
 from fuzzycore.data.columns.interpretation import Table
 from fuzzycore.encoding.layout import bounds
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.task import Stage
 from islands import FuzzyClassifier, FuzzyRegressor
+from islands.archipelago.options import SearchOptions
 from islands.service.tasks.supervised import learning_task
 
 TRAIN, TEST = plant(), plant(seed=1)
@@ -37,7 +38,9 @@ def fitted(kind):
 
 def task_for(kind, **more):
     target, other = ("grade", "y") if kind in CLASSIFIERS else ("y", "grade")
-    return learning_task(Table(TRAIN.drop(other)), Settings(target=target, kind=kind, **more))
+    return learning_task(
+        Table(TRAIN.drop(other)), SupervisedOptions(target=target, kind=kind, **more), SearchOptions()
+    )
 
 
 @pytest.mark.parametrize("kind", REGRESSORS)

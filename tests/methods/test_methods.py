@@ -22,7 +22,7 @@ from fuzzycore.methods.grid import Grid
 from fuzzycore.methods.recipe import Recipe
 from fuzzycore.methods.rows import Rows
 from fuzzycore.tasks.supervised.examples import make_examples
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from islands import FuzzyClassifier, FuzzyRegressor
 
 ROOT = Path(__file__).parents[2]
@@ -44,7 +44,7 @@ def fit(method, X, y, **options):
 
 
 def rows_of(task, **columns):
-    return Rows(make_examples(Table(pl.DataFrame(columns)), Settings(target="y", task=task)))
+    return Rows(make_examples(Table(pl.DataFrame(columns)), SupervisedOptions(target="y", task=task)))
 
 
 @pytest.mark.parametrize("method", METHODS)

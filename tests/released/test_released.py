@@ -148,6 +148,6 @@ def test_the_members_of_a_checkpoint_keep_their_rules(stored):
     if task.migrated(before.genomes) is None:
         assert job.method or job.task in ("associations", "subgroups")
         return
-    after = from_version_1(state, task, Plan(job, task)).archives[0].members
+    after = from_version_1(state, task, Plan(job.search_options, task)).archives[0].members
     best = before.objectives[:, 0].min()
     assert after.objectives[:, 0].min() <= best + 0.15 * abs(best) + 0.01

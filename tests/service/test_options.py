@@ -10,12 +10,14 @@ from made_tables import table
 from small_jobs import JOBS, LAG, ROWS, write_files
 
 from fuzzycore import InputError
+from fuzzycore.tasks.control.options import ControlOptions
 from islands import FuzzyClassifier, FuzzyRegressor, FuzzyRuleMiner, FuzzySubgroupMiner
 from islands.archipelago.coordinator import Coordinator
 from islands.archipelago.driver import search
-from islands.cli.flags import Flags, of_task
+from islands.archipelago.options import SearchOptions
+from islands.cli.flags import Flags
 from islands.service.job import Job, make_job
-from islands.service.tasks.catalogue import FOR_EVERY_TASK, TASKS, load_task
+from islands.service.tasks.catalogue import FOR_EVERY_TASK, TASKS, load_task, own_options
 
 # No task sees these, so the quickest task stands for all.
 OF_THE_COORDINATOR = ("time", "topology", "lag", "front_size")
@@ -119,7 +121,7 @@ def extremes(task):
 
 def keys_of(task):
     """`workers` and `address` never change a result, which the tests of the runtimes hold them to."""
-    for name in (*FOR_EVERY_TASK, *TASKS[task].options):
+    for name in (*FOR_EVERY_TASK, *own_options(task)):
         if name in ("scenarios", "controller"):
             yield from (flag.key for flag in Flags((name,)).each())
         elif name not in ("task", "workers", "address"):
@@ -142,7 +144,7 @@ def with_value(job, key, value):
 def outcome(job):
     """The work that was done, and what came of it."""
     job = make_job(json.loads(job))
-    coordinator = Coordinator(job, load_task(job))
+    coordinator = Coordinator(job.search_options, load_task(job))
     search(coordinator)
     front = coordinator.front()
     work = [(epoch.evaluations, epoch.size, epoch.hypervolume) for epoch in coordinator.state.history]
@@ -178,10 +180,25 @@ def test_an_option_changes_the_work_or_the_result(task, key, files):
         )
 
 
-def test_every_option_belongs_to_a_task():
-    assert {*FOR_EVERY_TASK, *(name for entry in TASKS.values() for name in entry.options)} == set(
-        Job.model_fields
-    )
+@pytest.mark.parametrize("task", TASKS)
+def test_a_key_has_the_same_type_and_default_in_every_task_that_takes_it(task):
+    """The job checks a key's value before it knows the task."""
+    for name, field in own_options(task).items():
+        flat = Job.model_fields[name]
+        assert (field.annotation, field.metadata, field.default) == (
+            flat.annotation,
+            flat.metadata,
+            flat.default,
+        )
+
+
+def test_a_job_is_split_into_the_options_of_its_task_and_of_the_search():
+    job = Job(plant="dc-motor", max_rules=4, seed=7, epochs=2)
+    assert job.task_options == ControlOptions(plant="dc-motor", max_rules=4, seed=7)
+    assert job.search_options == SearchOptions(seed=7, epochs=2)
+    assert Job(plant=job.plant).plant == job.plant
+    with pytest.raises(InputError, match=r"^2 algorithms need as many islands, not 1.$"):
+        Job(algorithms=["nsga2", "spea2"], islands=1)
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -252,7 +269,7 @@ def test_a_flag_fills_in_its_option(line, job, islands, tmp_path, monkeypatch):
         "read.sheet": "s",
         "read.gaps": "?",
     }
-    flags = of_task(job["task"], but=[*job, *["consequents"] * line.startswith("subgroups")])
+    flags = Flags(task=job["task"], but=(*job, *["consequents"] * line.startswith("subgroups")))
     spelled = {parameter.name.replace("__", ".") for parameter in flags.parameters()}
     words = line.split()
     for flag in flags.each():

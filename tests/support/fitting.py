@@ -28,7 +28,7 @@ def written(path, table, **options):
 def fitted(path, target="y", **options):
     """The largest model of the front."""
     job = Job(table=str(path), target=target, workers=1, **QUICK | options)
-    search(coordinator := Coordinator(job, load_task(job)))
+    search(coordinator := Coordinator(job.search_options, load_task(job)))
     return coordinator.front()[-1]
 
 

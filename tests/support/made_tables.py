@@ -38,7 +38,8 @@ def table(target, rows=400, seed=0):
 
 def coordinator_for(target="ill", frame=None, state=None, **options):
     job = make_job({"target": target, "workers": 1, "epochs": 3, "folds": 1} | options)
-    return Coordinator(job, learning_task(Table(table(target) if frame is None else frame), job), state)
+    rows = Table(table(target) if frame is None else frame)
+    return Coordinator(job.search_options, learning_task(rows, job.task_options, job.search_options), state)
 
 
 def searched(target="ill", frame=None, **options):

@@ -42,7 +42,7 @@ def test_a_resumed_job_file_gives_the_same_front(motor_run, command, tmp_path):
 
 def test_the_c_export_reproduces_the_response(motor_run, command, tmp_path):
     folder = RunFolder(str(motor_run))
-    front, bench = folder.front(), Bench(folder.given_job())
+    front, bench = folder.front(), Bench(folder.given_job().task_options)
     number = int(np.argmin([row["error"] for row in front.rows]))
     source, library = tmp_path / "motor.c", tmp_path / "motor.so"
     command("export", motor_run, "--format", "c", "--model", number, "--name", "motor", "--out", source)

@@ -34,7 +34,7 @@ def hand_written(**options):
 
 def searched(**options):
     job = make_job({"workers": 1, "epochs": 2, "generations": 2, "population": 8} | options)
-    coordinator = Coordinator(job, load_task(job))
+    coordinator = Coordinator(job.search_options, load_task(job))
     search(coordinator)
     front = coordinator.front()
     return coordinator, front, list(csv.DictReader(io.StringIO(front.files["baselines.csv"])))

@@ -31,7 +31,7 @@ def test_a_folder_of_parquet_is_searched_on_growing_samples_and_scored_on_all_ro
     for at, part in enumerate(frame.iter_slices(150_000)):
         part.write_parquet(tmp_path / f"part {at}.parquet")
     job = make_job({"table": str(tmp_path), "target": "y", "workers": 1, "max_conditions": 12})
-    coordinator = Coordinator(job, load_task(job))
+    coordinator = Coordinator(job.search_options, load_task(job))
     search(coordinator)
     front, samples = coordinator.front(), [epoch.sample for epoch in coordinator.state.history]
     model, known = front[front.pick], frame.drop_nulls()

@@ -22,7 +22,7 @@ from islands import FuzzyRuleMiner
 from islands.archipelago.coordinator import Coordinator
 from islands.archipelago.driver import search
 from islands.service.job import Job
-from islands.service.tasks.mining import association_task
+from islands.service.tasks.mining import associations_in
 
 
 def measured(variables, columns, then, condition):
@@ -80,10 +80,10 @@ def test_figures_and_memberships_follow_from_the_printed_rules(planted, partitio
 def test_the_search_recovers_the_enumerated_front(planted):
     job = Job(task="associations", longest_rule=2, workers=1)
     table = planted.select("heat", "speed", "age", "line", "cost", "fault").head(900)
-    task, _ = association_task(TableRecords(Table(table)), job)
+    task, _ = associations_in(TableRecords(Table(table)), job.task_options)
     pairs = list(combinations(range(len(task.catalogue)), 2))
     rules = np.array([(then, *pair) for then in task.conclusions for pair in pairs], float)
-    coordinator = Coordinator(job, task)
+    coordinator = Coordinator(job.search_options, task)
     search(coordinator)
     found, best = (
         moocore.hypervolume(moocore.filter_dominated(task.spread(members.objectives)), ref=[0, 0, 0, 4])

@@ -22,7 +22,7 @@ SHORT = {"duration": 2, "saturation": 5, "count": 2}
 
 
 def bench_of(plant, **scenarios):
-    return Bench(make_job({"plant": plant, "scenarios": scenarios}))
+    return Bench(make_job({"plant": plant, "scenarios": scenarios}).task_options)
 
 
 def held(bench, value, scenarios=None):

@@ -23,7 +23,7 @@ def lags(gain):
 
 def bench_of(plant, saturation, target):
     scenarios = {"duration": 100, "sample_time": 0.1, "saturation": saturation, "target": target, "count": 1}
-    return Bench(make_job({"plant": plant, "scenarios": scenarios}))
+    return Bench(make_job({"plant": plant, "scenarios": scenarios}).task_options)
 
 
 def linear(*commands):

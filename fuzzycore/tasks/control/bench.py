@@ -10,7 +10,7 @@ from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.model import Model
 from fuzzycore.tasks.control.design import Controller
 from fuzzycore.tasks.control.loop import DERIVED, Scenarios, Trace, Wiring
-from fuzzycore.tasks.control.options import ControlSettings
+from fuzzycore.tasks.control.options import ControlOptions
 from fuzzycore.tasks.control.plants import make_plant
 from fuzzycore.tasks.control.sampling import Sampler
 
@@ -21,7 +21,7 @@ _LETTERS = dict(zip("pid", DERIVED[1:], strict=True))
 
 
 class Bench:
-    def __init__(self, settings: ControlSettings, seed: int = 0) -> None:
+    def __init__(self, settings: ControlOptions, seed: int = 0) -> None:
         if settings.plant is None:
             raise InputError('Name a plant, such as plant = "dc-motor", or describe one in a table [plant].')
         self.plant = plant = make_plant(settings.plant, settings.scenarios)

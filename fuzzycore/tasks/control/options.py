@@ -1,14 +1,13 @@
 """What a job can say about a plant, its scenarios and the controller."""
 
-from os import PathLike
 from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from fuzzycore.decision.preferences import Preferences
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.naming import name_of
+from fuzzycore.tasks.options import CommonOptions, LongestRule, MaxRules, Objectives, StoredModel
 
 MOST_STATES = 64
 
@@ -104,6 +103,8 @@ class PlantOptions(Options):
 
 def _plant(plant: Any) -> Any:
     """A name, or a system of python-control, as the table that a job file would have."""
+    if isinstance(plant, PlantOptions):
+        return plant
     if isinstance(plant, str):
         return {"name": plant}
     if getattr(plant, "dt", None):
@@ -150,25 +151,19 @@ class ControllerOptions(Options):
     )
 
 
-def _stored(controller: Any) -> Any:
-    """The job holds the controller itself, so that it can be resumed or sent wherever the file is not."""
-    if controller is None or (isinstance(controller, str) and controller.startswith("{")):
-        return controller
-    from fuzzycore.io.formats.files import load
-    from fuzzycore.model.model import Model
-    from fuzzycore.model.storage import to_json
-
-    if isinstance(controller, str | PathLike):
-        controller = load(controller)
-    return to_json(controller) if isinstance(controller, Model) else controller
-
-
-class ControlSettings(Preferences):
+class ControlOptions(CommonOptions):
     plant: Annotated[PlantOptions | None, BeforeValidator(_plant)] = Field(
         None, description="What to control."
     )
     scenarios: ScenarioOptions = Field(ScenarioOptions(), description="What the plant is put through.")
     controller: ControllerOptions = Field(ControllerOptions(), description="What the controller sees.")
-    tune: Annotated[str | None, BeforeValidator(_stored)] = Field(
+    tune: StoredModel = Field(
         None, description="A controller, or its file, whose terms and gains are to be tuned."
     )
+    objectives: Objectives = Field(
+        None, description="The measures to trade off. Unset, error, effort and rules."
+    )
+    max_rules: MaxRules = Field(
+        None, description="The most rules in a controller. Unset, 9 for each command."
+    )
+    longest_rule: LongestRule = Field(3, description="The most conditions in one rule.")

@@ -1,7 +1,7 @@
 """Control as a task. Search 0 makes fuzzy controllers, and the others tune the plant's baselines."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import moocore
 import numpy as np
@@ -14,7 +14,7 @@ from fuzzycore.model.storage import from_json
 from fuzzycore.tasks.control.bench import SIZES, Bench
 from fuzzycore.tasks.control.design import Design, FuzzyDesign
 from fuzzycore.tasks.control.learning import Learning
-from fuzzycore.tasks.control.options import ControlSettings
+from fuzzycore.tasks.control.options import ControlOptions
 from fuzzycore.tasks.control.results import Entrant, Jury
 from fuzzycore.tasks.control.tuning import Tuning
 from fuzzycore.tasks.task import BREACH, Members, Parents, Stage, Task, breached
@@ -27,27 +27,19 @@ _LINEAR = 4
 _EFFORTS = ("effort", "energy", "travel", "chatter", "overshoot")
 
 
-class Asked(NamedTuple):
-    """What the task reads of a job besides its `ControlSettings`."""
-
-    seed: int
-    objectives: tuple[str, ...] | None
-    max_rules: int | None
-    longest_rule: int
-    islands: int | None
-    front_size: int | None
-
-
 class Control(Task):
     population = 24
     front_size = 120
 
-    def __init__(self, settings: ControlSettings, asked: Asked) -> None:
-        self.bench = bench = Bench(settings, asked.seed)
-        self.design = self._design(settings, asked)
+    def __init__(
+        self, settings: ControlOptions, islands: int | None = None, front_size: int | None = None
+    ) -> None:
+        """`islands` and `front_size` are the search's, if the user has set them. The baselines get the same."""
+        self.bench = bench = Bench(settings, settings.seed)
+        self.design = self._design(settings)
         self.baseline = bench.plant.baselines(self.design.inputs, bench.wiring)
         self.objectives = bench.measures(
-            asked.objectives or ("error", "effort", "rules")[: 2 if settings.tune else 3]
+            settings.objectives or ("error", "effort", "rules")[: 2 if settings.tune else 3]
         )
         if not 2 <= len(self.objectives) <= MAX_OBJECTIVES:
             raise InputError(f"Name 2 to {MAX_OBJECTIVES} objectives, not {len(self.objectives)}.")
@@ -65,12 +57,12 @@ class Control(Task):
                 ("pygmo.moead", "pygmo.nsga2", "nsga2") if settings.tune else ("spea2", "cmaes", "cmaes")
             )
         # The baselines get as many islands as the fuzzy controllers have, and so the same budget.
-        self.searches = 1 + (asked.islands or len(self.line_up))
-        self.front_size = asked.front_size or self.front_size
+        self.searches = 1 + (islands or len(self.line_up))
+        self.front_size = front_size or self.front_size
         self.floors, self.scales = self._sizes()
         # Islands that kept a front for every size would leave none of them well tuned. So by default they
         # pay for each rule in effort, and it is the archive that holds the small controllers.
-        self.size_is_a_charge = not (asked.objectives or settings.tune or settings.has_preference)
+        self.size_is_a_charge = not (settings.objectives or settings.tune or settings.has_preference)
 
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
         return np.zeros(self.genes), np.ones(self.genes)
@@ -164,7 +156,7 @@ class Control(Task):
         floors = np.where(is_size, 10, small * np.where(is_effort, 0.2, 1e-4))
         return floors, np.where(is_effort | is_size, np.inf, large / _LINEAR)
 
-    def _design(self, settings: ControlSettings, asked: Asked) -> FuzzyDesign:
+    def _design(self, settings: ControlOptions) -> FuzzyDesign:
         bench, plant, controller = self.bench, self.bench.plant, settings.controller
         if controller.symmetric and not plant.parity:
             raise InputError(f"controller.symmetric does not apply to {plant.title}, which has no symmetry.")
@@ -177,10 +169,10 @@ class Control(Task):
                 inputs,
                 bool(controller.symmetric),
             )
-        if (rules := asked.max_rules or _MAX_RULES * len(plant.commands)) > _MOST_RULES:
+        if (rules := settings.max_rules or _MAX_RULES * len(plant.commands)) > _MOST_RULES:
             raise InputError(f"A learned controller has at most {_MOST_RULES} rules, not {rules}.")
         inputs = inputs or bench.inputs(plant.inputs)
-        return Learning(plant, bench.wiring, inputs, controller, rules, asked.longest_rule)
+        return Learning(plant, bench.wiring, inputs, controller, rules, settings.longest_rule)
 
 
 def _merged(archives: Sequence[Members], size: int) -> np.ndarray:

@@ -16,7 +16,7 @@ from fuzzycore.model.variable import Variable
 from fuzzycore.tasks.mining.catalogue import axes_of
 from fuzzycore.tasks.mining.confirmation import Confirmed
 from fuzzycore.tasks.mining.kernels import AXIS, FIRST, RUNS, SUM_C
-from fuzzycore.tasks.mining.options import MiningSettings
+from fuzzycore.tasks.mining.options import AssociationOptions
 from fuzzycore.tasks.mining.patterns import Patterns
 from fuzzycore.tasks.mining.records import Records
 from fuzzycore.tasks.mining.repeats import Listed
@@ -60,7 +60,7 @@ class Associations(Patterns):
         records: Records,
         variables: Sequence[Variable],
         parts: tuple[np.ndarray, np.ndarray],
-        settings: MiningSettings,
+        settings: AssociationOptions,
         files: Mapping[str, str],
     ) -> None:
         """`files` go to the run folder with the results."""

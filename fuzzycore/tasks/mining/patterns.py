@@ -15,7 +15,7 @@ from fuzzycore.model.variable import Variable
 from fuzzycore.tasks.mining.catalogue import Axis, Catalogue
 from fuzzycore.tasks.mining.confirmation import Confirmed, confirm
 from fuzzycore.tasks.mining.finding import Finding
-from fuzzycore.tasks.mining.options import MiningSettings
+from fuzzycore.tasks.mining.options import MiningOptions
 from fuzzycore.tasks.mining.records import Records
 from fuzzycore.tasks.mining.rows import Measures, Rows, distinct, in_order, lengths
 from fuzzycore.tasks.mining.terms import with_terms
@@ -37,12 +37,16 @@ def split(records: Records, seed: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def usable_variables(
-    records: Records, settings: MiningSettings, searched: np.ndarray, granularity: int
+    records: Records,
+    settings: MiningOptions,
+    searched: np.ndarray,
+    granularity: int,
+    target: str | None = None,
 ) -> list[Variable]:
     """The variables besides the target. Their terms come from the searched rows alone."""
     named = (*settings.antecedents, *settings.consequents, *settings.terms)
     keep = {*named, *(name.rpartition("=")[0] for name in named)}
-    variables = records.variables([*settings.exclude, *filter(None, [settings.target])], keep)
+    variables = records.variables([*settings.exclude, *filter(None, [target])], keep)
     numbers = [variable.name for variable in variables if not variable.is_category]
     for name in settings.terms:
         if name not in numbers:
@@ -66,7 +70,7 @@ class Patterns(Task):
         axes: Sequence[Axis],
         values: Callable[[Variable], np.ndarray],
         parts: tuple[np.ndarray, np.ndarray],
-        settings: MiningSettings,
+        settings: MiningOptions,
     ) -> None:
         self.settings, self.catalogue = settings, Catalogue(axes)
         for sign, (name, limit) in zip(signs(settings.limits), settings.limits.items(), strict=True):

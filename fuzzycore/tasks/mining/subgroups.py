@@ -14,7 +14,7 @@ from fuzzycore.model.variable import Variable
 from fuzzycore.tasks.mining.catalogue import FEW_CATEGORIES, Axis, Choice, axes_of
 from fuzzycore.tasks.mining.confirmation import shortened
 from fuzzycore.tasks.mining.kernels import SUM_C
-from fuzzycore.tasks.mining.options import MiningSettings
+from fuzzycore.tasks.mining.options import SubgroupOptions
 from fuzzycore.tasks.mining.patterns import Patterns, split, usable_variables
 from fuzzycore.tasks.mining.records import TableRecords
 from fuzzycore.tasks.mining.repeats import Listed
@@ -42,12 +42,12 @@ class Subgroups(Patterns):
     least_gain = 0.01
     every_search_reports = True
 
-    def __init__(self, table: Table, settings: MiningSettings) -> None:
+    def __init__(self, table: Table, settings: SubgroupOptions) -> None:
         settings = settings.matched_to(table.frame.columns)
         records = TableRecords(Table(_with_target(table.frame, settings), table.notations))
         parts = split(records, settings.seed)
         target, truth = _target(records, settings, parts[0])
-        variables = usable_variables(records, settings, parts[0], GRANULARITY)
+        variables = usable_variables(records, settings, parts[0], GRANULARITY, settings.target)
         if not variables:
             raise InputError(f"The table has no usable column besides the target {target.name!r}.")
         means = () if target.is_category else ("mean",)
@@ -194,7 +194,7 @@ def _shares_of_risk(rules: np.ndarray) -> np.ndarray:
     return shares
 
 
-def _with_target(frame: pl.DataFrame, settings: MiningSettings) -> pl.DataFrame:
+def _with_target(frame: pl.DataFrame, settings: SubgroupOptions) -> pl.DataFrame:
     if (name := settings.target) is None:
         raise InputError("Name the column whose subgroups are wanted as the target.")
     if name not in frame.columns:
@@ -207,7 +207,7 @@ def _with_target(frame: pl.DataFrame, settings: MiningSettings) -> pl.DataFrame:
 
 
 def _target(
-    records: TableRecords, settings: MiningSettings, searched: np.ndarray
+    records: TableRecords, settings: SubgroupOptions, searched: np.ndarray
 ) -> tuple[Variable, np.ndarray]:
     column = records.frame[str(settings.target)]
     name, values = column.name, column.unique()

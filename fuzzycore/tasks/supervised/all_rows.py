@@ -16,7 +16,7 @@ from fuzzycore.model.notes import held_notes
 from fuzzycore.model.variable import Variable
 from fuzzycore.tasks.supervised.examples import Reader, infer_on
 from fuzzycore.tasks.supervised.learner import Learner
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.training.blocks import make_rows
 from fuzzycore.training.measures import Measure
 
@@ -42,7 +42,9 @@ def _matrix(variables: Sequence[Variable], batch: pl.DataFrame) -> np.ndarray:
         return variable_matrix(variables, batch)
 
 
-def tally_models(learner: Learner, settings: Settings, models: list[Model], measure: Measure) -> Sums:
+def tally_models(
+    learner: Learner, settings: SupervisedOptions, models: list[Model], measure: Measure
+) -> Sums:
     """Each model's tally for the measure, and how many rows each of its rules covers."""
     examples = learner.examples
     if not examples.chunks:
@@ -78,7 +80,9 @@ class _Tallying:
         )
 
 
-def refined_on_chunks(learner: Learner, settings: Settings, genomes: list[np.ndarray]) -> list[np.ndarray]:
+def refined_on_chunks(
+    learner: Learner, settings: SupervisedOptions, genomes: list[np.ndarray]
+) -> list[np.ndarray]:
     """One Newton step on all rows, which from the sample's optimum is as good as converging (Le Cam).
 
     A step that the sample finds far worse than chance allows is not taken.

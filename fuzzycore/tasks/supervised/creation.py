@@ -8,7 +8,7 @@ from fuzzycore.errors import InputError
 from fuzzycore.model.storage import from_json
 from fuzzycore.tasks.supervised.examples import Examples, make_examples, with_series
 from fuzzycore.tasks.supervised.kinds import make_learner
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.start_model import seed_genome
 from fuzzycore.tasks.supervised.task import Supervised
 from fuzzycore.tasks.task import Task
@@ -17,7 +17,9 @@ from fuzzycore.tasks.task import Task
 _BUILT_IN = {"conditions": "max_conditions", "rules": "max_rules", "longest_rule": "longest_rule"}
 
 
-def search_task(table: Table | Chunks, settings: Settings, inputs: Sequence[str] | None = None) -> Task:
+def search_task(
+    table: Table | Chunks, settings: SupervisedOptions, inputs: Sequence[str] | None = None
+) -> Task:
     """`inputs` are the columns that an array to predict from will have, if not all but target and weights."""
     settings = _with_limits_built_in(settings)
     plain = settings.objectives in (None, Supervised.objectives) and not settings.has_preference
@@ -37,7 +39,9 @@ def search_task(table: Table | Chunks, settings: Settings, inputs: Sequence[str]
     return Steered(learner, settings)
 
 
-def read_examples(table: Table | Chunks, settings: Settings, inputs: Sequence[str] | None) -> Examples:
+def read_examples(
+    table: Table | Chunks, settings: SupervisedOptions, inputs: Sequence[str] | None
+) -> Examples:
     if isinstance(table, Table):
         table = with_series(table, settings)
         if table.frame.height <= LARGE or settings.lags:
@@ -48,7 +52,7 @@ def read_examples(table: Table | Chunks, settings: Settings, inputs: Sequence[st
     return sampled_examples(table, settings, inputs)
 
 
-def _with_limits_built_in(settings: Settings) -> Settings:
+def _with_limits_built_in(settings: SupervisedOptions) -> SupervisedOptions:
     limits, update = dict(settings.limits), dict[str, object]()
     for name in _BUILT_IN.keys() & limits.keys():
         if (limit := limits.pop(name)) < 1:

@@ -28,7 +28,7 @@ from fuzzycore.model.model import Model
 from fuzzycore.model.notation import Notation
 from fuzzycore.model.plan import Inference
 from fuzzycore.model.variable import Variable
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.target import Target, class_weights, make_target
 
 log = logging.getLogger(__name__)
@@ -105,7 +105,7 @@ class Examples:
     def infer(self, model: Model, firing: bool = False) -> Inference:
         return infer_on(model, self.variables, self.values, firing)
 
-    def reader(self, settings: Settings) -> Reader:
+    def reader(self, settings: SupervisedOptions) -> Reader:
         if not self.target.classes:
             return Reader(self.target, settings.weights, None)
         shares = np.bincount(self.truth, self.weight)
@@ -126,7 +126,7 @@ def infer_on(
     return found
 
 
-def with_series(table: Table, settings: Settings) -> Table:
+def with_series(table: Table, settings: SupervisedOptions) -> Table:
     """The table with the lags that the settings ask for. They count rows, so those must be in time order."""
     frame, times = table.frame, settings.ordered_by
     target = check_columns(frame.columns, settings)
@@ -142,7 +142,7 @@ def with_series(table: Table, settings: Settings) -> Table:
 
 
 def make_examples(
-    table: Table, settings: Settings, inputs: Sequence[str] | None = None, drawn: Drawn | None = None
+    table: Table, settings: SupervisedOptions, inputs: Sequence[str] | None = None, drawn: Drawn | None = None
 ) -> Examples:
     frame = table.frame
     name = check_columns(frame.columns, settings)
@@ -193,7 +193,7 @@ def make_examples(
     )
 
 
-def check_columns(columns: list[str], settings: Settings) -> str:
+def check_columns(columns: list[str], settings: SupervisedOptions) -> str:
     """Returns the target's name."""
     if settings.target is None:
         raise InputError("Name the column to predict as the target.")

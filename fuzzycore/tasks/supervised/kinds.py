@@ -15,7 +15,7 @@ from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.rounding import round_to
 from fuzzycore.tasks.supervised.examples import Examples
 from fuzzycore.tasks.supervised.learner import Learner
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.training.blocks import Rows
 
 log = logging.getLogger(__name__)
@@ -47,7 +47,7 @@ def kind_names(classify: bool) -> list[str]:
     return ["vote" if classify else "additive", *plain, *_SETS, *joined]
 
 
-def make_learner(examples: Examples, settings: Settings) -> Learner:
+def make_learner(examples: Examples, settings: SupervisedOptions) -> Learner:
     target, classify = examples.target, bool(examples.target.classes)
     known = kind_names(classify)
     kind = settings.kind.lower() if settings.kind else known[0]
@@ -63,7 +63,7 @@ def make_learner(examples: Examples, settings: Settings) -> Learner:
 
 
 class KindLearner(Learner):
-    def __init__(self, examples: Examples, settings: Settings, kind: str) -> None:
+    def __init__(self, examples: Examples, settings: SupervisedOptions, kind: str) -> None:
         prefix, _, name = kind.partition("-")
         sets, alone = _SETS.get(prefix, (STRAIGHT, prefix))
         name = name or ("winner" if examples.target.classes else alone)
@@ -111,7 +111,7 @@ class KindLearner(Learner):
         return tuple(round_to(middle + step * (at - WORDS // 2), exact / 10) for at in range(-1, WORDS + 1))
 
 
-def _check(settings: Settings, kind: str, sets: int) -> None:
+def _check(settings: SupervisedOptions, kind: str, sets: int) -> None:
     if settings.monotone:
         raise InputError(
             f"Monotone constraints hold by construction only where rules add up, and those of a {kind} model "

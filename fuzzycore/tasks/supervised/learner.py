@@ -10,7 +10,7 @@ from fuzzycore.encoding.features import make_features
 from fuzzycore.encoding.layout import genome_length
 from fuzzycore.encoding.variation import Breeder, Child
 from fuzzycore.tasks.supervised.examples import Examples
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.space import make_space
 from fuzzycore.tasks.task import Stage
 from fuzzycore.training.blocks import Rows, make_rows
@@ -28,7 +28,7 @@ class Learner:
     seed: np.ndarray | None = None  # the genome of a model to start from
     tail_features: tuple[int, ...] = ()  # the genes in a rule slot's tail that name a feature
 
-    def __init__(self, examples: Examples, settings: Settings) -> None:
+    def __init__(self, examples: Examples, settings: SupervisedOptions) -> None:
         self.examples = examples
         self.features = make_features(examples.variables, examples.values, examples.weight)
         plain, stressed = (

@@ -15,7 +15,7 @@ from fuzzycore.model.plan import Inference
 from fuzzycore.naming import resolve
 from fuzzycore.tasks.supervised.examples import Examples
 from fuzzycore.tasks.supervised.learner import Learner
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.scoring import measure_named
 from fuzzycore.tasks.supervised.target import Target
 from fuzzycore.training.measures import MEASURES, Measure, confusion
@@ -30,7 +30,7 @@ class Subject:
     model: Model
     examples: Examples
     learner: Learner
-    settings: Settings
+    settings: SupervisedOptions
     prior: Model | None
 
     @cached_property

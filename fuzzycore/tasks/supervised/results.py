@@ -13,7 +13,7 @@ from fuzzycore.decision.preferences import signs
 from fuzzycore.model.model import Model, Score
 from fuzzycore.tasks.supervised.all_rows import tally_models
 from fuzzycore.tasks.supervised.learner import Learner
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.privacy import rare_categories, without_categories
 from fuzzycore.training.measures import MEASURES, Measure
 
@@ -23,7 +23,7 @@ Figures = dict[str, float]
 
 
 class Conclusion:
-    def __init__(self, learner: Learner, measure: Measure, settings: Settings) -> None:
+    def __init__(self, learner: Learner, measure: Measure, settings: SupervisedOptions) -> None:
         self.learner, self.measure, self.settings = learner, measure, settings
 
     def estimate(self, held: np.ndarray) -> Figures:

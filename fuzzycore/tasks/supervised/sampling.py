@@ -19,7 +19,7 @@ from fuzzycore.model.model import Model
 from fuzzycore.model.notes import held_notes
 from fuzzycore.tasks.supervised.examples import Drawn, Examples, Reader, check_columns, make_examples
 from fuzzycore.tasks.supervised.learner import Learner
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.target import MAX_CLASSES
 from fuzzycore.training.measures import row_losses
 
@@ -31,7 +31,7 @@ _ROWS_OF_A_CLASS = 2_000
 _FLOOR = 0.3
 
 
-def sampled_examples(chunks: Chunks, settings: Settings, inputs: Sequence[str] | None) -> Examples:
+def sampled_examples(chunks: Chunks, settings: SupervisedOptions, inputs: Sequence[str] | None) -> Examples:
     target = check_columns(chunks.columns, settings)
     plain = partial(_pilot_rows, target, _PILOT_ROWS / chunks.rows, settings.seed)
     with _unsaid():

@@ -3,7 +3,7 @@
 from functools import partial
 
 from fuzzycore.errors import InputError
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.target import Target, cost_matrix
 from fuzzycore.training.measures import MEASURES, Measure, confusion, mean_cost
 
@@ -15,7 +15,7 @@ def measure_named(name: str, target: Target) -> Measure:
     return MEASURES[name]
 
 
-def choose_measure(target: Target, settings: Settings) -> Measure:
+def choose_measure(target: Target, settings: SupervisedOptions) -> Measure:
     """The measure that a run reports."""
     if not settings.costs:
         return measure_named(settings.scoring or ("accuracy" if target.classes else "rmse"), target)

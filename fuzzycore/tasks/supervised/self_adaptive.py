@@ -25,7 +25,7 @@ from fuzzycore.tasks.supervised.objectives import (
     objective_named,
     read_prior,
 )
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.results import Conclusion
 from fuzzycore.tasks.supervised.target import check_magnitude
 from fuzzycore.tasks.supervised.task import Supervised
@@ -52,7 +52,7 @@ class Steered(Supervised):
     generations = 3
     least_gain = 0.01
 
-    def __init__(self, learner: Learner, settings: Settings) -> None:
+    def __init__(self, learner: Learner, settings: SupervisedOptions) -> None:
         super().__init__(learner, settings)
         # Objectives are worked out in Python, and a user's own need not be safe in threads.
         self.threaded = False

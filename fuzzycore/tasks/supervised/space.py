@@ -6,11 +6,13 @@ from fuzzycore.encoding.features import Features
 from fuzzycore.encoding.layout import DIRECTION, GRANULARITIES, REQUIRED, Prior, Space
 from fuzzycore.encoding.screening import SHORTLIST
 from fuzzycore.errors import InputError, unknown
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.target import Target
 
 
-def make_space(features: Features, target: Target, settings: Settings, scarcity: float = 0.0) -> Space:
+def make_space(
+    features: Features, target: Target, settings: SupervisedOptions, scarcity: float = 0.0
+) -> Space:
     """`scarcity` is the share of the rows' worth that class weights take away."""
     if not features.each:
         raise InputError("The table has no usable column besides the target.")

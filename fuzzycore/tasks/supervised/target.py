@@ -14,7 +14,7 @@ from fuzzycore.data.columns.values import variable_values
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.rule import Label
 from fuzzycore.model.variable import Variable
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 
 log = logging.getLogger(__name__)
 Value = TypeVar("Value")
@@ -104,14 +104,14 @@ def infer_task(values: pl.Series, rows: int) -> tuple[str, str]:
     return "regression", f"{count} different whole numbers"
 
 
-def cost_matrix(target: Target, settings: Settings) -> np.ndarray:
+def cost_matrix(target: Target, settings: SupervisedOptions) -> np.ndarray:
     """The cost of each true class (rows) and predicted class (columns)."""
     rows = target.by_class(settings.costs or {}, {})
     given = np.array([target.by_class(row, np.nan) for row in rows])
     return np.where(np.isnan(given), 1 - np.eye(len(rows)), given)
 
 
-def class_weights(target: Target, shares: np.ndarray, settings: Settings) -> np.ndarray:
+def class_weights(target: Target, shares: np.ndarray, settings: SupervisedOptions) -> np.ndarray:
     """What a row of each class counts for in training. Unless they are given, they follow from the measure."""
     if isinstance(settings.class_weight, dict):
         weights = np.array(target.by_class(settings.class_weight, 1.0))

@@ -14,7 +14,7 @@ from fuzzycore.tasks.supervised.all_rows import refined_on_chunks
 from fuzzycore.tasks.supervised.calibration import Calibration
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.migration import from_version_1
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.results import Conclusion
 from fuzzycore.tasks.supervised.scoring import choose_measure
 from fuzzycore.tasks.supervised.validation import held_out_scores
@@ -39,7 +39,7 @@ class Supervised(Task):
     front_size = 512
     generations = 2
 
-    def __init__(self, learner: Learner, settings: Settings) -> None:
+    def __init__(self, learner: Learner, settings: SupervisedOptions) -> None:
         self.learner, self.settings = learner, settings
         self.measure = choose_measure(learner.examples.target, settings)
         self.searches, self.samples = learner.searches, learner.samples

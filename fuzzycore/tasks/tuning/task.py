@@ -22,11 +22,10 @@ from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.model import Model, Score
 from fuzzycore.tasks.real_coded import vary_reals
 from fuzzycore.tasks.supervised.examples import Reader
-from fuzzycore.tasks.supervised.options import Settings
 from fuzzycore.tasks.supervised.target import Target, check_magnitude
 from fuzzycore.tasks.task import Members, Parents, Stage, Task, breached
 from fuzzycore.tasks.tuning.fitting import Fitting, Loss, Sample, make_knobs
-from fuzzycore.tasks.tuning.options import TuningSettings
+from fuzzycore.tasks.tuning.options import TuningOptions
 from fuzzycore.tasks.tuning.proposals import with_proposals
 from fuzzycore.training.measures import MEASURES
 
@@ -46,7 +45,7 @@ class Tune(Task):
     generations = 8
     least_gain = 0.01
 
-    def __init__(self, model: Model, table: Table, settings: TuningSettings) -> None:
+    def __init__(self, model: Model, table: Table, settings: TuningOptions) -> None:
         _check(model, settings, (*self.objectives, "uncovered"))
         self.limits, self.given = settings.limits, model.n_rules
         rows = _sample(model, in_own_units(table, model.variables), settings.matched_to(table.frame.columns))
@@ -187,7 +186,7 @@ def _with_distance_paid_for(row: dict[str, Any]) -> dict[str, Any]:
     return row | {loss: row[loss] * (1 + _PRICE_OF_DISTANCE * (1 - row["gm3m"]))}
 
 
-def _check(model: Model, settings: Settings, objectives: Sequence[str]) -> None:
+def _check(model: Model, settings: TuningOptions, objectives: Sequence[str]) -> None:
     for name in settings.limits:
         if name not in objectives:
             raise unknown("objective of tuning named", name, objectives)
@@ -203,7 +202,7 @@ def _check(model: Model, settings: Settings, objectives: Sequence[str]) -> None:
         raise InputError("A model with several outputs takes a column for each by its name, and no target.")
 
 
-def _sample(model: Model, table: pl.DataFrame, settings: Settings) -> Sample:
+def _sample(model: Model, table: pl.DataFrame, settings: TuningOptions) -> Sample:
     names = (
         [settings.target] if settings.target else [own_name(name, table.columns) for name in model.targets]
     )

@@ -55,7 +55,7 @@ def _problems_in_use(job: Job) -> list[str]:
         if "://" not in without_keys(job.table or ""):
             task = load_task(job)
             if not found:
-                Coordinator(job, task)
+                Coordinator(job.search_options, task)
     return found
 
 

@@ -26,12 +26,12 @@ def search_into(folder: RunFolder, attempt: "Attempt") -> tuple[Front, bool]:
     job, check, request = attempt.job, attempt.check, folder.pick_request()
     here = job.model_copy(update=attempt.copies)
     task, data = load_task(here), fingerprint(here.table) + fingerprint(here.model)
-    coordinator, ledger = Coordinator(job, task), Ledger()
+    coordinator, ledger = Coordinator(job.search_options, task), Ledger()
     checkpoints = Checkpoints(folder.store, check)
     if saved := checkpoints.latest():
         _check_can_go_on(folder, job, saved, data)
         state = from_version_1(saved.state, task, coordinator.plan) if saved.version == 1 else saved.state
-        coordinator, ledger = Coordinator(job, task, state), saved.ledger
+        coordinator, ledger = Coordinator(job.search_options, task, state), saved.ledger
 
     def save() -> None:
         checkpoints.save(Checkpoint(data, ledger, coordinator.state))

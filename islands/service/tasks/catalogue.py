@@ -1,9 +1,18 @@
-"""The tasks: what makes each from a job, and which of the job's options it takes. It refuses any other."""
+"""The tasks that a job can name, each with its options class and the function that makes it."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pydantic.fields import FieldInfo
 
 from fuzzycore.naming import resolve
+from fuzzycore.tasks.control.options import ControlOptions
+from fuzzycore.tasks.mining.options import AssociationOptions, SubgroupOptions
+from fuzzycore.tasks.options import CommonOptions, OnlyFor
+from fuzzycore.tasks.supervised.options import SupervisedOptions
+from fuzzycore.tasks.tuning.options import TuningOptions
+from islands.archipelago.options import SearchOptions
+from islands.service.tasks.problem_options import ProblemOptions
 
 if TYPE_CHECKING:
     from fuzzycore.tasks.task import Task
@@ -11,69 +20,34 @@ if TYPE_CHECKING:
 
 
 class Entry(NamedTuple):
+    options: type[CommonOptions]
+    # A function of the task's options and the search options. It is named, so as to be imported only when used.
     maker: str
-    options: tuple[str, ...]
-    # What an option means here, where the job's own description would mislead.
-    meanings: Mapping[str, str] = {}
 
-
-FOR_EVERY_TASK = (
-    *("task", "limits", "reference", "priorities", "seed", "epochs", "time", "workers", "address"),
-    *("algorithms", "islands", "topology", "population", "generations", "front_size", "lag"),
-)
-_LEARNING = (
-    *("table", "target", "kind", "method", "method_options", "objectives", "column_costs", "prior_rules"),
-    *("max_conditions", "max_rules", "longest_rule", "weights", "scoring", "monotone", "require", "exclude"),
-    *("terms", "start_from", "folds", "groups", "ordered_by", "lags", "read"),
-)
-_MINING = (
-    *("table", "antecedents", "consequents", "exclude", "granularity", "terms", "longest_rule", "max_rules"),
-    *("significance", "read"),
-)
 
 TASKS = {
-    "classification": Entry(
-        "islands.service.tasks.supervised:supervised", (*_LEARNING, "class_weight", "costs")
-    ),
-    "regression": Entry("islands.service.tasks.supervised:supervised", _LEARNING),
-    "tuning": Entry(
-        "islands.service.tasks.tuning:tuning_task",
-        ("model", "table", "target", "tuning", "freeze", "new_rules", "weights", "read"),
-        {
-            "target": "The column to predict. Unset, the one with the output's name.",
-            "freeze": "What to leave alone: terms, conclusions, rules, a variable, 'VARIABLE is TERM' or 'rule 3'.",
-        },
-    ),
-    "associations": Entry(
-        "islands.service.tasks.mining:associations",
-        (*_MINING, "partitions", "baskets", "basket", "item", "quantity"),
-        {
-            "exclude": "Columns or items that no rule may use.",
-            "granularity": "How many terms a number has. Unset, 5, or 3 if they are learned.",
-            "max_rules": "The most rules to report.",
-        },
-    ),
-    "subgroups": Entry(
-        "islands.service.tasks.mining:subgroups",
-        (*_MINING, "target", "target_kind"),
-        {
-            "target": "The classes or the number to describe.",
-            "exclude": "Columns that no rule may use.",
-            "granularity": "How many terms a number has. Unset, 7.",
-            "max_rules": "The most subgroups for each class. Unset, 5.",
-        },
-    ),
-    "control": Entry(
-        "islands.service.tasks.control:control_task",
-        ("plant", "scenarios", "controller", "tune", "objectives", "max_rules", "longest_rule"),
-        {
-            "objectives": "The measures to trade. Unset, error, effort and rules.",
-            "max_rules": "The most rules in a controller. Unset, 9 for each command.",
-        },
-    ),
-    "problem": Entry("islands.service.tasks.problems:pygmo_problem", ("problem", "arguments")),
+    "classification": Entry(SupervisedOptions, "islands.service.tasks.supervised:supervised_task"),
+    "regression": Entry(SupervisedOptions, "islands.service.tasks.supervised:supervised_task"),
+    "tuning": Entry(TuningOptions, "islands.service.tasks.tuning:tuning_task"),
+    "associations": Entry(AssociationOptions, "islands.service.tasks.mining:association_task"),
+    "subgroups": Entry(SubgroupOptions, "islands.service.tasks.mining:subgroup_task"),
+    "control": Entry(ControlOptions, "islands.service.tasks.control:control_task"),
+    "problem": Entry(ProblemOptions, "islands.service.tasks.problems:problem_task"),
 }
+FOR_EVERY_TASK = ("task", *SearchOptions.model_fields)
+
+
+def own_options(task: str) -> dict[str, FieldInfo]:
+    """The options that a task takes besides those in FOR_EVERY_TASK, by name."""
+    return {
+        name: field
+        for name, field in TASKS[task].options.model_fields.items()
+        if name not in FOR_EVERY_TASK
+        and all(mark.task == task for mark in field.metadata if isinstance(mark, OnlyFor))
+    }
 
 
 def load_task(job: "Job") -> "Task":
-    return resolve(TASKS[job.implied_task].maker)(job)
+    """The job's task, with its table read or its plant built."""
+    maker: Callable[[Any, SearchOptions], Task] = resolve(TASKS[job.implied_task].maker)
+    return maker(job.task_options, job.search_options)

@@ -1,16 +1,15 @@
-"""From a job to the control task."""
+"""From a job's options to the control task."""
 
 from fuzzycore.errors import InputError
-from fuzzycore.tasks.control.task import Asked, Control
-from islands.service.job import Job
+from fuzzycore.tasks.control.options import ControlOptions
+from fuzzycore.tasks.control.task import Control
+from islands.archipelago.options import SearchOptions
 
 
-def control_task(job: Job) -> Control:
-    if job.tune and (unused := {"max_rules", "longest_rule"} & job.model_dump(exclude_defaults=True).keys()):
+def control_task(options: ControlOptions, search: SearchOptions) -> Control:
+    given = options.model_dump(exclude_defaults=True).keys()
+    if options.tune and (unused := {"max_rules", "longest_rule"} & given):
         raise InputError(
             f"Tuning keeps a controller's rules, so it does not take {', '.join(sorted(unused))}."
         )
-    islands = job.islands or len(job.algorithms or ())
-    return Control(
-        job, Asked(job.seed, job.objectives, job.max_rules, job.longest_rule, islands, job.front_size)
-    )
+    return Control(options, search.islands or len(search.algorithms or ()), search.front_size)

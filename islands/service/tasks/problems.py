@@ -14,13 +14,14 @@ from fuzzycore.naming import resolve
 from fuzzycore.tasks.real_coded import vary_reals
 from fuzzycore.tasks.task import Members, Parents, Stage, Task, breached
 from islands.algorithms.creation import cause_of
-from islands.service.job import Job
+from islands.archipelago.options import SearchOptions
+from islands.service.tasks.problem_options import ProblemOptions
 
 
-def pygmo_problem(job: Job) -> Task:
-    if job.problem is None:
+def problem_task(options: ProblemOptions, search: SearchOptions) -> Task:
+    if options.problem is None:
         raise InputError('Name a pygmo problem, such as problem = "pygmo:zdt".')
-    return PygmoProblem(job.problem, job.arguments, job.limits)
+    return PygmoProblem(options.problem, options.arguments, options.limits)
 
 
 class PygmoProblem(Task):

@@ -10,22 +10,26 @@ from fuzzycore.errors import InputError
 from fuzzycore.io.formats.files import load
 from fuzzycore.model.model import Model
 from fuzzycore.tasks.task import Task
+from fuzzycore.tasks.tuning.options import TuningOptions
 from fuzzycore.tasks.tuning.task import Tune
 from islands.archipelago.coordinator import Coordinator
 from islands.archipelago.driver import search
-from islands.service.job import Job, make_job
+from islands.archipelago.options import SearchOptions
+from islands.service.job import make_job
 
 
-def tuning_task(job: Job) -> Task:
-    if job.model is None or job.table is None:
+def tuning_task(options: TuningOptions, search: SearchOptions) -> Task:
+    if options.model is None or options.table is None:
         raise InputError("A tuning job names a model and a table.")
-    return Tune(load(job.model), read_table(job.table, job.read, job.target), job)
+    return Tune(load(options.model), read_table(options.table, options.read, options.target), options)
 
 
 def tune(model: Model, table: Any, **options: Any) -> Front:
     """The front of a model's tuned versions, from a frame that holds its inputs and outputs. Options are a job's."""
     job = make_job({"task": "tuning", "workers": None if options.get("address") else 1} | options)
-    coordinator = Coordinator(job, Tune(model, interpret(as_frame(table), job.read), job))
+    coordinator = Coordinator(
+        job.search_options, Tune(model, interpret(as_frame(table), job.read), job.task_options)
+    )
     if not search(coordinator):
         raise KeyboardInterrupt
     return coordinator.front()
