@@ -21,11 +21,11 @@ from sklearn.datasets import make_classification
 
 from islands import RunFolder, run_job
 from islands.archipelago.coordinator import Coordinator
-from islands.archipelago.driver import Driver, Ledger
-from islands.archipelago.messages import Order, Outcome, decode, encode, pack, unpack
+from islands.archipelago.driver import Driver, RunStatistics
+from islands.archipelago.messages import EpochRequest, EpochResult, decode, encode, pack, unpack
 from islands.archipelago.runtimes.ray.session import session
 from islands.archipelago.runtimes.runtime import InProcess
-from islands.archipelago.runtimes.stopping import Stop
+from islands.archipelago.runtimes.stopping import StopRequest
 from islands.service.job import Job, make_job
 from islands.service.tasks.catalogue import load_task
 
@@ -38,30 +38,30 @@ def job_on(folder: Path, rows: int, **options: object) -> Job:
     return make_job({"table": str(path), "target": "y", "folds": 1, "workers": 1} | options)
 
 
-def recorded(job: Job) -> list[list[Outcome]]:
-    """A real search's outcomes, by epoch and island."""
-    outcomes: list[list[Outcome]] = [[] for _ in range(job.epochs)]
+def recorded(job: Job) -> list[list[EpochResult]]:
+    """A real search's results, by epoch and island."""
+    results: list[list[EpochResult]] = [[] for _ in range(job.epochs)]
 
     class Recorder(InProcess):
-        def collect(self) -> Outcome:
-            outcome = super().collect()
-            outcomes[outcome.epoch].append(outcome)
-            return outcome
+        def collect(self) -> EpochResult:
+            result = super().collect()
+            results[result.epoch].append(result)
+            return result
 
     task = load_task(job)
     task.prepare()
-    Driver(Coordinator(job.search_options, task), Ledger(), Stop(), None).drive(Recorder(task))
-    return outcomes
+    Driver(Coordinator(job.search_options, task), RunStatistics(), StopRequest(), None).drive(Recorder(task))
+    return results
 
 
-def multiplied(outcomes: list[list[Outcome]], count: int) -> dict[tuple[int, int], Outcome]:
-    """Outcomes for `count` islands. Copies with equal scores would all lose to the first, so theirs are shaken."""
+def multiplied(results: list[list[EpochResult]], count: int) -> dict[tuple[int, int], EpochResult]:
+    """Results for `count` islands. Copies with equal scores would all lose to the first, so theirs are shaken."""
     copies = {}
-    for epoch, real in enumerate(outcomes):
+    for epoch, real in enumerate(results):
         for island in range(count):
-            found, stage = unpack((outcome := real[island % len(real)]).found)
+            found, stage = unpack((result := real[island % len(real)]).emigrants)
             found.objectives[:, 0] *= np.random.default_rng(island).normal(1, 1e-3, found.size)
-            copies[island, epoch] = outcome._replace(island=island, found=pack(found, stage))
+            copies[island, epoch] = result._replace(island=island, emigrants=pack(found, stage))
     return copies
 
 
@@ -71,40 +71,40 @@ class Replay:
     workers = 1
 
     def __init__(
-        self, outcomes: dict[tuple[int, int], Outcome], delays: dict[tuple[int, int], float]
+        self, results: dict[tuple[int, int], EpochResult], delays: dict[tuple[int, int], float]
     ) -> None:
-        self._outcomes, self._delays = outcomes, delays
+        self._results, self._delays = results, delays
         self._due: list[tuple[float, tuple[int, int]]] = []
-        self.orders: list[Order] = []
+        self.requests: list[EpochRequest] = []
         self.clock = 0.0
 
-    def has_room(self) -> bool:
+    def has_idle_worker(self) -> bool:
         return True
 
-    def submit(self, order: Order) -> None:
-        self.orders.append(order)
-        key = order.island, order.epoch
+    def submit(self, request: EpochRequest) -> None:
+        self.requests.append(request)
+        key = request.island, request.epoch
         heapq.heappush(self._due, (self.clock + 1 + self._delays.get(key, 0), key))
 
-    def collect(self) -> Outcome:
+    def collect(self) -> EpochResult:
         self.clock, key = heapq.heappop(self._due)
-        return self._outcomes[key]
+        return self._results[key]
 
 
 class Replayer:
     """An actor that answers from a recording, which it gets in place of the task."""
 
     def __init__(self, hosted: bytes) -> None:
-        self._answers = {key: encode(outcome) for key, outcome in pickle.loads(hosted)[0].items()}
+        self._answers = {key: encode(result) for key, result in pickle.loads(hosted)[0].items()}
 
     def ready(self) -> None: ...
 
-    def run(self, order: bytes, *migrants: bytes) -> bytes:
-        return self._answers[tuple(decode(order)[:2])]
+    def run(self, request: bytes, *migrants: bytes) -> bytes:
+        return self._answers[tuple(decode(request)[:2])]
 
 
 class Alias:
-    """One of the many workers that an actor stands for. Orders then go out together, as they would on a cluster."""
+    """One of the many workers that an actor stands for. Requests then go out together, as they would on a cluster."""
 
     def __init__(self, actor: Any) -> None:
         self.run = actor.run
@@ -113,7 +113,7 @@ class Alias:
 def driving_seconds(job: Job, runtime: object, **changes: int) -> float:
     """The CPU time of this process, in all its threads, for each epoch."""
     job = job.model_copy(update=changes)
-    driver = Driver(Coordinator(job.search_options, load_task(job)), Ledger(), Stop(), None)
+    driver = Driver(Coordinator(job.search_options, load_task(job)), RunStatistics(), StopRequest(), None)
     began = time.process_time()
     driver.drive(runtime)
     return (time.process_time() - began) / job.epochs
@@ -122,18 +122,18 @@ def driving_seconds(job: Job, runtime: object, **changes: int) -> float:
 def scale(folder: Path) -> str:
     job, rows = job_on(folder, LARGE_ROWS, epochs=LARGE_EPOCHS), []
     real = recorded(job)
-    epochs = [outcome.seconds for outcomes in real for outcome in outcomes]
+    epochs = [result.seconds for results in real for result in results]
     mean, median = statistics.mean(epochs), statistics.median(epochs)
     with session(None, 2):
         from islands.archipelago.runtimes.ray.actors import Actors
 
         class Replayers(Actors):
-            hosts = Replayer
+            worker_class = Replayer
 
         for count in (8, 64, 256):
-            outcomes = multiplied(real, count)
-            own = driving_seconds(job, replay := Replay(outcomes, {}), islands=count)
-            actors = Replayers(outcomes, [], 2, shared=False)
+            results = multiplied(real, count)
+            own = driving_seconds(job, replay := Replay(results, {}), islands=count)
+            actors = Replayers(results, [], 2, shared=False)
             while actors.workers < 2:
                 actors.collect()
             both, actors._wanted = actors._idle, count
@@ -141,7 +141,7 @@ def scale(folder: Path) -> str:
             with_ray = driving_seconds(job, actors, islands=count)
             actors._idle = both
             actors.close()
-            sent = sum(len(encode(message)) for message in [*replay.orders, *outcomes.values()])
+            sent = sum(len(encode(message)) for message in [*replay.requests, *results.values()])
             shares = [f"{seconds / epoch:.1%}" for epoch in (mean, median) for seconds in (own, with_ray)]
             rows.append(
                 [
@@ -161,9 +161,9 @@ def scale(folder: Path) -> str:
 def slow(folder: Path) -> str:
     """In each epoch, another of 64 islands takes twice as long."""
     job, rows = job_on(folder, 2000, epochs=20), []
-    outcomes = multiplied(recorded(job), 64)
+    results = multiplied(recorded(job), 64)
     for lag in (1, 2, 4):
-        replay = Replay(outcomes, {(epoch * 7 % 64, epoch): 1.0 for epoch in range(job.epochs)})
+        replay = Replay(results, {(epoch * 7 % 64, epoch): 1.0 for epoch in range(job.epochs)})
         driving_seconds(job, replay, islands=64, lag=lag)
         rows.append([lag, f"{replay.clock / job.epochs:.2f}"])
     return markdown(["`lag`", "run time, against that with no slow island"], rows)
@@ -182,14 +182,14 @@ def checkpoints(folder: Path) -> str:
 
 
 def workers(folder: Path) -> str:
-    """The epochs that one worker finishes in a minute are then given to two. The ledger counts once one is up."""
+    """The epochs that one worker finishes in a minute are then given to two. Time counts once a worker is up."""
     job, runs = job_on(folder, 20_000, time=60), []
     for count in (1, 2):
-        driver = Driver(Coordinator(job.search_options, load_task(job)), Ledger(), Stop(), None)
+        driver = Driver(Coordinator(job.search_options, load_task(job)), RunStatistics(), StopRequest(), None)
         driver.coordinator.task.prepare()
         began = time.perf_counter()
         driver.search()
-        runs.append((count, driver.coordinator.epoch, driver.ledger.seconds, time.perf_counter() - began))
+        runs.append((count, driver.coordinator.epoch, driver.statistics.seconds, time.perf_counter() - began))
         job = job.model_copy(update={"time": None, "epochs": driver.coordinator.epoch, "workers": 2})
     rows = [
         [count, epochs, f"{searching:.1f}", f"{runs[0][2] / searching:.2f}", f"{whole - searching:.1f}"]

@@ -13,7 +13,7 @@ from pages import folds_of, markdown, publish, split
 from fuzzycore.data.columns.interpretation import Table
 from fuzzycore.training.measures import MEASURES
 from islands import FuzzyClassifier
-from islands.algorithms.names import LINE_UP
+from islands.algorithms.names import DEFAULT_ALGORITHMS
 from islands.archipelago.coordinator import Coordinator
 from islands.archipelago.driver import search
 from islands.archipelago.progress import hypervolume
@@ -28,7 +28,10 @@ SETUPS = {
     "default": {},
     "ring": {"topology": "ring"},
     "no migration": {"topology": "none"},
-    **{f"{name} alone": {"algorithms": [name], "islands": len(LINE_UP)} for name in LINE_UP},
+    **{
+        f"{name} alone": {"algorithms": [name], "islands": len(DEFAULT_ALGORITHMS)}
+        for name in DEFAULT_ALGORITHMS
+    },
 }
 SEEDS, LARGEST = range(5), 40
 

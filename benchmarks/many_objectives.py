@@ -17,7 +17,7 @@ from pymoo.algorithms.moo.nsga3 import NSGA3
 from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 
-from islands.algorithms.reference_directions import directions
+from islands.algorithms.reference_directions import uniform_directions
 from islands.archipelago.coordinator import Coordinator
 from islands.archipelago.driver import search
 from islands.service.job import make_job
@@ -56,7 +56,7 @@ def run_ours(maker, size, seed):
     )
     task = load_task(job)
     plan = Coordinator(job.search_options, task).plan
-    epochs = 1 + (EVALUATIONS // (plan.population * plan.main) - 1) // plan.generations
+    epochs = 1 + (EVALUATIONS // (plan.population_size * plan.main_islands) - 1) // plan.generations
     coordinator = TimedCoordinator(job.search_options.model_copy(update={"epochs": epochs}), task)
     search(coordinator)
     assert coordinator.state.history[-1].evaluations <= EVALUATIONS
@@ -66,7 +66,7 @@ def run_ours(maker, size, seed):
 
 
 def run_pymoo(name, objectives, arguments, seed):
-    algorithm = NSGA3(directions(objectives, SIZES[objectives]))
+    algorithm = NSGA3(uniform_directions(objectives, SIZES[objectives]))
     found = minimize(
         get_problem(name, n_obj=objectives, **arguments), algorithm, ("n_eval", EVALUATIONS), seed=seed
     )

@@ -154,10 +154,10 @@ def _pymoo(size):
     from pymoo.optimize import minimize
     from pymoo.problems import get_problem
 
-    from islands.algorithms.reference_directions import directions
+    from islands.algorithms.reference_directions import uniform_directions
 
     problem, generations = get_problem("dtlz3", n_var=15, n_obj=6), 1 + 10 * (5 * size - 1)
-    return partial(minimize, problem, NSGA3(directions(6, 126)), ("n_gen", generations), seed=0)
+    return partial(minimize, problem, NSGA3(uniform_directions(6, 126)), ("n_gen", generations), seed=0)
 
 
 def _control(size):

@@ -1,1 +1,4 @@
-"""The algorithms that islands run. Ours are a way to mate and a way to survive, in one shared loop."""
+"""The multi-objective algorithms that islands run, one module for each.
+
+Most are a `Strategy`: a rule for mating selection and a rule for survival, run by the loop in `evolution`.
+"""

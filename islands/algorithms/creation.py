@@ -9,28 +9,29 @@ import pygmo
 
 from fuzzycore.errors import InputError
 from fuzzycore.naming import resolve
-from islands.algorithms import stock
+from islands.algorithms import pygmo_algorithms
 from islands.algorithms.cmaes import Cmaes
 from islands.algorithms.evolution import Evolution, Strategy
-from islands.algorithms.names import ALGORITHMS, Instance
+from islands.algorithms.names import ALGORITHMS, AlgorithmObject
 from islands.algorithms.nsga2 import Nsga2
+from islands.algorithms.pygmo_algorithms import AlgorithmParameters
 
 
 def make_algorithm(
-    name: str, setting: stock.Setting, directions: np.ndarray
+    name: str, parameters: AlgorithmParameters, directions: np.ndarray
 ) -> tuple[pygmo.algorithm, Strategy]:
-    """The algorithm, and the strategy that decides which migrants stay.
+    """The algorithm, and the strategy whose survival rule decides which migrants join the population.
 
-    A user's name stands for a class or function that takes no arguments and gives a Strategy or a pygmo algorithm.
+    A `module:name` is a class or function that takes no arguments and returns a Strategy or a pygmo algorithm.
     """
-    if isinstance(name, Instance):
+    if isinstance(name, AlgorithmObject):
         made = deepcopy(name.algorithm)
     else:
         maker = resolve(ALGORITHMS.get(name, name))
-        made = maker(setting) if maker.__module__ == stock.__name__ else maker()
+        made = maker(parameters) if maker.__module__ == pygmo_algorithms.__name__ else maker()
     if isinstance(made, Strategy):
         made.directions = directions
-        return pygmo.algorithm(Evolution(made, setting.generations)), made
+        return pygmo.algorithm(Evolution(made, parameters.generations)), made
     try:
         algorithm = made if isinstance(made, pygmo.algorithm) else pygmo.algorithm(made)
     except (TypeError, NotImplementedError):
@@ -38,19 +39,27 @@ def make_algorithm(
             f"{name!r} gives a {type(made).__name__}, not a pygmo algorithm or a Strategy."
         ) from None
     if algorithm.has_set_seed():
-        algorithm.set_seed(setting.seed)
+        algorithm.set_seed(parameters.seed)
     return algorithm, Nsga2()
 
 
-def check_algorithm(name: str, setting: stock.Setting, bounds: tuple[np.ndarray, np.ndarray]) -> None:
-    """pygmo's algorithms make all their checks before the first evaluation, so a trial need go no further."""
+def check_algorithm(
+    name: str, parameters: AlgorithmParameters, bounds: tuple[np.ndarray, np.ndarray]
+) -> None:
+    """Raise InputError if the algorithm cannot run on a problem of this shape.
+
+    pygmo's algorithms make all their checks before the first evaluation, so the trial run ends there.
+    """
     try:
-        algorithm, _ = make_algorithm(name, setting, np.empty(0))
+        algorithm, _ = make_algorithm(name, parameters, np.empty(0))
         if algorithm.is_(Evolution) or algorithm.is_(Cmaes):
             return
-        population, rng = pygmo.population(_Trial(bounds, setting.objectives)), np.random.default_rng(0)
-        for _ in range(setting.population):
-            population.push_back(rng.uniform(*bounds), rng.random(setting.objectives))
+        population, rng = (
+            pygmo.population(_TrialProblem(bounds, parameters.objectives)),
+            np.random.default_rng(0),
+        )
+        for _ in range(parameters.population_size):
+            population.push_back(rng.uniform(*bounds), rng.random(parameters.objectives))
         with suppress(_EvaluatingError):
             algorithm.evolve(population)
     except InputError:
@@ -60,16 +69,18 @@ def check_algorithm(name: str, setting: stock.Setting, bounds: tuple[np.ndarray,
 
 
 def cause_of(error: Exception) -> str:
-    """In one line, without the place in pagmo's source that its errors begin with."""
+    """An error's message on one line, without the place in pagmo's source that pagmo's errors begin with."""
     _, is_pagmos, cause = str(error).rpartition("what:")
     return " ".join((cause if is_pagmos else f"{type(error).__name__}: {cause}").split())[:300]
 
 
 class _EvaluatingError(Exception):
-    pass
+    """The trial run has passed its checks and reached an evaluation."""
 
 
-class _Trial(NamedTuple):
+class _TrialProblem(NamedTuple):
+    """A pygmo problem that has a task's bounds and number of objectives, and evaluates nothing."""
+
     bounds: tuple[np.ndarray, np.ndarray]
     objectives: int
 

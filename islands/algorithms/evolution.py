@@ -1,4 +1,4 @@
-"""The loop that all our algorithms share."""
+"""The generational loop, and the `Strategy` that makes it one algorithm or another."""
 
 from abc import ABC, abstractmethod
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from islands.algorithms.problem import Problem, filled, members_of
 
 
 class Mating(NamedTuple):
-    """For each child, the positions of its parent and of that one's mate."""
+    """For each child, the positions in the population of its two parents, and its mutation strength from 0 to 1."""
 
     parents: np.ndarray
     mates: np.ndarray
@@ -19,7 +19,11 @@ class Mating(NamedTuple):
 
 
 class Strategy(ABC):
-    """What sets one algorithm apart. `points` are objectives scaled from 0 to 1, as (members, objectives)."""
+    """An algorithm's rules for survival and for mating selection.
+
+    `points` are the members' objectives, as (members, objectives). All are minimised, and normalised so that the
+    front runs from 0 to about 1.
+    """
 
     directions: np.ndarray  # the island's reference directions, set before any call
 
@@ -28,7 +32,7 @@ class Strategy(ABC):
         """The positions of at most `size` survivors. `mate` gets them in this order."""
 
     def mate(self, points: np.ndarray, count: int, rng: np.random.Generator) -> Mating:
-        """By default binary tournaments, for survivors that stand best first."""
+        """Parents for `count` children. The default is binary tournaments, which the earlier position wins."""
         parents, mates = rng.integers(len(points), size=(2, 2, count)).min(axis=0)
         return Mating(parents, mates)
 
@@ -42,11 +46,11 @@ class Evolution:
     def evolve(self, population: pygmo.population) -> pygmo.population:
         problem, size = population.problem.extract(Problem), len(population)
         members = members_of(population)
-        members = members.take(problem.contenders(members))
+        members = members.take(problem.distinct_feasible(members))
         for _ in range(self.generations):
             count = problem.task.brood(size)
             parents, mates, strengths = self.strategy.mate(
-                problem.view(members.objectives), count, problem.rng
+                problem.normalised(members.objectives), count, problem.rng
             )
             chosen = Parents(
                 members.genomes[parents], members.genomes[mates], np.broadcast_to(strengths, count)
@@ -57,14 +61,15 @@ class Evolution:
 
 
 def survivors(strategy: Strategy, problem: Problem, pool: Members, size: int) -> Members:
-    chosen = problem.contenders(pool)
-    points = problem.view(pool.objectives[chosen])
-    near = problem.lens.within(points, size)
+    """Environmental selection: at most `size` of the pool's distinct, feasible members in the island's region."""
+    chosen = problem.distinct_feasible(pool)
+    points = problem.normalised(pool.objectives[chosen])
+    near = problem.region.nearest(points, size)
     return pool.take(
         chosen[near[strategy.survive(points[near], size, problem.rng)]] if len(near) > 1 else chosen
     )
 
 
 def distances(points: np.ndarray) -> np.ndarray:
-    """Between every two points."""
+    """The Euclidean distance between every two points, as (points, points)."""
     return np.sqrt(np.square(points[:, None] - points).sum(axis=2))

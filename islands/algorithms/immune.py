@@ -7,13 +7,13 @@ from islands.algorithms.evolution import Mating, Strategy, distances
 
 
 class Immune(Strategy):
-    """Clones go to members by affinity, and suppression lets the number alive adapt.
+    """Members are cloned in proportion to their affinity, and network suppression adapts the population size.
 
-    Distances are taken between objectives, which any task has, where the paper takes them between rule bases.
+    The paper measures distances between rule bases. Here they are in objective space, which every task has.
     """
 
     def survive(self, points: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
-        """Reselection rank by rank, and suppression of any member too near one that is already in."""
+        """Select by Pareto rank, most isolated first, and suppress any member too near one that is selected."""
         ranks, apart = moocore.pareto_rank(points), distances(points)
         threshold = 0.2 / size ** (1 / (points.shape[1] - 1))
         nearest, chosen = np.full(len(points), 2.0 * points.shape[1]), list[int]()
@@ -28,7 +28,8 @@ class Immune(Strategy):
         active = rng.choice(np.flatnonzero(best))
         away = distances(points)[active]
         away /= max(away.max(), 1e-300)
-        # The front is explored away from the active member, and dominated members are exploited near it.
+        # Affinity is high for non-dominated members far from the active antibody, which explores the front,
+        # and for dominated members near it, which exploits its neighbourhood.
         affinity = np.where(best, 0.5 + away / 2, (1 - away) / 2)
         affinity[active] = 1
         clones = rng.choice(len(points), count, p=affinity / affinity.sum())

@@ -8,7 +8,7 @@ _NEIGHBOURS = 5
 
 
 class Moead(Strategy):
-    """Each direction is a Tchebycheff subproblem that holds one member, and neighbours mate.
+    """Each reference direction is a Tchebycheff subproblem that holds one member, and neighbours mate.
 
     A child may replace the member of any subproblem, not only of its parent's neighbours, since a
     migrant has no parent here. It takes one subproblem at most, which keeps members distinct.
@@ -17,7 +17,7 @@ class Moead(Strategy):
     def survive(self, points: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
         weights = self.directions
         values = (points / np.maximum(weights, 1e-3)[:, None]).max(axis=2) + 1e-3 * points.sum(axis=1)
-        # Subproblems choose in turn, first those that are the best home of some subproblem's best member.
+        # Subproblems choose in turn. One goes early if its best member suits no other subproblem much better.
         best = values.argmin(axis=1)
         regret = values.min(axis=1) - values.min(axis=0)[best]
         chosen = []

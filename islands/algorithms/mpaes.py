@@ -9,7 +9,7 @@ _DIVISIONS = 8
 
 
 class Mpaes(Strategy):
-    """Only an archive of non-dominated members lives, thinned on a grid, and random pairs of it breed.
+    """The population is an archive of non-dominated members, truncated on an adaptive grid. Random pairs mate.
 
     The paper updates the archive after each pair's two children. Here a generation's pairs breed at once.
     """
@@ -19,7 +19,7 @@ class Mpaes(Strategy):
         if len(archive) <= size:
             return archive
         archive = rng.permutation(archive)
-        # The ends of the front define the grid, so they stay.
+        # The extreme members define the grid, so they come first in their cells and survive.
         ends = np.isin(np.arange(len(archive)), points[archive].argmin(axis=0))
         archive = archive[np.argsort(~ends, kind="stable")]
         seen: dict[bytes, int] = {}

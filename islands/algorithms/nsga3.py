@@ -4,11 +4,11 @@ import moocore
 import numpy as np
 
 from islands.algorithms.evolution import Mating, Strategy
-from islands.algorithms.reference_directions import along
+from islands.algorithms.reference_directions import projections
 
 
 class Nsga3(Strategy):
-    """Members survive by rank of dominance, and within a rank the directions take turns.
+    """Members survive by Pareto rank, and within a rank by niching: each reference direction chooses in turn.
 
     The paper gives a direction its nearest member. With many objectives nearly all members share the first
     rank, so here the distance from the ideal point counts too, as in theta-DEA (Yuan and others, 2016).
@@ -22,20 +22,20 @@ class Nsga3(Strategy):
 
 
 def by_niche(points: np.ndarray, directions: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-    """Positions in order of turn: every direction's best member, then every direction's second, and so on."""
-    reach = along(points, directions)
-    niche, forward = reach.argmax(axis=1), reach.max(axis=1)
-    # What a step away from a direction costs, in steps along it. Niches widen with the objectives, and
-    # members would drift within them. Those on an axis set the scale, so they may not drift at all.
-    straying = np.where(directions.max(axis=1) > 0.99, 1000, max(3, points.shape[1] ** 3 / 40))
+    """Positions by rank, and within a rank every direction's best member, then every direction's second, and so on."""
+    lengths = projections(points, directions)
+    niche, along = lengths.argmax(axis=1), lengths.max(axis=1)
+    # Theta of the penalty-based boundary intersection. More objectives mean wider niches, which need a larger
+    # one. Members on an axis determine the normalisation, so theirs is very large.
+    theta = np.where(directions.max(axis=1) > 0.99, 1000, max(3, points.shape[1] ** 3 / 40))
     squared = np.square(points).sum(axis=1)
-    value = forward + straying[niche] * np.sqrt(np.maximum(squared - forward**2, 0))
+    value = along + theta[niche] * np.sqrt(np.maximum(squared - along**2, 0))
     order = np.lexsort((value, ranks, niche))
     turn = np.empty(len(points))
     turn[order] = np.arange(len(points)) - np.searchsorted(niche[order], niche[order])
-    # A direction with no member keeps the one that leans most its way, or nothing would lead the search there.
-    # Members far behind the front do not count, since they would stretch the scale.
+    # An empty niche keeps the member at the smallest angle to it, or nothing would lead the search there.
+    # Members far behind the front do not count, since they would stretch the normalisation.
     empty, near = np.bincount(niche, minlength=len(directions)) == 0, squared <= 1.1 * np.median(squared)
-    leaning = (reach[:, empty] * (near / (np.sqrt(squared) + 1e-12))[:, None]).argmax(axis=0)
-    turn[leaning] = np.minimum(turn[leaning], 0.5)
+    closest = (lengths[:, empty] * (near / (np.sqrt(squared) + 1e-12))[:, None]).argmax(axis=0)
+    turn[closest] = np.minimum(turn[closest], 0.5)
     return np.lexsort((value, turn, ranks))

@@ -11,13 +11,14 @@ from islands.algorithms.problem import Problem, members_of
 
 
 def evolve(algorithm: pygmo.algorithm, problem: Problem, members: Members, size: int) -> Members:
+    """The members after the algorithm has evolved them, in a population of `size`."""
     if not algorithm.is_(pygmo.maco):
         return members_of(_evolved(algorithm, problem, members, size))
-    mild = _Mild(problem)
-    shown = members._replace(objectives=np.array([mild.shown(each) for each in members.objectives]))
-    population = _evolved(algorithm, mild, shown, size)
+    adapted = _SmallPenalties(problem)
+    reduced = members._replace(objectives=np.array([adapted.reduced(each) for each in members.objectives]))
+    population = _evolved(algorithm, adapted, reduced, size)
     for at, (genome, scores) in enumerate(zip(population.get_x(), population.get_f(), strict=True)):
-        population.set_xf(at, genome, mild.true[scores.tobytes()])
+        population.set_xf(at, genome, adapted.originals[scores.tobytes()])
     return members_of(population)
 
 
@@ -31,7 +32,7 @@ def _evolved(algorithm: pygmo.algorithm, problem: Any, members: Members, size: i
         island.set_population(population)
         island.evolve()
         island.wait_check()
-        error, _thread.here.error = _thread.here.error, None
+        error, _thread.in_process.error = _thread.in_process.error, None
         if error:
             raise error
         return island.get_population()
@@ -39,28 +40,31 @@ def _evolved(algorithm: pygmo.algorithm, problem: Any, members: Members, size: i
         island.set_population(pygmo.population())
 
 
-class _Mild:
-    """A problem with smaller penalties: maco's reference point is the worst score plus 0.01, which must differ."""
+class _SmallPenalties:
+    """The problem with smaller penalties for infeasible members, for pygmo's maco.
+
+    maco's hypervolume reference point is the worst score plus 0.01. Beside the usual penalty, that rounds to nothing.
+    """
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.get_bounds, self.get_nobj = problem, problem.get_bounds, problem.get_nobj
-        self.true: dict[bytes, np.ndarray] = {}
+        self.originals: dict[bytes, np.ndarray] = {}
 
     def fitness(self, genome: np.ndarray) -> np.ndarray:
-        return self.shown(self.problem.fitness(genome))
+        return self.reduced(self.problem.fitness(genome))
 
-    def shown(self, scores: np.ndarray) -> np.ndarray:
+    def reduced(self, scores: np.ndarray) -> np.ndarray:
         penalties = 1e11 * (1 + np.log10(np.maximum(scores / BREACH, 1)))
-        mild = np.where(scores < BREACH, scores, penalties)
-        self.true[mild.tobytes()] = scores
-        return mild
+        reduced = np.where(scores < BREACH, scores, penalties)
+        self.originals[reduced.tobytes()] = scores
+        return reduced
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
 
 
 class _InProcess:
-    """A pygmo user-defined island that stays in this process, and keeps an error whole: pygmo would make it text."""
+    """A pygmo user-defined island that stays in this process, and keeps errors, which pygmo would turn into text."""
 
     error: Exception | None = None
 
@@ -82,8 +86,8 @@ class _Thread(threading.local):
     """
 
     def __init__(self) -> None:
-        self.here = _InProcess()
-        self.island = pygmo.island(udi=self.here, algo=pygmo.algorithm(), pop=pygmo.population())
+        self.in_process = _InProcess()
+        self.island = pygmo.island(udi=self.in_process, algo=pygmo.algorithm(), pop=pygmo.population())
 
 
 _thread = _Thread()

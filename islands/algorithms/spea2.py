@@ -21,7 +21,7 @@ class Spea2(Strategy):
 
 
 def _truncate(apart: np.ndarray, size: int) -> np.ndarray:
-    """Drop one of the closest pair, the one whose next neighbours are nearer, until `size` are left."""
+    """Which members survive truncation. Of the closest pair, the one with the nearer next neighbours is dropped."""
     alive = np.ones(len(apart), bool)
     np.fill_diagonal(apart, np.inf)
     for _ in range(len(apart) - size):

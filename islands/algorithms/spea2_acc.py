@@ -1,15 +1,15 @@
-"""SPEA2-Acc (Alcala, Gacto, Herrera and Alcala-Fdez, 2007): SPEA2 that leans to the accurate end of the front."""
+"""SPEA2-Acc (Alcala, Gacto, Herrera and Alcala-Fdez, 2007): SPEA2 that favours the accurate end of the front."""
 
 import numpy as np
 
 from islands.algorithms.evolution import Mating
 from islands.algorithms.spea2 import Spea2
 
-_HALF = 4  # generations
+_HALF = 4  # generations between the start and the restart
 
 
 class Spea2Acc(Spea2):
-    """The share that may mate, most accurate first, falls from all to half. Then the best member restarts the search.
+    """Mating narrows from all members to the more accurate half. Then the search restarts from the most accurate.
 
     The paper restarts once, at half the budget, and empties the archive. No schedule here may read the budget,
     and migrants would refill an archive, so it restarts in each epoch and the new members compete with the old.

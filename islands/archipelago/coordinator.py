@@ -1,7 +1,7 @@
-"""The coordinator keeps every island's state, routes migrants, merges the archive and decides when to stop.
+"""The coordinator keeps every island's state, routes migrants, updates the archive and decides when to stop.
 
-Outcomes are merged one whole epoch at a time and in order of island, and epoch e sees only what was merged
-up to epoch e - lag. So neither the order of arrival nor the number of workers can change a result.
+The islands' results are merged one whole epoch at a time and in order of island, and epoch e sees only what was
+merged up to epoch e - lag. So neither the order of arrival nor the number of workers can change a front.
 """
 
 import heapq
@@ -12,34 +12,38 @@ import numpy as np
 from fuzzycore.decision.front import Front
 from fuzzycore.decision.preferences import check_preferences, preferred_direction, repicked
 from fuzzycore.errors import InputError
-from fuzzycore.tasks.task import BREACH, Members, Stage, Task
-from islands.algorithms.normalisation import Lens, Outlook, ideal_and_nadir
-from islands.archipelago.archive import Archive, contenders, spread_out
-from islands.archipelago.messages import Order, Outcome, pack, unpack
+from fuzzycore.tasks.task import BREACH, Stage, Task
+from islands.algorithms.normalisation import estimate_ideal_and_nadir
+from islands.archipelago.archive import Archive, non_dominated, truncate_by_niche
+from islands.archipelago.messages import Decisions, EpochRequest, EpochResult, unpack
+from islands.archipelago.migration import next_migration
 from islands.archipelago.options import SearchOptions
 from islands.archipelago.plan import MANY_OBJECTIVES, Plan
-from islands.archipelago.progress import frame_of, gain, hypervolume
+from islands.archipelago.progress import bounding_box, hypervolume, hypervolume_gain
 from islands.archipelago.redundant_objectives import redundant
-from islands.archipelago.state import Epoch, Mail, State, Tally
+from islands.archipelago.state import EpochSummary, IslandStatistics, SearchState
 
 log = logging.getLogger(__name__)
 
 # Progress has ended once this many epochs have added less than the task's `least_gain` to the hypervolume.
 _PATIENCE = 2
-# The search moves on to more rows once an epoch adds less than this.
-_CLOSE = 0.03
+# A front that gains less than this share of hypervolume has nearly converged. The search then moves on to a
+# larger sample of rows, and trusts the correlations between objectives.
+_NEARLY_CONVERGED = 0.03
 
 
 class Coordinator:
-    def __init__(self, options: SearchOptions, task: Task, state: State | None = None) -> None:
+    """Hands out epochs with `next_request` and takes them back with `receive`. It runs none of them itself."""
+
+    def __init__(self, options: SearchOptions, task: Task, state: SearchState | None = None) -> None:
         check_preferences(options, task.objectives)
         self.options, self.task, self.plan = options, task, Plan(options, task)
         self.islands = self.plan.islands
-        first = Outlook(0, list(range(len(task.objectives))))
-        self.state = state or State(
-            [None] * len(self.islands), [Tally() for _ in self.islands], [first] * options.lag
+        first = Decisions(sample=0, active_objectives=list(range(len(task.objectives))))
+        self.state = state or SearchState(
+            [None] * len(self.islands), [IslandStatistics() for _ in self.islands], [first] * options.lag
         )
-        self._waiting: list[list[Outcome]] = [[] for _ in self.islands]  # arrived, but not yet merged
+        self._unmerged: list[list[EpochResult]] = [[] for _ in self.islands]  # by island, oldest first
         self._idle = [(self.epoch, number) for number in range(len(self.islands))]  # a heap, by next epoch
 
     @property
@@ -49,19 +53,20 @@ class Coordinator:
 
     @property
     def finished(self) -> bool:
+        """Whether the epochs are spent or, with no budget, progress has ended. The driver keeps the time."""
         if self.options.epochs or self.options.time:
             return self.epoch >= (self.options.epochs or np.inf)
-        fronts = self.state.fronts
+        fronts = self.state.recent_fronts
         # Migrants take `lag` epochs to arrive, so a search that stopped sooner would not have profited from them.
         if len(fronts) <= _PATIENCE or self.epoch <= _PATIENCE + self.options.lag - 1:
             return False
         if self.state.history[-1].sample < self.task.samples - 1:
             return False
-        # A front whose members keep trading places would never settle, so the bar rises as epochs pass.
-        return self._gain(fronts[0]) < self.task.least_gain * max(1, (self.epoch / 20) ** 2)
+        # A front whose members keep replacing each other would never converge, so the threshold rises with the epochs.
+        return self._gain_since(fronts[0]) < self.task.least_gain * max(1, (self.epoch / 20) ** 2)
 
-    def next_order(self) -> Order | None:
-        """Work for the island that is furthest behind, unless every island is busy or too far ahead."""
+    def next_request(self) -> EpochRequest | None:
+        """The next epoch of the island that is furthest behind, unless every island is busy or too far ahead."""
         if not self._idle:
             return None
         epoch, number = self._idle[0]
@@ -69,38 +74,41 @@ class Coordinator:
         if ahead >= options.lag or epoch >= (options.epochs or np.inf):
             return None
         heapq.heappop(self._idle)
-        mail = self.state.mail[ahead - options.lag] if epoch >= options.lag else None
-        outlook, region = self.state.outlooks[ahead], (plan.directions, island.region, plan.regions)
-        if outlook.preferred and number == plan.main - 1 > 0:
-            # Under a preference one island still covers the whole front, whose ends give the scale.
-            outlook, region = outlook._replace(preferred=None), (plan.population, 0, 1)
-        return Order(
-            number,
-            epoch,
-            options.seed,
-            island.algorithm,
-            plan.population,
-            plan.generations,
-            island.search,
-            outlook,
-            region,
-            self._waiting[number][-1].state if ahead else self.state.populations[number],
-            [mail.migrants[source] for source in plan.sources[number]] if mail else [],
-            mail.to_beat if mail and not island.search else None,
+        migration = self.state.migrations[ahead - options.lag] if epoch >= options.lag else None
+        decisions, region = self.state.decisions[ahead], (plan.direction_count, island.region, plan.regions)
+        if decisions.preferred_direction and number == plan.main_islands - 1 > 0:
+            # Under a preference one island still covers the whole front, whose extremes give the normalisation.
+            decisions, region = decisions._replace(preferred_direction=None), (plan.population_size, 0, 1)
+        return EpochRequest(
+            island=number,
+            epoch=epoch,
+            seed=options.seed,
+            algorithm=island.algorithm,
+            population_size=plan.population_size,
+            generations=plan.generations,
+            search=island.search,
+            decisions=decisions,
+            region=region,
+            population=self._unmerged[number][-1].population if ahead else self.state.populations[number],
+            migrants=[migration.migrants[at] for at in plan.migration_sources[number]] if migration else [],
+            archive_objectives=migration.archive_objectives if migration and not island.search else None,
         )
 
-    def receive(self, outcome: Outcome) -> bool:
-        """Returns whether this completed an epoch, which is then merged."""
-        self._waiting[outcome.island].append(outcome)
-        heapq.heappush(self._idle, (outcome.epoch + 1, outcome.island))
-        if not all(self._waiting):
+    def receive(self, result: EpochResult) -> bool:
+        """Take an island's result. Returns whether it completed an epoch of all islands, which is then merged."""
+        self._unmerged[result.island].append(result)
+        heapq.heappush(self._idle, (result.epoch + 1, result.island))
+        if not all(self._unmerged):
             return False
-        self._merge([outcomes.pop(0) for outcomes in self._waiting])
-        self._record()
+        results = [waiting.pop(0) for waiting in self._unmerged]
+        self._update_islands(results)
+        self._update_archives(results)
+        self._record_progress()
         self._decide()
         return True
 
     def front(self) -> Front:
+        """The task's results from the archives so far, picked by the user's preferences if there are any."""
         archives = [archive.members for archive in self.state.archives]
         if archives[0].objectives.min() >= BREACH:
             raise InputError(
@@ -109,93 +117,106 @@ class Coordinator:
         front = self.task.conclude(archives, self.state.history[-1].sample)
         if not self.options.has_preference:
             return front
-        # The task has seen to the limits.
+        # The task has already left out what breaks a limit.
         return repicked(front, self.task.objectives, self.options.model_copy(update={"limits": {}}))
 
-    def _merge(self, outcomes: list[Outcome]) -> None:
-        state, sample = self.state, self.state.outlooks[0].sample
-        for number, outcome in enumerate(outcomes):
-            state.populations[number], tally = outcome.state, state.tallies[number]
-            tally.evaluations += outcome.evaluations
-            tally.failures += outcome.failures
-            tally.sent += outcome.sent * bool(self.plan.sources[number])
-            tally.accepted += outcome.accepted
-            tally.seconds, tally.last_seconds = tally.seconds + outcome.seconds, outcome.seconds
+    def _update_islands(self, results: list[EpochResult]) -> None:
+        for number, result in enumerate(results):
+            self.state.populations[number] = result.population
+            statistics = self.state.island_statistics[number]
+            statistics.evaluations += result.evaluations
+            statistics.failures += result.failures
+            statistics.sent += result.emigrant_count * bool(self.plan.migration_sources[number])
+            statistics.accepted += result.accepted
+            statistics.seconds += result.seconds
+            statistics.last_seconds = result.seconds
+
+    def _update_archives(self, results: list[EpochResult]) -> None:
+        """Offer each search's emigrants to its archive, and prepare the migration of search 0."""
+        state, sample = self.state, self.state.decisions[0].sample
         if not state.history or state.history[-1].sample != sample:
-            # Scores on fewer rows are not compared with these. The islands have scored their members afresh.
-            empty = Archive(unpack(outcomes[0].found)[0].take(slice(0)), np.arange(0))
+            # Scores on the smaller sample cannot be compared with these. The islands have scored their members again.
+            empty = Archive(unpack(results[0].emigrants)[0].take(slice(0)), np.arange(0))
             state.archives = [empty] * self.task.searches
-            state.fronts, state.frame = [], None
+            state.recent_fronts, state.hypervolume_box = [], None
         for search, archive in enumerate(state.archives):
-            found = {
-                each.island: each.found for each in outcomes if self.islands[each.island].search == search
+            emigrants = {
+                each.island: each.emigrants for each in results if self.islands[each.island].search == search
             }
-            state.archives[search], entrants = archive.merged(contenders(found), self._thin)
+            state.archives[search], entrants = archive.merged(non_dominated(emigrants), self._truncate)
             if search == 0:
-                mail = self._mail(list(found.values()), entrants, Stage(search, sample))
-                state.mail = [*state.mail, mail][-self.options.lag :]
+                migration = next_migration(
+                    self.options.topology,
+                    list(emigrants.values()),
+                    entrants,
+                    state.archives[0].members,
+                    self.plan.front_size,
+                    Stage(search, sample),
+                )
+                state.migrations = [*state.migrations, migration][-self.options.lag :]
 
-    def _mail(self, found: list[bytes], entrants: Members, stage: Stage) -> Mail:
-        if self.options.topology == "ring":
-            return Mail(found, None)
-        scores = self.state.archives[0].members.objectives
-        # A full archive drops members, so what loses to one of them today may get in later.
-        to_beat = pack(Members(scores[:, :0], scores), stage) if len(scores) < self.plan.front_size else None
-        return Mail([pack(entrants, stage)], to_beat)
-
-    def _gain(self, earlier: list[np.ndarray]) -> float:
-        pairs = zip(earlier, self.state.fronts[-1], strict=True)
-        return max(gain(before, now, self.task.least_ranges()) for before, now in pairs)
-
-    def _thin(self, objectives: np.ndarray) -> np.ndarray:
+    def _truncate(self, objectives: np.ndarray) -> np.ndarray:
+        """The positions of the non-dominated members that an archive keeps."""
         if len(objectives) <= self.plan.front_size:
             return np.arange(len(objectives))
-        spread = self.task.spread(objectives)
-        lens = Lens(self._framed(self.state.outlooks[-1], spread), self.plan.front_size)
-        return spread_out(lens.points(spread), lens.directions, self.task.indispensable(objectives))
+        points = self.task.spread(objectives)
+        decisions = self._normalised_by(self.state.decisions[-1], points)
+        directions = decisions.region(self.plan.front_size).directions
+        return truncate_by_niche(
+            decisions.normalisation()(points), directions, self.task.indispensable(objectives)
+        )
 
-    def _framed(self, outlook: Outlook, spread: np.ndarray) -> Outlook:
-        frame = ideal_and_nadir(spread)
+    def _normalised_by(self, decisions: Decisions, front: np.ndarray) -> Decisions:
+        """The decisions with this front's ideal and nadir point, and the preferred direction between them."""
+        bounds = estimate_ideal_and_nadir(front)
+        decisions = decisions._replace(ideal_and_nadir=bounds.tolist())
         if not self.options.has_preference:
-            return outlook._replace(frame=frame.tolist())
-        preferred = preferred_direction(self.options, self.task.objectives, frame, self.task.spread)
-        return outlook._replace(frame=frame.tolist(), preferred=preferred.tolist())
+            return decisions
+        preferred = preferred_direction(self.options, self.task.objectives, bounds, self.task.spread)
+        return decisions._replace(preferred_direction=preferred.tolist())
 
-    def _record(self) -> None:
+    def _gain_since(self, earlier: list[np.ndarray]) -> float:
+        """The greatest share of hypervolume that any search has gained since these fronts."""
+        pairs = zip(earlier, self.state.recent_fronts[-1], strict=True)
+        return max(hypervolume_gain(before, now, self.task.least_ranges()) for before, now in pairs)
+
+    def _record_progress(self) -> None:
         state = self.state
         objectives = state.archives[0].members.objectives
         points, feasible = self.task.spread(objectives), objectives.min() < BREACH
-        if state.frame is None or (feasible and state.history[-1].best[0] >= BREACH):
-            state.fronts, state.frame = [], frame_of(points)
+        if state.hypervolume_box is None or (feasible and state.history[-1].best[0] >= BREACH):
+            state.recent_fronts, state.hypervolume_box = [], bounding_box(points)
         others = state.archives[1:] if self.task.every_search_reports else []
         latest = [points, *(self.task.spread(archive.members.objectives) for archive in others)]
-        state.fronts = [*state.fronts[-_PATIENCE:], latest]
-        evaluations = sum(tally.evaluations for tally in state.tallies)
-        volume = hypervolume(points, state.frame) if feasible else 0.0
+        state.recent_fronts = [*state.recent_fronts[-_PATIENCE:], latest]
+        evaluations = sum(island.evaluations for island in state.island_statistics)
+        volume = hypervolume(points, state.hypervolume_box) if feasible else 0.0
         best = objectives.min(axis=0).tolist()
-        state.history.append(Epoch(evaluations, len(points), volume, best, state.outlooks[0].sample))
+        state.history.append(EpochSummary(evaluations, len(points), volume, best, state.decisions[0].sample))
 
     def _decide(self) -> None:
-        """The outlook for the epoch that lies `lag` ahead."""
+        """Choose the sample of rows, the objectives and the normalisation of the epoch that lies `lag` ahead."""
         state, count = self.state, len(self.task.objectives)
-        fronts, sample, many = state.fronts, state.outlooks[-1].sample, count >= MANY_OBJECTIVES
-        may_grow = sample == state.outlooks[0].sample and sample < self.task.samples - 1 and len(fronts) > 1
-        sample += bool(may_grow and self._gain(fronts[-2]) < _CLOSE)
-        dropped = self._dropped() if many and self.epoch > 1 else {}
-        outlook = Outlook(sample, [at for at in range(count) if at not in dropped])
+        fronts, sample, many = state.recent_fronts, state.decisions[-1].sample, count >= MANY_OBJECTIVES
+        may_grow = sample == state.decisions[0].sample and sample < self.task.samples - 1 and len(fronts) > 1
+        sample += bool(may_grow and self._gain_since(fronts[-2]) < _NEARLY_CONVERGED)
+        dropped = self._redundant_objectives() if many and self.epoch > 1 else {}
+        decisions = Decisions(sample, [at for at in range(count) if at not in dropped])
         if (many or self.options.has_preference) and state.history[-1].best[0] < BREACH:
-            outlook = self._framed(outlook, fronts[-1][0])
-        state.outlooks = [*state.outlooks[1:], outlook]
+            decisions = self._normalised_by(decisions, fronts[-1][0])
+        state.decisions = [*state.decisions[1:], decisions]
 
-    def _dropped(self) -> dict[int, int]:
-        fronts, names = self.state.fronts, self.task.objectives
+    def _redundant_objectives(self) -> dict[int, int]:
+        """Each objective to drop, with the one that stands in for it. The user is told of each once."""
+        fronts, names = self.state.recent_fronts, self.task.objectives
         dropped = redundant(
-            [each[0] for each in fronts], lambda: len(fronts) > _PATIENCE and self._gain(fronts[0]) < _CLOSE
+            [each[0] for each in fronts],
+            lambda: len(fronts) > _PATIENCE and self._gain_since(fronts[0]) < _NEARLY_CONVERGED,
         )
         for other, kept in dropped.items():
-            if other not in self.state.dropped:
+            if other not in self.state.dropped_objectives:
                 log.warning(
                     "%s agrees with %s, so the search drops it while that holds.", names[other], names[kept]
                 )
-                self.state.dropped.append(other)
+                self.state.dropped_objectives.append(other)
         return dropped

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from signal import SIGINT, SIGTERM
 
 from islands.archipelago.coordinator import Coordinator
-from islands.archipelago.messages import Order, Outcome
+from islands.archipelago.messages import EpochRequest, EpochResult
 from islands.archipelago.runtimes.ray.session import session
-from islands.archipelago.runtimes.runtime import InProcess, Returned, Runtime
-from islands.archipelago.runtimes.stopping import Stop
+from islands.archipelago.runtimes.runtime import InProcess, Runtime, Unfinished
+from islands.archipelago.runtimes.stopping import StopRequest
 from islands.archipelago.runtimes.threads import Threads
 from islands.errors import SearchError
 
@@ -28,43 +28,48 @@ _MOST_CRASHES = 5
 
 
 @dataclass
-class Ledger:
-    """What a search has spent and suffered. None of it changes what an epoch gives."""
+class RunStatistics:
+    """Time, lost workers and checkpoints of one search. None of them changes the result of an epoch."""
 
-    seconds: float = 0.0  # with a worker up
-    restarts: dict[int, int] = field(default_factory=dict)  # by island
+    seconds: float = 0.0  # of search, counted while at least one worker is up
+    restarts: dict[int, int] = field(default_factory=dict)  # epochs begun again, by island
     checkpoints: int = 0
     checkpoint_seconds: float = 0.0
 
 
 def search(coordinator: Coordinator, watch: Watcher | None = None) -> bool:
     """Search until the budget is spent or progress ends. Returns False if Ctrl-C or SIGTERM came first."""
-    return Driver(coordinator, Ledger(), Stop(), watch).search()
+    return Driver(coordinator, RunStatistics(), StopRequest(), watch).search()
 
 
 class Driver:
-    """`watch` is called after each epoch. The first epoch is always finished, so there is always a front."""
+    """Carries the coordinator's requests to a runtime, and the results back.
 
-    def __init__(self, coordinator: Coordinator, ledger: Ledger, stop: Stop, watch: Watcher | None) -> None:
-        self.coordinator, self.ledger, self.workers = coordinator, ledger, 0
+    `watch` is called after each epoch. The first epoch is always finished, so there is always a front.
+    """
+
+    def __init__(
+        self, coordinator: Coordinator, statistics: RunStatistics, stop: StopRequest, watch: Watcher | None
+    ) -> None:
+        self.coordinator, self.statistics, self.workers = coordinator, statistics, 0
         self._stop, self._watch = stop, watch
-        self._again = deque[Order]()  # orders that came back unfinished
+        self._retries = deque[EpochRequest]()  # requests whose worker was lost
         self._crashes = Counter[int]()  # by island, since it last finished an epoch
 
     @property
     def finished(self) -> bool:
         budget = self.coordinator.options.time or math.inf
-        return self.coordinator.epoch > 0 and (self.ledger.seconds >= budget or self.coordinator.finished)
+        return self.coordinator.epoch > 0 and (self.statistics.seconds >= budget or self.coordinator.finished)
 
     def search(self) -> bool:
-        """Returns False if a signal cut the search short. A deadline ends it as a budget does."""
+        """Choose a runtime and search. Returns False if a signal cut the search short, which a deadline does not."""
         options, task = self.coordinator.options, self.coordinator.task
         task.prepare()
         with self._stop.on(SIGINT, SIGTERM):
             if task.threaded and not (options.address or options.workers):
                 self.drive(Threads(task, self._workers()))
             elif options.address is None and options.workers in (None, 1):
-                long = (options.time or math.inf) - self.ledger.seconds > 2 * _SECONDS_WITHOUT_RAY
+                long = (options.time or math.inf) - self.statistics.seconds > 2 * _SECONDS_WITHOUT_RAY
                 self.drive(
                     InProcess(task), _SECONDS_WITHOUT_RAY if long and not options.workers else math.inf
                 )
@@ -77,19 +82,20 @@ class Driver:
         return self.finished or not self._stop.signalled
 
     def drive(self, runtime: Runtime, seconds: float = math.inf) -> None:
-        coordinator, ledger = self.coordinator, self.ledger
-        left = (coordinator.options.time or math.inf) - ledger.seconds
-        until, finished, last = ledger.seconds + min(seconds, left), self.finished, time.monotonic()
-        while not finished and not (coordinator.epoch and ledger.seconds >= until):
+        """Run epochs on one runtime until the search ends, a stop is requested or `seconds` have passed."""
+        coordinator, statistics = self.coordinator, self.statistics
+        left = (coordinator.options.time or math.inf) - statistics.seconds
+        until, finished, last = statistics.seconds + min(seconds, left), self.finished, time.monotonic()
+        while not finished and not (coordinator.epoch and statistics.seconds >= until):
             if self._stop.requested and (coordinator.epoch or not runtime.workers):
                 break
-            while runtime.has_room() and (order := self._next_order()):
-                runtime.submit(order)
+            while runtime.has_idle_worker() and (request := self._next_request()):
+                runtime.submit(request)
             result, now = runtime.collect(), time.monotonic()
-            ledger.seconds += (now - last) * bool(runtime.workers)
+            statistics.seconds += (now - last) * bool(runtime.workers)
             self.workers, last = runtime.workers, now
-            if isinstance(result, Returned):
-                self._take_back(result)
+            if isinstance(result, Unfinished):
+                self._retry(result)
             elif result and self._receive(result):
                 finished = coordinator.finished
                 if self._watch:
@@ -104,9 +110,9 @@ class Driver:
         return min(options.workers or (islands if options.address else joblib.cpu_count()), islands)
 
     def _needs_ray(self) -> bool:
-        """Islands that only validate a job's single island, or tune its baselines, do not count as more."""
+        """Whether there is a cluster, or work for several processes. Validation and baselines do not count."""
         options, task = self.coordinator.options, self.coordinator.task
-        islands = options.islands or self.coordinator.plan.main * (
+        islands = options.islands or self.coordinator.plan.main_islands * (
             task.searches if task.every_search_reports else 1
         )
         return bool(options.address) or (islands > 1 and self._workers() > 1)
@@ -120,24 +126,24 @@ class Driver:
             with closing(Actors(self.coordinator.task, algorithms, workers, bool(options.address))) as actors:
                 self.drive(actors)
 
-    def _next_order(self) -> Order | None:
-        return self._again.popleft() if self._again else self.coordinator.next_order()
+    def _next_request(self) -> EpochRequest | None:
+        return self._retries.popleft() if self._retries else self.coordinator.next_request()
 
-    def _receive(self, outcome: Outcome) -> bool:
-        del self._crashes[outcome.island]
-        return self.coordinator.receive(outcome)
+    def _receive(self, result: EpochResult) -> bool:
+        del self._crashes[result.island]
+        return self.coordinator.receive(result)
 
-    def _take_back(self, returned: Returned) -> None:
-        """An order holds the island's whole state, so another worker just runs it again."""
-        self._again.append(order := returned.order)
-        if not returned.crashed:
+    def _retry(self, unfinished: Unfinished) -> None:
+        """A request holds the island's whole state, so another worker just runs it again."""
+        self._retries.append(request := unfinished.request)
+        if not unfinished.crashed:
             return
-        island = f"Island {order.island} ({order.algorithm})"
-        self.ledger.restarts[order.island] = self.ledger.restarts.get(order.island, 0) + 1
-        self._crashes[order.island] += 1
-        if self._crashes[order.island] == _MOST_CRASHES:
+        island = f"Island {request.island} ({request.algorithm})"
+        self.statistics.restarts[request.island] = self.statistics.restarts.get(request.island, 0) + 1
+        self._crashes[request.island] += 1
+        if self._crashes[request.island] == _MOST_CRASHES:
             raise SearchError(
-                f"{island} lost its worker {_MOST_CRASHES} times in epoch {order.epoch + 1}. "
+                f"{island} lost its worker {_MOST_CRASHES} times in epoch {request.epoch + 1}. "
                 "It may be crashing the process or running out of memory."
             )
-        log.warning("%s lost its worker, and starts epoch %d again.", island, order.epoch + 1)
+        log.warning("%s lost its worker, and starts epoch %d again.", island, request.epoch + 1)

@@ -1,4 +1,4 @@
-"""One epoch of one island. It is a function of the task and the order, so any process can run it."""
+"""One epoch of one island. It is a function of the task and the request, so any process can run it."""
 
 import time
 
@@ -9,77 +9,89 @@ from fuzzycore.errors import InputError
 from fuzzycore.tasks.task import Members, Stage, Task
 from islands.algorithms.creation import cause_of, make_algorithm
 from islands.algorithms.evolution import Evolution, survivors
-from islands.algorithms.normalisation import Lens, Outlook
 from islands.algorithms.problem import Problem
+from islands.algorithms.pygmo_algorithms import AlgorithmParameters
 from islands.algorithms.pygmo_island import evolve
-from islands.algorithms.stock import Setting
-from islands.archipelago.messages import Order, Outcome, pack, unpack
+from islands.archipelago.messages import Decisions, EpochRequest, EpochResult, pack, unpack
+from islands.archipelago.migration import count_accepted
 from islands.errors import SearchError
 
 
-def run_epoch(task: Task, order: Order) -> Outcome:
+def run_epoch(task: Task, request: EpochRequest) -> EpochResult:
+    """Select among the population and its immigrants, evolve it, and report what is new.
+
+    An island's first epoch only makes and selects its initial population.
+    """
     try:
-        return _epoch(task, order)
+        return _epoch(task, request)
     except InputError:
         raise
     except Exception as error:
         raise SearchError(
-            f"Island {order.island} ({order.algorithm}) failed with {cause_of(error)}"
+            f"Island {request.island} ({request.algorithm}) failed with {cause_of(error)}"
         ) from error
 
 
-def _epoch(task: Task, order: Order) -> Outcome:
-    began, outlook = time.perf_counter(), Outlook(*order.outlook)
-    rng = np.random.default_rng([order.seed, order.island, order.epoch])
-    stage = Stage(order.search, outlook.sample)
-    problem = Problem(task, stage, Lens(outlook, *order.region), rng)
-    setting = Setting(order.generations, order.population, len(task.objectives), int(rng.integers(2**31)))
-    algorithm, strategy = make_algorithm(order.algorithm, setting, problem.lens.directions)
-    if order.state is None:
-        problem.keep(task.start(order.population, stage, rng))
-    before = [] if order.state is None else [_at_stage(order.state, problem)]
-    migrants = [_at_stage(packed, problem) for packed in order.migrants]
-    pool = Members.join(before + migrants + problem.scored)
+def _epoch(task: Task, request: EpochRequest) -> EpochResult:
+    began, size = time.perf_counter(), request.population_size
+    decisions = Decisions(*request.decisions)  # msgpack makes a list of it on the way to a worker
+    rng = np.random.default_rng([request.seed, request.island, request.epoch])
+    stage = Stage(request.search, decisions.sample)
+    problem = Problem(task, stage, decisions.normalisation(), decisions.region(*request.region), rng)
+    parameters = AlgorithmParameters(
+        request.generations, size, len(task.objectives), int(rng.integers(2**31))
+    )
+    algorithm, strategy = make_algorithm(request.algorithm, parameters, problem.region.directions)
+
+    if request.population is None:
+        problem.record(task.start(size, stage, rng))
+    before = [] if request.population is None else [_at_stage(request.population, problem)]
+    immigrants = [_at_stage(packed, problem) for packed in request.migrants]
+    pool = Members.join(before + immigrants + problem.scored)
     if not pool.size:
         raise InputError("None of an island's first candidates could be scored within the job's limits.")
-    members = survivors(strategy, problem, pool, order.population)
-    accepted = _accepted(task, before[0], Members.join(migrants), members) if migrants else 0
-    if before and (evolved := evolve(algorithm, problem, members, order.population)).size:
-        members = evolved.take(problem.contenders(evolved))
-    # With more than two objectives most children are non-dominated, so ours report only those that survived.
-    selective = len(task.objectives) > 2 and algorithm.is_(Evolution)
+    members = survivors(strategy, problem, pool, size)
+    accepted = count_accepted(task, before[0], Members.join(immigrants), members) if immigrants else 0
+    if before and (evolved := evolve(algorithm, problem, members, size)).size:
+        members = evolved.take(problem.distinct_feasible(evolved))
+
     known = [each.objectives for each in before]
-    if order.to_beat and (archive := unpack(order.to_beat))[1] == stage:
+    if request.archive_objectives and (archive := unpack(request.archive_objectives))[1] == stage:
         known.append(archive[0].objectives)
-    found = _newcomers(
-        known, members if selective else Members.join([pool.take(slice(0)), *migrants, *problem.scored])
-    )
-    counts = found.size, problem.evaluations, problem.failures, accepted
-    return Outcome(
-        order.island,
-        order.epoch,
-        pack(members, stage),
-        pack(found, stage),
-        *counts,
-        time.perf_counter() - began,
+    # With more than two objectives most offspring are non-dominated, so a Strategy reports only its survivors.
+    if len(task.objectives) > 2 and algorithm.is_(Evolution):
+        emigrants = _new_non_dominated(known, members)
+    else:
+        emigrants = _new_non_dominated(
+            known, Members.join([pool.take(slice(0)), *immigrants, *problem.scored])
+        )
+    return EpochResult(
+        island=request.island,
+        epoch=request.epoch,
+        population=pack(members, stage),
+        emigrants=pack(emigrants, stage),
+        emigrant_count=emigrants.size,
+        evaluations=problem.evaluations,
+        failures=problem.failures,
+        accepted=accepted,
+        seconds=time.perf_counter() - began,
     )
 
 
 def _at_stage(packed: bytes, problem: Problem) -> Members:
-    """Members with scores from another stage are scored again, never compared as they are."""
+    """The packed members, if they were scored at the problem's stage.
+
+    Scores from another stage cannot be compared. Such members are scored again into `problem.scored`, and none
+    is returned.
+    """
     members, stage = unpack(packed)
     if stage == problem.stage or not members.size:
         return members
-    problem.keep(problem.task.score(members.genomes, problem.stage))
+    problem.record(problem.task.score(members.genomes, problem.stage))
     return members.take(slice(0))
 
 
-def _accepted(task: Task, own: Members, offered: Members, alive: Members) -> int:
-    had, came, has = (set(task.identify(each.genomes)) for each in (own, offered, alive))
-    return len(came & has - had)
-
-
-def _newcomers(known: list[np.ndarray], candidates: Members) -> Members:
-    """Those that neither another candidate nor a known score matches or dominates."""
+def _new_non_dominated(known: list[np.ndarray], candidates: Members) -> Members:
+    """The candidates that neither another candidate nor any of the `known` objectives equals or dominates."""
     best = moocore.is_nondominated(np.concatenate([*known, candidates.objectives]))
     return candidates.take(best[len(best) - candidates.size :])

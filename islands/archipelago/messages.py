@@ -1,4 +1,4 @@
-"""What the coordinator and the islands tell each other. It crosses processes and reaches disk as msgpack."""
+"""The messages between the coordinator and the islands. They cross processes and reach the disk as msgpack."""
 
 from typing import Any, NamedTuple
 
@@ -8,38 +8,61 @@ import zstandard
 
 from fuzzycore.errors import InputError
 from fuzzycore.tasks.task import Members, Stage
-from islands.algorithms.normalisation import Outlook
+from islands.algorithms.normalisation import Normalisation
+from islands.algorithms.reference_directions import Region
 
 VERSION = 1
 
 
-class Order(NamedTuple):
+class Decisions(NamedTuple):
+    """What the coordinator has decided for all islands in one epoch."""
+
+    sample: int  # which of the task's growing samples of rows to score on
+    active_objectives: list[int]  # the positions of those that have not been dropped as redundant
+    # The archive's, where islands must share one normalisation. If None, each normalises its own population.
+    ideal_and_nadir: list[list[float]] | None = None
+    preferred_direction: list[float] | None = None  # from the user's preferences, in normalised objectives
+
+    def normalisation(self) -> Normalisation:
+        return Normalisation(self.active_objectives, self.ideal_and_nadir)
+
+    def region(self, direction_count: int, index: int = 0, regions: int = 1) -> Region:
+        """A region in the space of the active objectives. The arguments are those of `Region`."""
+        active = self.active_objectives
+        preferred = np.array(self.preferred_direction)[active] if self.preferred_direction else None
+        return Region(len(active), direction_count, index, regions, preferred)
+
+
+class EpochRequest(NamedTuple):
     """Everything that one epoch of one island depends on, besides the task."""
 
     island: int
     epoch: int
     seed: int
     algorithm: str
-    population: int
+    population_size: int
     generations: int
     search: int
-    outlook: Outlook
-    # How many directions there are, which share of them is the island's, and of how many.
-    region: tuple[int, int, int]
-    state: bytes | None  # the packed population, or None in the first epoch
-    migrants: list[bytes]
-    to_beat: bytes | None  # the archive's packed scores: a find that they match or dominate is not reported
+    decisions: Decisions
+    region: tuple[int, int, int]  # the arguments of `Decisions.region`
+    population: bytes | None  # packed, or None in the first epoch
+    migrants: list[bytes]  # packed groups of members
+    # Packed without genomes. The island does not report a member that one of these equals or dominates.
+    archive_objectives: bytes | None
 
 
-class Outcome(NamedTuple):
+class EpochResult(NamedTuple):
+    """What an island reports at the end of an epoch."""
+
     island: int
     epoch: int
-    state: bytes
-    found: bytes  # non-dominated members that the island did not have before, migrants included
-    sent: int  # how many those are
+    population: bytes  # packed
+    # The packed non-dominated members that the island did not have before. They are also offered to the archive.
+    emigrants: bytes
+    emigrant_count: int
     evaluations: int
-    failures: int
-    accepted: int  # migrants that joined the population
+    failures: int  # evaluations that gave NaN or infinity
+    accepted: int  # immigrants that joined the population
     seconds: float
 
 
@@ -55,7 +78,7 @@ def decode(packed: bytes) -> Any:
 
 
 def pack(members: Members, stage: Stage) -> bytes:
-    """Members with the stage of their scores. Most genes are 0 or a relative's, so they compress well."""
+    """Members and the stage that they were scored at, as bytes. Most genes are 0 or repeat, and compress well."""
     genes, scores = (part.astype("<f8", copy=False).tobytes() for part in members)
     shape = (*members.genomes.shape, members.objectives.shape[1])
     return encode([stage, shape, zstandard.compress(genes, level=-1), scores])
@@ -68,7 +91,7 @@ def unpack(packed: bytes) -> tuple[Members, Stage]:
     return members, Stage(*stage)
 
 
-def scores_of(packed: bytes) -> np.ndarray:
-    """The objectives alone, which is far quicker than to unpack the genomes."""
+def unpack_objectives(packed: bytes) -> np.ndarray:
+    """The objectives of packed members, which is far quicker than to unpack their genomes too."""
     _, (count, _, objectives), _, scores = decode(packed)
     return np.frombuffer(scores, "<f8").reshape(count, objectives)

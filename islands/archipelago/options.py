@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, WrapValidator, model_validator
 
 from fuzzycore.errors import unknown
 from fuzzycore.tasks.options import AnyCase, CommonOptions, as_names
-from islands.algorithms.names import ALGORITHMS, Instance, as_name
+from islands.algorithms.names import ALGORITHMS, AlgorithmObject, as_name
 
 _SECONDS = {"": 1} | {
     spelling: seconds
@@ -32,9 +32,9 @@ def _known_algorithms(given: Any, validated: Callable[[Any], Any]) -> tuple[str,
     for name in names or ():
         if name.lower() not in ALGORITHMS and ":" not in name:
             raise unknown("algorithm", name, ALGORITHMS)
-    # pydantic makes plain text of an Instance.
+    # pydantic makes plain text of an AlgorithmObject.
     return names and tuple(
-        own if isinstance(own, Instance) else name if ":" in name else name.lower()
+        own if isinstance(own, AlgorithmObject) else name if ":" in name else name.lower()
         for own, name in zip(listed, names, strict=True)
     )
 

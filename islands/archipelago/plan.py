@@ -1,16 +1,15 @@
-"""What a job's islands are: their algorithms, their regions and where their migrants come from."""
+"""The islands of a search: their number, algorithms, population size, regions and migration topology."""
 
 from typing import NamedTuple
 
-import pygmo
-
 from fuzzycore.tasks.task import Task
 from islands.algorithms.creation import check_algorithm
-from islands.algorithms.names import LINE_UP, MANY_OBJECTIVES_LINE_UP
-from islands.algorithms.stock import Setting
+from islands.algorithms.names import DEFAULT_ALGORITHMS, MANY_OBJECTIVE_ALGORITHMS
+from islands.algorithms.pygmo_algorithms import AlgorithmParameters
+from islands.archipelago.migration import migration_sources
 from islands.archipelago.options import SearchOptions
 
-# From this many objectives on, dominance alone no longer tells members apart.
+# From this many objectives on, nearly all members are non-dominated, so reference directions guide the search.
 MANY_OBJECTIVES = 4
 _LEAST_POPULATION = 8
 
@@ -18,39 +17,32 @@ _LEAST_POPULATION = 8
 class Island(NamedTuple):
     search: int
     algorithm: str
-    region: int = 0
+    region: int = 0  # which share of the reference directions it searches
 
 
 class Plan:
+    """The search options, with the task's defaults in place of those that are unset."""
+
     def __init__(self, options: SearchOptions, task: Task) -> None:
         many = len(task.objectives) >= MANY_OBJECTIVES
-        names = options.algorithms or task.line_up or (MANY_OBJECTIVES_LINE_UP if many else LINE_UP)
-        self.main = options.islands or len(names)
+        names = (
+            options.algorithms or task.line_up or (MANY_OBJECTIVE_ALGORITHMS if many else DEFAULT_ALGORITHMS)
+        )
+        self.main_islands = main = options.islands or len(names)  # how many search 0 has
         self.front_size = options.front_size or task.front_size
-        self.regions = max(1, min(self.main, self.front_size // _LEAST_POPULATION)) if many else 1
-        share = max(-(-self.front_size // self.regions), _LEAST_POPULATION)
-        self.population = options.population or (share if many else task.population)
+        self.regions = max(1, min(main, self.front_size // _LEAST_POPULATION)) if many else 1
+        region_size = max(-(-self.front_size // self.regions), _LEAST_POPULATION)
+        self.population_size = options.population or (region_size if many else task.population)
         self.generations = options.generations or task.generations
-        # With regions, islands share out the archive's directions. Without, each has one for every member.
-        self.directions = self.front_size if many else self.population
-        # The islands of the search that gives the results, then one for each search that validates it.
-        self.islands = [Island(0, names[at % len(names)], at % self.regions) for at in range(self.main)]
+        # With many objectives, the islands divide the archive's reference directions among them.
+        # Otherwise each island has a direction for every member.
+        self.direction_count = self.front_size if many else self.population_size
+        # The islands of search 0, and then one for each further search, which gets no migrants.
+        self.islands = [Island(0, names[at % len(names)], at % self.regions) for at in range(main)]
         self.islands += [
             Island(search, names[(search - 1) % len(names)]) for search in range(1, task.searches)
         ]
-        self.sources = self._connect(options.topology)
+        self.migration_sources = migration_sources(options.topology, main) + [[] for _ in self.islands[main:]]
+        parameters = AlgorithmParameters(self.generations, self.population_size, len(task.objectives), seed=0)
         for name in options.algorithms or ():
-            check_algorithm(
-                name, Setting(self.generations, self.population, len(task.objectives), 0), task.bounds()
-            )
-
-    def _connect(self, topology: str) -> list[list[int]]:
-        """Where in an epoch's mail each island's migrants are. They never leave their own search."""
-        sources: list[list[int]] = [[] for _ in self.islands]
-        if topology == "ring":
-            ring = pygmo.topology(pygmo.ring(self.main))
-            sources[: self.main] = [ring.get_connections(number)[0].tolist() for number in range(self.main)]
-        elif topology == "full" and self.main > 1:
-            # The best of what all islands found is what entered the archive, and that is one packet, not n.
-            sources[: self.main] = [[0]] * self.main
-        return sources
+            check_algorithm(name, parameters, task.bounds())

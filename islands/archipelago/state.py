@@ -1,54 +1,50 @@
-"""What a search has come to, which is all that a checkpoint needs of it."""
+"""The state of a search between epochs, which is what a checkpoint stores. Its fields are stored by name."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from islands.algorithms.normalisation import Outlook
 from islands.archipelago.archive import Archive
+from islands.archipelago.messages import Decisions
+from islands.archipelago.migration import Migration
 
 
 @dataclass
-class Tally:
-    """What one island has done so far."""
+class IslandStatistics:
+    """Evaluations, migrants and time of one island so far. metrics.json has them under these names."""
 
     evaluations: int = 0
     failures: int = 0  # candidates that could not be scored, such as diverging controllers
-    sent: int = 0
-    accepted: int = 0
+    sent: int = 0  # migrants
+    accepted: int = 0  # migrants that joined the population
     seconds: float = 0.0
-    last_seconds: float = 0.0
+    last_seconds: float = 0.0  # of its latest epoch
 
 
-class Epoch(NamedTuple):
-    """The archive of results after one epoch."""
+class EpochSummary(NamedTuple):
+    """The archive of search 0 after one epoch. metrics.json has these fields under the same names."""
 
-    evaluations: int
+    evaluations: int  # of all islands so far
     size: int
     hypervolume: float
-    best: list[float]  # of each objective
-    sample: int
-
-
-class Mail(NamedTuple):
-    """What one epoch leaves for the orders of a later one."""
-
-    migrants: list[bytes]  # on a ring, what each island found; otherwise only what entered the archive
-    to_beat: bytes | None
+    best: list[float]  # the least value of each objective
+    sample: int  # which of the task's samples of rows the members were scored on
 
 
 @dataclass
-class State:
-    """All that the search has after a merged epoch. It goes on from here alone, as it would have anyway."""
+class SearchState:
+    """Everything that later epochs depend on. A search that is resumed from it goes on as if it had never stopped."""
 
-    populations: list[bytes | None]
-    tallies: list[Tally]
-    outlooks: list[Outlook]  # for each of the next `lag` epochs
-    archives: list[Archive] = field(default_factory=list)
-    mail: list[Mail] = field(default_factory=list)  # of the last `lag` epochs, oldest first
-    # For the sample's last few epochs, the front of each search that reports, as the task spreads it.
-    fronts: list[list[np.ndarray]] = field(default_factory=list)
-    frame: np.ndarray | None = None  # of the sample's first front, which the history's hypervolumes refer to
-    history: list[Epoch] = field(default_factory=list)
-    dropped: list[int] = field(default_factory=list)  # the objectives that were ever left out of the search
+    populations: list[bytes | None]  # packed, by island
+    island_statistics: list[IslandStatistics]
+    decisions: list[Decisions]  # for each of the next `lag` epochs
+    archives: list[Archive] = field(default_factory=list)  # by search
+    migrations: list[Migration] = field(default_factory=list)  # from the last `lag` epochs, oldest first
+    # For each of the last few epochs on the current sample, the front of each search whose progress counts.
+    # The objectives are on the scales of `Task.spread`.
+    recent_fronts: list[list[np.ndarray]] = field(default_factory=list)
+    # The bounding box of the first front on the current sample. The history's hypervolumes are shares of it.
+    hypervolume_box: np.ndarray | None = None
+    history: list[EpochSummary] = field(default_factory=list)
+    dropped_objectives: list[int] = field(default_factory=list)  # all that were ever dropped as redundant

@@ -11,11 +11,11 @@ from running_support import ISLANDS, MISHAPS, free_port, islands, results, until
 
 from islands import RunFolder, run_job
 from islands.archipelago.coordinator import Coordinator
-from islands.archipelago.driver import Driver, Ledger, search
+from islands.archipelago.driver import Driver, RunStatistics, search
 from islands.archipelago.runtimes.ray.session import session
-from islands.archipelago.runtimes.runtime import InProcess, Returned
-from islands.archipelago.runtimes.sharing import Shares
-from islands.archipelago.runtimes.stopping import Stop
+from islands.archipelago.runtimes.runtime import InProcess, Unfinished
+from islands.archipelago.runtimes.sharing import CpuShares
+from islands.archipelago.runtimes.stopping import StopRequest
 from islands.errors import SearchError
 from islands.service.job import make_job
 from islands.service.runs.watching import Watching
@@ -144,16 +144,18 @@ def test_an_islands_error_gets_one_line_and_a_failing_status(parts, tmp_path):
 def test_an_epoch_that_kills_every_worker_ends_the_search(job):
     class Doomed(InProcess):
         def collect(self):
-            order, self._order = self._order, None
-            return Returned(order, crashed=True)
+            request, self._request = self._request, None
+            return Unfinished(request, crashed=True)
 
     task = load_task(job())
     with pytest.raises(SearchError, match=r"Island 0 .* lost its worker 5 times in epoch 1"):
-        Driver(Coordinator(job().search_options, task), Ledger(), Stop(), None).drive(Doomed(task))
+        Driver(Coordinator(job().search_options, task), RunStatistics(), StopRequest(), None).drive(
+            Doomed(task)
+        )
 
 
 def test_a_job_makes_room_only_while_another_is_short_of_its_share():
-    shares = Shares()
+    shares = CpuShares()
     assert shares.allowed("first", wanted=20, held=8, cpus=8) == 20
     assert shares.allowed("second", wanted=3, held=0, cpus=8) == 3
     assert shares.allowed("first", wanted=20, held=8, cpus=8) == 4

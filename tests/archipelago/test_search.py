@@ -10,13 +10,13 @@ from made_tables import coordinator_for, searched
 
 from fuzzycore.errors import InputError
 from fuzzycore.tasks.task import Stage
-from islands.algorithms.names import ALGORITHMS, LINE_UP
-from islands.algorithms.reference_directions import directions
+from islands.algorithms.names import ALGORITHMS, DEFAULT_ALGORITHMS
+from islands.algorithms.reference_directions import uniform_directions
 from islands.algorithms.spea2 import Spea2
 from islands.archipelago.coordinator import Coordinator
 from islands.archipelago.driver import search
 from islands.archipelago.island import run_epoch
-from islands.archipelago.redundant_objectives import agreeing, redundant
+from islands.archipelago.redundant_objectives import correlated, redundant
 from islands.errors import SearchError
 from islands.service.job import make_job
 from islands.service.tasks.catalogue import load_task
@@ -76,25 +76,27 @@ def test_an_algorithm_that_cannot_run_the_job_is_refused_before_the_search(algor
 
 
 def test_the_default_islands_run_different_algorithms():
-    assert [island.algorithm for island in coordinator_for().islands] == list(LINE_UP)
+    assert [island.algorithm for island in coordinator_for().islands] == list(DEFAULT_ALGORITHMS)
 
 
 def test_the_order_in_which_islands_finish_changes_nothing():
     coordinator, shuffler, running = coordinator_for(epochs=5, folds=2), random.Random(0), []
     while not coordinator.finished:
-        running += iter(coordinator.next_order, None)
-        order = running.pop(shuffler.randrange(len(running)))
-        coordinator.receive(run_epoch(coordinator.task, order))
+        running += iter(coordinator.next_request, None)
+        request = running.pop(shuffler.randrange(len(running)))
+        coordinator.receive(run_epoch(coordinator.task, request))
     assert texts(coordinator) == texts(searched(epochs=5, folds=2))
 
 
-def test_finds_that_the_archive_beats_are_left_out_at_no_loss():
+def test_members_that_the_archive_dominates_are_left_out_at_no_loss():
     coordinator = coordinator_for(epochs=5)
     while not coordinator.finished:
-        coordinator.receive(run_epoch(coordinator.task, coordinator.next_order()._replace(to_beat=None)))
+        coordinator.receive(
+            run_epoch(coordinator.task, coordinator.next_request()._replace(archive_objectives=None))
+        )
     sparing = searched(epochs=5)
     assert texts(sparing) == texts(coordinator)
-    assert sparing.state.tallies[0].sent < coordinator.state.tallies[0].sent
+    assert sparing.state.island_statistics[0].sent < coordinator.state.island_statistics[0].sent
 
 
 def test_two_epochs_and_two_more_equal_four():
@@ -106,14 +108,16 @@ def test_two_epochs_and_two_more_equal_four():
 
 @pytest.mark.parametrize(("topology", "migrates"), [("full", True), ("ring", True), ("none", False)])
 def test_migrants_follow_the_topology(topology, migrates):
-    tallies = searched("days", topology=topology, epochs=4).state.tallies
-    assert any(tally.accepted for tally in tallies) == any(tally.sent for tally in tallies) == migrates
+    statistics = searched("days", topology=topology, epochs=4).state.island_statistics
+    assert (
+        any(counts.accepted for counts in statistics) == any(counts.sent for counts in statistics) == migrates
+    )
 
 
 def test_the_searches_that_validate_get_no_migrants():
     coordinator = searched(folds=3, epochs=4)
-    pairs = zip(coordinator.islands, coordinator.state.tallies, strict=True)
-    assert [tally.accepted for island, tally in pairs if island.search] == [0, 0, 0]
+    pairs = zip(coordinator.islands, coordinator.state.island_statistics, strict=True)
+    assert [counts.accepted for island, counts in pairs if island.search] == [0, 0, 0]
 
 
 def test_a_search_stops_when_progress_ends_unless_it_has_a_budget():
@@ -128,7 +132,7 @@ def test_maco_takes_members_that_break_a_limit():
 def test_candidates_that_cannot_be_scored_are_counted_and_constraints_hold():
     coordinator = solved("made_tables:Diverging", algorithms=["nsga2", "pygmo.moead"])
     rows = coordinator.front().rows
-    assert all(tally.failures for tally in coordinator.state.tallies)
+    assert all(counts.failures for counts in coordinator.state.island_statistics)
     assert all(row["x2"] <= 0.5 and row["x1"] >= 0.2 for row in rows)
     assert min(row["objective1"] for row in rows) < 0.21
 
@@ -164,13 +168,13 @@ def test_a_reference_point_focuses_the_search_and_the_pick():
 
 def test_only_objectives_that_agree_are_dropped():
     a, b = np.random.default_rng(0).random((2, 40))
-    assert agreeing(np.column_stack([a, b, 3 * a + 1, 1 - a])) == {2: 0}
+    assert correlated(np.column_stack([a, b, 3 * a + 1, 1 - a])) == {2: 0}
 
 
 def test_objectives_that_only_seem_to_agree_early_on_are_kept():
     wfg4 = {"prob_id": 4, "dim_dvs": 48, "dim_obj": 15, "dim_k": 28}
     early = solved("pygmo:wfg", wfg4, front_size=60, epochs=4, generations=6).state
-    assert agreeing(early.fronts[-1][0]) and not early.dropped
+    assert correlated(early.recent_fronts[-1][0]) and not early.dropped_objectives
 
 
 def test_near_agreement_counts_once_the_fronts_have_settled():
@@ -182,7 +186,7 @@ def test_near_agreement_counts_once_the_fronts_have_settled():
 
 @pytest.mark.parametrize(("objectives", "count"), [(2, 9), (3, 91), (5, 100), (10, 275), (16, 8)])
 def test_directions_are_distinct_and_sum_to_one(objectives, count):
-    spread = directions(objectives, count)
+    spread = uniform_directions(objectives, count)
     assert len(np.unique(spread.round(9), axis=0)) == count
     assert spread.sum(axis=1) == pytest.approx(1)
 

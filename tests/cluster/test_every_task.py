@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 import fuzzycore
 from fuzzycore.methods.catalogue import CLASSIFIERS, METHODS
 from islands import RunFolder, resume_run, run_job
-from islands.archipelago.messages import Outcome, decode, encode
+from islands.archipelago.messages import EpochResult, decode, encode
 from islands.archipelago.runtimes.ray.session import session
 from islands.archipelago.runtimes.runtime import InProcess
 from islands.cli import app
@@ -85,14 +85,14 @@ def test_a_kind_or_method_gives_the_same_results_in_a_worker(learner, local_ray,
     """Ray's tasks stand in for actors, which would each start a process."""
     import ray
 
-    from islands.archipelago.runtimes.ray.actors import Islands
+    from islands.archipelago.runtimes.ray.actors import Worker
 
-    work = ray.remote(lambda hosted, order, *migrants: Islands(hosted).run(order, *migrants))
+    work = ray.remote(lambda hosted, request, *migrants: Worker(hosted).run(request, *migrants))
 
     def collect(runtime):
-        order, runtime._order = runtime._order, None
-        hosted = ray.cloudpickle.dumps((runtime._task, {order.island: order.algorithm}))
-        return Outcome(*decode(ray.get(work.remote(hosted, encode(order), *order.migrants))))
+        request, runtime._request = runtime._request, None
+        hosted = ray.cloudpickle.dumps((runtime._task, {request.island: request.algorithm}))
+        return EpochResult(*decode(ray.get(work.remote(hosted, encode(request), *request.migrants))))
 
     searches = "kind" in learner or isinstance(METHODS[learner["method"]], type)
     budget = {"epochs": 2, "generations": 2} if searches else {}

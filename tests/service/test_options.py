@@ -148,7 +148,7 @@ def outcome(job):
     search(coordinator)
     front = coordinator.front()
     work = [(epoch.evaluations, epoch.size, epoch.hypervolume) for epoch in coordinator.state.history]
-    work += [(island.sent, island.accepted) for island in coordinator.state.tallies]
+    work += [(island.sent, island.accepted) for island in coordinator.state.island_statistics]
     return repr((work, front.rows, front.pick, list(map(str, front))))
 
 

@@ -85,8 +85,8 @@ def test_diverging_controllers_are_counted_and_never_on_the_front():
         plant={"numerator": [1], "denominator": [1, -2]},
         scenarios={"duration": 10, "sample_time": 0.05, "saturation": 20, "count": 2},
     )
-    tallies = coordinator.state.tallies[:3]
-    assert sum(each.failures for each in tallies) > 0.3 * sum(each.evaluations for each in tallies)
+    statistics = coordinator.state.island_statistics[:3]
+    assert sum(each.failures for each in statistics) > 0.3 * sum(each.evaluations for each in statistics)
     assert baselines and len(front)
     for model, row in zip(front, front.rows, strict=True):
         assert np.abs(coordinator.task.bench.respond(model, filter=row["filter"]).signals).max() < 10
@@ -94,7 +94,7 @@ def test_diverging_controllers_are_counted_and_never_on_the_front():
 
 def test_baselines_get_the_same_budget_and_test_scenarios_steer_nothing():
     coordinator, front, _ = searched(plant="dc-motor", islands=4)
-    counts = [each.evaluations for each in coordinator.state.tallies]
+    counts = [each.evaluations for each in coordinator.state.island_statistics]
     assert len(counts) == 8 and sum(counts[4:]) == sum(counts[:4])
     bench = coordinator.task.bench
     bench.test = bench.plant.draw(Sampler(8, 99))

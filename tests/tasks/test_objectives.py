@@ -120,7 +120,7 @@ def test_many_objectives_bring_in_nsga3_and_drop_those_that_agree(caplog):
         coordinator = searched(objectives=names, front_size=30, epochs=5)
     assert coordinator.islands[0].algorithm == "nsga3" and len(coordinator.front()) <= 30
     assert "accuracy agrees with error" in caplog.text
-    assert 1 not in coordinator.state.outlooks[-1].active
+    assert 1 not in coordinator.state.decisions[-1].active_objectives
 
 
 def ladder(accuracies, rows):

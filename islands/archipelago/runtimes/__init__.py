@@ -1,1 +1,1 @@
-"""Where islands run: in the calling process, or in Ray actors."""
+"""Where islands run: in the calling process, in its threads, or in Ray actors."""

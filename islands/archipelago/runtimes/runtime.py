@@ -1,46 +1,48 @@
-"""What the driver needs of a place where islands run, and the simplest such place."""
+"""The interface of a runtime, which runs islands' epochs on its workers, and the runtime of a single process."""
 
 from typing import NamedTuple, Protocol
 
 from fuzzycore.tasks.task import Task
 from islands.archipelago.island import run_epoch
-from islands.archipelago.messages import Order, Outcome
+from islands.archipelago.messages import EpochRequest, EpochResult
 
 
-class Returned(NamedTuple):
-    """An order that its worker will never finish."""
+class Unfinished(NamedTuple):
+    """A request that its worker will never finish."""
 
-    order: Order
-    crashed: bool  # rather than let go, to make room for another job
+    request: EpochRequest
+    crashed: bool  # False if the worker was released, to give its CPU to another job
 
 
 class Runtime(Protocol):
     @property
     def workers(self) -> int:
-        """How many are up."""
+        """How many workers are up."""
 
-    def has_room(self) -> bool:
+    def has_idle_worker(self) -> bool:
         """Whether a worker is idle."""
 
-    def submit(self, order: Order) -> None: ...
+    def submit(self, request: EpochRequest) -> None: ...
 
-    def collect(self) -> Outcome | Returned | None:
-        """One outcome, or None if none came within a moment."""
+    def collect(self) -> EpochResult | Unfinished | None:
+        """One result, or None if none came within a moment."""
 
 
 class InProcess:
+    """Runs one epoch at a time, in the calling thread."""
+
     workers = 1
 
     def __init__(self, task: Task) -> None:
         self._task = task
-        self._order: Order | None = None
+        self._request: EpochRequest | None = None
 
-    def has_room(self) -> bool:
-        return self._order is None
+    def has_idle_worker(self) -> bool:
+        return self._request is None
 
-    def submit(self, order: Order) -> None:
-        self._order = order
+    def submit(self, request: EpochRequest) -> None:
+        self._request = request
 
-    def collect(self) -> Outcome | None:
-        order, self._order = self._order, None
-        return run_epoch(self._task, order) if order else None
+    def collect(self) -> EpochResult | None:
+        request, self._request = self._request, None
+        return run_epoch(self._task, request) if request else None

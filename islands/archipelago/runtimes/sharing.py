@@ -1,18 +1,20 @@
-"""How jobs divide a cluster. Ray alone would let the first job keep every CPU until it ends."""
+"""Fair shares of a cluster's CPUs. Ray alone would let the first job keep every CPU until it ends."""
 
 import time
 from typing import NamedTuple
 
-_SILENT_SECONDS = 15
+_SILENT_SECONDS = 15  # after which a job that has not asked again is taken to have ended
 
 
 class _Claim(NamedTuple):
-    wanted: int
+    wanted: int  # workers
     held: int
-    heard: float
+    heard: float  # when the job last asked
 
 
-class Shares:
+class CpuShares:
+    """What each job on a cluster wants and holds. One instance lives on the head."""
+
     def __init__(self) -> None:
         self._claims: dict[str, _Claim] = {}
 

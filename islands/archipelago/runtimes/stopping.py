@@ -1,4 +1,4 @@
-"""Ctrl-C, SIGTERM and a deadline as requests to stop, which the search honours once it has something to keep."""
+"""Ctrl-C, SIGTERM and a deadline as requests to stop, which the search honours after its first epoch."""
 
 import math
 import signal
@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
-class Stop:
+class StopRequest:
     def __init__(self) -> None:
         self.signalled, self._began = False, time.monotonic()
-        self.deadline = math.inf  # in seconds from now
+        self.deadline = math.inf  # in seconds after this object was made
 
     @property
     def requested(self) -> bool:

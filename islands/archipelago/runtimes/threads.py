@@ -1,11 +1,11 @@
-"""Islands side by side in this process, for tasks whose kernels let go of Python's lock."""
+"""Islands in threads of this process, for tasks whose compiled code releases the GIL."""
 
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import cache
 
 from fuzzycore.tasks.task import Task
 from islands.archipelago.island import run_epoch
-from islands.archipelago.messages import Order, Outcome
+from islands.archipelago.messages import EpochRequest, EpochResult
 
 
 @cache
@@ -17,15 +17,15 @@ def _pool(workers: int) -> ThreadPoolExecutor:
 class Threads:
     def __init__(self, task: Task, workers: int) -> None:
         self._task, self.workers = task, workers
-        self._running: set[Future[Outcome]] = set()
+        self._running: set[Future[EpochResult]] = set()
 
-    def has_room(self) -> bool:
+    def has_idle_worker(self) -> bool:
         return len(self._running) < self.workers
 
-    def submit(self, order: Order) -> None:
-        self._running.add(_pool(self.workers).submit(run_epoch, self._task, order))
+    def submit(self, request: EpochRequest) -> None:
+        self._running.add(_pool(self.workers).submit(run_epoch, self._task, request))
 
-    def collect(self) -> Outcome | None:
+    def collect(self) -> EpochResult | None:
         for finished in wait(self._running, 0.2, FIRST_COMPLETED).done:
             self._running.remove(finished)
             return finished.result()

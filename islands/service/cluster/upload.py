@@ -12,7 +12,7 @@ from unittest.mock import patch
 
 from fuzzycore.errors import InputError
 from fuzzycore.naming import resolve
-from islands.algorithms.names import refuse_instances
+from islands.algorithms.names import refuse_algorithm_objects
 from islands.service.job import Job, make_job
 from islands.service.runs.running import local_files
 from islands.service.runs.storage import without_keys
@@ -45,7 +45,7 @@ def _problems_in_use(job: Job) -> list[str]:
 
     found: list[str] = []
     with _noted(found):
-        refuse_instances(job.algorithms)
+        refuse_algorithm_objects(job.algorithms)
         for name in job.algorithms or ():
             if ":" in name:
                 with _noted(found):

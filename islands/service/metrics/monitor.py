@@ -65,7 +65,7 @@ class Monitor:
             "workers": driver.workers,
             "epoch_age": now - self._advanced,
             "checkpoint_age": now - checkpoints.written,
-            "checkpoint_seconds": driver.ledger.checkpoint_seconds,
+            "checkpoint_seconds": driver.statistics.checkpoint_seconds,
         }
         best = {}
         for latest in coordinator.state.history[-1:]:
@@ -75,12 +75,12 @@ class Monitor:
 
 
 def final_metrics(driver: "Driver", state: str) -> dict[str, Any]:
-    coordinator, ledger = driver.coordinator, driver.ledger
+    coordinator, statistics = driver.coordinator, driver.statistics
     return {
         "state": state,
-        "seconds": ledger.seconds,
-        "checkpoints": ledger.checkpoints,
-        "checkpoint_seconds": ledger.checkpoint_seconds,
+        "seconds": statistics.seconds,
+        "checkpoints": statistics.checkpoints,
+        "checkpoint_seconds": statistics.checkpoint_seconds,
         "objectives": coordinator.task.objectives,
         "epochs": [epoch._asdict() for epoch in coordinator.state.history],
         "islands": _islands(driver),
@@ -96,11 +96,11 @@ def _islands(driver: "Driver") -> list[dict[str, Any]]:
         shares.update({number: count / len(archive.origins) for number, count in counts.items()})
     return [
         island._asdict()
-        | asdict(tally)
+        | asdict(statistics)
         | {
             "in_archive": held[number],
             "share": shares.get(number, 0.0),
-            "restarts": driver.ledger.restarts.get(number, 0),
+            "restarts": driver.statistics.restarts.get(number, 0),
         }
-        for number, (island, tally) in enumerate(zip(islands, state.tallies, strict=True))
+        for number, (island, statistics) in enumerate(zip(islands, state.island_statistics, strict=True))
     ]

@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 import msgpack
 
 from fuzzycore.errors import InputError
-from islands.archipelago.driver import Ledger
-from islands.archipelago.state import State
+from islands.archipelago.driver import RunStatistics
+from islands.archipelago.state import SearchState
 from islands.service.runs.folder import CHECKPOINT
 from islands.service.runs.lock import Check
+from islands.service.runs.migration import with_current_names
 from islands.service.runs.records import plain, rebuilt
 from islands.service.runs.storage import Store
 
@@ -24,7 +25,7 @@ log = logging.getLogger(__name__)
 _MOST_HASHED = 1 << 28  # bytes of Parquet
 
 FORMAT = "fuzzy-islands checkpoint"
-# Version 2 has the same fields as version 1, but encodes models in another way. See `migration`.
+# Version 1 has other names for some fields, and encodes models in another way. See `migration`.
 VERSION = 2
 # An epoch is worth a checkpoint once the search has run this many times as long as the last one took.
 _PATIENCE = 40
@@ -32,8 +33,8 @@ _PATIENCE = 40
 
 class Checkpoint(NamedTuple):
     data: str  # the fingerprint of the table, and of a model that is being tuned
-    ledger: Ledger
-    state: State
+    statistics: RunStatistics
+    state: SearchState
     version: int = VERSION
 
 
@@ -62,8 +63,8 @@ class Checkpoints:
         self._store.remove(names[:-2])
         self._names, self.written = names[-2:], time.monotonic()
         self._cost = self.written - began
-        checkpoint.ledger.checkpoints += 1
-        checkpoint.ledger.checkpoint_seconds += self._cost
+        checkpoint.statistics.checkpoints += 1
+        checkpoint.statistics.checkpoint_seconds += self._cost
 
     def latest(self) -> Checkpoint | None:
         """The newest that is whole, or None if none was ever written."""
@@ -105,7 +106,8 @@ def _unpacked(content: bytes) -> dict[str, Any]:
         raise ValueError("it is damaged")
     if version not in range(1, VERSION + 1):
         raise ValueError(f"it has format version {version}, and this release reads 1 to {VERSION}")
-    return msgpack.unpackb(body) | {"version": version}
+    fields = msgpack.unpackb(body)
+    return (with_current_names(fields) if version == 1 else fields) | {"version": version}
 
 
 def fingerprint(table: str | None) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from fuzzycore.decision.preferences import error_column, signs, with_error
 from fuzzycore.errors import InputError
-from islands.archipelago.progress import frame_of, hypervolume
+from islands.archipelago.progress import bounding_box, hypervolume
 from islands.service.runs.checkpoints import stored_fingerprint
 from islands.service.runs.folder import RunFolder
 
@@ -49,10 +49,10 @@ def compare(locations: Sequence[str]) -> Comparison:
         if not front:
             raise InputError(f"{location} has no results to compare.")
     points = [signs(objectives) * [[row[name] for name in objectives] for row in front] for front in fronts]
-    frame = frame_of(np.concatenate(points))
-    scaled = [(each - frame[0]) / frame[1] for each in points]
+    box = bounding_box(np.concatenate(points))
+    scaled = [(each - box[0]) / box[1] for each in points]
     best = moocore.filter_dominated(np.concatenate(scaled))
-    volumes = [hypervolume(each, frame, samples=1 << 15) for each in points]
+    volumes = [hypervolume(each, box, samples=1 << 15) for each in points]
     indicators = [
         {
             "run": name,

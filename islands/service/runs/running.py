@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fuzzycore.decision.front import Front
 from fuzzycore.errors import InputError
-from islands.algorithms.names import refuse_instances
-from islands.archipelago.runtimes.stopping import Stop
+from islands.algorithms.names import refuse_algorithm_objects
+from islands.archipelago.runtimes.stopping import StopRequest
 from islands.service.job import Job, make_job
 from islands.service.metrics.monitor import Monitor
 from islands.service.runs.environment import seconds_to_deadline
@@ -35,7 +35,7 @@ class Attempt(NamedTuple):
     copies: Mapping[str, str]
     submissions: Mapping[str, str]
     check: Check
-    stop: Stop
+    stop: StopRequest
     monitor: Monitor
     watch: "Watcher | None"
 
@@ -56,12 +56,12 @@ def run_job(
     `copies` are read in place of the job's `table` and `model`, whose own paths the folder records.
     `submission` is the id of the cluster job that this is, which the results record as theirs.
     """
-    stop = Stop()
+    stop = StopRequest()
     with stop.on(SIGTERM), monitored(out, job.address, watching) as monitor:
         stop.deadline = seconds_to_deadline()
         if overwrite and resume:
             raise InputError("Give either --overwrite or --resume, not both.")
-        refuse_instances(job.algorithms)
+        refuse_algorithm_objects(job.algorithms)
         job, folder = job.model_copy(update=local_files(job)), RunFolder(out)
         folder.refuse_other_files()
         _refuse_own_files_as_input(folder, job.model_copy(update=copies))

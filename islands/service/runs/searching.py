@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from fuzzycore.decision.front import Front
 from fuzzycore.errors import InputError
 from islands.archipelago.coordinator import Coordinator
-from islands.archipelago.driver import Driver, Ledger
+from islands.archipelago.driver import Driver, RunStatistics
 from islands.errors import SearchError
 from islands.service.job import Job
 from islands.service.metrics.monitor import final_metrics
@@ -26,15 +26,15 @@ def search_into(folder: RunFolder, attempt: "Attempt") -> tuple[Front, bool]:
     job, check, request = attempt.job, attempt.check, folder.pick_request()
     here = job.model_copy(update=attempt.copies)
     task, data = load_task(here), fingerprint(here.table) + fingerprint(here.model)
-    coordinator, ledger = Coordinator(job.search_options, task), Ledger()
+    coordinator, statistics = Coordinator(job.search_options, task), RunStatistics()
     checkpoints = Checkpoints(folder.store, check)
     if saved := checkpoints.latest():
         _check_can_go_on(folder, job, saved, data)
         state = from_version_1(saved.state, task, coordinator.plan) if saved.version == 1 else saved.state
-        coordinator, ledger = Coordinator(job.search_options, task, state), saved.ledger
+        coordinator, statistics = Coordinator(job.search_options, task, state), saved.statistics
 
     def save() -> None:
-        checkpoints.save(Checkpoint(data, ledger, coordinator.state))
+        checkpoints.save(Checkpoint(data, statistics, coordinator.state))
 
     def after_epoch(coordinator: Coordinator) -> None:
         if checkpoints.due:
@@ -42,7 +42,7 @@ def search_into(folder: RunFolder, attempt: "Attempt") -> tuple[Front, bool]:
         if attempt.watch:
             attempt.watch(coordinator)
 
-    driver = Driver(coordinator, ledger, attempt.stop, after_epoch)
+    driver = Driver(coordinator, statistics, attempt.stop, after_epoch)
     attempt.monitor.watch(driver, checkpoints)
     check()
     if driver.finished and _has_results_of(folder, coordinator.epoch):

@@ -15,10 +15,10 @@ from fuzzycore.tasks.mining.patterns import split, usable_variables
 from fuzzycore.tasks.mining.records import Records, TableRecords, names_items
 from fuzzycore.tasks.mining.subgroups import Subgroups
 from islands.archipelago.coordinator import Coordinator
-from islands.archipelago.driver import Driver, Ledger
+from islands.archipelago.driver import Driver, RunStatistics
 from islands.archipelago.options import SearchOptions
 from islands.archipelago.runtimes.runtime import InProcess
-from islands.archipelago.runtimes.stopping import Stop
+from islands.archipelago.runtimes.stopping import StopRequest
 from islands.service.runs.folder import front_csv
 
 log = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ def associations_in(records: Records, options: AssociationOptions) -> tuple[Asso
         return Associations(records, variables, parts, options, {}), None
     task = Partitions(records, variables, parts[0])
     coordinator = Coordinator(SearchOptions(seed=options.seed, epochs=_PARTITION_EPOCHS), task)
-    Driver(coordinator, Ledger(), Stop(), None).drive(InProcess(task))
+    Driver(coordinator, RunStatistics(), StopRequest(), None).drive(InProcess(task))
     front = coordinator.front()
     if isinstance(options.partitions, int):
         if options.partitions >= len(front):

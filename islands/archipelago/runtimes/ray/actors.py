@@ -12,9 +12,9 @@ from ray import cloudpickle
 
 from fuzzycore.tasks.task import Task
 from islands.archipelago.island import run_epoch
-from islands.archipelago.messages import Order, Outcome, decode, encode
+from islands.archipelago.messages import EpochRequest, EpochResult, decode, encode
 from islands.archipelago.runtimes.ray.registry import Share
-from islands.archipelago.runtimes.runtime import Returned
+from islands.archipelago.runtimes.runtime import Unfinished
 from islands.errors import SearchError, last_error
 
 log = logging.getLogger(__name__)
@@ -22,65 +22,67 @@ log = logging.getLogger(__name__)
 _MOST_FAILED_STARTS = 5  # in a row, for each worker
 _QUIET_WAIT_SECONDS = 10
 # Ray would copy a larger argument into its object store for each call. Once is enough for all the islands.
-_MOST_INLINE = 100_000
+_MOST_INLINE_BYTES = 100_000
 
 
-class Islands:
-    """What an actor runs."""
+class Worker:
+    """The class of the actors. It runs the epochs that it is sent."""
 
-    def __init__(self, hosted: bytes) -> None:
-        """Left to Ray, arrays would arrive read-only, and numba would compile everything again for them."""
-        self._task, self._algorithms = cloudpickle.loads(hosted)
+    def __init__(self, pickled_task: bytes) -> None:
+        """The task comes pickled. Passed by Ray, its arrays would be read-only, and numba would compile again."""
+        self._task, self._algorithms = cloudpickle.loads(pickled_task)
 
     def ready(self) -> None: ...
 
     def run(self, packed: bytes, *migrants: bytes) -> bytes:
-        order = Order(*decode(packed))
-        order = order._replace(algorithm=self._algorithms[order.island], migrants=list(migrants))
-        return encode(run_epoch(self._task, order))
+        request = EpochRequest(*decode(packed))
+        request = request._replace(algorithm=self._algorithms[request.island], migrants=list(migrants))
+        return encode(run_epoch(self._task, request))
 
 
 class Actors:
-    """An actor gets an order only when it is idle.
+    """The runtime of Ray actors. An actor gets a request only when it is idle.
 
-    So none waits behind a long epoch, and a cluster with fewer CPUs than workers still finishes.
+    So no request waits behind a long epoch, and a cluster with fewer CPUs than workers still finishes.
     """
 
-    hosts: type = Islands
+    worker_class: type = Worker
 
     def __init__(self, task: Task, algorithms: list[str], wanted: int, shared: bool) -> None:
-        """`algorithms` are by island. On a `shared` cluster, the pool shrinks while another job is short."""
-        self._hosted, self._wanted = ray.put(cloudpickle.dumps((task, algorithms))), wanted
-        self._host: Any = ray.remote(self.hosts).options(num_cpus=1, enable_task_events=False)
+        """`algorithms` are by island. On a `shared` cluster, the pool shrinks while another job lacks its share."""
+        self._pickled_task, self._wanted = ray.put(cloudpickle.dumps((task, algorithms))), wanted
+        self._actor_class: Any = ray.remote(self.worker_class).options(num_cpus=1, enable_task_events=False)
         self._share = Share(wanted) if shared else None
         self._starting: list[Any] = []
         self._idle: list[Any] = []
-        self._busy: dict[Any, Order] = {}
+        self._busy: dict[Any, EpochRequest] = {}
         # Calls report here as they end. `ray.wait` would go through all of them for each one.
         self._ended = SimpleQueue[tuple[Any, Future]]()
         self._stored = lru_cache(maxsize=4)(ray.put)
         self._failed_starts = 0
-        self._complain_at = time.monotonic() + _QUIET_WAIT_SECONDS
+        self._log_wait_at = time.monotonic() + _QUIET_WAIT_SECONDS
 
     @property
     def workers(self) -> int:
         return len(self._idle) + len(self._busy)
 
-    def has_room(self) -> bool:
+    def has_idle_worker(self) -> bool:
         return bool(self._idle)
 
-    def submit(self, order: Order) -> None:
-        self._busy[actor := self._idle.pop()] = order
-        migrants = [self._stored(each) if len(each) > _MOST_INLINE else each for each in order.migrants]
-        self._await(actor, actor.run.remote(encode(order._replace(migrants=[])), *migrants))
+    def submit(self, request: EpochRequest) -> None:
+        self._busy[actor := self._idle.pop()] = request
+        migrants = [
+            self._stored(each) if len(each) > _MOST_INLINE_BYTES else each for each in request.migrants
+        ]
+        self._await(actor, actor.run.remote(encode(request._replace(migrants=[])), *migrants))
 
-    def collect(self) -> Outcome | Returned | None:
+    def collect(self) -> EpochResult | Unfinished | None:
         size = self._share.allowed(self.workers) if self._share else self._wanted
         if len(self._starting) + self.workers > size:
             return self._drop((self._starting or self._idle or list(self._busy))[-1], crashed=False)
         self._grow(size)
         try:
-            return self._settle(*self._ended.get(timeout=0.2))
+            return self._handle_answer(*self._ended.get(timeout=0.2))
         except Empty:
             return None
 
@@ -96,18 +98,18 @@ class Actors:
     def _grow(self, size: int) -> None:
         """Actors that wait for a CPU make an autoscaler add nodes, and they start as nodes join."""
         while len(self._starting) + self.workers < size:
-            self._starting.append(actor := self._host.remote(self._hosted))
+            self._starting.append(actor := self._actor_class.remote(self._pickled_task))
             self._await(actor, actor.ready.remote())
         if self.workers:
-            self._complain_at = time.monotonic() + _QUIET_WAIT_SECONDS
-        elif time.monotonic() > self._complain_at:
+            self._log_wait_at = time.monotonic() + _QUIET_WAIT_SECONDS
+        elif time.monotonic() > self._log_wait_at:
             log.info("Waiting for a worker with a free CPU.")
-            self._complain_at += 60
+            self._log_wait_at += 60
 
-    def _settle(self, actor: Any, answer: Future) -> Outcome | Returned | None:
+    def _handle_answer(self, actor: Any, answer: Future) -> EpochResult | Unfinished | None:
         starting = actor not in self._busy
         if starting and actor not in self._starting:
-            return None  # It was let go.
+            return None  # The actor was released meanwhile.
         try:
             packed = answer.result()
         except ray.exceptions.RayTaskError as error:
@@ -124,11 +126,11 @@ class Actors:
             self._failed_starts = 0
             return None
         del self._busy[actor]
-        return Outcome(*decode(packed))
+        return EpochResult(*decode(packed))
 
-    def _drop(self, actor: Any, crashed: bool) -> Returned | None:
+    def _drop(self, actor: Any, crashed: bool) -> Unfinished | None:
         ray.kill(actor)
         if actor in self._busy:
-            return Returned(self._busy.pop(actor), crashed)
+            return Unfinished(self._busy.pop(actor), crashed)
         (self._idle if actor in self._idle else self._starting).remove(actor)
         return None

@@ -11,7 +11,7 @@ from typing import Any
 import ray
 
 from fuzzycore.errors import InputError
-from islands.archipelago.runtimes.sharing import Shares
+from islands.archipelago.runtimes.sharing import CpuShares
 from islands.service.metrics.board import Board, serve
 from islands.service.metrics.report import Report
 
@@ -25,7 +25,7 @@ _ANSWER_SECONDS = 15
 @ray.remote(num_cpus=0, max_restarts=-1, resources={"node:__internal_head__": 0.001})
 class Registry:
     def __init__(self) -> None:
-        self._board, self._shares, self._serving = Board(), Shares(), False
+        self._board, self._shares, self._serving = Board(), CpuShares(), False
 
     def post(self, report: Report) -> str | None:
         """Returns why the metrics cannot be served, if they cannot."""

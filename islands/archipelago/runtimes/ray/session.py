@@ -14,12 +14,12 @@ from urllib.parse import urlsplit
 from fuzzycore.errors import InputError
 from islands.errors import last_error
 
-_QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
+_NO_TELEMETRY_OR_UV = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "POLARS_MAX_THREADS": "1"}
 # Ray would give workers so low a priority that any other busy program stalls the search.
 _USUAL_PRIORITY = {"RAY_worker_niceness": "0"}
-_UNWATCHED = {"RAY_enable_metrics_collection": "0", "RAY_task_events_report_interval_ms": "0"}
+_NO_METRICS = {"RAY_enable_metrics_collection": "0", "RAY_task_events_report_interval_ms": "0"}
 
 
 @contextmanager
@@ -29,10 +29,10 @@ def session(address: str | None, workers: int) -> Iterator[None]:
         yield
         return
     on_loopback = address is None or (address != "auto" and reach(address))
-    environment = _QUIET | (_LOOPBACK if on_loopback else {})
+    environment = _NO_TELEMETRY_OR_UV | (_LOOPBACK if on_loopback else {})
     if address is None:
         path = os.pathsep.join(map(os.path.abspath, sys.path))
-        environment |= _ONE_THREAD | _USUAL_PRIORITY | _UNWATCHED
+        environment |= _ONE_THREAD | _USUAL_PRIORITY | _NO_METRICS
         environment |= {"RAY_AUTH_TOKEN": secrets.token_hex(32), "PYTHONPATH": path}
     with ExitStack() as stack:
         stack.enter_context(patch.dict(os.environ, environment))
@@ -73,14 +73,14 @@ def _join(address: str) -> None:
 
     try:
         if address != "auto":
-            _greet(address)
+            _check_head(address)
         ray.init(address, logging_level=logging.ERROR)
     except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
         raise InputError(f"Cannot join Ray at {address}: {last_error(str(error))}") from None
 
 
-def _greet(address: str) -> None:
-    """Ray would also retry for minutes at a port that is open but is not a head's."""
+def _check_head(address: str) -> None:
+    """Raise ConnectionError unless a head answers. At another open port, Ray itself would retry for minutes."""
     import grpc
     from ray._private.grpc_utils import init_grpc_channel
 
@@ -94,7 +94,10 @@ def _greet(address: str) -> None:
 
 
 def reach(address: str, usual_port: int | None = None) -> bool:
-    """Whether the address is on loopback. Ray itself would retry a dead one for minutes."""
+    """Connect to the address once, and return whether it is on loopback.
+
+    Raises InputError if nothing listens there, where Ray itself would retry for minutes.
+    """
     try:
         where = urlsplit(f"//{address}")
         if "://" in address or not (port := where.port or usual_port):

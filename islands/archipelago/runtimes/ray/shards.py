@@ -11,7 +11,7 @@ from islands.archipelago.runtimes.ray.registry import claiming
 
 
 def on_cluster(function: Callable[[int], Any], count: int) -> Iterator[Any]:
-    """A `Spreader`. Ray Data schedules the chunks, retries those of a lost node and keeps their order."""
+    """The function's result for each of `count` chunks, in order. Ray Data retries the chunks of a lost node."""
 
     def work(row: dict[str, Any]) -> dict[str, bytes]:
         try:
