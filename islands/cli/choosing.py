@@ -17,7 +17,7 @@ def pick(
 ) -> None:
     """Pick another result of a finished run, with no new search. With no option, pick by validation again."""
     from fuzzycore.errors import InputError, checked
-    from islands.cli.display import print_front
+    from islands.service.console.display import print_front
     from islands.service.runs.folder import RunFolder
     from islands.service.runs.picking import PickRequest
 

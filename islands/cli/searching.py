@@ -105,7 +105,7 @@ def resume(
     metrics_host: _MetricsHost = None,
 ) -> None:
     """Go on with a run that was stopped or killed, or extend a finished one."""
-    from islands.cli.display import search_and_print
+    from islands.service.console.display import search_and_print
     from islands.service.runs.running import resume_run
     from islands.service.runs.watching import Watching
 
@@ -130,7 +130,7 @@ def _from_file(path: Path, flags: o.Options, running: _Running) -> o.Options:
 
 
 def _search(options: o.Options, running: _Running) -> None:
-    from islands.cli.display import search_and_print
+    from islands.service.console.display import search_and_print
     from islands.service.job import make_job
     from islands.service.runs.running import run_job
     from islands.service.runs.watching import Watching, reporting_refusal

@@ -7,7 +7,7 @@ def show(source: o.Source, model: o.ModelNumber = None) -> None:
     """Print a run's front and its pick, or one model."""
     from fuzzycore.model.model import Model
     from fuzzycore.quoting import printable
-    from islands.cli.display import print_front
+    from islands.service.console.display import print_front
     from islands.service.runs.folder import RunFolder
     from islands.service.runs.opening import is_model_file, open_model
 

@@ -126,7 +126,9 @@ def test_flags_reach_the_run_or_the_cluster(line, islands, tmp_path, monkeypatch
         )
         called.cluster.return_value.submit.return_value = "a"
         called.cluster.return_value.status.return_value.seconds = 1
-        monkeypatch.setattr("islands.cli.display.search_and_print", lambda search, out: search(None))
+        monkeypatch.setattr(
+            "islands.service.console.display.search_and_print", lambda search, out: search(None)
+        )
         monkeypatch.setattr("islands.service.runs.running.run_job", called.run_job)
         monkeypatch.setattr("islands.service.runs.running.resume_run", called.resume_run)
         monkeypatch.setattr("islands.service.cluster.client.Cluster", called.cluster)

@@ -157,7 +157,7 @@ def test_what_the_api_server_cannot_see(overlay):
     )
     (head,) = chosen(monitor["selector"])
     ports = {port["name"]: port["containerPort"] for port in head["spec"]["containers"][0]["ports"]}
-    from islands.archipelago.runtimes.ray.registry import PORT
+    from islands.service.metrics.cluster import PORT
 
     assert (
         ports[monitor["podMetricsEndpoints"][0]["port"]] == policy["ingress"][-1]["ports"][0]["port"] == PORT

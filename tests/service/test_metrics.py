@@ -7,7 +7,8 @@ from prometheus_client import CollectorRegistry, generate_latest
 from running_support import free_port, samples, until
 
 from islands import RunFolder, run_job
-from islands.service.metrics import board
+from islands.service.metrics.collector import RunCollector
+from islands.service.metrics.snapshot import Snapshot
 from islands.service.runs.watching import Watching
 
 
@@ -42,8 +43,8 @@ def test_a_local_run_serves_on_loopback_and_writes_its_last_counts(job, tmp_path
         scrape()
 
 
-def test_the_board_keeps_ended_runs_for_a_while_and_notices_silent_ones(monkeypatch):
-    shown, registry, start = board.Board(), CollectorRegistry(), time.monotonic()
+def test_the_collector_keeps_ended_runs_for_a_while_and_notices_silent_ones(monkeypatch):
+    shown, registry, start = RunCollector(), CollectorRegistry(), time.monotonic()
     registry.register(shown)
 
     def counts(after):
@@ -54,8 +55,8 @@ def test_the_board_keeps_ended_runs_for_a_while_and_notices_silent_ones(monkeypa
         ]
 
     for number in range(150):
-        shown.post(board.Report(f"short-{number}", "finished", {}, {}, []))
-    shown.post(board.Report('a "killed"\none', "running", {}, {}, []))
+        shown.publish(Snapshot(f"short-{number}", "finished", {}, {}, []))
+    shown.publish(Snapshot('a "killed"\none', "running", {}, {}, []))
     assert counts(after=10) == [1, 0, 100]
     assert counts(after=60) == [0, 1, 99]
     assert counts(after=1000) == [0, 0, 0]

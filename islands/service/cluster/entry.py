@@ -11,8 +11,8 @@ from pathlib import Path
 import typer
 
 from fuzzycore.errors import InputError
-from islands.cli import main
 from islands.service.cluster.fetching import log_line, run_files
+from islands.service.console.program import run_program
 
 app = typer.Typer(pretty_exceptions_enable=False)
 
@@ -25,8 +25,8 @@ def search() -> None:
 
 
 def _search() -> None:
-    from islands.cli.display import search_and_print
     from islands.service.cluster.upload import REQUEST, VERSION
+    from islands.service.console.display import search_and_print
     from islands.service.job import make_job
     from islands.service.runs.running import run_job
     from islands.service.runs.watching import Watching, reporting_refusal
@@ -67,4 +67,4 @@ def _located(out: str) -> str:
 
 
 if __name__ == "__main__":
-    main(app)
+    run_program(app)

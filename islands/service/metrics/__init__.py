@@ -1,1 +1,1 @@
-"""What Prometheus sees of searches."""
+"""The Prometheus metrics of runs."""

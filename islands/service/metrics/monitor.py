@@ -1,4 +1,4 @@
-"""A run's figures: for the board while it lasts, and for metrics.json at its end."""
+"""A run's counts and times: for Prometheus while it lasts, and for metrics.json at its end."""
 
 import threading
 import time
@@ -8,18 +8,20 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from islands.service.metrics.report import Report
+from islands.service.metrics.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from islands.archipelago.driver import Driver
     from islands.service.runs.checkpoints import Checkpoints
 
-Post = Callable[[Report], None]
+Publisher = Callable[[Snapshot], None]
 
-_POSTING_SECONDS = 1
+_INTERVAL_SECONDS = 1
 
 
 class Monitor:
+    """Takes snapshots of one run. Until `watch` has been called, they hold only its state."""
+
     def __init__(self, run: str) -> None:
         self.run, self.state = run, "starting"
         self._watched: tuple[Driver, Checkpoints] | None = None
@@ -29,19 +31,19 @@ class Monitor:
         self._watched, self.state = (driver, checkpoints), "running"
 
     @contextmanager
-    def posting(self, posts: Sequence[Post]) -> Iterator[None]:
-        """Reports go out from a thread, so that a search that hangs is seen to hang."""
+    def publishing(self, publishers: Sequence[Publisher]) -> Iterator[None]:
+        """Publish a snapshot every second while the block lasts. A thread does it, so a search that hangs shows."""
         ended = threading.Event()
 
-        def post_until_ended() -> None:
+        def publish_until_ended() -> None:
             last = False
             while not last:
                 last = ended.is_set()
-                for post in posts:
-                    post(self._report())
-                ended.wait(_POSTING_SECONDS)
+                for publish in publishers:
+                    publish(self._snapshot())
+                ended.wait(_INTERVAL_SECONDS)
 
-        thread = threading.Thread(target=post_until_ended, daemon=True)
+        thread = threading.Thread(target=publish_until_ended, daemon=True)
         thread.start()
         try:
             yield
@@ -52,15 +54,15 @@ class Monitor:
             ended.set()
             thread.join()
 
-    def _report(self) -> Report:
+    def _snapshot(self) -> Snapshot:
         now = time.monotonic()
         if not self._watched:
-            return Report(self.run, self.state, {"epoch_age": now - self._advanced}, {}, [])
+            return Snapshot(self.run, self.state, {"epoch_age": now - self._advanced}, {}, [])
         driver, checkpoints = self._watched
         coordinator = driver.coordinator
         if coordinator.epoch != self._epoch:
             self._epoch, self._advanced = coordinator.epoch, now
-        figures = {
+        values = {
             "epoch": self._epoch,
             "workers": driver.workers,
             "epoch_age": now - self._advanced,
@@ -69,12 +71,13 @@ class Monitor:
         }
         best = {}
         for latest in coordinator.state.history[-1:]:
-            figures |= {"size": latest.size, "hypervolume": latest.hypervolume}
+            values |= {"size": latest.size, "hypervolume": latest.hypervolume}
             best = dict(zip(coordinator.task.objectives, latest.best, strict=False))
-        return Report(self.run, self.state, figures, best, _islands(driver))
+        return Snapshot(self.run, self.state, values, best, _islands(driver))
 
 
 def final_metrics(driver: "Driver", state: str) -> dict[str, Any]:
+    """The search's part of metrics.json."""
     coordinator, statistics = driver.coordinator, driver.statistics
     return {
         "state": state,

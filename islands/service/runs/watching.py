@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from fuzzycore.errors import InputError
-from islands.service.metrics.monitor import Monitor, Post
+from islands.service.metrics.monitor import Monitor, Publisher
 from islands.service.runs.environment import seconds_for_scrape
 from islands.service.runs.storage import Store
 
@@ -30,24 +30,24 @@ class Watching(NamedTuple):
 @contextmanager
 def monitored(out: str, address: str | None, watching: Watching) -> Iterator[Monitor]:
     """A cluster is joined first and left last, so that it hears of a failure at any point."""
-    monitor, posts, wait = Monitor(watching.name or _label(out)), list[Post](), seconds_for_scrape()
+    monitor, publishers, wait = Monitor(watching.name or _label(out)), list[Publisher](), seconds_for_scrape()
     with ExitStack() as stack:
         if address:
             from islands.archipelago.runtimes.ray.session import session
 
             stack.enter_context(session(address, 0))
-            from islands.archipelago.runtimes.ray.registry import Poster
+            from islands.service.metrics.cluster import ClusterPublisher
 
-            posts.append(Poster())
+            publishers.append(ClusterPublisher())
             stack.callback(lambda: time.sleep(wait if monitor.state == "failed" else 0))
         if watching.metrics_port is not None:
-            from islands.service.metrics.board import Board, serve
+            from islands.service.metrics.collector import RunCollector, serve
 
-            board = Board(is_local=True)
-            posts.append(board.post)
-        with monitor.posting(posts):
+            collector = RunCollector(is_local=True)
+            publishers.append(collector.publish)
+        with monitor.publishing(publishers):
             if watching.metrics_port is not None:
-                server = stack.enter_context(serve(board, watching.metrics_host, watching.metrics_port))
+                server = stack.enter_context(serve(collector, watching.metrics_host, watching.metrics_port))
                 stack.callback(server.shutdown)
                 log.info("Serving metrics at http://%s:%d/metrics", *server.server_address[:2])
             yield monitor

@@ -1,23 +1,15 @@
-"""One actor on a cluster's head that outlives jobs. It serves their metrics and settles their shares."""
+"""One actor on a cluster's head that outlives jobs. It divides the CPUs, and hosts objects that all jobs share."""
 
-import logging
-import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import ray
 
-from fuzzycore.errors import InputError
 from islands.archipelago.runtimes.sharing import CpuShares
-from islands.service.metrics.board import Board, serve
-from islands.service.metrics.report import Report
 
-log = logging.getLogger(__name__)
-
-PORT = 9464
 _ASKING_SECONDS = 1
 _ANSWER_SECONDS = 15
 
@@ -25,19 +17,13 @@ _ANSWER_SECONDS = 15
 @ray.remote(num_cpus=0, max_restarts=-1, resources={"node:__internal_head__": 0.001})
 class Registry:
     def __init__(self) -> None:
-        self._board, self._shares, self._serving = Board(), CpuShares(), False
+        self._shares = CpuShares()
+        self._receivers: dict[type, Callable[[Any], Any]] = {}
 
-    def post(self, report: Report) -> str | None:
-        """Returns why the metrics cannot be served, if they cannot."""
-        self._board.post(report)
-        if not self._serving:
-            host = os.environ.get("ISLANDS_METRICS_HOST")
-            try:
-                serve(self._board, host, int(os.environ.get("ISLANDS_METRICS_PORT", PORT)))
-            except InputError as error:
-                return f"{error} Set ISLANDS_METRICS_PORT on the cluster's head."
-            self._serving = True
-        return None
+    def deliver(self, receiver: type, message: Any) -> Any:
+        if receiver not in self._receivers:
+            self._receivers[receiver] = receiver()
+        return self._receivers[receiver](message)
 
     def allowed(self, job: str, wanted: int, held: int) -> int:
         return self._shares.allowed(job, wanted, held, int(ray.cluster_resources().get("CPU", 0)))
@@ -48,25 +34,23 @@ def _registry() -> Any:
     return Registry.options(get_if_exists=True, **options).remote()  # type: ignore[attr-defined]
 
 
-class Poster:
-    """Sends a job's reports to the registry. A search never fails because its metrics do."""
+class HeadConnection:
+    """Sends messages to the cluster's one instance of the class `receiver`, which the first message creates."""
 
-    def __init__(self) -> None:
-        self._registry, self._said = _registry(), False
+    def __init__(self, receiver: type) -> None:
+        self._registry, self._receiver = _registry(), receiver
 
-    def __call__(self, report: Report) -> None:
+    def send(self, message: Any) -> Any:
+        """Call the instance with the message, and return its answer. Raises ConnectionError if none comes."""
         try:
-            problem = ray.get(self._registry.post.remote(report), timeout=_ANSWER_SECONDS)
+            return ray.get(self._registry.deliver.remote(self._receiver, message), timeout=_ANSWER_SECONDS)
         except ray.exceptions.RayError as error:
-            problem = f"The cluster's metrics missed a report: {type(error).__name__}."
             self._registry = _registry()
-        if problem and not self._said:
-            log.warning(problem)
-            self._said = True
+            raise ConnectionError(type(error).__name__) from None
 
 
 class Share:
-    """A job's part of the cluster, kept up to date without ever waiting for an answer."""
+    """How many workers this job may have. It asks the registry now and then, and never waits for the answer."""
 
     def __init__(self, wanted: int) -> None:
         self._registry, self._job = _registry(), ray.get_runtime_context().get_job_id()
@@ -93,7 +77,7 @@ class Share:
 
 @contextmanager
 def claiming(cpus: int) -> Iterator[None]:
-    """Other jobs make room while the block lasts. The claim then lapses by itself, since another often follows."""
+    """Make other jobs give up CPUs while the block lasts. The claim is left to expire, as another often follows."""
     share, ended = Share(cpus), threading.Event()
 
     def claim() -> None:

@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from typer import Exit
-
 from fuzzycore.decision.front import Front
 from fuzzycore.model.model import Model
 from fuzzycore.quoting import printable
@@ -30,7 +28,7 @@ def search_and_print(search: Callable[["Watcher"], tuple[Front, bool]], out: str
     print_front(front)
     print(f"{'Wrote' if complete else 'Stopped early, and wrote the front so far to'} {out}", file=sys.stderr)
     if not complete:
-        raise Exit(130)
+        sys.exit(130)
 
 
 def print_front(front: Front) -> None:

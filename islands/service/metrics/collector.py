@@ -1,4 +1,4 @@
-"""The latest report of each run, as Prometheus metrics."""
+"""The latest snapshot of each run, as Prometheus metrics."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -9,22 +9,26 @@ from prometheus_client import CollectorRegistry, Metric, start_http_server
 from prometheus_client.registry import Collector
 
 from fuzzycore.errors import InputError
-from islands.service.metrics.report import Report
+from islands.service.metrics.snapshot import Snapshot
 
 _LOOPBACK = "127.0.0.1"
 STATES = ("starting", "running", "finished", "stopped", "failed", "lost")
-# A driver that was killed cannot say so.
+# A run that has been silent for this long is lost: a driver that was killed cannot say so.
 _LOST_SECONDS = 30
-# A run stays for this long after its last report, so that even the shortest is scraped.
+# A run stays for this long after its last snapshot, so that even the shortest is scraped.
 _KEPT_SECONDS = 15 * 60
 _MOST_ENDED = 100
 
 
-# The key of each figure in a report, the name of its metric, and its help.
+# The key of each value in a snapshot, the name of its metric, and its help.
 _OF_RUNS = (
     ("epoch", "epoch", "Epochs merged so far."),
     ("size", "archive_size", "Members of the archive."),
-    ("hypervolume", "hypervolume", "The archive's hypervolume, in the frame of the first epoch's."),
+    (
+        "hypervolume",
+        "hypervolume",
+        "The archive's hypervolume, as a share of the first epoch's bounding box.",
+    ),
     ("workers", "workers", "Workers that are up."),
     ("epoch_age", "epoch_age_seconds", "Time since the last epoch, or since the start."),
     ("checkpoint_age", "checkpoint_age_seconds", "Time since the last checkpoint, or since the start."),
@@ -40,61 +44,63 @@ _OF_ISLANDS = (
 )
 
 
-class Board(Collector):
+class RunCollector(Collector):
     def __init__(self, is_local: bool = False) -> None:
-        """A local board is served by its one run, and so goes silent when that ends."""
+        """`is_local` says that a single run serves these metrics itself, so that they end with it."""
         self._is_local = is_local
-        self._reports: dict[str, tuple[float, Report]] = {}
+        self._snapshots: dict[str, tuple[float, Snapshot]] = {}
 
-    def post(self, report: Report) -> None:
-        # Replaced whole, since scrapes read it from other threads.
-        self._reports = {kept.run: (heard, kept) for heard, kept in self._kept()} | {
-            report.run: (time.monotonic(), report)
+    def publish(self, snapshot: Snapshot) -> None:
+        # The dict is replaced and never changed, since scrapes read it from other threads.
+        self._snapshots = {kept.run: (arrived, kept) for arrived, kept in self._kept()} | {
+            snapshot.run: (time.monotonic(), snapshot)
         }
 
     def collect(self) -> Iterator[Metric]:
-        reports = [report for _, report in self._kept()]
+        snapshots = [snapshot for _, snapshot in self._kept()]
         states = [
-            ({"run": report.run, "state": state}, state == report.state)
-            for report in reports
+            ({"run": snapshot.run, "state": state}, state == snapshot.state)
+            for snapshot in snapshots
             for state in STATES
         ]
         yield _metric("run_state", "1 for the state that the run is in.", states)
-        local = [({"run": report.run}, self._is_local) for report in reports]
+        local = [({"run": snapshot.run}, self._is_local) for snapshot in snapshots]
         yield _metric(
             "run_local", "1 if the run serves these metrics itself, so that they end with it.", local
         )
         for key, name, text in _OF_RUNS:
-            known = [report for report in reports if key in report.figures]
-            yield _metric(f"run_{name}", text, [({"run": each.run}, each.figures[key]) for each in known])
+            known = [snapshot for snapshot in snapshots if key in snapshot.values]
+            yield _metric(f"run_{name}", text, [({"run": each.run}, each.values[key]) for each in known])
         best = [
-            ({"run": report.run, "objective": objective}, value)
-            for report in reports
-            for objective, value in report.best.items()
+            ({"run": snapshot.run, "objective": objective}, value)
+            for snapshot in snapshots
+            for objective, value in snapshot.best.items()
         ]
         yield _metric("run_best", "The least value of each objective in the archive.", best)
         islands = [
-            (_labels(report.run, number, island), island)
-            for report in reports
-            for number, island in enumerate(report.islands)
+            (_labels(snapshot.run, number, island), island)
+            for snapshot in snapshots
+            for number, island in enumerate(snapshot.islands)
         ]
         for key, name, text in _OF_ISLANDS:
             yield _metric(f"island_{name}", text, [(labels, island[key]) for labels, island in islands])
 
-    def _kept(self) -> list[tuple[float, Report]]:
+    def _kept(self) -> list[tuple[float, Snapshot]]:
+        """The snapshots to serve, each with the time that it arrived: all live runs, and those that ended lately."""
         now, live, ended = time.monotonic(), [], []
-        for heard, report in sorted(self._reports.values(), key=lambda entry: entry[0]):
-            going = report.state in ("starting", "running")
-            if going and now - heard < _LOST_SECONDS:
-                live.append((heard, report))
-            elif now - heard < _KEPT_SECONDS:
-                ended.append((heard, report._replace(state="lost") if going else report))
+        for arrived, snapshot in sorted(self._snapshots.values(), key=lambda entry: entry[0]):
+            going = snapshot.state in ("starting", "running")
+            if going and now - arrived < _LOST_SECONDS:
+                live.append((arrived, snapshot))
+            elif now - arrived < _KEPT_SECONDS:
+                ended.append((arrived, snapshot._replace(state="lost") if going else snapshot))
         return live + ended[-_MOST_ENDED:]
 
 
-def serve(board: Board, host: str | None, port: int) -> WSGIServer:
+def serve(collector: RunCollector, host: str | None, port: int) -> WSGIServer:
+    """Serve the metrics from a thread, on loopback unless `host` names another address."""
     registry, host = CollectorRegistry(), host or _LOOPBACK
-    registry.register(board)
+    registry.register(collector)
     try:
         return start_http_server(port, host, registry)[0]
     except OSError as error:
