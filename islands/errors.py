@@ -12,10 +12,10 @@ class SearchError(RuntimeError):
 
 
 def one_line(message: object) -> str:
-    """A whole message on one line. Its cause may be on any of its lines, so none is dropped."""
+    """A message with its lines joined. The cause may be on any of them, so none is dropped."""
     return textwrap.shorten(str(message), _LONGEST, placeholder=" ...")
 
 
 def last_error(message: str) -> str:
-    """The same for a message that may hold a traceback, of which only what follows the last frame is kept."""
+    """A message on one line. If it holds a traceback, only what follows the last frame is kept."""
     return one_line(_FRAME.split(message)[-1])

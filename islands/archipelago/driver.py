@@ -19,7 +19,7 @@ from islands.errors import SearchError
 
 log = logging.getLogger(__name__)
 
-Watcher = Callable[[Coordinator], None]
+EpochCallback = Callable[[Coordinator], None]
 
 # Ray takes about five seconds to start and stop, which a shorter search would not win back.
 _SECONDS_WITHOUT_RAY = 12
@@ -37,22 +37,26 @@ class RunStatistics:
     checkpoint_seconds: float = 0.0
 
 
-def search(coordinator: Coordinator, watch: Watcher | None = None) -> bool:
+def search(coordinator: Coordinator, callback: EpochCallback | None = None) -> bool:
     """Search until the budget is spent or progress ends. Returns False if Ctrl-C or SIGTERM came first."""
-    return Driver(coordinator, RunStatistics(), StopRequest(), watch).search()
+    return Driver(coordinator, RunStatistics(), StopRequest(), callback).search()
 
 
 class Driver:
     """Carries the coordinator's requests to a runtime, and the results back.
 
-    `watch` is called after each epoch. The first epoch is always finished, so there is always a front.
+    `callback` is called after each epoch. The first epoch is always finished, so there is always a front.
     """
 
     def __init__(
-        self, coordinator: Coordinator, statistics: RunStatistics, stop: StopRequest, watch: Watcher | None
+        self,
+        coordinator: Coordinator,
+        statistics: RunStatistics,
+        stop: StopRequest,
+        callback: EpochCallback | None,
     ) -> None:
         self.coordinator, self.statistics, self.workers = coordinator, statistics, 0
-        self._stop, self._watch = stop, watch
+        self._stop, self._callback = stop, callback
         self._retries = deque[EpochRequest]()  # requests whose worker was lost
         self._crashes = Counter[int]()  # by island, since it last finished an epoch
 
@@ -98,8 +102,8 @@ class Driver:
                 self._retry(result)
             elif result and self._receive(result):
                 finished = coordinator.finished
-                if self._watch:
-                    self._watch(coordinator)
+                if self._callback:
+                    self._callback(coordinator)
         self.workers = 0
 
     def _workers(self) -> int:

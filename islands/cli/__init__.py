@@ -5,16 +5,16 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from islands.cli import checking, choosing, cluster, explaining, exporting, reporting, searching, using
+from islands.cli import check, cluster, compare, explain, export, pick, predict, report, search, show
 from islands.cli.flags import command_of
 from islands.service.console.program import run_program
 
 COMMANDS = {
     command.__name__: command
     for command in (
-        *(searching.fit, searching.tune, searching.mine, searching.subgroups, searching.control),
-        *(searching.run, searching.resume, using.show, using.predict, explaining.explain, exporting.export),
-        *(reporting.report, checking.check, choosing.pick, choosing.compare),
+        *(search.fit, search.tune, search.mine, search.subgroups, search.control),
+        *(search.run, search.resume, show.show, predict.predict, explain.explain, export.export),
+        *(report.report, check.check, pick.pick, compare.compare),
         *(cluster.submit, cluster.jobs, cluster.status, cluster.logs, cluster.stop, cluster.fetch),
     )
 }

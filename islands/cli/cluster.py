@@ -80,7 +80,7 @@ def logs(
     if follow:
         _follow(_cluster(address), job, to_stderr=False)
     else:
-        print(_lines(_cluster(address).logs(job)), end="")
+        print(_printable_lines(_cluster(address).logs(job)), end="")
 
 
 def stop(job: Name, address: Url = None) -> None:
@@ -119,11 +119,11 @@ def _cluster(address: str | None) -> "Cluster":
 
 def _follow(cluster: "Cluster", job: str, to_stderr: bool) -> None:
     for piece in cluster.follow(job):
-        print(_lines(piece), end="", flush=True, file=sys.stderr if to_stderr else sys.stdout)
+        print(_printable_lines(piece), end="", flush=True, file=sys.stderr if to_stderr else sys.stdout)
     _exit_if_failed(cluster.wait(job))
 
 
-def _lines(log: str) -> str:
+def _printable_lines(log: str) -> str:
     return "\n".join(map(printable, log.split("\n")))
 
 

@@ -1,8 +1,8 @@
-"""Flags made from the job's fields, so that an option is declared once, with its help.
+"""Flags made from the fields of the options classes, so that an option is declared once, with its help.
 
-A command's parameter that is annotated with `Flags` stands for a flag for each field, and receives those that were
-given as a job's options. A `NamedTuple` stands for its own fields. Only the command that runs is spelled out, since
-the job takes a while to import.
+A command's parameter that is annotated with `Flags` expands to a flag for each field, and receives a dict of the
+options that were given. A `NamedTuple` parameter expands to its own fields. Only the command that runs is expanded,
+since the options classes take a while to import.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -18,7 +18,7 @@ from fuzzycore.naming import resolve
 if TYPE_CHECKING:
     from pydantic.fields import FieldInfo
 
-# These need a job file. `lag` has no flag because a slip of the hand would put it in the place of --lags.
+# These need a job file. `lag` has no flag because it is too easily typed in place of --lags.
 _WITHOUT_FLAG = {
     *("costs", "lag", "scenarios"),
     *("controller.ranges", "controller.incremental", "controller.filter"),
@@ -49,12 +49,12 @@ _VALUES = {
     "tune": "MODEL",
 }
 _WORDS = {int: "INTEGER", float: "NUMBER", dict: "NAME=VALUE"}
-# No such name holds a comma, unlike a column's or a rule.
+# These flags also take a comma-separated list. A column's name or a rule could hold a comma itself.
 _WITH_COMMAS = {"algorithms", "objectives", "controller.inputs"}
 
 
 class Flag(NamedTuple):
-    """`key` is the option's place in a job file, such as `read.sheet`. The job checks and converts the values."""
+    """The flag for one option. `key` is the option's place in a job file, such as `read.sheet`."""
 
     key: str
     field: "FieldInfo"
@@ -81,6 +81,7 @@ class Flag(NamedTuple):
         return Parameter(self.key.replace(".", "__"), Parameter.KEYWORD_ONLY, default=None, annotation=kind)
 
     def value(self, given: Any) -> Any:
+        """What was typed, split into a list or a mapping as in a job file. The job checks and converts it."""
         forms = list(_forms(self.field.annotation))
         if self.key in _WITH_COMMAS:
             return [name for names in given for name in _split(names)]
@@ -128,6 +129,7 @@ class Flags(NamedTuple):
         return [flag.parameter() for flag in self.each() if flag.key not in _WITHOUT_FLAG]
 
     def take(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Remove this group's flags from a command's arguments, and return those that were given as options."""
         options: dict[str, Any] = {}
         for flag in self.each():
             if (given := arguments.pop(flag.key.replace(".", "__"), None)) not in (None, []):
@@ -146,7 +148,7 @@ def flattened(fields: Mapping[str, "FieldInfo"]) -> Iterator[tuple[str, "FieldIn
 
 
 def command_of(function: Callable[..., None]) -> Any:
-    """The function as a command, with its groups of flags spelled out."""
+    """The function as a command, with its groups of flags expanded."""
     parameters, flags, tuples = list[Parameter](), dict[str, Flags](), dict[str, Any]()
     for name, parameter in signature(function).parameters.items():
         kind = parameter.annotation
@@ -159,15 +161,15 @@ def command_of(function: Callable[..., None]) -> Any:
         else:
             parameters.append(parameter)
 
-    def spelled_out(**arguments: Any) -> None:
+    def expanded(**arguments: Any) -> None:
         options = {name: group.take(arguments) for name, group in flags.items()}
         options |= {name: kind(*map(arguments.pop, kind._fields)) for name, kind in tuples.items()}
         function(**arguments, **options)
 
     by_name = [parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in parameters]
-    spelled_out.__signature__ = Signature(by_name)  # type: ignore[attr-defined]
+    expanded.__signature__ = Signature(by_name)  # type: ignore[attr-defined]
     alone = typer.Typer(add_completion=False, rich_markup_mode=None)
-    alone.command(function.__name__, help=function.__doc__)(spelled_out)
+    alone.command(function.__name__, help=function.__doc__)(expanded)
     return typer.main.get_command(alone)
 
 
@@ -188,7 +190,7 @@ def _split(names: str) -> list[str]:
 
 
 def _missing_codes(given: list[str]) -> list[str] | dict[str, list[str]]:
-    """Among codes by column, those for all columns stand under the empty name."""
+    """The codes for missing values: a list, or a mapping by column in which the key "" means all columns."""
     codes: dict[str, list[str]] = {}
     for column, _, listed in (item.rpartition("=") for item in given):
         codes.setdefault(column, []).extend(_split(listed))

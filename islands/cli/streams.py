@@ -1,4 +1,4 @@
-"""Rows in and CSV out, a batch at a time."""
+"""Reading a table and printing CSV, a batch of rows at a time."""
 
 import io
 import sys
@@ -15,7 +15,7 @@ from fuzzycore.quoting import printable, spreadsheet_text
 
 
 def model_batches(model: Model, table: str, reading: dict[str, Any]) -> Iterator[tuple[int, pl.DataFrame]]:
-    """Batches of the table, each after the count of earlier rows."""
+    """Batches of the table, each with the number of rows before it."""
     return read_batches(table, checked(ReadOptions, reading), model.variables)
 
 

@@ -44,7 +44,7 @@ def _search(islands: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _finite(value: Any) -> Any:
-    """JSON has no NaN or infinity."""
+    """The value with None in place of NaN and infinity, which JSON lacks."""
     if isinstance(value, float):
         return value if isfinite(value) else None
     if isinstance(value, list | tuple):

@@ -12,14 +12,14 @@ from islands.service.runs.opening import is_model_file, open_loop, open_model
 
 @dataclass(frozen=True)
 class Run:
-    """`table` takes the place of the job's, and `reading` holds options for reading it."""
+    """A run's results. `table` is one to show in place of the job's, and `reading` holds options for reading it."""
 
     front: Front
     job: Job | None = None
     metrics: dict[str, Any] = field(default_factory=dict)
     table: str | None = None
     reading: dict[str, Any] = field(default_factory=dict)
-    loop: Record | None = None
+    loop: Record | None = None  # the closed loop, for controllers
 
 
 def open_run(source: str, table: str | None, reading: dict[str, Any]) -> Run:

@@ -9,15 +9,15 @@ from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
 from fuzzycore.model.variable import Variable
 from fuzzycore.training.measures import MEASURES, confusion
-from islands.report.evidence import Evidence
+from islands.report.dataset import Dataset
 
 LEAST_ROWS = 5
 _BARS = 24
-_BANDS = 12
+_CALIBRATION_BINS = 12
 
 
-def bulk(values: np.ndarray) -> tuple[float, float] | None:
-    """Where all but the outermost values lie."""
+def central_range(values: np.ndarray) -> tuple[float, float] | None:
+    """The range of the middle 99% of the values that are not missing."""
     known = values[~np.isnan(values)]
     return tuple(np.quantile(known, [0.005, 0.995]).tolist()) if len(known) else None
 
@@ -42,7 +42,7 @@ def histogram(values: np.ndarray, low: float, high: float, groups: np.ndarray) -
 
 
 def _merged(sizes: np.ndarray) -> list[int]:
-    """Where runs of neighbours start, so that each run is empty or has enough rows."""
+    """The first bin of each group of neighbouring bins, grouped so that each is empty or has LEAST_ROWS rows."""
     starts, held, left = list[int](), 0, int(sizes.sum())
     for at, size in enumerate(sizes.tolist()):
         if not starts or (held == 0 and left >= LEAST_ROWS) or (held >= LEAST_ROWS and left >= LEAST_ROWS):
@@ -52,57 +52,57 @@ def _merged(sizes: np.ndarray) -> list[int]:
     return starts
 
 
-def by_category(variable: Variable, evidence: Evidence) -> list[tuple[str, list[int]]]:
+def by_category(variable: Variable, dataset: Dataset) -> list[tuple[str, list[int]]]:
     """Each group's count in the categories that have enough rows, commonest first."""
-    codes, groups = evidence.values[variable.name], evidence.groups
-    categories = evidence.categories[variable.name]
-    seen, count = codes >= 0, max(evidence.n_classes, 1)
+    codes, groups = dataset.values[variable.name], dataset.groups
+    categories = dataset.categories[variable.name]
+    seen, count = codes >= 0, max(dataset.n_classes, 1)
     cells = codes[seen].astype(np.int64) * count + groups[seen]
     counts = np.bincount(cells, minlength=len(categories) * count).reshape(-1, count)
     common = [at for at in np.argsort(-counts.sum(axis=1), kind="stable") if counts[at].sum() >= LEAST_ROWS]
     return [(categories[at], counts[at].tolist()) for at in common[:_BARS]]
 
 
-def outcomes(model: Model, evidence: Evidence) -> dict[str, Any]:
-    """How the model fares on the rows: what each rule covers, and the confusion or the residuals."""
-    scores, firing, *_ = evidence.infer(model, firing=True)
-    truth, weight = evidence.truth, evidence.weight
+def performance(model: Model, dataset: Dataset) -> dict[str, Any]:
+    """What each rule covers of the rows, and the model's confusion matrix or residuals on them."""
+    scores, firing, *_ = dataset.infer(model, firing=True)
+    truth, weight = dataset.truth, dataset.weight
     found: dict[str, Any] = {"rows": len(truth), "coverage": []}
     for covered in firing >= 0.5:
         inside = truth[covered]
         if len(inside) < LEAST_ROWS:
-            makeup = None
+            composition = None
         elif model.classes:
-            makeup = np.bincount(inside, minlength=len(model.classes)).tolist()
+            composition = np.bincount(inside, minlength=len(model.classes)).tolist()
         else:
-            makeup = _rounded(inside.mean())
-        found["coverage"].append((len(inside), makeup))
+            composition = _rounded(inside.mean())
+        found["coverage"].append((len(inside), composition))
     found["uncovered"] = int(np.count_nonzero(~firing.any(axis=0)))
     if model.classes:
         counts = confusion(scores, truth, weight)
         # Most cells are empty when there are many classes.
         cells = [(int(row), int(at), round(counts[row, at].item(), 2)) for row, at in np.argwhere(counts)]
         return found | {"confusion": cells, "measured": MEASURES["accuracy"](scores, truth, weight)}
-    # An imported system may ask for a gap where no rule fires.
+    # An imported system may give a missing value where no rule fires.
     answered = np.isfinite(scores[0])
     if not answered.any():
-        raise InputError(f"The model gives no number on any of {evidence.source}.")
+        raise InputError(f"The model gives no number on any of {dataset.source}.")
     scores, truth, weight = scores[:, answered], truth[answered], weight[answered]
     residuals = truth - scores[0]
     reach = np.quantile(np.abs(residuals), 0.99).item() or 1.0
     return found | {
         "unanswered": int(np.count_nonzero(~answered)),
-        "residuals": histogram(residuals, -reach, reach, evidence.groups[answered]),
-        "bands": _bands(scores[0], truth, weight),
+        "residuals": histogram(residuals, -reach, reach, dataset.groups[answered]),
+        "bands": _calibration_bins(scores[0], truth, weight),
         "measured": MEASURES["rmse"](scores, truth, weight),
     }
 
 
-def _bands(predicted: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> list[list[float]]:
-    """For rows with like predictions: the mean prediction, the mean truth and the spread of the residuals."""
+def _calibration_bins(predicted: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> list[list[float]]:
+    """For each bin of predictions: the mean prediction, the mean target and the residuals' standard deviation."""
     if len(truth) < LEAST_ROWS:
         return []
-    cuts = np.unique(np.quantile(predicted, np.linspace(0, 1, _BANDS + 1)[1:-1], method="lower"))
+    cuts = np.unique(np.quantile(predicted, np.linspace(0, 1, _CALIBRATION_BINS + 1)[1:-1], method="lower"))
     band = np.searchsorted(cuts, predicted)
     band = np.searchsorted(_merged(np.bincount(band)), band, "right") - 1
     total, unit = np.bincount(band, weight), np.abs(truth - predicted).max() or 1.0

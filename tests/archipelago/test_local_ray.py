@@ -18,7 +18,7 @@ from islands.archipelago.runtimes.sharing import CpuShares
 from islands.archipelago.runtimes.stopping import StopRequest
 from islands.errors import SearchError
 from islands.service.job import make_job
-from islands.service.runs.watching import Watching
+from islands.service.runs.monitoring import Monitoring
 from islands.service.tasks.catalogue import load_task
 
 
@@ -36,8 +36,8 @@ class TestOnTwoCpus:
     def test_six_islands_and_a_killed_actor_give_the_front_of_one_process(self, job, cue, tmp_path):
         options = {"algorithms": ["mishaps:dies_on_cue", "moead", "spea2", "mpaes", "immune"], "islands": 6}
         run_job(job(**options), tmp_path / "here")
-        strike = Watching(lambda coordinator: coordinator.epoch == 1 and cue.touch())
-        run_job(job(**options, workers=6), tmp_path / "ray", watching=strike)
+        strike = Monitoring(lambda coordinator: coordinator.epoch == 1 and cue.touch())
+        run_job(job(**options, workers=6), tmp_path / "ray", monitoring=strike)
         assert results(tmp_path / "ray") == results(tmp_path / "here")
         assert sum(island["restarts"] for island in RunFolder(tmp_path / "ray").metrics()["islands"]) == 1
 

@@ -23,7 +23,7 @@ from typer.testing import CliRunner
 import fuzzycore
 from islands import Job, RunFolder, run_job
 from islands.cli import app
-from islands.service.runs.running import Watching
+from islands.service.runs.running import Monitoring
 
 SMALL = {"epochs": 2, "workers": 1, "population": 8, "generations": 1, "front_size": 8}
 CLINIC = {"table": "clinic.csv", "target": "ill", "exclude": ["stay", "route"], "max_conditions": 8}
@@ -128,8 +128,10 @@ def search(options, out, stop_at=None):
     files = {key: f"training/{options[key]}" for key in ("table", "model") if key in options}
     budget = {} if options.get("method") == "anfis" else SMALL
     job = Job(**budget | options | {key: f"file://{path}" for key, path in files.items()})
-    watch = Watching(lambda coordinator: coordinator.epoch == stop_at and signal.raise_signal(signal.SIGTERM))
-    return run_job(job, out, watching=watch, copies=files)[0]
+    watch = Monitoring(
+        lambda coordinator: coordinator.epoch == stop_at and signal.raise_signal(signal.SIGTERM)
+    )
+    return run_job(job, out, monitoring=watch, copies=files)[0]
 
 
 def command(*arguments):

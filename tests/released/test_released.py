@@ -18,7 +18,7 @@ from islands.archipelago.plan import Plan
 from islands.cli import app
 from islands.service.runs.checkpoints import Checkpoints
 from islands.service.runs.migration import from_version_1
-from islands.service.runs.watching import Watching
+from islands.service.runs.monitoring import Monitoring
 from islands.service.tasks.catalogue import load_task
 
 HERE = Path(__file__).parent
@@ -99,8 +99,8 @@ def test_a_run_goes_on_from_its_checkpoint_to_a_sound_front(stored, tmp_path, ca
     before, seen = folder.metrics(), []
     done = len(before["epochs"])
 
-    watching = Watching(lambda coordinator: seen.append(coordinator.epoch))
-    front, complete = resume_run(run, watching, epochs=done + 1, **files)
+    monitoring = Monitoring(lambda coordinator: seen.append(coordinator.epoch))
+    front, complete = resume_run(run, monitoring, epochs=done + 1, **files)
 
     after = folder.metrics()
     assert (complete, after["state"], seen) == (True, "finished", [done + 1])

@@ -34,7 +34,7 @@ def test_a_long_table_is_checked_whole_and_shown_by_a_sample(classifier, make_ru
     run = make_run(classifier)
     monkeypatch.setattr("fuzzycore.data.readers.batches.BLOCK_BYTES", 4000)
     monkeypatch.setattr("fuzzycore.data.readers.chunks._BATCH_ROWS", 70)
-    monkeypatch.setattr("islands.report.evidence.MOST_ROWS", 100)
+    monkeypatch.setattr("islands.report.dataset.MOST_ROWS", 100)
     view = view_in(report(run))
     assert (view["source"], view["models"][-1]["rows"]) == ("a random 100 of the 400 training rows", 100)
 

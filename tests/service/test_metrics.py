@@ -9,7 +9,7 @@ from running_support import free_port, samples, until
 from islands import RunFolder, run_job
 from islands.service.metrics.collector import RunCollector
 from islands.service.metrics.snapshot import Snapshot
-from islands.service.runs.watching import Watching
+from islands.service.runs.monitoring import Monitoring
 
 
 def test_a_local_run_serves_on_loopback_and_writes_its_last_counts(job, tmp_path):
@@ -25,7 +25,7 @@ def test_a_local_run_serves_on_loopback_and_writes_its_last_counts(job, tmp_path
             listening = [found for found in psutil.Process().net_connections() if found.status == "LISTEN"]
             seen["hosts"] = [found.laddr.ip for found in listening if found.laddr.port == port]
 
-    run_job(job(), tmp_path, watching=Watching(watch, "trial", port))
+    run_job(job(), tmp_path, monitoring=Monitoring(watch, "trial", port))
     text, final = seen["text"], RunFolder(tmp_path).metrics()
     last, islands = final["epochs"][-1], final["islands"]
     assert seen["hosts"] == ["127.0.0.1"]

@@ -20,8 +20,8 @@ from islands.cli import app
 from islands.errors import SearchError
 from islands.service.cluster.fetching import copy_run, run_files
 from islands.service.job import make_job
+from islands.service.runs.monitoring import Monitoring
 from islands.service.runs.picking import PickRequest
-from islands.service.runs.watching import Watching
 
 pytestmark = pytest.mark.usefixtures("every_epoch_is_worth_a_checkpoint")
 
@@ -73,12 +73,12 @@ def test_an_overwrite_that_was_cut_short_keeps_the_old_run_and_can_go_on(job, ru
     fragile, before = job(algorithms=["mishaps:raises_on_cue"], epochs=3), everything(run)
     run_job(fragile, tmp_path / "calm")
     with pytest.raises(SearchError, match="no luck"):
-        run_job(fragile, run, overwrite=True, watching=at_epoch(2, cue.touch))
+        run_job(fragile, run, overwrite=True, monitoring=at_epoch(2, cue.touch))
     cue.unlink()
     assert before.items() <= everything(run).items()
     assert run_files(run).keys() == {str(path.relative_to(run)) for path in before}
     again, back, seen = shutil.copytree(run, tmp_path / "again"), shutil.copytree(run, tmp_path / "back"), []
-    resume_run(run, Watching(lambda coordinator: seen.append(coordinator.epoch)))
+    resume_run(run, Monitoring(lambda coordinator: seen.append(coordinator.epoch)))
     run_job(fragile, again)
     assert seen == [3]
     assert results(run) == results(again) == results(tmp_path / "calm")
@@ -210,7 +210,7 @@ def test_results_are_fetched_only_for_the_submissions_that_they_belong_to(job, r
 
     def submit(name, **options):
         flags = {flag: options.pop(flag) for flag in ("overwrite", "resume") if flag in options}
-        run_job(job(**options), run, watching=Watching(name=f"job-{name}"), submission=name, **flags)
+        run_job(job(**options), run, monitoring=Monitoring(name=f"job-{name}"), submission=name, **flags)
 
     assert owners() == []
     submit("a", epochs=1, overwrite=True)

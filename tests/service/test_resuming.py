@@ -12,7 +12,7 @@ from running_support import MISHAPS, at_epoch, everything, islands, results
 from fuzzycore import InputError
 from islands import RunFolder, resume_run, run_job
 from islands.errors import SearchError
-from islands.service.runs.watching import Watching
+from islands.service.runs.monitoring import Monitoring
 
 pytestmark = pytest.mark.usefixtures("every_epoch_is_worth_a_checkpoint")
 
@@ -22,7 +22,7 @@ def test_an_extended_run_equals_one_that_never_paused(job, undisturbed, tmp_path
     run_job(job(epochs=first), tmp_path)
     assert results(tmp_path) != undisturbed
     seen = []
-    resume_run(tmp_path, Watching(lambda coordinator: seen.append(coordinator.epoch)), epochs=4)
+    resume_run(tmp_path, Monitoring(lambda coordinator: seen.append(coordinator.epoch)), epochs=4)
     assert seen == list(range(first + 1, 5))
     assert results(tmp_path) == undisturbed
     assert RunFolder(tmp_path).job().epochs == 4
@@ -30,7 +30,7 @@ def test_an_extended_run_equals_one_that_never_paused(job, undisturbed, tmp_path
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_stop_keeps_the_front_and_the_same_command_goes_on(job, undisturbed, tmp_path, number):
-    front, complete = run_job(job(), tmp_path, watching=at_epoch(2, lambda: signal.raise_signal(number)))
+    front, complete = run_job(job(), tmp_path, monitoring=at_epoch(2, lambda: signal.raise_signal(number)))
     assert not complete
     assert RunFolder(tmp_path).front().rows == front.rows
     assert RunFolder(tmp_path).metrics()["state"] == "stopped"
@@ -76,7 +76,7 @@ def fill_disk(monkeypatch):
 
 def test_a_full_disk_is_reported_and_leaves_the_last_checkpoint(job, undisturbed, tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(OSError, match=r"No space left.*islands resume"):
-        run_job(job(), tmp_path, watching=at_epoch(1, lambda: fill_disk(patch)))
+        run_job(job(), tmp_path, monitoring=at_epoch(1, lambda: fill_disk(patch)))
     assert [path.name for path in (tmp_path / "checkpoints").iterdir()] == ["00000001.msgpack"]
     resume_run(tmp_path)
     assert results(tmp_path) == undisturbed
@@ -116,7 +116,7 @@ def test_an_islands_error_leaves_a_run_that_can_go_on(job, tmp_path, monkeypatch
     monkeypatch.setenv("MISHAP_CUE", str(cue))
     run_job(fragile, tmp_path / "calm")
     with pytest.raises(SearchError, match="ZeroDivisionError: no luck"):
-        run_job(fragile, tmp_path / "run", watching=at_epoch(2, cue.touch))
+        run_job(fragile, tmp_path / "run", monitoring=at_epoch(2, cue.touch))
     cue.unlink()
     resume_run(tmp_path / "run")
     assert results(tmp_path / "run") == results(tmp_path / "calm")
@@ -124,7 +124,7 @@ def test_an_islands_error_leaves_a_run_that_can_go_on(job, tmp_path, monkeypatch
 
 def test_a_second_driver_is_refused(job, undisturbed, tmp_path):
     second = []
-    run_job(job(), tmp_path, watching=at_epoch(2, lambda: second.append(islands("resume", tmp_path))))
+    run_job(job(), tmp_path, monitoring=at_epoch(2, lambda: second.append(islands("resume", tmp_path))))
     assert second[0].returncode == 1
     assert second[0].stderr.startswith("Error: Another process is writing")
     assert results(tmp_path) == undisturbed

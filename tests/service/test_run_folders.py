@@ -14,7 +14,7 @@ from fuzzycore.decision.front import Front
 from fuzzycore.tasks.task import Members
 from islands import RunFolder, run_job
 from islands.service.runs.opening import open_model
-from islands.service.runs.records import plain, rebuilt
+from islands.service.runs.serialisation import from_plain, to_plain
 
 
 def test_a_run_is_replaced_only_when_asked(job, undisturbed, tmp_path):
@@ -103,12 +103,12 @@ class Outer:
 def test_records_come_back_by_their_hints():
     members = Members(np.arange(6.0).reshape(2, 3).T, np.empty((0, 2), np.float32))
     inner = [Inner((np.int64(1), "a"), None), Inner((2, "b"), members)]
-    stored = msgpack.unpackb(msgpack.packb(plain(Outer(inner, {3: (np.inf, 0.1)}, b"\0"))))
-    back = rebuilt(Outer, stored)
+    stored = msgpack.unpackb(msgpack.packb(to_plain(Outer(inner, {3: (np.inf, 0.1)}, b"\0"))))
+    back = from_plain(Outer, stored)
     assert (back.inner[0], back.counts, back.packed) == (inner[0], {3: (np.inf, 0.1)}, b"\0")
     for found, given in zip(back.inner[1].members, members, strict=True):
         np.testing.assert_array_equal(found, given, strict=True)
     with pytest.raises(TypeError, match="other fields"):
-        rebuilt(Outer, stored | {"more": 1})
+        from_plain(Outer, stored | {"more": 1})
     with pytest.raises(ValueError, match="OBJECT"):
-        rebuilt(np.ndarray, ["|O", [1], zstandard.compress(bytes(8))])
+        from_plain(np.ndarray, ["|O", [1], zstandard.compress(bytes(8))])

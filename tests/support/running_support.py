@@ -13,8 +13,8 @@ import numpy as np
 import polars as pl
 from prometheus_client.parser import text_string_to_metric_families
 
+from islands.service.runs.monitoring import Monitoring
 from islands.service.runs.storage import Store
-from islands.service.runs.watching import Watching
 
 MISHAPS = Path(__file__).with_name("mishaps.py")
 ISLANDS = [sys.executable, "-m", "islands"]
@@ -40,7 +40,7 @@ def everything(folder):
 
 
 def at_epoch(number, action):
-    return Watching(lambda coordinator: coordinator.epoch == number and action())
+    return Monitoring(lambda coordinator: coordinator.epoch == number and action())
 
 
 def until(condition, seconds=90):

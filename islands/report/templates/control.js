@@ -1,17 +1,17 @@
 // A controller beside the baselines: the front in error and effort, time responses, surfaces and rules.
-const view = data.view, RIVALS = ["#d9730d", "#3b9150", "#9456b5", "#b8433a"];
+const view = data.view, BASELINE_COLOURS = ["#d9730d", "#3b9150", "#9456b5", "#b8433a"];
 const names = data.columns.map(words => words[0].replaceAll(" ", "_"));
 const ownRow = at => Object.fromEntries(names.map((name, place) => [name, data.rows[at][place]]));
 const kindOf = baseline => baseline.text.split(":")[0];
 const leastBy = (items, size) => items.reduce((best, each) => size(each) < size(best) ? each : best);
 
 // Of each kind of baseline: the most accurate, and the one whose error is nearest to this controller's.
-function rivals(row) {
+function closestBaselines(row) {
   return [...new Set(view.baselines.map(kindOf))].flatMap(kind => {
     const all = view.baselines.filter(each => kindOf(each) === kind), best = leastBy(all, each => each.row.error);
     const near = leastBy(all, each => Math.abs(each.row.error - row.error));
     return [{...best, label: all.length > 1 ? `${kind}, most accurate` : kind}, ...near === best ? [] : [{...near, label: `${kind}, nearest in error`}]];
-  }).map((each, at) => ({...each, colour: RIVALS[at % RIVALS.length]}));
+  }).map((each, at) => ({...each, colour: BASELINE_COLOURS[at % BASELINE_COLOURS.length]}));
 }
 
 function tradeOff(chosen) {
@@ -23,14 +23,14 @@ function tradeOff(chosen) {
   return el("div", {}, svg, key([[BLUE, "fuzzy controllers"], [GREY, "baselines"]]));
 }
 
-function response(signal, entrants) {
-  const lines = entrants.map(each => each.response[signal]), target = view.targets[signal];
+function response(signal, controllers) {
+  const lines = controllers.map(each => each.response[signal]), target = view.targets[signal];
   const seconds = view.interval * (lines[0].length - 1), [unit, size] = seconds > 7200 ? ["h", 3600] : ["s", 1];
   const {svg, line} = chart({xs: [0, seconds / size], ys: range([...lines.flat(), target], 0.05), xName: `time (${unit})`, yName: view.shown[signal]});
   if (target !== undefined) line([[0, target], [seconds / size, target]], {stroke: GREY, "stroke-dasharray": "5 4", "stroke-width": 1});
-  entrants.forEach(({colour}, at) => line(lines[at].map((value, point) => [point * view.interval / size, value]),
+  controllers.forEach(({colour}, at) => line(lines[at].map((value, point) => [point * view.interval / size, value]),
     colour === BLUE ? {stroke: colour, class: "response"} : {stroke: colour, class: "response", "stroke-width": 1, opacity: 0.7}));
-  return el("div", {}, svg, key(entrants.map(each => [each.colour, each.label])));
+  return el("div", {}, svg, key(controllers.map(each => [each.colour, each.label])));
 }
 
 function surface({command, range: [least, most], axes: [across, up], rest, levels}) {
@@ -47,12 +47,12 @@ function surface({command, range: [least, most], axes: [across, up], rest, level
   return el("div", {}, el("h3", {}, command, held && `, with ${held}`), svg, up && key([0, 25, 50, 75, 100].map(level => [shade(level), short(value(level), 3)])));
 }
 
-watchers.push(chosen => {
+listeners.push(chosen => {
   const controller = view.controllers[chosen], row = ownRow(chosen);
-  const entrants = [...rivals(row), {...controller, row, colour: BLUE, label: `number ${chosen}`, text: ""}];
-  fill(byId("responses"), view.shown.map((_, signal) => response(signal, entrants)), tradeOff(chosen));
+  const controllers = [...closestBaselines(row), {...controller, row, colour: BLUE, label: `number ${chosen}`, text: ""}];
+  fill(byId("responses"), view.shown.map((_, signal) => response(signal, controllers)), tradeOff(chosen));
   fill(byId("baselines"), el("thead", {}, el("tr", {}, el("th"), names.map(name => el("th", {}, name.replaceAll("_", " "))))),
-    el("tbody", {}, entrants.map(each => el("tr", {},
+    el("tbody", {}, controllers.map(each => el("tr", {},
       el("td", {class: "words"}, swatch(each.colour), each.label, el("div", {class: "small"}, each.text.split(":")[1])),
       names.map(name => el("td", {}, short(each.row[name])))))));
   fill(byId("surfaces"), controller.surfaces.length ? controller.surfaces.map(surface) : "This controller has no rules: its command is constant.");

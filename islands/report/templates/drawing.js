@@ -34,8 +34,8 @@ const meter = parts => el("div", {class: "meter"},
 function range(values, margin = 0) {
   const known = values.filter(value => value != null), low = Math.min(...known), high = Math.max(...known);
   if (!known.length) return [0, 1];
-  const room = (high - low) * margin || (high > low ? 0 : Math.abs(low) * 0.05 || 1);
-  return [low - room, high + room];
+  const padding = (high - low) * margin || (high > low ? 0 : Math.abs(low) * 0.05 || 1);
+  return [low - padding, high + padding];
 }
 
 function ticks([low, high], least = 0) {
@@ -48,11 +48,11 @@ function ticks([low, high], least = 0) {
 const scale = ([low, high], from, to) => value => from + (value - low) / (high - low) * (to - from);
 
 // Axes with a grid. Gives the picture, and the functions that place a value in it.
-// With `crowded`, counts from 0 stand at their square roots, which gives the small ones room.
-function chart({xs, ys, xName, yName, width = 540, height = 300, wholeX = false, crowded = false}) {
-  const left = 62, bottom = height - 42, y = scale(ys, bottom, 10), place = crowded ? Math.sqrt : Number;
+// With `sqrtX`, the x axis has a square-root scale, which spreads out small counts.
+function chart({xs, ys, xName, yName, width = 540, height = 300, wholeX = false, sqrtX = false}) {
+  const left = 62, bottom = height - 42, y = scale(ys, bottom, 10), place = sqrtX ? Math.sqrt : Number;
   const along = scale(xs.map(place), left + 14, width - 26), x = value => along(place(value));
-  const marks = crowded ? [0, 1, 5, 10, 20, 50, 100, 200, 500, 1000].filter(mark => mark >= xs[0] && mark <= xs[1]) : ticks(xs, Number(wholeX));
+  const marks = sqrtX ? [0, 1, 5, 10, 20, 50, 100, 200, 500, 1000].filter(mark => mark >= xs[0] && mark <= xs[1]) : ticks(xs, Number(wholeX));
   const svg = el("svg", {viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${yName} against ${xName}`},
     ticks(ys).map(tick => [
       el("line", {class: "grid", x1: left, x2: width - 12, y1: y(tick), y2: y(tick)}),

@@ -1,12 +1,12 @@
-// Mined rules: where each stands between broad and sure, a list of them, and the chosen one in plain words.
+// Mined rules: their support against their confidence, a list of them, and the chosen one in plain words.
 const findings = data.rows.map(row => Object.fromEntries(data.view.header.map((name, at) => [name, row[at]])));
 const usual = finding => finding.confidence / finding.lift;
 
 // The numbers behind a term stand in brackets after it, and are set in smaller type.
-const quietly = text => text.split(/( \([01] (?:up to|below) [^()]*\))/).map((part, at) => at % 2 ? el("span", {class: "numbers"}, part) : part);
+const withSmallNumbers = text => text.split(/( \([01] (?:up to|below) [^()]*\))/).map((part, at) => at % 2 ? el("span", {class: "numbers"}, part) : part);
 function sentence(rule) {
   const parts = rule.split(/(?:^| )(IF|AND|THEN) /).slice(1);
-  return parts.flatMap((joint, at) => at % 2 ? [] : el("div", {}, el("span", {class: "joint"}, joint), " ", quietly(parts[at + 1]), " "));
+  return parts.flatMap((joint, at) => at % 2 ? [] : el("div", {}, el("span", {class: "joint"}, joint), " ", withSmallNumbers(parts[at + 1]), " "));
 }
 
 function balance() {
@@ -29,7 +29,7 @@ function list() {
     figures.map(name => el("th", {}, name)), el("th", {}, "confidence", el("small", {}, "grey: in all rows")))), el("tbody", {}, rows));
 }
 
-watchers.push(at => {
+listeners.push(at => {
   const finding = findings[at];
   const share = (words, value, colour) => [el("div", {class: "small"}, `${words}: ${percent(value)}`), meter([[value, colour]])];
   fill(byId("finding"), el("h3", {}, `Number ${at}`), el("p", {}, finding.rule),

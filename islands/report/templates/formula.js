@@ -1,4 +1,4 @@
-// Runs the steps of fuzzycore.io.exports.formula, which the code exports print. A gap is NaN.
+// Runs the steps of fuzzycore.io.exports.formula, which the code exports print. A missing value is NaN.
 const fromLeft = combine => (...operands) => operands.reduce(combine);
 const OPERATORS = {
   "+": fromLeft((a, b) => a + b), "-": fromLeft((a, b) => a - b), "*": fromLeft((a, b) => a * b), "/": fromLeft((a, b) => a / b),
@@ -14,7 +14,7 @@ const READERS = {
   moment: cell => Date.parse(`${cell[2] === ":" ? "1970-01-01T" : ""}${cell}Z`) * 1000,
 };
 
-// `row` is a Map from columns to cells, with null for a gap.
+// `row` is a Map from columns to cells, with null for a missing value.
 function infer(formula, row) {
   const known = new Map();
   let table, at;

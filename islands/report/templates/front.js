@@ -1,12 +1,12 @@
-// The front and the search's progress. A view adds a function to `watchers` to show the chosen result.
-const watchers = [];
+// The front and the search's progress. A view adds a function to `listeners` to show the chosen result.
+const listeners = [];
 
 function choose(chosen) {
   byId("chosen").value = chosen;
   for (const node of document.querySelectorAll("[data-result]")) node.classList.toggle("chosen", Number(node.dataset.result) === chosen);
   const row = document.querySelector("#front-table .chosen"), box = row.closest(".scroll");
   if (row.offsetTop < box.scrollTop + 60 || row.offsetTop > box.scrollTop + box.clientHeight - 30) box.scrollTop = row.offsetTop - box.clientHeight / 2;
-  for (const watch of watchers) watch(chosen);
+  for (const listener of listeners) listener(chosen);
 }
 
 const column = at => data.rows.map(row => row[at]);
@@ -15,9 +15,9 @@ const hint = at => el("title", {}, data.columns.map((words, place) => `${words.j
 
 function scatter() {
   const xs = column(data.across), [main, ...others] = data.up;
-  const wholeX = xs.every(Number.isInteger), [least, most] = range(xs), crowded = wholeX && least >= 0 && least < 5 && most > 35 && most < 2000;
+  const wholeX = xs.every(Number.isInteger), [least, most] = range(xs), sqrtX = wholeX && least >= 0 && least < 5 && most > 35 && most < 2000;
   const {svg, x, y, line} = chart({xs: [least, most], ys: range(data.up.flatMap(column), 0.07), height: 310,
-    xName: data.columns[data.across][0], yName: data.columns[main][0], wholeX, crowded});
+    xName: data.columns[data.across][0], yName: data.columns[main][0], wholeX, sqrtX});
   const points = at => data.rows.map(row => [row[data.across], row[at]]).sort((a, b) => a[0] - b[0]);
   for (const at of others) line(points(at), {stroke: GREY, "stroke-dasharray": "5 4"});
   line(points(main), {stroke: BLUE});
@@ -31,12 +31,12 @@ function scatter() {
 }
 
 function parallel() {
-  const width = 1090, top = 22, bottom = 250, room = width / data.up.length, x = place => room * (place + 0.5);
-  const ys = data.up.map(at => scale(range(column(at)), bottom, top)), size = room < 85 ? 10 : 12, letters = Math.floor(room / size / 0.55);
+  const width = 1090, top = 22, bottom = 250, spacing = width / data.up.length, x = place => spacing * (place + 0.5);
+  const ys = data.up.map(at => scale(range(column(at)), bottom, top)), size = spacing < 85 ? 10 : 12, letters = Math.floor(spacing / size / 0.55);
   const points = row => data.up.flatMap((at, place) => row[at] === null ? [] : [[x(place), ys[place](row[at])]]);
   const wrapped = text => text.match(new RegExp(`.{1,${letters}}(?:[ _]|$)|.{1,${letters}}`, "gsu")) ?? [];
   const label = (place, y, text) => el("text", {x: x(place), y, "text-anchor": "middle", style: `font-size: ${size}px`}, text);
-  return el("svg", {viewBox: `0 0 ${width} ${room < 130 ? 350 : 315}`, role: "img", "aria-label": "The front on parallel axes"},
+  return el("svg", {viewBox: `0 0 ${width} ${spacing < 130 ? 350 : 315}`, role: "img", "aria-label": "The front on parallel axes"},
     data.up.map((at, place) => {
       const known = column(at).filter(value => value !== null);
       return [el("line", {class: "axis", x1: x(place), x2: x(place), y1: top, y2: bottom}),

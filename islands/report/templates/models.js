@@ -1,4 +1,4 @@
-// The chosen model: its figures, rules, terms and errors.
+// The chosen model: its scores, rules, membership functions and errors.
 const view = data.view, classifies = view.classes.length > 0;
 const CLASS_COLOURS = ["#3b7dd8", "#e8913a", "#3aa57c", "#c95f9b", "#8a6fd1", "#b5a22e", "#4bb3cf", "#d1584f", "#7d8b99", "#8c6b4f"];
 const TERM_COLOURS = ["#46237a", "#3d4e9e", "#27739b", "#178f86", "#3d9b4a", "#8a9413", "#b5780a"];
@@ -18,10 +18,10 @@ function tiles(model, at) {
 
 function coverage(model, rule, at) {
   if (!model.coverage) return rule.covers === null ? "" : rowsText(rule.covers);
-  const [count, makeup] = model.coverage[at], byClass = classifies && makeup;
-  const parts = byClass ? makeup.map((part, label) => [part / model.rows, classColour(label)]) : [[count / model.rows, BLUE]];
-  const detail = makeup === null || (classifies && rule.class === null) ? ""
-    : classifies ? `; ${percent(makeup[rule.class] / count)} are ${view.classes[rule.class]}` : `; their mean is ${short(makeup)}`;
+  const [count, composition] = model.coverage[at], byClass = classifies && composition;
+  const parts = byClass ? composition.map((part, label) => [part / model.rows, classColour(label)]) : [[count / model.rows, BLUE]];
+  const detail = composition === null || (classifies && rule.class === null) ? ""
+    : classifies ? `; ${percent(composition[rule.class] / count)} are ${view.classes[rule.class]}` : `; their mean is ${short(composition)}`;
   return [meter(parts), el("span", {class: "numbers"}, rowsText(count) + detail)];
 }
 
@@ -65,9 +65,9 @@ function categoriesChart({categories}) {
 }
 
 function variableCard(own) {
-  const shared = view.variables[own.at], gaps = shared.gaps ? `Missing in ${rowsText(shared.gaps)}. ` : "";
+  const shared = view.variables[own.at], missing = shared.missing ? `Missing in ${rowsText(shared.missing)}. ` : "";
   return el("div", {}, el("h3", {}, shared.name), own.terms ? termsChart(own, shared) : !own.plain && categoriesChart(shared),
-    el("p", {class: "small"}, gaps, own.fill && `A gap counts as ${own.fill}.`));
+    el("p", {class: "small"}, missing, own.fill && `A missing value counts as ${own.fill}.`));
 }
 
 function confusionTable(model) {
@@ -94,13 +94,13 @@ function residualCharts({bands, residuals}) {
   const tallest = Math.max(...densities(residuals).map(sum), 1);
   const misses = chart({xs: range(residuals.edges), ys: [0, tallest * 1.05], xName: "residual: actual minus predicted", yName: "rows"});
   misses.svg.append(...bars(residuals, misses.x, misses.y, () => BLUE, 0.7));
-  return [el("div", {}, fit.svg, el("p", {class: "small"}, "Rows with like predictions: their mean, and one standard deviation of their residuals.")),
+  return [el("div", {}, fit.svg, el("p", {class: "small"}, "Rows with similar predictions: their mean, and one standard deviation of their residuals.")),
     el("div", {}, misses.svg, el("p", {class: "small"}, "The outer bars include the residuals beyond them."))];
 }
 
 if (view.source) fill(byId("class-key"), [...key(view.classes.map((name, at) => [classColour(at), `${view.target} is ${name}`])).children]);
 
-watchers.push(at => {
+listeners.push(at => {
   const model = view.models[at];
   fill(byId("tiles"), tiles(model, at));
   fill(byId("default"), model.default, model.rules.length ? "." : ". This model has no rules, so every row gets the same answer.");

@@ -21,7 +21,7 @@ function control(field, id, changed) {
   return [slider, box];
 }
 
-function verdict(model, scores, bounds) {
+function predictionView(model, scores, bounds) {
   const best = scores.indexOf(Math.max(...scores));
   const number = at => (Number.isNaN(scores[at]) ? "missing" : short(scores[at], 6))
     + (bounds.length ? ` (from ${short(bounds[2 * at], 6)} to ${short(bounds[2 * at + 1], 6)})` : "");
@@ -42,12 +42,12 @@ function answer(model) {
   const line = at => el("tr", {}, el("td", {}, at + 1), el("td", {class: "words"}, premise(model.rules[at]),
     !model.adds && !classifies && ` THEN ${model.rules[at].then}`),
     el("td", {}, short(firing[at], 3)), el("td", {}, (model.adds ? signed : short)(amounts[at]), classifies && ` for ${view.classes[model.rules[at].class]}`));
-  return [verdict(model, scores, bounds), outside.map(({name}) => el("p", {class: "note"}, `${name} is outside ${model.score ? "the range of the training rows" : "its range"}.`)),
+  return [predictionView(model, scores, bounds), outside.map(({name}) => el("p", {class: "note"}, `${name} is outside ${model.score ? "the range of the training rows" : "its range"}.`)),
     el("p", {class: "small"}, model.default, fired.length ? "." : ". No rule fires, so that is the answer."),
     fired.length > 0 && el("table", {}, el("tr", {}, el("th", {}, "rule"), el("th"), el("th", {}, "firing"), el("th", {}, model.adds ? "adds" : "strength")), fired.map(line))];
 }
 
-watchers.push(at => {
+listeners.push(at => {
   const model = view.models[at], changed = () => fill(byId("answer"), answer(model));
   byId("trial-section").hidden = !model.formula;
   if (!model.formula) return;

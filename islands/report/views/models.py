@@ -1,4 +1,4 @@
-"""Classifiers and regressors: rules, terms over the data, errors, and a row to try out."""
+"""Classifiers and regressors: rules, membership functions over the data, errors, and a row to try out."""
 
 import logging
 import re
@@ -19,7 +19,7 @@ from fuzzycore.model.variable import Variable
 from fuzzycore.plots.layout import extent, landmark, measure_words, term_curves
 from fuzzycore.quoting import printable
 from islands.report import summaries
-from islands.report.evidence import Evidence, NoEvidence, find_evidence
+from islands.report.dataset import Dataset, NoDataset, load_dataset
 from islands.report.run import Run
 
 log = logging.getLogger(__name__)
@@ -33,29 +33,29 @@ def fits(result: Any) -> bool:
 
 def describe(run: Run) -> dict[str, Any]:
     models: list[Model] = list(run.front)
-    evidence, note = None, ""
+    dataset, note = None, ""
     try:
-        evidence = find_evidence(run)
-    except NoEvidence as reason:
+        dataset = load_dataset(run)
+    except NoDataset as reason:
         note = f"{reason} Errors and the data behind the terms are left out; --table supplies the rows."
         log.warning("%s", printable(note))
     readings = defaultdict(list)
     for model in models:
         for variable in _drawn(model):
             readings[variable.name].append(variable)
-    variables = {name: _variable(forms, evidence) for name, forms in readings.items()}
+    variables = {name: _variable(forms, dataset) for name, forms in readings.items()}
     return {
         "title": f"Model of {', '.join(models[0].targets)}",
         "target": models[0].target,
         "targets": models[0].targets,
         "classes": [str(label) for label in models[0].classes],
         "note": note,
-        "source": evidence and evidence.source,
-        "weighted": bool(evidence and (evidence.weight != 1).any()),
+        "source": dataset and dataset.source,
+        "weighted": bool(dataset and (dataset.weight != 1).any()),
         "least": summaries.LEAST_ROWS,
         "variables": list(variables.values()),
-        "fields": _fields(models, evidence),
-        "models": [_model(model, variables, evidence) for model in models],
+        "fields": _fields(models, dataset),
+        "models": [_model(model, variables, dataset) for model in models],
     }
 
 
@@ -67,24 +67,24 @@ def _drawn(model: Model) -> tuple[Variable, ...]:
     )
 
 
-def _variable(forms: list[Variable], evidence: Evidence | None) -> dict[str, Any]:
-    """What all models share about a variable. Each has its own terms for it, so it has several forms."""
+def _variable(forms: list[Variable], dataset: Dataset | None) -> dict[str, Any]:
+    """What all models share about a variable, such as its histogram. `forms` has it as each model defines it."""
     variable = forms[0]
     about: dict[str, Any] = {"name": variable.name, "span": None if variable.categories else variable.span}
-    values = evidence.values.get(variable.name, evidence.truth) if evidence else np.empty(0)
+    values = dataset.values.get(variable.name, dataset.truth) if dataset else np.empty(0)
     if not variable.is_category and (shaped := [form for form in forms if form.terms]):
-        lows, highs = zip(*(extent(form, summaries.bulk(values)) for form in shaped), strict=True)
+        lows, highs = zip(*(extent(form, summaries.central_range(values)) for form in shaped), strict=True)
         about["extent"] = (min(lows), max(highs))
-    if evidence and variable.is_category:
-        about["categories"] = summaries.by_category(variable, evidence)
-    elif evidence and "extent" in about:
+    if dataset and variable.is_category:
+        about["categories"] = summaries.by_category(variable, dataset)
+    elif dataset and "extent" in about:
         low, high = about["extent"]
-        about["histogram"] = summaries.histogram(values, low, high, evidence.groups)
+        about["histogram"] = summaries.histogram(values, low, high, dataset.groups)
         about["extent"] = (about["histogram"]["edges"][0], about["histogram"]["edges"][-1])
-    return about | {"gaps": int(np.isnan(values).sum())}
+    return about | {"missing": int(np.isnan(values).sum())}
 
 
-def _model(model: Model, variables: dict[str, dict], evidence: Evidence | None) -> dict[str, Any]:
+def _model(model: Model, variables: dict[str, dict], dataset: Dataset | None) -> dict[str, Any]:
     score, order = model.score, list(variables)
     about = {
         "size": size_text(model),
@@ -112,7 +112,7 @@ def _model(model: Model, variables: dict[str, dict], evidence: Evidence | None) 
         "formula": _formula(model),
         "single_winner": model.single_winner,
     }
-    return about | (summaries.outcomes(model, evidence) if evidence else {})
+    return about | (summaries.performance(model, dataset) if dataset else {})
 
 
 def _premise(rule: Rule) -> list[tuple[str, str, str, str]]:
@@ -127,7 +127,7 @@ def _premise(rule: Rule) -> list[tuple[str, str, str, str]]:
 
 
 def _terms(variable: Variable, shared: dict[str, Any], is_input: bool) -> dict[str, Any]:
-    """Each term's name, its peak in words and its curve, in thousandths of the picture."""
+    """Each term's name, its peak as text and its membership function, in thousandths of the picture's size."""
     if not variable.terms:
         return {} if variable.is_category else {"plain": True}
     (low, high), fills = shared["extent"], is_input and variable.fills_gaps
@@ -150,14 +150,14 @@ def _formula(model: Model) -> dict[str, Any] | None:
         (cell.name, cell.column, cell.kind, [pair for pair in _codes(cell) if pair[0] in tested[cell.column]])
         for cell in made.inputs
     ]
-    steps = [(step.name, _spelled(step.expression)) for step in made.steps]
+    steps = [(step.name, _without_infinity(step.expression)) for step in made.steps]
     return made._asdict() | {"inputs": inputs, "steps": steps}
 
 
-def _spelled(expression: Any) -> Any:
-    """JSON has no infinity."""
+def _without_infinity(expression: Any) -> Any:
+    """The expression with an operator in place of each infinity, which JSON lacks."""
     if isinstance(expression, tuple):
-        return tuple(map(_spelled, expression))
+        return tuple(map(_without_infinity, expression))
     return ("infinity", np.sign(expression).item()) if expression in (np.inf, -np.inf) else expression
 
 
@@ -175,8 +175,8 @@ def _tested_categories(models: list[Model]) -> dict[str, set[str]]:
     return tested
 
 
-def _fields(models: list[Model], evidence: Evidence | None) -> list[dict[str, Any]]:
-    """A control for each column. It starts at a typical value, and never at a row of the table."""
+def _fields(models: list[Model], dataset: Dataset | None) -> list[dict[str, Any]]:
+    """An input field for each column. It starts at a typical value, and never at a row of the table."""
     by_column: dict[str, dict[str, Variable]] = defaultdict(dict)
     for model in models:
         for variable in model.variables:
@@ -191,7 +191,7 @@ def _fields(models: list[Model], evidence: Evidence | None) -> list[dict[str, An
             start, is_time = str(day + np.timedelta64(minutes, "m")), readings.keys() == {"hour"}
             field = {"type": "time" if is_time else "datetime-local", "start": start[11 * is_time :]}
         elif variable.categories:
-            common = [name for name, _ in summaries.by_category(variable, evidence)] if evidence else []
+            common = [name for name, _ in summaries.by_category(variable, dataset)] if dataset else []
             shown = {*tested[column], *common[:_SHORT_LIST]}
             options = [name for name in variable.categories if name in shown] + sorted(
                 shown - {*variable.categories}

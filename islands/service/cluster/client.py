@@ -19,7 +19,7 @@ from fuzzycore.errors import InputError, unknown
 from islands.archipelago.runtimes.ray.session import reach
 from islands.errors import last_error
 from islands.service.cluster.failures import cause_of_failure
-from islands.service.cluster.fetching import check_room, files_in_log, store_run
+from islands.service.cluster.fetching import check_can_store, files_in_log, store_run
 from islands.service.cluster.upload import checked_job, pack
 from islands.service.job import Job, read_job_file
 from islands.service.runs.folder import RunFolder
@@ -87,20 +87,20 @@ class Cluster:
             submission = secrets.token_hex(16)
             request = {"name": name, "id": submission, "out": out, "overwrite": overwrite, "resume": resume}
             pack(archive, checked, request, folders, [Path(file) for file in files])
-            with self._asking() as api:
+            with self._api() as api:
                 if any(known.submission_id == name for known in api.list_jobs()):
                     raise InputError(f"The cluster has had a job named {name!r}. Choose another name.")
-                patience = {"RAY_JOB_STOP_WAIT_TIME_S": str(_STOP_SECONDS)}
+                stop_time = {"RAY_JOB_STOP_WAIT_TIME_S": str(_STOP_SECONDS)}
                 return api.submit_job(
                     entrypoint=shlex.join([*_ENTRY, "search"]),
                     submission_id=name,
-                    runtime_env={"working_dir": str(archive), "env_vars": patience},
+                    runtime_env={"working_dir": str(archive), "env_vars": stop_time},
                     metadata={_OUT: out, _ID: submission},
                 )
 
     def jobs(self) -> list[Status]:
         """Those that were submitted as here, oldest first."""
-        with self._asking() as api:
+        with self._api() as api:
             ours = [_status(details) for details in api.list_jobs() if _OUT in (details.metadata or {})]
         return sorted(ours, key=lambda status: status.started)
 
@@ -119,13 +119,13 @@ class Cluster:
 
     def logs(self, name: str) -> str:
         self.status(name)
-        with self._asking() as api:
+        with self._api() as api:
             return api.get_job_logs(name)
 
     def follow(self, name: str) -> Iterator[str]:
         """The log from its start, piece by piece, until the job ends."""
         self.status(name)
-        with self._asking() as api, asyncio.Runner() as runner:
+        with self._api() as api, asyncio.Runner() as runner:
             pieces = api.tail_job_logs(name)
 
             async def next_piece() -> str | None:
@@ -136,7 +136,7 @@ class Cluster:
     def stop(self, name: str) -> Status:
         """Returns once the job has written its front so far."""
         self.status(name)
-        with self._asking() as api:
+        with self._api() as api:
             api.stop_job(name)
         return self._wait(name, _STOP_SECONDS + 10)
 
@@ -145,15 +145,17 @@ class Cluster:
 
         The cluster reads it, so this machine needs no storage keys.
         """
-        check_room(out, overwrite)
+        check_can_store(out, overwrite)
         if not (status := self.status(name)).ended:
             raise InputError(f"{name} is still {status.state}. Wait for it to end, or stop it.")
-        with self._asking() as api:
+        with self._api() as api:
             submission = api.get_job_info(name).metadata.get(_ID, "")
-            errand = api.submit_job(entrypoint=shlex.join([*_ENTRY, "send", "--", status.out, submission]))
-            sent = self._wait(errand, None)
-            log = api.get_job_logs(errand)
-            api.delete_job(errand)
+            transfer_job = api.submit_job(
+                entrypoint=shlex.join([*_ENTRY, "send", "--", status.out, submission])
+            )
+            sent = self._wait(transfer_job, None)
+            log = api.get_job_logs(transfer_job)
+            api.delete_job(transfer_job)
         if status.error and sent.error:
             raise InputError(f"{name} failed and left no front: {status.error}")
         if sent.state != "succeeded":
@@ -162,7 +164,7 @@ class Cluster:
 
     def _wait(self, name: str, timeout: float | None) -> Status:
         began = time.monotonic()
-        with self._asking() as api:
+        with self._api() as api:
             while not (status := _status(api.get_job_info(name))).ended:
                 if timeout is not None and time.monotonic() - began > timeout:
                     break
@@ -170,8 +172,8 @@ class Cluster:
         return status
 
     @contextmanager
-    def _asking(self) -> Iterator[Any]:
-        """Ray's client, with whatever goes wrong in it told in one line."""
+    def _api(self) -> Iterator[Any]:
+        """Ray's client. Any failure of it inside the block becomes an InputError of one line."""
         from aiohttp import ClientError
         from ray.exceptions import AuthenticationError
         from ray.job_submission import JobSubmissionClient

@@ -19,6 +19,7 @@ app = typer.Typer(pretty_exceptions_enable=False)
 
 @app.command()
 def search() -> None:
+    """Run the job that was uploaded into the working folder."""
     # Where nodes share a machine, each one that joins the job deletes the working folder and unpacks it anew.
     with tempfile.TemporaryDirectory() as own, chdir(shutil.copytree(".", own, dirs_exist_ok=True)):
         _search()
@@ -28,8 +29,8 @@ def _search() -> None:
     from islands.service.cluster.upload import REQUEST, VERSION
     from islands.service.console.display import search_and_print
     from islands.service.job import make_job
+    from islands.service.runs.monitoring import Monitoring, reporting_refusal
     from islands.service.runs.running import run_job
-    from islands.service.runs.watching import Watching, reporting_refusal
 
     request = json.loads(Path(REQUEST).read_bytes())
     out = _located(request["out"])
@@ -41,12 +42,12 @@ def _search() -> None:
             )
         job = make_job(request["job"] | {"address": "auto"})
     search_and_print(
-        lambda watch: run_job(
+        lambda callback: run_job(
             job,
             out,
             request["overwrite"],
             request["resume"],
-            Watching(watch, request["name"]),
+            Monitoring(callback, request["name"]),
             request["copies"],
             request["id"],
         ),
@@ -56,11 +57,12 @@ def _search() -> None:
 
 @app.command()
 def send(out: str, submission: str) -> None:
+    """Print a run's files to the log, from which `Cluster.fetch` reads them."""
     print(log_line(run_files(_located(out), submission)))
 
 
 def _located(out: str) -> str:
-    """A relative path is never left in the job's working folder, which Ray throws away."""
+    """The run folder's location. A relative path goes under ISLANDS_RUNS, since Ray deletes a job's working folder."""
     if "://" in out or out.startswith(("/", "~")):
         return out
     return f"{os.environ.get('ISLANDS_RUNS', '~/islands-runs').rstrip('/')}/{out}"

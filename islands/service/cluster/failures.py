@@ -9,7 +9,7 @@ _BY_SIGNAL = 128
 
 
 def cause_of_failure(message: str, exit_code: int | None) -> str:
-    """After an exit, Ray's message is one line of its own and then the end of the job's log."""
+    """`message` is Ray's. If the job's process exited, that is one line and then the end of the job's log."""
     if exit_code is None:
         return last_error(message) or "Ray gave no reason."
     log = message.partition("\n")[2]

@@ -29,7 +29,7 @@ def run_files(location: str, submission: str | None = None) -> dict[str, bytes]:
 
 
 def log_line(files: dict[str, bytes]) -> str:
-    """A job's log is the only way that the Jobs API has to bring files back."""
+    """The files as one line of zipped base64. The log is the only way that the Jobs API has to bring files back."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
@@ -43,7 +43,8 @@ def files_in_log(log: str) -> dict[str, bytes]:
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def check_room(out: str, overwrite: bool) -> None:
+def check_can_store(out: str, overwrite: bool) -> None:
+    """Refuse a folder that holds other files, or another run without `overwrite`."""
     folder = RunFolder(out)
     folder.refuse_other_files()
     if (folder.store.exists("job.json") or folder.has_work) and not overwrite:
@@ -56,12 +57,12 @@ def store_run(files: dict[str, bytes], out: str, overwrite: bool) -> RunFolder:
             raise InputError(f"The run has a file {name!r}, which would land outside {out}.")
     folder = RunFolder(out)
     with locked(folder.store):
-        check_room(out, overwrite)
+        check_can_store(out, overwrite)
         folder.replace_run(files)
     return folder
 
 
 def copy_run(location: str, out: str, overwrite: bool = False) -> RunFolder:
-    """For a run whose cluster is gone."""
-    check_room(out, overwrite)
+    """Copy a finished run straight from its storage, which needs no cluster."""
+    check_can_store(out, overwrite)
     return store_run(run_files(location), out, overwrite)

@@ -24,15 +24,18 @@ _MOST_BYTES = 100 * 2**20
 
 
 def checked_job(options: Mapping[str, Any], folders: Sequence[Path]) -> Job:
-    """One error lists the problems of the options, of users' code in `folders`, and of a local table."""
+    """The job, or one InputError with all the problems of its options, its code in `folders` and a local table."""
     found: list[str] = []
     if options.get("address"):
         found.append("address: a submitted job runs on the cluster that it is sent to, so leave this out.")
-    job = _noting(found, options)
-    sound = job or _noting([], {name: value for name, value in options.items() if _noting([], {name: value})})
-    if sound:
+    job = _job_or_none(found, options)
+    # The options that are valid by themselves are checked further, so that one error lists every problem.
+    valid_part = job or _job_or_none(
+        [], {name: value for name, value in options.items() if _job_or_none([], {name: value})}
+    )
+    if valid_part:
         with patch("sys.path", [*sys.path, *map(str, folders)]):
-            found += _problems_in_use(sound)
+            found += _problems_in_use(valid_part)
     if found or not job:
         listed = "".join(f"\n- {problem}" for problem in found)
         raise InputError(found[0] if len(found) == 1 else f"There are {len(found)} problems:{listed}")
@@ -40,17 +43,18 @@ def checked_job(options: Mapping[str, Any], folders: Sequence[Path]) -> Job:
 
 
 def _problems_in_use(job: Job) -> list[str]:
+    """The problems that show only once the job's code is imported and its table is read."""
     from islands.archipelago.coordinator import Coordinator
     from islands.service.tasks.catalogue import load_task
 
     found: list[str] = []
-    with _noted(found):
+    with _collecting_problems(found):
         refuse_algorithm_objects(job.algorithms)
         for name in job.algorithms or ():
             if ":" in name:
-                with _noted(found):
+                with _collecting_problems(found):
                     resolve(name)
-    with _noted(found):
+    with _collecting_problems(found):
         # Only the cluster may have the keys to a table in object storage.
         if "://" not in without_keys(job.table or ""):
             task = load_task(job)
@@ -60,7 +64,7 @@ def _problems_in_use(job: Job) -> list[str]:
 
 
 @contextmanager
-def _noted(found: list[str]) -> Iterator[None]:
+def _collecting_problems(found: list[str]) -> Iterator[None]:
     try:
         yield
     except InputError as error:
@@ -68,8 +72,8 @@ def _noted(found: list[str]) -> Iterator[None]:
         found += listed or [first]
 
 
-def _noting(found: list[str], options: Mapping[str, Any]) -> Job | None:
-    with _noted(found):
+def _job_or_none(found: list[str], options: Mapping[str, Any]) -> Job | None:
+    with _collecting_problems(found):
         return make_job(options)
     return None
 
@@ -77,7 +81,7 @@ def _noting(found: list[str], options: Mapping[str, Any]) -> Job | None:
 def pack(
     archive: Path, job: Job, request: Mapping[str, Any], folders: Sequence[Path], more: Sequence[Path]
 ) -> None:
-    """A zip of our own, since Ray leaves out of a folder whatever git ignores."""
+    """Zip the job and its local files. Given a folder, Ray would leave out whatever git ignores."""
     files = local_files(job)
     options = job.model_dump(mode="json", exclude_unset=True) | files
     copies = {option: f"islands-{option}/{Path(path).name}" for option, path in files.items()}
@@ -85,12 +89,12 @@ def pack(
     sent |= {Path(path.absolute().name): path for path in [*_modules(options, folders), *more]}
     with zipfile.ZipFile(
         archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
-    ) as parcel:
+    ) as zipped:
         for name, path in sent.items():
             for file in path.rglob("*") if path.is_dir() else [path]:
                 if "__pycache__" not in file.parts:
-                    parcel.write(file, name / file.relative_to(path))
-        parcel.writestr(
+                    zipped.write(file, name / file.relative_to(path))
+        zipped.writestr(
             REQUEST, json.dumps({"version": VERSION, "job": options, "copies": copies, **request})
         )
     if (size := archive.stat().st_size) > _MOST_BYTES:

@@ -1,4 +1,4 @@
-"""Results go to stdout, progress to stderr."""
+"""Printing a search: its results to stdout, and its progress to stderr."""
 
 import math
 import sys
@@ -15,16 +15,17 @@ from fuzzycore.tasks.mining.listing import are_findings, listing
 
 if TYPE_CHECKING:
     from islands.archipelago.coordinator import Coordinator
-    from islands.archipelago.driver import Watcher
+    from islands.archipelago.driver import EpochCallback
 
 _SECONDS_BETWEEN_LINES = 2
 
 
-def search_and_print(search: Callable[["Watcher"], tuple[Front, bool]], out: str) -> None:
+def search_and_print(search: Callable[["EpochCallback"], tuple[Front, bool]], out: str) -> None:
+    """Call `search` with a callback that shows progress, and print its front. If it was stopped, exit with 130."""
     # Users' own algorithms and objectives may be in the current folder, as they may for `python -m`.
     sys.path.append(str(Path.cwd()))
-    with _progress() as watch:
-        front, complete = search(watch)
+    with _progress() as callback:
+        front, complete = search(callback)
     print_front(front)
     print(f"{'Wrote' if complete else 'Stopped early, and wrote the front so far to'} {out}", file=sys.stderr)
     if not complete:
@@ -45,8 +46,8 @@ def print_front(front: Front) -> None:
 
 
 @contextmanager
-def _progress() -> Iterator["Watcher"]:
-    """A watcher that keeps one line up to date on a terminal, and elsewhere writes a line now and then."""
+def _progress() -> Iterator["EpochCallback"]:
+    """A callback that keeps one line up to date on a terminal, and elsewhere writes a line now and then."""
     began, written = time.monotonic(), -math.inf
 
     def line(coordinator: "Coordinator") -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 
 class _Stdout(io.FileIO):
-    """Remembers its first failure, and then takes no more, so that later output cannot follow a hole."""
+    """Records its first failed write and drops all later ones, so that output is never missing a middle part."""
 
     failure: OSError | None = None
 
@@ -30,7 +30,7 @@ def checked_stdout() -> Iterator[None]:
     Left alone, Python ignores a write that was cut short if PYTHONUNBUFFERED is set, and all writes if stdout is
     closed. It also writes the last of its buffer only as it exits, which is too late for a plain message.
     """
-    if (given := sys.stdout) is not sys.__stdout__:  # A caller has redirected it, and sees to it.
+    if (given := sys.stdout) is not sys.__stdout__:  # A caller has redirected it, and checks it.
         yield
         return
     # Writing to a descriptor that is open for reading fails as it does on a closed one.

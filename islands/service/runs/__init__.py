@@ -1,1 +1,1 @@
-"""Run folders: what a search leaves behind."""
+"""Runs: searches whose job, checkpoints and results are kept in a folder."""

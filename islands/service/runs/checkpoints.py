@@ -15,20 +15,20 @@ from fuzzycore.errors import InputError
 from islands.archipelago.driver import RunStatistics
 from islands.archipelago.state import SearchState
 from islands.service.runs.folder import CHECKPOINT
-from islands.service.runs.lock import Check
+from islands.service.runs.lock import CheckLock
 from islands.service.runs.migration import with_current_names
-from islands.service.runs.records import plain, rebuilt
+from islands.service.runs.serialisation import from_plain, to_plain
 from islands.service.runs.storage import Store
 
 log = logging.getLogger(__name__)
 
-_MOST_HASHED = 1 << 28  # bytes of Parquet
+_MOST_HASHED = 1 << 28  # bytes. Of a larger Parquet table, only the end of each file is hashed.
 
 FORMAT = "fuzzy-islands checkpoint"
 # Version 1 has other names for some fields, and encodes models in another way. See `migration`.
 VERSION = 2
-# An epoch is worth a checkpoint once the search has run this many times as long as the last one took.
-_PATIENCE = 40
+# A checkpoint is due once the search has run this many times as long as the last one took to write.
+_SEARCH_TO_WRITE_RATIO = 40
 
 
 class Checkpoint(NamedTuple):
@@ -39,35 +39,35 @@ class Checkpoint(NamedTuple):
 
 
 class Checkpoints:
-    def __init__(self, store: Store, check: Check) -> None:
-        """`check` raises if the run is no longer ours."""
-        self._store, self._check = store, check
+    def __init__(self, store: Store, check_lock: CheckLock) -> None:
+        """`check_lock` raises if another process has taken over the run."""
+        self._store, self._check_lock = store, check_lock
         self._names = list(filter(CHECKPOINT.fullmatch, store.names("checkpoints")))
-        self._cost, self.written = 0.0, time.monotonic()
+        self._write_seconds, self.written = 0.0, time.monotonic()
 
     @property
     def due(self) -> bool:
-        return time.monotonic() - self.written >= _PATIENCE * self._cost
+        return time.monotonic() - self.written >= _SEARCH_TO_WRITE_RATIO * self._write_seconds
 
     def save(self, checkpoint: Checkpoint) -> None:
         began, name = time.monotonic(), f"checkpoints/{len(checkpoint.state.history):08}.msgpack"
-        body = msgpack.packb(plain(checkpoint))
-        self._check()
+        body = msgpack.packb(to_plain(checkpoint))
+        self._check_lock()
         try:
             self._store.write({name: msgpack.packb([FORMAT, VERSION, zlib.crc32(body), body])})
         except OSError as error:
-            kept = "The last checkpoint is whole: go" if self._names else "Go"
+            kept = "The last checkpoint is intact: go" if self._names else "Go"
             cause = f"{error.strerror}. {kept} on with `islands resume` once that is mended"
             raise OSError(error.errno, cause, error.filename) from None
         names = [*(other for other in self._names if other != name), name]
         self._store.remove(names[:-2])
         self._names, self.written = names[-2:], time.monotonic()
-        self._cost = self.written - began
+        self._write_seconds = self.written - began
         checkpoint.statistics.checkpoints += 1
-        checkpoint.statistics.checkpoint_seconds += self._cost
+        checkpoint.statistics.checkpoint_seconds += self._write_seconds
 
     def latest(self) -> Checkpoint | None:
-        """The newest that is whole, or None if none was ever written."""
+        """The newest checkpoint that is undamaged, or None if none was ever written."""
         for name in reversed(self._names):
             try:
                 checkpoint = _parsed(self._store.read(name))
@@ -78,14 +78,14 @@ class Checkpoints:
                     raise InputError(f"{problem} There is no earlier checkpoint. {advice}") from None
                 log.warning("%s Going back to the checkpoint before it.", problem)
             else:
-                # The damaged ones are the first to go.
+                # The next save keeps this one, and removes any damaged one.
                 self._names.sort(key=name.__eq__)
                 return checkpoint
         return None
 
 
 def stored_fingerprint(store: Store) -> str | None:
-    """The fingerprint of the data that a run's checkpoints were made from, if any of them is whole."""
+    """The fingerprint of the data that a run's checkpoints were made from, if any of them is undamaged."""
     for name in filter(CHECKPOINT.fullmatch, store.names("checkpoints")):
         with suppress(ValueError):
             return _unpacked(store.read(name))["data"]
@@ -93,16 +93,16 @@ def stored_fingerprint(store: Store) -> str | None:
 
 
 def _parsed(content: bytes) -> Checkpoint:
-    return rebuilt(Checkpoint, _unpacked(content))
+    return from_plain(Checkpoint, _unpacked(content))
 
 
 def _unpacked(content: bytes) -> dict[str, Any]:
     try:
         stated, version, checksum, body = msgpack.unpackb(content)
-        whole = stated == FORMAT and checksum == zlib.crc32(body)
+        is_intact = stated == FORMAT and checksum == zlib.crc32(body)
     except (ValueError, TypeError, msgpack.UnpackException):
-        whole = False
-    if not whole:
+        is_intact = False
+    if not is_intact:
         raise ValueError("it is damaged")
     if version not in range(1, VERSION + 1):
         raise ValueError(f"it has format version {version}, and this release reads 1 to {VERSION}")
@@ -111,7 +111,7 @@ def _unpacked(content: bytes) -> dict[str, Any]:
 
 
 def fingerprint(table: str | None) -> str:
-    """The SHA-256 of the table's file. A pipe can be read only once, so it never equals another."""
+    """The SHA-256 of the table's file. A pipe can be read only once, so it gets a random value."""
     if table is None:
         return ""
     if "://" not in table and not (Path(table).is_file() or Path(table).is_dir()):
@@ -121,7 +121,7 @@ def fingerprint(table: str | None) -> str:
     sizes = [store.files.size(store.path(name)) for name in names]
     for name, size in zip(names, sizes, strict=True):
         if sum(sizes) > _MOST_HASHED and store.path(name).lower().endswith((".parquet", ".pq")):
-            # A large table never passes through the driver. Its footers give every piece's size and extremes.
+            # A large table never passes through the driver. Its footers give every row group's size and extremes.
             digest.update(store.files.cat_file(store.path(name), start=max(size - (1 << 20), 0), end=size))
         else:
             for block in store.blocks(name):

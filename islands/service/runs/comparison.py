@@ -1,4 +1,4 @@
-"""Fronts side by side: by indicators, by their typical members, and by a test where seeds allow one."""
+"""Comparing runs' fronts: by quality indicators, by typical members and, given several seeds, by a test."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from islands.service.runs.checkpoints import stored_fingerprint
 from islands.service.runs.folder import RunFolder
 
 # Runs that differ in nothing else are repeats of one job. Files are known by their content, wherever they lie.
-_INCIDENTAL = {"seed", "workers", "address", "table", "model"}
+_IGNORED = {"seed", "workers", "address", "table", "model"}
 # These say what the problem is, and what its objectives are measured on. The others say how to search.
 _PROBLEM = {
     *("task", "target", "target_kind", "read", "weights", "groups", "ordered_by"),
@@ -110,7 +110,7 @@ def _check_same_problem(folders: list[RunFolder], objectives: tuple[str, ...]) -
 
 
 def _problem(folder: RunFolder, objectives: tuple[str, ...]) -> dict[str, Any]:
-    """All that must be equal, but for the data, if two runs' figures are to mean the same."""
+    """The settings that two runs must share, besides their data, for their objectives to mean the same."""
     job, names, problem = folder.job(), set(_PROBLEM), dict[str, Any]()
     if "error" in objectives:
         problem["how they measure error"] = measure = error_column(folder.front().header)
@@ -145,7 +145,7 @@ def _budget(folder: RunFolder) -> dict[str, Any]:
 
 
 def _objectives(folder: RunFolder) -> tuple[str, ...]:
-    """A method with one result trades nothing, but its model has a size like any other."""
+    """The objectives to compare a run by. A method that only minimises error is also compared by its conditions."""
     traded = tuple(dict.fromkeys(folder.metrics()["objectives"]))
     return ("error", "conditions") if traded == ("error",) else traded
 
@@ -155,11 +155,11 @@ def _coverage(mine: np.ndarray, theirs: np.ndarray) -> float:
 
 
 def _typical(points: np.ndarray, objectives: tuple[str, ...]) -> dict[str, int]:
-    """The FIRST, MEDIAN and LAST of the literature. The model with no rules does not count as the simplest."""
+    """The positions of the most accurate, the median and the simplest result. A model with no rules is left out."""
     error = points[:, objectives.index("error") if "error" in objectives else 0]
     size = next((points[:, objectives.index(name)] for name in _SIZES if name in objectives), None)
-    real = np.flatnonzero(size > 0) if size is not None and size.any() else np.arange(len(points))
-    order = real[error[real].argsort(kind="stable")]
+    with_rules = np.flatnonzero(size > 0) if size is not None and size.any() else np.arange(len(points))
+    order = with_rules[error[with_rules].argsort(kind="stable")]
     simplest = order[-1] if size is None else order[size[order].argmin()]
     return {"most accurate": int(order[0]), "middle": int(order[len(order) // 2]), "simplest": int(simplest)}
 
@@ -173,7 +173,7 @@ def _tests(folders: list[RunFolder], indicators: Table) -> Iterator[dict[str, An
         job = folder.job()
         # A run that fell short of its epochs is no repeat of one that had them all.
         job = job.model_copy(update={"epochs": run["epochs"]} if job.epochs and not job.time else {})
-        jobs.setdefault(job.model_dump_json(exclude=_INCIDENTAL), {})[job.seed] = run
+        jobs.setdefault(job.model_dump_json(exclude=_IGNORED), {})[job.seed] = run
     for pair in combinations([list(seeds.values()) for seeds in jobs.values() if len(seeds) > 1], 2):
         mine, theirs = ([run["hypervolume"] for run in runs] for runs in pair)
         yield {
@@ -193,7 +193,7 @@ def _tests(folders: list[RunFolder], indicators: Table) -> Iterator[dict[str, An
 
 
 def _holm(tests: Table) -> Table:
-    """Correct each p for the number of tests."""
+    """Correct each p-value for the number of tests, by Holm's method."""
     least = 0.0
     for rank, test in enumerate(sorted(tests, key=lambda test: test["p"])):
         least = test["p"] = min(1.0, max(least, (len(tests) - rank) * test["p"]))

@@ -1,4 +1,4 @@
-"""What the platform that runs a job says about time, in environment variables."""
+"""Time limits that a platform such as Kubernetes gives a job through environment variables."""
 
 import math
 import os
@@ -12,7 +12,7 @@ def seconds_to_deadline() -> float:
 
 
 def seconds_for_scrape() -> float:
-    """How long a failed job waits before it exits, where its exit takes the cluster and its metrics away."""
+    """How long a failed job waits before it exits, so that Prometheus sees it before the cluster is removed."""
     return _seconds("ISLANDS_SCRAPE_WAIT_SECONDS", 0)
 
 

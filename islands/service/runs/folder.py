@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 VERSION = 2
 
 CHECKPOINT = re.compile(r"checkpoints/\d{8,}\.msgpack")
-# What a search goes on from, and what it ends with. metrics.json lists a task's further results as `files`.
+# The files that a search resumes from, and its results. metrics.json lists a task's further results as `files`.
 _STATE = re.compile(rf"job\.json|pick\.json|{CHECKPOINT.pattern}")
 _RESULT = re.compile(r"front\.csv|metrics\.json|model\.json|models/\d+\.json")
 # Where `islands report` puts the page of the run, or of one of its model files.
@@ -181,7 +181,7 @@ class RunFolder:
             request = {"pick.json": _json("pick", choice.model_dump(exclude_defaults=True))}
             pages = self._pages() if front.pick != earlier.pick else []
             self.store.write(request | _pick_files(front), removing=pages)
-            self._tell_of_removed(pages)
+            self._log_removed(pages)
         return front
 
     def check_number(self, front: Front, number: int) -> None:
@@ -207,13 +207,13 @@ class RunFolder:
         return list(filter(_PAGE.fullmatch, self.store.names(depth=2)))
 
     def _exchange(self, earlier: Iterable[str], files: Mapping[str, bytes]) -> None:
-        """front.csv vouches for the other files: it is absent for as long as they may be a mixture."""
+        """Replace files. front.csv is removed first and written last, so the results are complete if it exists."""
         pages = [name for name in self._pages() if name not in files]
         stale = ["front.csv", *pages, *(name for name in earlier if name not in files)]
         self.store.write({name: files[name] for name in sorted(files, key="front.csv".__eq__)}, stale)
-        self._tell_of_removed(pages)
+        self._log_removed(pages)
 
-    def _tell_of_removed(self, pages: Iterable[str]) -> None:
+    def _log_removed(self, pages: Iterable[str]) -> None:
         for page in pages:
             log.info(
                 "Removed %s, which is out of date. `islands report` makes it anew.", self.store.shown(page)
@@ -249,12 +249,12 @@ class RunFolder:
 
 def _json(kind: str, content: Mapping[str, Any]) -> bytes:
     header = {"format": f"fuzzy-islands {kind}", "version": VERSION}
-    whole = header | dict(content) | header
-    return (json.dumps(whole, indent=1, ensure_ascii=False) + "\n").encode()
+    stored = header | dict(content) | header
+    return (json.dumps(stored, indent=1, ensure_ascii=False) + "\n").encode()
 
 
 def _stored_models(results: Any) -> list[bytes]:
-    """Nothing for results of other kinds, such as mined rules: their rows say all there is to say."""
+    """The JSON of each result that is a model. Other results, such as mined rules, are stored only as rows."""
     from fuzzycore.model.model import Model
     from fuzzycore.model.storage import to_json
 

@@ -1,4 +1,4 @@
-"""The model that a command's argument stands for. A local one is read with few imports, to start quickly."""
+"""Opening the model that a command's argument names. A local one is read with few imports, to start quickly."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,7 +23,7 @@ def is_model_file(source: str) -> bool:
 
 
 def open_loop(source: str) -> "Record | None":
-    """The loop that a run's controllers stand in. Other runs, and model files, have none."""
+    """The closed loop that a run's controllers were designed for. Other runs, and model files, have none."""
     from fuzzycore.tasks.control.record import LOOP_FILE, read_record
     from islands.service.runs.storage import Store
 

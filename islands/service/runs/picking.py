@@ -14,29 +14,34 @@ _SIZES = ("conditions", "rules")
 
 
 class PickRequest(Preferences):
-    """Preferences, the knee, or a result `like` one that was picked by its number, which a new front changes."""
+    """How to pick: by preferences, at the knee, or `like` a result that the user chose by its number.
+
+    A result's number changes with the front, so the request holds that result's objectives in its place.
+    """
 
     knee: bool = False
-    like: dict[str, float] = Field({})  # that result's objectives
+    like: dict[str, float] = Field({})
 
     @classmethod
     def for_result(cls, row: dict, objectives: Sequence[str]) -> Self:
-        figures = with_error(row)
-        return cls(like={name: figures[name] for name in objectives})
+        values = with_error(row)
+        return cls(like={name: values[name] for name in objectives})
 
     def applied(self, front: Front, objectives: Sequence[str]) -> Front:
-        """The front with this pick. It goes by the figures of front.csv, which are those that the user saw."""
+        """The front with this pick. It goes by the values in front.csv, which are those that the user saw."""
         if not front:
             return front
-        wishes: Preferences = self
+        preferences: Preferences = self
         if self.like:
             # More search lowers the error at each size, so the size is what the user's choice keeps.
             priorities = {name: 1e6 for name in _SIZES if name in self.like}
-            wishes = Preferences(reference=self.like, priorities=priorities)
-        return replace(front, pick=repicked(replace(front, validated=()), objectives, wishes, self.knee).pick)
+            preferences = Preferences(reference=self.like, priorities=priorities)
+        return replace(
+            front, pick=repicked(replace(front, validated=()), objectives, preferences, self.knee).pick
+        )
 
     def applied_again(self, front: Front, objectives: Sequence[str]) -> Front:
-        """The same for the front of a run that has gone on, whose earlier results are still in its folder."""
+        """Like `applied`, for the new front of a resumed run. Its error says that the earlier results are kept."""
         try:
             return self.applied(front, objectives)
         except InputError as error:

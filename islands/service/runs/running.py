@@ -1,4 +1,4 @@
-"""Starting a run, or taking one up again. A local job is on storage before anything slow has been imported."""
+"""Starting or resuming a run. Its job.json is written before any slow import, so an early kill can be resumed."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,30 +14,30 @@ from islands.service.job import Job, make_job
 from islands.service.metrics.monitor import Monitor
 from islands.service.runs.environment import seconds_to_deadline
 from islands.service.runs.folder import RunFolder
-from islands.service.runs.lock import Check, locked
+from islands.service.runs.lock import CheckLock, locked
+from islands.service.runs.monitoring import Monitoring, monitored, reporting_refusal
 from islands.service.runs.storage import Store, without_keys
-from islands.service.runs.watching import Watching, monitored, reporting_refusal
 
 if TYPE_CHECKING:
-    from islands.archipelago.driver import Watcher
+    from islands.archipelago.driver import EpochCallback
 
 _FILES = ("table", "model")
-# These change no epoch's outcome. Files are known by their content, wherever they lie.
+# These options do not change a search's results. Files are known by their content, wherever they lie.
 _PLACEMENT = {"workers", "address", *_FILES}
 _BUDGET = {"epochs", "time"}
-_UNWATCHED = Watching()
+_NO_MONITORING = Monitoring()
 
 
 class Attempt(NamedTuple):
-    """One driver's turn at a job, in a folder that it holds."""
+    """One process's attempt at a job, in a folder that it has locked. See `run_job` for `copies`."""
 
     job: Job
     copies: Mapping[str, str]
     submissions: Mapping[str, str]
-    check: Check
+    check_lock: CheckLock
     stop: StopRequest
     monitor: Monitor
-    watch: "Watcher | None"
+    callback: "EpochCallback | None"
 
 
 def run_job(
@@ -45,7 +45,7 @@ def run_job(
     out: str,
     overwrite: bool = False,
     resume: bool = False,
-    watching: Watching = _UNWATCHED,
+    monitoring: Monitoring = _NO_MONITORING,
     copies: Mapping[str, str] | None = None,
     submission: str | None = None,
 ) -> tuple[Front, bool]:
@@ -57,7 +57,7 @@ def run_job(
     `submission` is the id of the cluster job that this is, which the results record as theirs.
     """
     stop = StopRequest()
-    with stop.on(SIGTERM), monitored(out, job.address, watching) as monitor:
+    with stop.on(SIGTERM), monitored(out, job.address, monitoring) as monitor:
         stop.deadline = seconds_to_deadline()
         if overwrite and resume:
             raise InputError("Give either --overwrite or --resume, not both.")
@@ -67,8 +67,10 @@ def run_job(
         _refuse_own_files_as_input(folder, job.model_copy(update=copies))
         submissions, existed = {submission: monitor.run} if submission else {}, folder.store.exists()
         try:
-            with locked(folder.store) as check:
-                attempt = Attempt(job, copies or {}, submissions, check, stop, monitor, watching.watch)
+            with locked(folder.store) as check_lock:
+                attempt = Attempt(
+                    job, copies or {}, submissions, check_lock, stop, monitor, monitoring.callback
+                )
                 front, complete = _run(folder, attempt, overwrite, resume)
         finally:
             if folder.store.is_local and not existed:
@@ -78,10 +80,10 @@ def run_job(
         return front, complete
 
 
-def resume_run(location: str, watching: Watching = _UNWATCHED, **changes: Any) -> tuple[Front, bool]:
+def resume_run(location: str, monitoring: Monitoring = _NO_MONITORING, **changes: Any) -> tuple[Front, bool]:
     """Go on with a run. `changes` are a new total of `epochs` or `time`, `table`, `model`, `workers` and `address`."""
     changes = {name: value for name, value in changes.items() if value is not None}
-    with reporting_refusal(location, changes.get("address"), watching.name):
+    with reporting_refusal(location, changes.get("address"), monitoring.name):
         folder = RunFolder(location)
         latest = folder.replacement if _is_being_replaced(folder) else folder
         options = latest.given_job().model_dump(exclude_unset=True)
@@ -91,7 +93,7 @@ def resume_run(location: str, watching: Watching = _UNWATCHED, **changes: Any) -
         if changes.keys() & _BUDGET:
             options |= dict.fromkeys(_BUDGET)
         job = make_job(options | changes)
-    return run_job(job, location, resume=True, watching=watching)
+    return run_job(job, location, resume=True, monitoring=monitoring)
 
 
 def local_files(job: Job) -> dict[str, str]:
@@ -104,17 +106,17 @@ def local_files(job: Job) -> dict[str, str]:
 
 def _run(folder: RunFolder, attempt: Attempt, overwrite: bool, resume: bool) -> tuple[Front, bool]:
     if overwrite and folder.has_work:
-        return _replace(folder, attempt, goes_on=False)
+        return _replace(folder, attempt, resumes=False)
     if (
         not overwrite
         and _is_being_replaced(folder)
         and _differences(folder.replacement, attempt.job) <= _BUDGET
     ):
-        return _replace(folder, attempt, goes_on=True)
+        return _replace(folder, attempt, resumes=True)
     is_new = not (folder.has_work or (resume and folder.store.exists("job.json")))
     if not is_new:
         _check_same_run(folder, attempt.job, resume)
-    # The user has turned from any unfinished replacement, so `islands resume` must not go on with that.
+    # The user has abandoned any unfinished overwrite, so `islands resume` must not go on with that.
     folder.replacement.discard()
     return _begin(folder, attempt) if is_new else _search(folder, attempt)
 
@@ -130,22 +132,22 @@ def _begin(folder: RunFolder, attempt: Attempt) -> tuple[Front, bool]:
         raise
 
 
-def _replace(folder: RunFolder, attempt: Attempt, goes_on: bool) -> tuple[Front, bool]:
-    """Search beside the run in the folder, which stays whole until there are results to take its place."""
+def _replace(folder: RunFolder, attempt: Attempt, resumes: bool) -> tuple[Front, bool]:
+    """Overwrite a run. The new search uses a subfolder, and the old run stays intact until there are new results."""
     replacement = folder.replacement
-    if not goes_on:
+    if not resumes:
         replacement.discard()
         replacement.write_job(attempt.job, {})
     try:
         outcome = _search(replacement, attempt)
     except BaseException as error:
         # A new job that cannot work, or is cancelled at once, leaves the folder as it was. Any other can go on.
-        if not goes_on and (isinstance(error, InputError) or not replacement.has_work):
-            attempt.check()
+        if not resumes and (isinstance(error, InputError) or not replacement.has_work):
+            attempt.check_lock()
             replacement.discard()
         raise
     with attempt.stop.on(SIGINT):
-        attempt.check()
+        attempt.check_lock()
         folder.replace_run(replacement.read_files())
     return outcome
 
@@ -161,7 +163,7 @@ def _is_being_replaced(folder: RunFolder) -> bool:
 
 
 def _refuse_own_files_as_input(folder: RunFolder, job: Job) -> None:
-    """Such as tuning a run's pick into that same run, which would destroy what it is tuned from."""
+    """Refuse a job whose results would replace its own input, such as tuning a run's pick into that same run."""
     for path in filter(None, (job.table, job.model)):
         if (name := folder.store.name_of(Store(path))) and folder.owns(name):
             raise InputError(
@@ -170,6 +172,7 @@ def _refuse_own_files_as_input(folder: RunFolder, job: Job) -> None:
 
 
 def _differences(folder: RunFolder, job: Job) -> set[str]:
+    """The options in which the job differs from the folder's, apart from where it runs and where its files lie."""
     earlier, asked = folder.given_job().model_dump(mode="json"), job.model_dump(mode="json")
     return {
         name for name in earlier.keys() | asked.keys() if earlier.get(name) != asked.get(name)

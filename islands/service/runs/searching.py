@@ -1,4 +1,4 @@
-"""A search with checkpoints and metrics, from its table to the results in a folder that is held for it."""
+"""A search with checkpoints and metrics, from its table to the results in a locked run folder."""
 
 import logging
 from signal import SIGINT
@@ -23,11 +23,12 @@ log = logging.getLogger(__name__)
 
 
 def search_into(folder: RunFolder, attempt: "Attempt") -> tuple[Front, bool]:
-    job, check, request = attempt.job, attempt.check, folder.pick_request()
+    """Search from the folder's last checkpoint, if any. Returns the front, and whether the search ran to its end."""
+    job, check_lock, request = attempt.job, attempt.check_lock, folder.pick_request()
     here = job.model_copy(update=attempt.copies)
     task, data = load_task(here), fingerprint(here.table) + fingerprint(here.model)
     coordinator, statistics = Coordinator(job.search_options, task), RunStatistics()
-    checkpoints = Checkpoints(folder.store, check)
+    checkpoints = Checkpoints(folder.store, check_lock)
     if saved := checkpoints.latest():
         _check_can_go_on(folder, job, saved, data)
         state = from_version_1(saved.state, task, coordinator.plan) if saved.version == 1 else saved.state
@@ -39,12 +40,12 @@ def search_into(folder: RunFolder, attempt: "Attempt") -> tuple[Front, bool]:
     def after_epoch(coordinator: Coordinator) -> None:
         if checkpoints.due:
             save()
-        if attempt.watch:
-            attempt.watch(coordinator)
+        if attempt.callback:
+            attempt.callback(coordinator)
 
     driver = Driver(coordinator, statistics, attempt.stop, after_epoch)
     attempt.monitor.watch(driver, checkpoints)
-    check()
+    check_lock()
     if driver.finished and _has_results_of(folder, coordinator.epoch):
         log.info("The run ended at epoch %d. A larger --epochs or --time extends it.", coordinator.epoch)
         if attempt.submissions:
@@ -65,7 +66,7 @@ def search_into(folder: RunFolder, attempt: "Attempt") -> tuple[Front, bool]:
         if request:
             front = request.applied_again(front, task.objectives)
         metrics = final_metrics(driver, "finished" if complete else "stopped")
-        check()
+        check_lock()
         folder.write_results(front, metrics | {"data": data, "submissions": attempt.submissions})
     return front, complete
 

@@ -1,4 +1,4 @@
-"""A folder on a disk or in object storage, in which a file appears whole or not at all."""
+"""A folder on a disk or in object storage, in which each file is written atomically."""
 
 import os
 import shutil
@@ -18,7 +18,7 @@ _SECRET_WORDS = ("key", "sig", "token", "secret", "password", "credential")
 
 
 def without_keys(location: str) -> str:
-    """Locations are written to logs and run folders, so one that holds a key is refused, and not repeated."""
+    """The location, unless it holds a credential: locations are written to logs and run folders. The error omits it."""
     if "://" in location:
         url = urlsplit(location)
         asked = " ".join(parse_qs(url.query)).lower()
@@ -29,7 +29,7 @@ def without_keys(location: str) -> str:
 
 
 class Store:
-    """Every failure is an OSError that names the file."""
+    """A folder, or one file, at a path or URL. Names are relative to it. Every failure is an OSError with the name."""
 
     def __init__(self, location: str) -> None:
         self.location = without_keys(os.fspath(location))
@@ -123,6 +123,7 @@ class Store:
 
     @contextmanager
     def _naming(self, name: str) -> Iterator[None]:
+        """Turn any error of the block into an OSError that names the file."""
         try:
             yield
         except Exception as error:  # Each kind of store has errors of its own.
@@ -139,7 +140,7 @@ class Store:
 
 @contextmanager
 def staged(path: Path, content: bytes) -> Iterator[Path]:
-    """A whole file beside `path`, with its permissions. It is removed unless the block renames it to `path`."""
+    """A temporary file beside `path`, with its permissions. It is removed unless the block renames it."""
     partial = path.with_name(path.name + _PARTIAL)
     try:
         with partial.open("wb") as stream:

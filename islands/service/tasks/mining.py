@@ -40,6 +40,7 @@ def subgroup_task(options: SubgroupOptions, search: SearchOptions) -> Subgroups:
 
 
 def records_of(table: Table, options: AssociationOptions) -> Records:
+    """What is mined: the baskets of a table of purchases, or else the table's rows."""
     frame = table.frame
     if options.lists_purchases:
         return from_purchases(frame, options.basket, options.item, options.quantity)
@@ -49,7 +50,7 @@ def records_of(table: Table, options: AssociationOptions) -> Records:
 
 
 def associations_in(records: Records, options: AssociationOptions) -> tuple[Associations, Front | None]:
-    """The task, and the front of partitions if they are learned. Its pick is the one that the rules use."""
+    """The task, and the front of partitions if they are learned. The rules use that front's pick."""
     parts = split(records, options.seed)
     # Learned terms stand alone in a condition, so there are fewer and broader ones.
     variables = usable_variables(

@@ -52,7 +52,7 @@ class PygmoProblem(Task):
                 raise unknown("objective", limited, self.objectives)
         self.ceilings = np.array([limits.get(each, np.inf) for each in self.objectives[: self.count]])
         if self.count > 3:
-            # Plain variation needs many mates, and the dominance of the other algorithms tells nothing here.
+            # SBX needs large populations, so there are few islands. Pareto rank alone cannot select here.
             self.line_up = ("nsga3", "nsga3")
 
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:

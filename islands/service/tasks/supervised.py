@@ -27,7 +27,10 @@ def learning_task(
     search: SearchOptions,
     inputs: Sequence[str] | None = None,
 ) -> Task:
-    """Our own search, or a published method. `inputs` are an array's columns, if not all but target and weights."""
+    """The task of the default search, or of a published method.
+
+    `inputs` are the columns that an array to predict from will have. The default is all but the target and weights.
+    """
     options = options.matched_to(table.frame.columns if isinstance(table, Table) else table.columns)
     if options.method is None and not options.method_options:
         return search_task(table, options, inputs)
@@ -40,13 +43,13 @@ def learning_task(
 
 
 def _large_parquet(table: str, options: SupervisedOptions, address: str | None) -> Chunks | None:
-    """Parquet files that are read in chunks and never held: on the cluster, if the job has one."""
+    """A large Parquet table as chunks, which are never all in memory, or None for any other table."""
     with reading_errors(table):
         is_parquet = table.lower().endswith(PARQUET) or holds_parquet(table)
     if options.lags or options.read != ReadOptions() or not is_parquet:
         return None
     chunks = ParquetChunks(table)
-    # A plain path may exist on the driver alone. A URL, such as file:///shared/rows.parquet, is for every node.
+    # A plain path may exist on the driver alone. Every node can read a URL, such as file:///shared/t.parquet.
     if address and "://" in table:
         from islands.archipelago.runtimes.ray.shards import on_cluster
 

@@ -12,7 +12,7 @@ from islands.cli.flags import Flags
 
 _MetricsPort = Annotated[int | None, Option(min=0, max=65535, help="Serve Prometheus metrics on this port.")]
 _MetricsHost = Annotated[str | None, Option(help="The address to serve them on. [default: 127.0.0.1]")]
-_TOTALS = {
+_RESUME_HELP = {
     "epochs": "Go on until this many epochs in all have run.",
     "time": "Go on until the search has had this long in all.",
     "table": "Where the table is now, if it has moved.",
@@ -20,8 +20,8 @@ _TOTALS = {
 }
 
 
-class _Running(NamedTuple):
-    """What a command says about a run besides its job."""
+class _RunFlags(NamedTuple):
+    """The flags of a searching command that are not options of its job."""
 
     out: Annotated[str, Option(metavar="RUN", help="The folder for the results.")]
     overwrite: o.Overwrite = False
@@ -33,12 +33,12 @@ class _Running(NamedTuple):
 def fit(
     table: o.Table,
     target: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")],
-    running: _Running,
+    run_flags: _RunFlags,
     options: Annotated[o.Options, Flags(task="classification", but=("table", "target"))],
     task: Annotated[str | None, Option(help="classification or regression. [default: by the target]")] = None,
 ) -> None:
     """Learn a front of models from a table, and pick one."""
-    _search(options | {"task": task, "table": table, "target": target}, running)
+    _search(options | {"task": task, "table": table, "target": target}, run_flags)
 
 
 def tune(
@@ -47,26 +47,26 @@ def tune(
         Argument(metavar="MODEL", help="A run folder, a saved model, or a .rules, .fll, .fcl or .fis file."),
     ],
     table: o.Table,
-    running: _Running,
+    run_flags: _RunFlags,
     options: Annotated[o.Options, Flags(task="tuning", but=("model", "table"))],
 ) -> None:
     """Tune a model's terms and select its rules, for a front of error, size and distance from the original."""
-    _search(options | {"task": "tuning", "model": model, "table": table}, running)
+    _search(options | {"task": "tuning", "model": model, "table": table}, run_flags)
 
 
 def mine(
     table: o.Table,
-    running: _Running,
+    run_flags: _RunFlags,
     options: Annotated[o.Options, Flags(task="associations", but=("table",))],
 ) -> None:
     """Find fuzzy association rules in a table or in baskets."""
-    _search(options | {"task": "associations", "table": table}, running)
+    _search(options | {"task": "associations", "table": table}, run_flags)
 
 
 def subgroups(
     table: o.Table,
     target: Annotated[str, Option(metavar="COLUMN", help="The classes or the number to describe.")],
-    running: _Running,
+    run_flags: _RunFlags,
     options: Annotated[o.Options, Flags(task="subgroups", but=("table", "target", "consequents"))],
     classes: Annotated[
         list[str] | None,
@@ -75,52 +75,58 @@ def subgroups(
 ) -> None:
     """Find the subgroups in which a class, or a high or low number, is unusually common."""
     wanted = classes and [f"{target}={label}" for label in classes]
-    _search(options | {"task": "subgroups", "table": table, "target": target, "consequents": wanted}, running)
+    _search(
+        options | {"task": "subgroups", "table": table, "target": target, "consequents": wanted}, run_flags
+    )
 
 
 def control(
     plant: Annotated[str, Argument(metavar="PLANT", help="dc-motor, building, hvac, or a job file.")],
-    running: _Running,
+    run_flags: _RunFlags,
     options: Annotated[o.Options, Flags(task="control", but=("plant",))],
 ) -> None:
     """Design a front of fuzzy controllers for a plant, beside classical ones with the same budget."""
     is_file = plant.lower().endswith(".toml")
-    job = _from_file(Path(plant), options, running) if is_file else options | {"plant": plant}
-    _search({"task": "control"} | job, running)
+    job = _from_file(Path(plant), options, run_flags) if is_file else options | {"plant": plant}
+    _search({"task": "control"} | job, run_flags)
 
 
 def run(
     job: o.JobFile,
-    running: _Running,
+    run_flags: _RunFlags,
     options: Annotated[o.Options, Flags(("seed", "epochs", "time", "workers", "address"))],
 ) -> None:
     """Run the search that a job file describes. Flags take the place of its values."""
-    _search(_from_file(job, options, running), running)
+    _search(_from_file(job, options, run_flags), run_flags)
 
 
 def resume(
     run: o.Run,
-    changes: Annotated[o.Options, Flags((*_TOTALS, "workers", "address"), meanings=_TOTALS)],
+    changes: Annotated[o.Options, Flags((*_RESUME_HELP, "workers", "address"), meanings=_RESUME_HELP)],
     metrics_port: _MetricsPort = None,
     metrics_host: _MetricsHost = None,
 ) -> None:
     """Go on with a run that was stopped or killed, or extend a finished one."""
     from islands.service.console.display import search_and_print
+    from islands.service.runs.monitoring import Monitoring
     from islands.service.runs.running import resume_run
-    from islands.service.runs.watching import Watching
 
     _check_metrics(metrics_port, metrics_host)
     search_and_print(
-        lambda watch: resume_run(run, Watching(watch, None, metrics_port, metrics_host), **changes), run
+        lambda callback: resume_run(run, Monitoring(callback, None, metrics_port, metrics_host), **changes),
+        run,
     )
 
 
-def _from_file(path: Path, flags: o.Options, running: _Running) -> o.Options:
-    """A flag replaces the file's value, or one key of its table. The job's own code may lie beside the file."""
-    from islands.service.job import read_job_file
-    from islands.service.runs.watching import reporting_refusal
+def _from_file(path: Path, flags: o.Options, run_flags: _RunFlags) -> o.Options:
+    """A job file's options, where a flag replaces a value or one key of a table.
 
-    with reporting_refusal(running.out, flags.get("address")):
+    The file's folder joins `sys.path`, since the user's own modules may lie there.
+    """
+    from islands.service.job import read_job_file
+    from islands.service.runs.monitoring import reporting_refusal
+
+    with reporting_refusal(run_flags.out, flags.get("address")):
         options = read_job_file(path)
     sys.path.append(str(path.absolute().parent))
     for name, given in flags.items():
@@ -129,18 +135,18 @@ def _from_file(path: Path, flags: o.Options, running: _Running) -> o.Options:
     return options
 
 
-def _search(options: o.Options, running: _Running) -> None:
+def _search(options: o.Options, run_flags: _RunFlags) -> None:
     from islands.service.console.display import search_and_print
     from islands.service.job import make_job
+    from islands.service.runs.monitoring import Monitoring, reporting_refusal
     from islands.service.runs.running import run_job
-    from islands.service.runs.watching import Watching, reporting_refusal
 
-    (out, overwrite, resume, port, host), address = running, options.get("address")
+    (out, overwrite, resume, port, host), address = run_flags, options.get("address")
     with reporting_refusal(out, address if isinstance(address, str) else None):
         job = make_job(options)
         _check_metrics(port, host)
     search_and_print(
-        lambda watch: run_job(job, out, overwrite, resume, Watching(watch, None, port, host)), out
+        lambda callback: run_job(job, out, overwrite, resume, Monitoring(callback, None, port, host)), out
     )
 
 

@@ -15,7 +15,7 @@ import zstandard
 _SCALARS = (NoneType, bool, int, float, str, bytes)
 
 
-def plain(value: Any) -> Any:
+def to_plain(value: Any) -> Any:
     kind: type = type(value)
     if kind in _SCALARS:
         return value
@@ -25,19 +25,19 @@ def plain(value: Any) -> Any:
         # Most genes are 0.
         return [value.dtype.str, value.shape, zstandard.compress(value.tobytes(), level=-1)]
     if fields := _fields(kind):
-        return {name: plain(getattr(value, name)) for name in fields}
+        return {name: to_plain(getattr(value, name)) for name in fields}
     if isinstance(value, Mapping):
-        return [[plain(key), plain(item)] for key, item in value.items()]
-    return [plain(item) for item in value]
+        return [[to_plain(key), to_plain(item)] for key, item in value.items()]
+    return [to_plain(item) for item in value]
 
 
-def rebuilt(hint: Any, value: Any) -> Any:
-    """Raises TypeError or ValueError if the value does not fit the hint."""
+def from_plain(hint: Any, value: Any) -> Any:
+    """Build an object of the type `hint` from plain values. Raises TypeError or ValueError if they do not fit it."""
     kind, parts = get_origin(hint) or hint, get_args(hint)
     if kind in (Union, UnionType):
         if value is None and NoneType in parts:
             return None
-        return rebuilt(type(value) if type(value) in parts else parts[0], value)
+        return from_plain(type(value) if type(value) in parts else parts[0], value)
     if kind is np.ndarray:
         dtype, shape, content = value
         try:
@@ -47,13 +47,13 @@ def rebuilt(hint: Any, value: Any) -> Any:
     if fields := _fields(kind):
         if set(value) != set(fields):
             raise TypeError(f"its {kind.__name__} has other fields")
-        return kind(**{name: rebuilt(field, value[name]) for name, field in fields.items()})
+        return kind(**{name: from_plain(field, value[name]) for name, field in fields.items()})
     if kind is dict:
-        return {rebuilt(parts[0], key): rebuilt(parts[1], item) for key, item in value}
+        return {from_plain(parts[0], key): from_plain(parts[1], item) for key, item in value}
     if kind is tuple and Ellipsis not in parts:
-        return tuple(rebuilt(part, item) for part, item in zip(parts, value, strict=True))
+        return tuple(from_plain(part, item) for part, item in zip(parts, value, strict=True))
     if kind in (list, tuple, set, frozenset):
-        return kind(rebuilt(parts[0], item) for item in value)
+        return kind(from_plain(parts[0], item) for item in value)
     if not isinstance(value, _SCALARS):
         raise TypeError(f"it has a {type(value).__name__} in place of {hint}")
     return value
@@ -61,5 +61,5 @@ def rebuilt(hint: Any, value: Any) -> Any:
 
 @cache
 def _fields(kind: type) -> dict[str, Any]:
-    """Empty for all but dataclasses and named tuples."""
+    """The type hints of a dataclass's or a named tuple's fields. Any other class has none."""
     return get_type_hints(kind) if dataclasses.is_dataclass(kind) or hasattr(kind, "_fields") else {}

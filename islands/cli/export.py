@@ -22,7 +22,7 @@ def export(
     out: Annotated[Path | None, Option(metavar="FILE", help="Write here, and not to stdout.")] = None,
     table: Annotated[str | None, Option(help="SQL: the table to read. [default: data]")] = None,
     keep: Annotated[list[str] | None, Option(help="SQL: a column to pass on, such as a key.")] = None,
-    name: Annotated[str | None, Option(help="C: what leads each symbol. [default: model]")] = None,
+    name: Annotated[str | None, Option(help="C: the prefix of each symbol. [default: model]")] = None,
 ) -> None:
     """Print a model as code that needs nothing of this package, or as a document."""
     from islands.service.runs.opening import open_loop, open_model

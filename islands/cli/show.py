@@ -1,4 +1,4 @@
-"""The commands that use a finished model."""
+"""The command that prints a front or a model."""
 
 from islands.cli import options as o
 
@@ -13,7 +13,7 @@ def show(source: o.Source, model: o.ModelNumber = None) -> None:
 
     if model is None and not is_model_file(source):
         front = RunFolder(source).front()
-        # `predict` goes by model.json. Once that has been edited, the front's figures are not its own.
+        # `predict` uses model.json. If a user has edited that file, front.csv no longer describes it.
         if (
             front
             and isinstance(front[front.pick], Model)
@@ -24,17 +24,3 @@ def show(source: o.Source, model: o.ModelNumber = None) -> None:
             print_front(front)
     else:
         print(printable(open_model(source, model)))
-
-
-def predict(
-    source: o.Source,
-    table: o.Table,
-    model: o.ModelNumber = None,
-    *,
-    reading: o.Reading,
-) -> None:
-    """Print CSV with the prediction for each row, and the probability of each class."""
-    from islands.cli.predicting import print_predictions
-    from islands.service.runs.opening import open_model
-
-    print_predictions(open_model(source, model), table, reading)

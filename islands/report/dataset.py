@@ -23,19 +23,20 @@ from islands.report.run import Run
 MOST_ROWS = 50_000
 
 
-class NoEvidence(Exception):
-    """Says why the run's own table cannot be used."""
+class NoDataset(Exception):
+    """The run's own table cannot be used. The message says why."""
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Dataset:
+    """Rows of a table: the values of the models' variables, the target and the sample weights."""
+
     values: dict[str, np.ndarray]  # by variable
     truth: np.ndarray  # numbers, or the positions of classes
     weight: np.ndarray
     n_classes: int
-    categories: dict[
-        str, tuple[str, ...]
-    ]  # by variable: those of all models, which `values` are positions in
+    # By variable, the categories of all models together. A categorical variable's `values` are positions in them.
+    categories: dict[str, tuple[str, ...]]
     source: str = ""  # which rows these are, to follow the word "on"
 
     @property
@@ -49,32 +50,32 @@ class Evidence:
         return model.infer_values(values, np.arange(len(columns)), firing)
 
     def _values_of(self, variable: Variable) -> np.ndarray:
-        """Each model has only those rare categories that its own rules name."""
+        """The values as one model's variable codes them: a model has only those rare categories that it uses."""
         values, shared = self.values[variable.name], self.categories[variable.name]
         if shared == variable.categories:
             return values
         own = np.array([*category_positions(variable.categories, shared), UNSEEN])
         return np.where(np.isnan(values), np.nan, own[np.nan_to_num(values).astype(int)])
 
-    def take(self, rows: np.ndarray) -> "Evidence":
+    def take(self, rows: np.ndarray) -> "Dataset":
         values = {name: column[rows] for name, column in self.values.items()}
         return replace(self, values=values, truth=self.truth[rows], weight=self.weight[rows])
 
-    def joined(self, other: "Evidence") -> "Evidence":
+    def joined(self, other: "Dataset") -> "Dataset":
         values = {name: np.append(column, other.values[name]) for name, column in self.values.items()}
         truth, weight = np.append(self.truth, other.truth), np.append(self.weight, other.weight)
         return replace(self, values=values, truth=truth, weight=weight)
 
 
-class _Figures:
-    """What a model's rules cover and how well it scores, added up over batches."""
+class _TrainingCheck:
+    """Adds up a model's rule coverage and score over batches, to compare them with those it stored in training."""
 
     def __init__(self, model: Model) -> None:
         self.model, self.measure = model, model.score and MEASURES.get(model.score.measure)
         self.covers: Any = 0
         self.tally: Any = 0
 
-    def add(self, batch: Evidence) -> None:
+    def add(self, batch: Dataset) -> None:
         if self.model.score:
             scores, _, covers, _ = batch.infer(self.model)
             self.covers += covers
@@ -92,42 +93,48 @@ class _Figures:
         )
 
 
-def find_evidence(run: Run) -> Evidence:
-    """A table that the user names must be readable. The job's own may be gone, or may have changed."""
+def load_dataset(run: Run) -> Dataset:
+    """The rows to show, from the table that the user names or else from the job's.
+
+    An unreadable table of the user's raises InputError. If the job's is gone or has changed, NoDataset is raised.
+    """
     path = run.table or (run.job and run.job.table)
     if not path:
-        raise NoEvidence("No table is known for these models.")
+        raise NoDataset("No table is known for these models.")
     if len(run.front[0].targets) > 1:
-        raise NoEvidence("The model has several outputs, and the page shows the data of one target only.")
+        raise NoDataset("The model has several outputs, and the page shows the data of one target only.")
     name = PurePath(path.partition("?")[0]).name
-    figures = [_Figures(run.front[0]), _Figures(max(run.front, key=lambda model: model.n_conditions))]
+    checks = [
+        _TrainingCheck(run.front[0]),
+        _TrainingCheck(max(run.front, key=lambda model: model.n_conditions)),
+    ]
     try:
-        evidence, count = _sampled(path, run, figures)
+        dataset, count = _sampled(path, run, checks)
     except InputError as error:
         if run.table:
             raise
-        raise NoEvidence(f"The training table cannot be used. {str(error).replace(path, name)}") from None
-    is_training = all(each.are_as_in_training for each in figures)
+        raise NoDataset(f"The training table cannot be used. {str(error).replace(path, name)}") from None
+    is_training = all(each.are_as_in_training for each in checks)
     if not (is_training or run.table):
-        raise NoEvidence(f"The table {name} has changed since training.")
+        raise NoDataset(f"The table {name} has changed since training.")
     source = f"the {count:,} training rows" if is_training else f"the {count:,} given rows of {name}"
     if count > MOST_ROWS:
         source = f"a random {MOST_ROWS:,} of {source}"
-    return replace(evidence, source=source)
+    return replace(dataset, source=source)
 
 
-def _sampled(path: str, run: Run, figures: list[_Figures]) -> tuple[Evidence, int]:
-    """At most MOST_ROWS random rows, which are those with the lowest lots, and the count of all."""
-    random, kept, lots, count = np.random.default_rng(0), None, np.empty(0), 0
+def _sampled(path: str, run: Run, checks: list[_TrainingCheck]) -> tuple[Dataset, int]:
+    """A reservoir sample of at most MOST_ROWS rows (those with the lowest random keys), and the count of all rows."""
+    random, kept, keys, count = np.random.default_rng(0), None, np.empty(0), 0
     for batch in _batches(path, run):
-        for each in figures:
+        for each in checks:
             each.add(batch)
         drawn, count = random.random(len(batch.truth)), count + len(batch.truth)
-        low = np.flatnonzero(drawn < (lots.max() if len(lots) == MOST_ROWS else 1))
-        kept, lots = kept.joined(batch.take(low)) if kept else batch, np.append(lots, drawn[low])
-        if len(lots) > MOST_ROWS:
-            lowest = np.sort(lots.argpartition(MOST_ROWS)[:MOST_ROWS])
-            kept, lots = kept.take(lowest), lots[lowest]
+        low = np.flatnonzero(drawn < (keys.max() if len(keys) == MOST_ROWS else 1))
+        kept, keys = kept.joined(batch.take(low)) if kept else batch, np.append(keys, drawn[low])
+        if len(keys) > MOST_ROWS:
+            lowest = np.sort(keys.argpartition(MOST_ROWS)[:MOST_ROWS])
+            kept, keys = kept.take(lowest), keys[lowest]
     if kept is None:
         raise InputError(f"{path} has no row with a value of {run.front[0].target!r}.")
     return kept, count
@@ -143,7 +150,7 @@ def _variables_of_all(models: Iterable[Model]) -> list[Variable]:
     return list(found.values())
 
 
-def _batches(path: str, run: Run) -> Iterator[Evidence]:
+def _batches(path: str, run: Run) -> Iterator[Dataset]:
     first: Model = run.front[0]
     variables = _variables_of_all(run.front)
     labels = tuple(map(str, first.classes))
@@ -158,14 +165,14 @@ def _batches(path: str, run: Run) -> Iterator[Evidence]:
     options = checked(ReadOptions, learned | given)
     for done, frame in read_batches(path, options, [*variables, target, *weights]):
         with further_on(done):
-            batch = _evidence(frame, variables, target, weights)
+            batch = _dataset(frame, variables, target, weights)
         if len(batch.truth):
             yield batch
 
 
-def _evidence(
+def _dataset(
     frame: pl.DataFrame, variables: list[Variable], target: Variable, weights: list[Variable]
-) -> Evidence:
+) -> Dataset:
     """The rows that have a target and a weight."""
     labels, truth, weight = target.categories, variable_values(target, frame), np.ones(frame.height)
     if weights and weights[0].column in frame.columns:
@@ -176,6 +183,6 @@ def _evidence(
     matrix = variable_matrix(variables, frame if counts.all() else frame.filter(pl.Series(counts)))
     values = {variable.name: each for variable, each in zip(variables, matrix.T, strict=True)}
     truth, categories = truth[counts], {variable.name: variable.categories for variable in variables}
-    return Evidence(
+    return Dataset(
         values, truth.astype(np.int64 if labels else float), weight[counts], len(labels), categories
     )

@@ -1,4 +1,4 @@
-"""Who sees a run: its metrics, from before anything can refuse it until after its results are written."""
+"""Publishing a run's metrics, from before its job is checked until after its results are written."""
 
 import logging
 import time
@@ -18,19 +18,26 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-class Watching(NamedTuple):
-    """Who sees a run while it lasts."""
+class Monitoring(NamedTuple):
+    """How a run's progress is reported while it lasts."""
 
-    watch: Callable[["Coordinator"], None] | None = None  # is called after each epoch
+    callback: Callable[["Coordinator"], None] | None = None  # is called after each epoch
     name: str | None = None  # the run's label in the metrics; unset, it comes from the folder
     metrics_port: int | None = None
     metrics_host: str | None = None
 
 
 @contextmanager
-def monitored(out: str, address: str | None, watching: Watching) -> Iterator[Monitor]:
-    """A cluster is joined first and left last, so that it hears of a failure at any point."""
-    monitor, publishers, wait = Monitor(watching.name or _label(out)), list[Publisher](), seconds_for_scrape()
+def monitored(out: str, address: str | None, monitoring: Monitoring) -> Iterator[Monitor]:
+    """Publish a run's metrics while the block lasts: to the cluster at `address`, and at a local port if one is set.
+
+    The cluster is joined first and left last, so that its metrics show a failure at any point.
+    """
+    monitor, publishers, wait = (
+        Monitor(monitoring.name or _label(out)),
+        list[Publisher](),
+        seconds_for_scrape(),
+    )
     with ExitStack() as stack:
         if address:
             from islands.archipelago.runtimes.ray.session import session
@@ -40,14 +47,16 @@ def monitored(out: str, address: str | None, watching: Watching) -> Iterator[Mon
 
             publishers.append(ClusterPublisher())
             stack.callback(lambda: time.sleep(wait if monitor.state == "failed" else 0))
-        if watching.metrics_port is not None:
+        if monitoring.metrics_port is not None:
             from islands.service.metrics.collector import RunCollector, serve
 
             collector = RunCollector(is_local=True)
             publishers.append(collector.publish)
         with monitor.publishing(publishers):
-            if watching.metrics_port is not None:
-                server = stack.enter_context(serve(collector, watching.metrics_host, watching.metrics_port))
+            if monitoring.metrics_port is not None:
+                server = stack.enter_context(
+                    serve(collector, monitoring.metrics_host, monitoring.metrics_port)
+                )
                 stack.callback(server.shutdown)
                 log.info("Serving metrics at http://%s:%d/metrics", *server.server_address[:2])
             yield monitor
@@ -55,17 +64,18 @@ def monitored(out: str, address: str | None, watching: Watching) -> Iterator[Mon
 
 @contextmanager
 def reporting_refusal(out: str, address: str | None, name: str | None = None) -> Iterator[None]:
-    """For the steps that make a job, before its run is monitored: their failure reaches the cluster's metrics."""
+    """Mark the run as failed in the cluster's metrics if the block raises. For the steps before `monitored`."""
     try:
         yield
     except Exception:
         # The job's own error is the one to show, even if the cluster cannot be told.
-        with suppress(InputError), monitored(out, address, Watching(name=name)) as monitor:
+        with suppress(InputError), monitored(out, address, Monitoring(name=name)) as monitor:
             monitor.state = "failed"
         raise
 
 
 def _label(out: str) -> str:
+    """The `run` label of the metrics: the folder's name and a hash of its path."""
     try:
         root = Store(out).root
     except InputError:  # Such a folder is refused later, and its name may hold a key.

@@ -1,4 +1,4 @@
-"""A table's predictions as CSV, and a word on the values that the model does not know."""
+"""A table's predictions as CSV, with warnings about values that the model has not seen."""
 
 import logging
 from collections.abc import Iterator
@@ -18,20 +18,20 @@ log = logging.getLogger(__name__)
 
 
 def print_predictions(model: Model, table: str, reading: dict[str, Any]) -> None:
-    """Nothing is printed until every column has shown a known value, so a table that is refused gets no answers."""
+    """Predictions are held back until every column has had a readable value, so a refused table prints none."""
     print_csv, unusual, held = csv_printer(), UnusualValues(model), list[pl.DataFrame]()
     header = [*model.targets, *(f"p({label})" for label in model.classes)]
     header += [f"{end}({name})" for name in model.targets for end in ("lower", "upper")] * _has_interval(
         model
     )
     with unusual.counting():
-        for answers in _answers(model, model_batches(model, table, reading), unusual):
-            held.append(answers)
+        for predictions in _predictions(model, model_batches(model, table, reading), unusual):
+            held.append(predictions)
             while held and unusual.knows_every_column:
                 print_csv(held.pop(0), header)
     unusual.refuse_unknown_columns()
-    for answers in held:
-        print_csv(answers, header)
+    for predictions in held:
+        print_csv(predictions, header)
     for line in unusual.lines():
         log.warning("%s", printable(line))
 
@@ -40,7 +40,7 @@ def _has_interval(model: Model) -> bool:
     return model.is_type2 and not model.classes
 
 
-def _answers(
+def _predictions(
     model: Model, batches: Iterator[tuple[int, pl.DataFrame]], unusual: UnusualValues
 ) -> Iterator[pl.DataFrame]:
     for done, frame in batches:

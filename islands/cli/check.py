@@ -29,7 +29,7 @@ def check(
     *,
     reading: o.Reading,
 ) -> None:
-    """Audit a model for gaps, terms that are too alike, contradictions and redundant rules."""
+    """Audit a model for uncovered values, terms that are too alike, contradictions and redundant rules."""
     from fuzzycore.audit import audit, load_prior
     from fuzzycore.audit.coverage import LEVEL
     from fuzzycore.audit.similarity import BOUNDS

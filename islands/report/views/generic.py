@@ -1,4 +1,4 @@
-"""Results of any kind, shown by their row of the front alone."""
+"""Results that no other view fits, shown by their row of the front alone."""
 
 from typing import Any
 
