@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from islands.cli import COMMANDS
-from islands.cli.flags import Flag, command_of, flattened
+from islands.cli.flags import Flag, command_of
 from islands.service.job import Job
+from islands.service.option_help import flattened, plain_default
 from islands.service.tasks.catalogue import FOR_EVERY_TASK, TASKS, own_options
 
 PAGE = Path(__file__).with_name("reference.md")
@@ -78,7 +79,7 @@ def keys(fields, command):
     for key, field, _ in flattened(fields):
         flag = flags.get(Flag(key, field).names[0])
         flag = flag if flag and flag.name == key.replace(".", "__") else None
-        default = field.default if isinstance(field.default, bool | int | float | str) else ""
+        default = "" if plain_default(field) is None else field.default
         typed = f"`{' '.join(filter(None, [flag.opts[0], flag.metavar]))}`" if flag else ""
         rows.append((f"`{key}`", typed, str(default).lower(), field.description))
     return table(["key", "flag", "default", "meaning"], rows)

@@ -16,7 +16,7 @@ from fuzzycore.data.frames import as_frame, as_series
 from fuzzycore.data.options import ReadOptions
 from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
-from islands.base_estimator import SearchEstimator
+from islands.base_estimator import SearchEstimator, with_documented_parameters
 from islands.service.tasks.supervised import learning_task
 
 # What NumPy and pandas make of a missing value when they turn labels into text.
@@ -24,7 +24,7 @@ _MISSING_AS_TEXT = ("", "nan", "NaN", "<NA>", "NaT")
 
 
 def _one_column(y: Any) -> Any:
-    """A table of one column stands for that column, with scikit-learn's usual warning."""
+    """A target of shape (n, 1) as its one column, with scikit-learn's usual warning."""
     if isinstance(y, list) and y and isinstance(y[0], list | tuple | np.ndarray):
         y = np.array(y, object)
     if len(shape := getattr(y, "shape", ())) < 2:
@@ -40,6 +40,7 @@ def _one_column(y: Any) -> Any:
 
 
 def _under_a_new_name(column: pl.Series, name: str, frame: pl.DataFrame) -> pl.Series:
+    """The column under this name, with primes added if the frame has a column of that name."""
     while name in frame.columns:
         name += "'"
     if len(column) != frame.height:
@@ -64,7 +65,24 @@ class _FuzzyEstimator(SearchEstimator):
     ordered_by: str | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Search for a front and pick a model. Validation keeps rows with the same value in `groups` together."""
+        """Search for a front of models, and pick one.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The training rows. Columns may hold numbers, categories, dates and missing values.
+        y : array-like of shape (n_samples,)
+            The target.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The weight of each row. None weighs all rows equally.
+        groups : array-like of shape (n_samples,), default=None
+            The group of each row. Validation keeps the rows of a group together.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         frame = as_frame(X)
@@ -89,7 +107,18 @@ class _FuzzyEstimator(SearchEstimator):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        """The pick's predictions. A frame's columns are matched by name, an array's by position."""
+        """Predict with the picked model.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows. A frame's columns are matched by name, and an array's by position.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The prediction for each row.
+        """
         table = self._table(X)
         return self.model_.predict(table)
 
@@ -102,7 +131,7 @@ class _FuzzyEstimator(SearchEstimator):
         return as_series(y, "y")
 
     def _interpreted(self, frame: pl.DataFrame, roles: dict[str, pl.Series], options: ReadOptions) -> Table:
-        """A number to predict is read like the inputs. Labels, weights and groups stay as they were given."""
+        """The table to learn from. A numeric target is parsed like the inputs; weights and groups are not."""
         table = interpret(frame.hstack([roles.pop("target")]), options)
         return Table(table.frame.hstack(list(roles.values())), table.notations)
 
@@ -115,12 +144,30 @@ class _FuzzyEstimator(SearchEstimator):
         return X
 
 
+@with_documented_parameters
 @dataclass(kw_only=True, repr=False, eq=False)
 class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
-    """Rules that vote for classes. Its parameters are the job's options of the same names.
+    """A classifier of fuzzy rules, which by default vote for classes.
 
-    After `fit`, `front_` holds the models from smallest to largest, `model_` is the pick, and
-    `expected_score_` is the pick's estimated accuracy on new rows, or its estimate by `scoring`.
+    `fit` searches for a Pareto front of models, from tiny to accurate, and picks one. The parameters are the
+    options of a classification job (docs/reference.md). Where one takes `module:name`, it also takes the object.
+
+    Attributes
+    ----------
+    front_ : Front
+        The models that were found, from smallest to largest. `print(front_)` shows their scores.
+    model_ : Model
+        The pick, `front_[front_.pick]`, which makes the predictions. `print(model_)` shows its rules.
+    expected_score_ : float
+        The pick's estimated accuracy on new rows, or its estimate by `scoring`.
+    n_epochs_ : int
+        How many epochs the search ran.
+    n_features_in_ : int
+        The number of columns seen during `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The names of those columns. Defined only when `X` has names that are all strings.
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, in the order of the columns of `predict_proba`.
     """
 
     _task = "classification"
@@ -138,23 +185,63 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
         )
 
     def predict(self, X: Any) -> np.ndarray:
-        """The pick's class for each row. A frame's columns are matched by name, an array's by position."""
+        """Predict classes with the picked model.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows. A frame's columns are matched by name, and an array's by position.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            One of `classes_` for each row.
+        """
         predicted = super().predict(X)
         return self.classes_[np.searchsorted(self.model_.classes, predicted)] if self._labels else predicted
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of rows whose class is predicted."""
+        """The accuracy of the picked model.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows. A frame's columns are matched by name, and an array's by position.
+        y : array-like of shape (n_samples,)
+            The true classes.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The weight of each row.
+
+        Returns
+        -------
+        float
+            The weighted share of rows whose class is predicted correctly.
+        """
         if not self._labels:
             return super().score(X, y, sample_weight)
         return float(np.average(self.predict(X) == np.asarray(y, object), weights=sample_weight))
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The probability of each of `classes_`."""
+        """Predict class probabilities with the picked model.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows. A frame's columns are matched by name, and an array's by position.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            The probability of each of `classes_`, for each row.
+        """
         table = self._table(X)
         return self.model_.predict_proba(table)
 
     def _target(self, y: Any) -> pl.Series:
-        """A model's labels are text, numbers or truth values. Others, such as intervals, stand in it as their text."""
+        """The labels as a model can store them: text, numbers or booleans.
+
+        Any other label, such as an interval, becomes its text, and `_labels` maps that back to the original.
+        """
         y = list(y) if isinstance(y, Iterator) else y
         labels, self._labels = as_series(y, "y"), None
         if labels.dtype.is_float():
@@ -172,7 +259,7 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
         return labels
 
     def _interpreted(self, frame: pl.DataFrame, roles: dict[str, pl.Series], options: ReadOptions) -> Table:
-        """Codes for all columns leave the labels alone: beside gaps=0, a class may well be 0."""
+        """Missing-value codes apply to the labels only if they name the target: with gaps=0, a class may be 0."""
         target = roles["target"]
         if isinstance(options.gaps, dict) and target.name in options.gaps:
             return super()._interpreted(frame, roles, options)
@@ -180,11 +267,27 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
         return Table(table.frame.hstack(list(roles.values())), table.notations)
 
 
+@with_documented_parameters
 class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
-    """Rules that add amounts to a default. Its parameters are the job's options of the same names.
+    """A regressor of fuzzy rules, which by default add amounts to a starting value.
 
-    After `fit`, `front_` holds the models from smallest to largest, `model_` is the pick, and
-    `expected_score_` is the pick's estimated RMSE on new rows.
+    `fit` searches for a Pareto front of models, from tiny to accurate, and picks one. The parameters are the
+    options of a regression job (docs/reference.md). Where one takes `module:name`, it also takes the object.
+
+    Attributes
+    ----------
+    front_ : Front
+        The models that were found, from smallest to largest. `print(front_)` shows their scores.
+    model_ : Model
+        The pick, `front_[front_.pick]`, which makes the predictions. `print(model_)` shows its rules.
+    expected_score_ : float
+        The pick's estimated RMSE on new rows.
+    n_epochs_ : int
+        How many epochs the search ran.
+    n_features_in_ : int
+        The number of columns seen during `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The names of those columns. Defined only when `X` has names that are all strings.
     """
 
     _task = "regression"

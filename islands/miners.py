@@ -18,7 +18,7 @@ from fuzzycore.tasks.mining.finding import memberships
 from fuzzycore.tasks.mining.patterns import Patterns
 from fuzzycore.tasks.mining.records import Records, TableRecords
 from fuzzycore.tasks.mining.subgroups import Subgroups
-from islands.base_estimator import SearchEstimator
+from islands.base_estimator import SearchEstimator, with_documented_parameters
 from islands.service.job import Job
 from islands.service.tasks.mining import associations_in, records_of
 
@@ -35,11 +35,34 @@ class _Miner(TransformerMixin, SearchEstimator):
     significance: float | None = None
 
     def transform(self, X: Any) -> np.ndarray:
-        """Each row's degree of membership in each rule, as (rows, rules): how far its conditions hold."""
+        """The degree to which each rule's conditions hold for each row.
+
+        Parameters
+        ----------
+        X : DataFrame, array-like or list of baskets
+            Rows or baskets, in the form that `fit` was given.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_rules)
+            Membership degrees from 0 to 1, with a column for each row of `rules_`.
+        """
         check_is_fitted(self, "front_")
         return memberships(self.front_, self._records(X))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The names of the columns that `transform` returns.
+
+        Parameters
+        ----------
+        input_features : array-like of str, default=None
+            Ignored. It is there for scikit-learn's pipelines.
+
+        Returns
+        -------
+        ndarray of shape (n_rules,)
+            The text of each rule.
+        """
         check_is_fitted(self, "front_")
         return np.array([str(finding) for finding in self.front_], object)
 
@@ -53,7 +76,7 @@ class _Miner(TransformerMixin, SearchEstimator):
 
 
 def _table(front: Front, like: Any, picked: bool = False) -> Any:
-    """A pandas frame for those who gave one, and otherwise a polars frame."""
+    """The front's rows as a pandas frame if `like` is one, and otherwise as a polars frame."""
     types = _TYPES | {"terms": pl.String}
     table = pl.DataFrame(list(front.rows), {name: types.get(name, pl.Float64) for name in front.header})
     if picked:
@@ -61,12 +84,24 @@ def _table(front: Front, like: Any, picked: bool = False) -> Any:
     return table.to_pandas() if hasattr(like, "iloc") else table
 
 
+@with_documented_parameters
 @dataclass(kw_only=True, repr=False, eq=False)
 class FuzzyRuleMiner(_Miner):
-    """Fuzzy association rules. Its parameters are the job's options of the same names.
+    """Finds fuzzy association rules in a table or in baskets, and confirms them on held-out rows.
 
-    After `fit`, `rules_` is a DataFrame with a row for each confirmed rule, and `front_` holds the rules
-    themselves. With learned partitions, `partitions_` is a DataFrame of their front.
+    The parameters are the options of an associations job (docs/reference.md).
+
+    Attributes
+    ----------
+    rules_ : DataFrame
+        A row for each confirmed rule, with its text and its measures.
+        It is a pandas frame if `X` was one, and otherwise a polars frame.
+    front_ : Front
+        The same rules as objects, in the same order.
+    n_epochs_ : int
+        How many epochs the search ran.
+    partitions_ : DataFrame or None
+        The front of learned partitions, whose `pick` column marks the one in use. None for quantiles.
     """
 
     _task = "associations"
@@ -78,7 +113,20 @@ class FuzzyRuleMiner(_Miner):
     quantity: str | None = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """`X` is a table or, with `baskets`, a list of baskets: lists of items, or dicts of their quantities."""
+        """Mine the rules.
+
+        Parameters
+        ----------
+        X : DataFrame, array-like or list of baskets
+            A table or, with `baskets`, a list of baskets. Each is a list of items, or a dict of their quantities.
+        y : None
+            Ignored. It is there for scikit-learn's pipelines.
+
+        Returns
+        -------
+        self
+            The fitted miner.
+        """
         job = self._job()
         self._options, self._columns = job.task_options, None
         records = self._records(X, is_training=True)
@@ -99,12 +147,22 @@ class FuzzyRuleMiner(_Miner):
         return records_of(interpret(frame, self._options.read), self._options)
 
 
+@with_documented_parameters
 @dataclass(kw_only=True, repr=False, eq=False)
 class FuzzySubgroupMiner(_Miner):
-    """Subgroups in which a class, or a high or low number, is unusually common.
+    """Finds subgroups in which a class, or a high or low number, is unusually common.
 
-    Its parameters are the job's options of the same names. After `fit`, `rules_` is a DataFrame with a row for
-    each confirmed subgroup, best first, and `front_` holds the rules themselves.
+    The parameters are the options of a subgroups job (docs/reference.md).
+
+    Attributes
+    ----------
+    rules_ : DataFrame
+        A row for each confirmed subgroup, best first, with its text and its measures.
+        It is a pandas frame if `X` was one, and otherwise a polars frame.
+    front_ : Front
+        The same rules as objects, in the same order.
+    n_epochs_ : int
+        How many epochs the search ran.
     """
 
     _task = "subgroups"
@@ -112,7 +170,20 @@ class FuzzySubgroupMiner(_Miner):
     target_kind: str | None = None
 
     def fit(self, X: Any, y: Any) -> Self:
-        """`y` holds the target's values, or is the name of its column in `X`."""
+        """Find the subgroups.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The table.
+        y : array-like of shape (n_samples,) or str
+            The target's values, or the name of its column in `X`.
+
+        Returns
+        -------
+        self
+            The fitted miner.
+        """
         frame = as_frame(X)
         columns, name = frame.columns, y if isinstance(y, str) else getattr(y, "name", None)
         if not isinstance(y, str):

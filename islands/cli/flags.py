@@ -5,15 +5,15 @@ options that were given. A `NamedTuple` parameter expands to its own fields. Onl
 since the options classes take a while to import.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from inspect import Parameter, Signature, signature
-from types import NoneType, UnionType
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args
 
 import typer
 
 from fuzzycore.errors import InputError
 from fuzzycore.naming import resolve
+from islands.service.option_help import flattened, plain_default, value_forms
 
 if TYPE_CHECKING:
     from pydantic.fields import FieldInfo
@@ -67,8 +67,8 @@ class Flag(NamedTuple):
     def parameter(self) -> Parameter:
         from fuzzycore.tasks.options import Holds
 
-        forms, default = list(_forms(self.field.annotation)), self.field.default
-        shown = f" [default: {default}]" if default and isinstance(default, int | float | str) else ""
+        forms, default = list(value_forms(self.field.annotation)), plain_default(self.field)
+        shown = f" [default: {default}]" if default else ""
         help = f"{self.meaning or self.field.description}{shown}"
         if bool in forms:
             name = self.names[0] + (f"/--no-{self.names[0][2:]}" if default is None else "")
@@ -82,7 +82,7 @@ class Flag(NamedTuple):
 
     def value(self, given: Any) -> Any:
         """What was typed, split into a list or a mapping as in a job file. The job checks and converts it."""
-        forms = list(_forms(self.field.annotation))
+        forms = list(value_forms(self.field.annotation))
         if self.key in _WITH_COMMAS:
             return [name for names in given for name in _split(names)]
         if self.key.endswith("gaps"):
@@ -138,15 +138,6 @@ class Flags(NamedTuple):
         return options
 
 
-def flattened(fields: Mapping[str, "FieldInfo"]) -> Iterator[tuple[str, "FieldInfo", bool]]:
-    """Each key with its field and whether it holds a value. A table, such as `read`, is followed by its own keys."""
-    for key, field in fields.items():
-        tables = [form for form in _forms(field.annotation) if hasattr(form, "model_fields")]
-        yield key, field, not tables
-        for table in tables:
-            yield from flattened({f"{key}.{name}": inner for name, inner in table.model_fields.items()})
-
-
 def command_of(function: Callable[..., None]) -> Any:
     """The function as a command, with its groups of flags expanded."""
     parameters, flags, tuples = list[Parameter](), dict[str, Flags](), dict[str, Any]()
@@ -171,18 +162,6 @@ def command_of(function: Callable[..., None]) -> Any:
     alone = typer.Typer(add_completion=False, rich_markup_mode=None)
     alone.command(function.__name__, help=function.__doc__)(expanded)
     return typer.main.get_command(alone)
-
-
-def _forms(annotation: Any) -> Iterator[Any]:
-    """The types and the fixed words that a value may be."""
-    origin, parts = get_origin(annotation), get_args(annotation)
-    if origin is Literal:
-        yield from parts
-    elif origin in (Annotated, Union, UnionType):
-        for part in parts[:1] if origin is Annotated else parts:
-            yield from _forms(part)
-    elif annotation is not NoneType:
-        yield origin or annotation
 
 
 def _split(names: str) -> list[str]:

@@ -1,7 +1,7 @@
 """The flat description of a search, which the estimators, the flags and a job file all fill in."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
@@ -11,6 +11,7 @@ from fuzzycore.data.options import ReadOptions
 from fuzzycore.errors import InputError, checked, unknown
 from fuzzycore.tasks.options import AnyCase, CommonOptions, Holds
 from islands.archipelago.options import SearchOptions
+from islands.service.option_help import add_parameters, flattened, parameter_entry, plain_default
 from islands.service.tasks.catalogue import FOR_EVERY_TASK, TASKS, own_options
 
 Part = TypeVar("Part", bound=CommonOptions)
@@ -26,14 +27,28 @@ def _flat_options() -> Any:
 
 
 class Job(_flat_options()):  # type: ignore[misc]
-    """The options of one task and of its search, side by side as in a job file."""
+    """The description of one search: the options of its task and of the islands, with the keys of a job file.
+
+    Give it to `run_job` or to `Cluster.submit`. Every option is a keyword, and None counts as unset. A dotted name
+    below is a key of a dict, as in `read={"decimal": ","}`. A task refuses the options of other tasks.
+    A job is immutable, and each option is also an attribute. docs/reference.md lists the options by task.
+
+    Raises
+    ------
+    InputError
+        If any option is unknown or invalid. The message lists every problem.
+
+    Examples
+    --------
+    >>> Job(table="loans.csv", target="default", max_rules=8, time="2m").time
+    120.0
+    """
 
     task: Annotated[str | None, AnyCase] = Field(
-        None, description=f"{', '.join(TASKS)}. Unset, a plant, model, problem or target decides."
+        None, description=f"One of {', '.join(TASKS)}. Unset, a plant, model, problem or target decides."
     )
 
     def __init__(self, /, **options: Any) -> None:
-        """Options that are None count as unset. One InputError lists every problem."""
         checked(type(self), options, super().__init__)
 
     @property
@@ -85,6 +100,22 @@ class Job(_flat_options()):  # type: ignore[misc]
         asked = task if self.task or task != "classification" else "classification or regression"
         advice = f", or set the task to {' or '.join(takers)}" if takers else ""
         raise ValueError(f"The task {asked} does not take {', '.join(foreign)}. Leave that out{advice}.")
+
+
+def _parameter_entries() -> Iterator[str]:
+    """An option of particular tasks is described once for each meaning that it has in them."""
+    by_task = {task: own_options(task) for task in TASKS}
+    names = [*FOR_EVERY_TASK, *Job.model_fields]
+    for key, field, _ in flattened({name: Job.model_fields[name] for name in names}):
+        meanings: dict[str | None, list[str]] = {}
+        for task, options in by_task.items():
+            if key in options:
+                meanings.setdefault(options[key].description, []).append(task)
+        paragraphs = (f"For {', '.join(tasks)}: {meaning}" for meaning, tasks in meanings.items())
+        yield parameter_entry(key, field, plain_default(field), paragraphs)
+
+
+add_parameters(Job, _parameter_entries())
 
 
 def make_job(options: Mapping[str, Any]) -> Job:

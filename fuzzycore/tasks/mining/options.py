@@ -54,7 +54,9 @@ class AssociationOptions(MiningOptions):
         "quantiles",
         description="Whether terms lie at quantiles or are learned. A number chooses among the learned partitions.",
     )
-    baskets: bool = Field(False, description="Each line is a basket of items, such as: milk, eggs:6")
+    baskets: bool = Field(
+        False, description="The input is baskets of items. In a file, each line is one, such as: milk, eggs:6"
+    )
     basket: Column = Field(None, description="The column that says which basket a row belongs to.")
     item: Column = Field(None, description="The column that names a row's item.")
     quantity: Column = Field(None, description="The column with the quantity of a row's item.")

@@ -45,7 +45,8 @@ class SupervisedOptions(TableOptions):
     )
 
     objectives: Objectives = Field(
-        None, description="The objectives to trade off. Unset, error and conditions."
+        None,
+        description="The objectives to trade off, by name or as module:name. Unset, error and conditions.",
     )
     column_costs: Annotated[dict[str, Amount], Holds.COLUMN_NAMES] = Field(
         {}, description="What each column costs, for the objective `cost`. Unnamed columns are free."

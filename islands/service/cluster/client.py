@@ -33,12 +33,14 @@ _NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,62}"
 
 
 class Status(NamedTuple):
+    """A submitted job's state, as Ray's Jobs API reports it."""
+
     name: str
     state: str  # pending, running, succeeded, stopped or failed
     out: str  # the run folder; a relative one is under the cluster's ISLANDS_RUNS
     started: datetime
-    seconds: float
-    error: str | None
+    seconds: float  # since it started, or until it ended
+    error: str | None  # why it failed
 
     @property
     def ended(self) -> bool:
@@ -46,8 +48,22 @@ class Status(NamedTuple):
 
 
 class Cluster:
+    """A shared Ray cluster, to which jobs are submitted and from which their results are fetched.
+
+    The cluster's token is read from the environment variable RAY_AUTH_TOKEN. docs/operating.md has an example.
+
+    Parameters
+    ----------
+    address : str
+        The URL of the Ray dashboard, such as http://127.0.0.1:8265. The first call of a method connects to it.
+
+    Attributes
+    ----------
+    address : str
+        The same URL, with its scheme.
+    """
+
     def __init__(self, address: str) -> None:
-        """`address` is the URL of the Ray dashboard, such as http://127.0.0.1:8265."""
         self.address = without_keys(address if "://" in address else f"http://{address}").rstrip("/")
         self._connection: Any = None
 
@@ -62,10 +78,33 @@ class Cluster:
         files: Sequence[str | os.PathLike[str]] = (),
         **changes: Any,
     ) -> str:
-        """Check and send a job file, or a job's options, with `changes` made. Returns the job's name.
+        """Check a job and send it to the cluster.
 
-        A local table goes along, and so do `files` and the modules that the job names, if they are beside
-        its file or in the current folder.
+        A local table is sent with it. So are the modules that the job names, if they are beside its file or in
+        the current folder.
+
+        Parameters
+        ----------
+        job : Job, dict, str or path
+            The job, its options, or its TOML file.
+        out : str, default=None
+            The run folder: a URL, or a path on the head. A relative path is taken under the head's ISLANDS_RUNS.
+            None means the job's name.
+        name : str, default=None
+            A name that the cluster has not had before. None makes one from the file's name.
+        overwrite : bool, default=False
+            Replace any run in `out`.
+        resume : bool, default=False
+            Go on with this job's run in `out`, even if it is finished.
+        files : list of str or path, default=()
+            Further files or folders that the job's own code needs.
+        **changes
+            Options of `Job` that take the place of the job's own, such as `seed` or `epochs`.
+
+        Returns
+        -------
+        str
+            The job's name, which the other methods take.
         """
         folders, stem = [Path.cwd()], "job"
         if isinstance(job, str | os.PathLike):
@@ -99,12 +138,30 @@ class Cluster:
                 )
 
     def jobs(self) -> list[Status]:
-        """Those that were submitted as here, oldest first."""
+        """List the jobs of this package that the cluster knows.
+
+        Returns
+        -------
+        list of Status
+            Oldest first.
+        """
         with self._api() as api:
             ours = [_status(details) for details in api.list_jobs() if _OUT in (details.metadata or {})]
         return sorted(ours, key=lambda status: status.started)
 
     def status(self, name: str) -> Status:
+        """Ask for a job's state.
+
+        Parameters
+        ----------
+        name : str
+            The job's name, as `submit` returned it.
+
+        Returns
+        -------
+        Status
+            Its `state` (pending, running, succeeded, stopped or failed), `out`, `started`, `seconds` and `error`.
+        """
         known = {status.name: status for status in self.jobs()}
         if name not in known:
             raise (
@@ -113,17 +170,53 @@ class Cluster:
         return known[name]
 
     def wait(self, name: str, timeout: float | None = None) -> Status:
-        """The job's status once it has ended, or after `timeout` seconds."""
+        """Wait for a job to end.
+
+        Parameters
+        ----------
+        name : str
+            The job's name, as `submit` returned it.
+        timeout : float, default=None
+            The most seconds to wait. None waits for as long as it takes.
+
+        Returns
+        -------
+        Status
+            Its `ended` is False if the time ran out first.
+        """
         self.status(name)
         return self._wait(name, timeout)
 
     def logs(self, name: str) -> str:
+        """Read a job's log so far.
+
+        Parameters
+        ----------
+        name : str
+            The job's name, as `submit` returned it.
+
+        Returns
+        -------
+        str
+            What the job has printed.
+        """
         self.status(name)
         with self._api() as api:
             return api.get_job_logs(name)
 
     def follow(self, name: str) -> Iterator[str]:
-        """The log from its start, piece by piece, until the job ends."""
+        """Read a job's log from its start until the job ends.
+
+        Parameters
+        ----------
+        name : str
+            The job's name, as `submit` returned it.
+
+        Returns
+        -------
+        iterator of str
+            Pieces of the log, as they are written.
+        """
         self.status(name)
         with self._api() as api, asyncio.Runner() as runner:
             pieces = api.tail_job_logs(name)
@@ -134,16 +227,41 @@ class Cluster:
             yield from iter(lambda: runner.run(next_piece()), None)
 
     def stop(self, name: str) -> Status:
-        """Returns once the job has written its front so far."""
+        """Stop a job, and wait until it has written its front so far.
+
+        Parameters
+        ----------
+        name : str
+            The job's name, as `submit` returned it.
+
+        Returns
+        -------
+        Status
+            Its state afterwards.
+        """
         self.status(name)
         with self._api() as api:
             api.stop_job(name)
         return self._wait(name, _STOP_SECONDS + 10)
 
     def fetch(self, name: str, out: str, overwrite: bool = False) -> RunFolder:
-        """Copy a job's run folder here, if its results are still that job's.
+        """Copy a job's run folder to this machine, if the results in it are still that job's.
 
-        The cluster reads it, so this machine needs no storage keys.
+        The cluster reads the folder, so this machine needs no storage keys.
+
+        Parameters
+        ----------
+        name : str
+            The job's name, as `submit` returned it.
+        out : str or path
+            The folder to write.
+        overwrite : bool, default=False
+            Replace any run in `out`.
+
+        Returns
+        -------
+        RunFolder
+            The copy.
         """
         check_can_store(out, overwrite)
         if not (status := self.status(name)).ended:

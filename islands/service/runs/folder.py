@@ -35,7 +35,23 @@ _REPLACEMENT = ".replacement"
 
 
 class RunFolder:
-    """A run at a local path or at a URL such as s3://bucket/run."""
+    """The files of one run: its job, front, models, metrics and checkpoints.
+
+    `front`, `model`, `job` and `metrics` read a run, and `write_pick` changes its pick. Reading runs no code.
+    The other methods that write are for `run_job` and `Cluster.fetch`, which lock the run first.
+
+    Parameters
+    ----------
+    location : str or path
+        A local path, or a URL such as s3://bucket/run. Nothing is read until a method is called.
+
+    Attributes
+    ----------
+    location : str
+        The same, as text.
+    store : Store
+        Access to the folder's files by name.
+    """
 
     def __init__(self, location: str) -> None:
         self.store = Store(location)
@@ -43,6 +59,7 @@ class RunFolder:
 
     @property
     def has_front(self) -> bool:
+        """Whether the run has results, either final ones or those of a search that was stopped."""
         return self.store.exists("front.csv")
 
     @property
@@ -56,7 +73,13 @@ class RunFolder:
         return RunFolder(self.store.shown(_REPLACEMENT))
 
     def owns(self, name: str) -> bool:
-        """Whether the run keeps, or will keep, its state or its results under this name."""
+        """Whether the run keeps, or will keep, its state or its results under a name.
+
+        Parameters
+        ----------
+        name : str
+            A file's path within the folder.
+        """
         is_usual = name == LOCK or _STATE.fullmatch(name) or _RESULT.fullmatch(name)
         return self._is_run() and bool(is_usual or name in self._task_files())
 
@@ -65,12 +88,12 @@ class RunFolder:
         return [name for name in self.store.names(depth=1, folders=True) if name != LOCK]
 
     def refuse_other_files(self) -> None:
-        """Nothing is ever written among files that are not a run's."""
+        """Raise InputError if the folder is neither empty nor a run, since no run is written among other files."""
         if self.store.is_file() or (self.contents() and not self._is_run()):
             raise InputError(f"{self.location} holds other files. Choose a new or empty folder.")
 
     def job(self) -> "Job":
-        """The job, with what the task settled filled in."""
+        """The `Job`, with the options that its task decided, such as `task` and `folds`, filled in."""
         return self._job("job")
 
     def given_job(self) -> "Job":
@@ -98,7 +121,13 @@ class RunFolder:
             raise InputError(f"{self.store.shown('pick.json')} is damaged: {error}") from None
 
     def front(self) -> Front:
-        """Results that are not models are read as their rows."""
+        """Read the results.
+
+        Returns
+        -------
+        Front
+            The models and their rows of front.csv. A result that is no model, such as a mined rule, is its row.
+        """
         if not self.has_front:
             advice = " Finish it with `islands resume`." * self.store.exists("job.json")
             raise InputError(f"{self.location} holds no front.csv, so it is not a finished run.{advice}")
@@ -115,17 +144,46 @@ class RunFolder:
         return Front(tuple(results), tuple(rows), pick, columns)
 
     def model(self, name: str = "model.json") -> "Model":
+        """Read one model.
+
+        Parameters
+        ----------
+        name : str, default="model.json"
+            Its file in the folder: by default the pick, or such as "models/3.json".
+
+        Returns
+        -------
+        Model
+            The stored model.
+        """
         from fuzzycore.model.storage import from_json
 
         return from_json(self.store.read(name), self.store.shown(name))
 
     def write_job(self, job: "Job", resolved: Mapping[str, Any]) -> None:
+        """Write job.json.
+
+        Parameters
+        ----------
+        job : Job
+            The job as the user gave it.
+        resolved : dict
+            The options that the task has decided.
+        """
         settled = job.model_copy(update=resolved).model_dump(mode="json")
         given = job.model_dump(mode="json", exclude_unset=True)
         self.store.write({"job.json": _json("job", {"job": settled, "given": given})})
 
     def write_results(self, front: Front, metrics: Mapping[str, Any]) -> None:
-        """Put these results in the place of any earlier ones."""
+        """Put results in the place of any earlier ones.
+
+        Parameters
+        ----------
+        front : Front
+            The results.
+        metrics : dict
+            The content of metrics.json.
+        """
         models = {f"models/{number}.json": text for number, text in enumerate(_stored_models(front))}
         extra = {name: text.encode() for name, text in front.files.items()}
         counts = {"metrics.json": _json("metrics", {**metrics, "files": list(extra)})}
@@ -133,13 +191,19 @@ class RunFolder:
         self._exchange(earlier, models | extra | counts | _pick_files(front))
 
     def add_submissions(self, submissions: Mapping[str, str]) -> None:
-        """Make the results those of further cluster jobs too, which were sent to go on and found them done."""
+        """Let further cluster jobs fetch the results: those that were sent to resume the run and found it finished.
+
+        Parameters
+        ----------
+        submissions : dict
+            The jobs' names, by their ids.
+        """
         metrics = self.metrics()
         metrics["submissions"] |= submissions
         self.store.write({"metrics.json": _json("metrics", metrics)})
 
     def read_files(self) -> dict[str, bytes]:
-        """The finished run, with the files that people have added to it."""
+        """The content of each file of the finished run by its name, with the files that users have added."""
         counts = self.store.read("metrics.json")
         names = [name for name in self.store.names() if name.partition("/")[0] not in (LOCK, _REPLACEMENT)]
         files = {name: self.store.read(name) for name in names}
@@ -149,7 +213,13 @@ class RunFolder:
         return files
 
     def replace_run(self, files: Mapping[str, bytes]) -> None:
-        """Put a finished run in the place of this one. Files that people have added stay."""
+        """Put a finished run in the place of this one. Files that users have added stay.
+
+        Parameters
+        ----------
+        files : dict
+            The other run, as its `read_files` returns it.
+        """
         own = self._own_files()
         for name in sorted(set(self.store.names()).intersection(files).difference(own, self._pages())):
             if self.store.read(name) != files[name]:
@@ -161,12 +231,23 @@ class RunFolder:
         self.replacement.discard()
 
     def discard(self) -> None:
-        """Remove the whole folder. Its job goes first, so that nothing goes on from what a kill leaves of it."""
+        """Remove the whole folder. job.json goes first, so that a half-removed run cannot be resumed."""
         self.store.remove(["job.json"])
         self.store.remove_folder()
 
     def write_pick(self, choice: "int | PickRequest") -> Front:
-        """Make another result the pick, by its number or by a request. A resumed run picks so again."""
+        """Make another result the pick. If the run is resumed, its new front is picked in the same way.
+
+        Parameters
+        ----------
+        choice : int or PickRequest
+            The result's number on the front, or preferences that choose one.
+
+        Returns
+        -------
+        Front
+            The front with its new pick.
+        """
         from islands.service.runs.picking import PickRequest
 
         self.job()
@@ -185,6 +266,15 @@ class RunFolder:
         return front
 
     def check_number(self, front: Front, number: int) -> None:
+        """Raise InputError unless a front has a result with this number.
+
+        Parameters
+        ----------
+        front : Front
+            This run's front.
+        number : int
+            The number that the user gave.
+        """
         if not 0 <= number < len(front):
             held = f"the models 0 to {len(front) - 1}, not {number}" if front else "no results"
             raise InputError(f"{self.location} has {held}.")

@@ -49,12 +49,34 @@ def run_job(
     copies: Mapping[str, str] | None = None,
     submission: str | None = None,
 ) -> tuple[Front, bool]:
-    """The front, and whether the search ran to its end.
+    """Run a job, and keep its checkpoints and results in a run folder.
 
-    An unfinished run of the same job in `out` goes on. With `resume`, so does a finished one, and the budget
-    may differ. Any other run is replaced only with `overwrite`, and only once the new one has results.
-    `copies` are read in place of the job's `table` and `model`, whose own paths the folder records.
-    `submission` is the id of the cluster job that this is, which the results record as theirs.
+    An unfinished run of the same job in `out` goes on from its checkpoint.
+
+    Parameters
+    ----------
+    job : Job
+        What to search for.
+    out : str or path
+        The run folder: a local path, or a URL such as s3://bucket/run.
+    overwrite : bool, default=False
+        Replace any run in the folder. It stays intact until the new one has results.
+    resume : bool, default=False
+        Go on with this job's run in the folder even if it is finished or had another budget.
+    monitoring : Monitoring, optional
+        A callback for each epoch, and the label, port and host of the run's Prometheus metrics.
+    copies : dict, default=None
+        Files to read in place of the job's `table` and `model`, by those keys. The folder still records the
+        job's own paths. A cluster job passes its uploaded copies here.
+    submission : str, default=None
+        The id of the cluster job that this call is, which the results record as their owner.
+
+    Returns
+    -------
+    front : Front
+        The results. `front[front.pick]` is the pick.
+    complete : bool
+        False if Ctrl-C or SIGTERM stopped the search, in which case `front` is the front so far.
     """
     stop = StopRequest()
     with stop.on(SIGTERM), monitored(out, job.address, monitoring) as monitor:
@@ -81,7 +103,25 @@ def run_job(
 
 
 def resume_run(location: str, monitoring: Monitoring = _NO_MONITORING, **changes: Any) -> tuple[Front, bool]:
-    """Go on with a run. `changes` are a new total of `epochs` or `time`, `table`, `model`, `workers` and `address`."""
+    """Go on with a run that was stopped or killed, or extend a finished one.
+
+    Parameters
+    ----------
+    location : str or path
+        The run folder: a local path, or a URL such as s3://bucket/run.
+    monitoring : Monitoring, optional
+        A callback for each epoch, and the label, port and host of the run's Prometheus metrics.
+    **changes
+        Options of `Job` that may differ from the run's: `epochs` or `time` as the new total, `table` or `model`
+        if the file has moved, and `workers` and `address`. The address in the folder is never used.
+
+    Returns
+    -------
+    front : Front
+        The results. `front[front.pick]` is the pick.
+    complete : bool
+        False if Ctrl-C or SIGTERM stopped the search, in which case `front` is the front so far.
+    """
     changes = {name: value for name, value in changes.items() if value is not None}
     with reporting_refusal(location, changes.get("address"), monitoring.name):
         folder = RunFolder(location)

@@ -16,6 +16,8 @@ from islands.archipelago.coordinator import Coordinator
 from islands.archipelago.driver import search
 from islands.archipelago.options import SearchOptions
 from islands.service.job import make_job
+from islands.service.option_help import add_parameters, flattened, parameter_entry, plain_default
+from islands.service.tasks.catalogue import own_options
 
 
 def tuning_task(options: TuningOptions, search: SearchOptions) -> Task:
@@ -25,7 +27,24 @@ def tuning_task(options: TuningOptions, search: SearchOptions) -> Task:
 
 
 def tune(model: Model, table: Any, **options: Any) -> Front:
-    """The front of a model's tuned versions, from a frame that holds its inputs and outputs. Options are a job's."""
+    """Tune a model's membership functions and select among its rules, on a table in memory.
+
+    Parameters
+    ----------
+    model : Model
+        The model to tune, such as one from `fuzzycore.load`. It is not changed.
+    table : DataFrame
+        Rows with the model's input and output columns.
+    **options
+        The other parameters below, which are the options of a tuning job. The search runs in this process
+        unless `workers` or `address` is set.
+
+    Returns
+    -------
+    Front
+        The tuned models, which trade error against size and distance from the original.
+        `front[front.pick]` is the pick.
+    """
     job = make_job({"task": "tuning", "workers": None if options.get("address") else 1} | options)
     coordinator = Coordinator(
         job.search_options, Tune(model, interpret(as_frame(table), job.read), job.task_options)
@@ -33,3 +52,14 @@ def tune(model: Model, table: Any, **options: Any) -> Front:
     if not search(coordinator):
         raise KeyboardInterrupt
     return coordinator.front()
+
+
+add_parameters(
+    tune,
+    (
+        parameter_entry(key, field, plain_default(field))
+        for key, field, _ in flattened(own_options("tuning") | SearchOptions.model_fields)
+        if key not in ("model", "table")
+    ),
+    heading="Other Parameters",
+)
