@@ -8,7 +8,7 @@ from islands.service.runs import checkpoints
 
 @pytest.fixture
 def every_epoch_is_worth_a_checkpoint(monkeypatch):
-    monkeypatch.setattr(checkpoints, "_PATIENCE", 0)
+    monkeypatch.setattr(checkpoints, "_SEARCH_TO_WRITE_RATIO", 0)
 
 
 @pytest.fixture(scope="session")
