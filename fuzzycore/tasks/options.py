@@ -5,8 +5,6 @@ An option is one pydantic field. Its type says how a user may write it, and its 
 
 import os
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from enum import Enum, auto
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -15,20 +13,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, field_validator
 from fuzzycore.data.options import ReadOptions
 from fuzzycore.decision.preferences import MAX_OBJECTIVES, Preferences
 from fuzzycore.naming import name_of
-
-
-class Holds(Enum):
-    """Marks an option's type, as in `Annotated[str | None, Holds.COLUMN_NAMES]`."""
-
-    COLUMN_NAMES = auto()  # a name, a list of names, or a mapping whose keys are names
-    PATH = auto()  # in a job file, it is relative to that file
-
-
-@dataclass(frozen=True)
-class OnlyFor:
-    """Marks an option that only one of the tasks that share an options class takes."""
-
-    task: str
+from fuzzycore.tasks.option_marks import Holds
 
 
 def _in_lower_case(given: Any) -> Any:

@@ -77,18 +77,15 @@ class Cmaes:
         # The end that is best in the first objective is the hardest to move, so it is chosen most often.
         place = int(members.size * problem.rng.random() ** 2.5)
         chosen = members.take(members.objectives[:, 0].argsort(kind="stable")[[place]])
-        indicator, done = (
-            _EpsilonIndicator(problem, members.objectives, at_end=place == 0),
-            len(problem.scored),
-        )
+        indicator = _EpsilonIndicator(problem, members.objectives, at_end=place == 0)
+        done = len(problem.scored)
         for _ in range(self.generations // 4):
             copies = chosen.genomes.repeat(size, axis=0)
             children = problem.breed(Parents(copies, copies, np.ones(size)), members.objectives)
             pool = Members.join([chosen, children])
             chosen = pool.take(indicator(pool.objectives).argmin(axis=0, keepdims=True))
-        _tune(
-            problem, chosen, indicator, (self.generations - nsga2_generations - self.generations // 4) * size
-        )
+        generations_left = self.generations - nsga2_generations - self.generations // 4
+        _tune(problem, chosen, indicator, generations_left * size)
         members = survivors(Nsga2(), problem, Members.join([members, *problem.scored[done:]]), size)
         return filled(population, members)
 

@@ -13,6 +13,7 @@ import typer
 
 from fuzzycore.errors import InputError
 from fuzzycore.naming import resolve
+from fuzzycore.tasks.option_marks import Holds
 from islands.service.option_help import flattened, plain_default, value_forms
 
 if TYPE_CHECKING:
@@ -65,8 +66,6 @@ class Flag(NamedTuple):
         return _NAMES.get(self.key, f"--{self.key.rpartition('.')[2].replace('_', '-')}").split()
 
     def parameter(self) -> Parameter:
-        from fuzzycore.tasks.options import Holds
-
         forms, default = list(value_forms(self.field.annotation)), plain_default(self.field)
         shown = f" [default: {default}]" if default else ""
         help = f"{self.meaning or self.field.description}{shown}"

@@ -9,7 +9,8 @@ from pydantic import Field, create_model, field_validator, model_validator
 
 from fuzzycore.data.options import ReadOptions
 from fuzzycore.errors import InputError, checked, unknown
-from fuzzycore.tasks.options import AnyCase, CommonOptions, Holds
+from fuzzycore.tasks.option_marks import Holds
+from fuzzycore.tasks.options import AnyCase, CommonOptions
 from islands.archipelago.options import SearchOptions
 from islands.service.option_help import add_parameters, flattened, parameter_entry, plain_default
 from islands.service.tasks.catalogue import FOR_EVERY_TASK, TASKS, own_options

@@ -5,16 +5,15 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from fuzzycore.model.rule import Label
+from fuzzycore.tasks.option_marks import Holds, OnlyFor
 from fuzzycore.tasks.options import (
     AnyCase,
     Column,
     Columns,
-    Holds,
     LongestRule,
     MaxRules,
     NameList,
     Objectives,
-    OnlyFor,
     StoredModel,
     TableOptions,
     TermNames,

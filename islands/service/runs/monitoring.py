@@ -33,11 +33,8 @@ def monitored(out: str, address: str | None, monitoring: Monitoring) -> Iterator
 
     The cluster is joined first and left last, so that its metrics show a failure at any point.
     """
-    monitor, publishers, wait = (
-        Monitor(monitoring.name or _label(out)),
-        list[Publisher](),
-        seconds_for_scrape(),
-    )
+    monitor, publishers = Monitor(monitoring.name or _label(out)), list[Publisher]()
+    wait = seconds_for_scrape()
     with ExitStack() as stack:
         if address:
             from islands.archipelago.runtimes.ray.session import session

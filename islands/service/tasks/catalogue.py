@@ -8,7 +8,8 @@ from pydantic.fields import FieldInfo
 from fuzzycore.naming import resolve
 from fuzzycore.tasks.control.options import ControlOptions
 from fuzzycore.tasks.mining.options import AssociationOptions, SubgroupOptions
-from fuzzycore.tasks.options import CommonOptions, OnlyFor
+from fuzzycore.tasks.option_marks import OnlyFor
+from fuzzycore.tasks.options import CommonOptions
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.tuning.options import TuningOptions
 from islands.archipelago.options import SearchOptions
