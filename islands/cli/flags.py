@@ -1,27 +1,27 @@
-"""Flags made from the job's fields, so that an option is declared once, with its help.
+"""Flags made from the fields of the options classes, so that an option is declared once, with its help.
 
-A command's parameter that is annotated with `Flags` stands for a flag for each field, and receives those that were
-given as a job's options. A `NamedTuple` stands for its own fields. Only the command that runs is spelled out, since
-the job takes a while to import.
+A command's parameter that is annotated with `Flags` expands to a flag for each field, and receives a dict of the
+options that were given. A `NamedTuple` parameter expands to its own fields. Only the command that runs is expanded,
+since the options classes take a while to import.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from inspect import Parameter, Signature, signature
-from types import NoneType, UnionType
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args
 
 import typer
 
 from fuzzycore.errors import InputError
 from fuzzycore.naming import resolve
-from islands.service.tasks.catalogue import FOR_EVERY_TASK, TASKS
+from fuzzycore.tasks.option_marks import Holds
+from islands.service.option_help import flattened, plain_default, value_forms
 
 if TYPE_CHECKING:
     from pydantic.fields import FieldInfo
 
-# These need a job file. `lag` has no flag because a slip of the hand would put it in the place of --lags.
+# These need a job file. `lag` has no flag because it is too easily typed in place of --lags.
 _WITHOUT_FLAG = {
-    *("task", "costs", "lag", "scenarios"),
+    *("costs", "lag", "scenarios"),
     *("controller.ranges", "controller.incremental", "controller.filter"),
 }
 # A flag that gives one item of a list or mapping has the singular name.
@@ -38,8 +38,6 @@ _NAMES = {
     "priorities": "--priority",
 }
 _VALUES = {
-    **dict.fromkeys(("target", "weights", "groups", "ordered_by", "require", "exclude"), "COLUMN"),
-    **dict.fromkeys(("basket", "item", "quantity"), "COLUMN"),
     **dict.fromkeys(("limits", "reference", "priorities"), "OBJECTIVE=NUMBER"),
     "address": "HOST:PORT",
     "class_weight": "balanced|CLASS=WEIGHT",
@@ -52,12 +50,12 @@ _VALUES = {
     "tune": "MODEL",
 }
 _WORDS = {int: "INTEGER", float: "NUMBER", dict: "NAME=VALUE"}
-# No such name holds a comma, unlike a column's or a rule.
+# These flags also take a comma-separated list. A column's name or a rule could hold a comma itself.
 _WITH_COMMAS = {"algorithms", "objectives", "controller.inputs"}
 
 
 class Flag(NamedTuple):
-    """`key` is the option's place in a job file, such as `read.sheet`. The job checks and converts the values."""
+    """The flag for one option. `key` is the option's place in a job file, such as `read.sheet`."""
 
     key: str
     field: "FieldInfo"
@@ -68,20 +66,22 @@ class Flag(NamedTuple):
         return _NAMES.get(self.key, f"--{self.key.rpartition('.')[2].replace('_', '-')}").split()
 
     def parameter(self) -> Parameter:
-        forms, default = list(_forms(self.field.annotation)), self.field.default
-        shown = f" [default: {default}]" if default and isinstance(default, int | float | str) else ""
+        forms, default = list(value_forms(self.field.annotation)), plain_default(self.field)
+        shown = f" [default: {default}]" if default else ""
         help = f"{self.meaning or self.field.description}{shown}"
         if bool in forms:
             name = self.names[0] + (f"/--no-{self.names[0][2:]}" if default is None else "")
             kind: Any = Annotated[bool | None, typer.Option(name, help=help)]
         else:
             words = "|".join(form if isinstance(form, str) else _WORDS.get(form, "TEXT") for form in forms)
+            words = "COLUMN" if Holds.COLUMN_NAMES in self.field.metadata else words
             option = typer.Option(*self.names, help=help, metavar=_VALUES.get(self.key, words))
             kind = Annotated[(list[str] if {tuple, dict} & set(forms) else str) | None, option]
         return Parameter(self.key.replace(".", "__"), Parameter.KEYWORD_ONLY, default=None, annotation=kind)
 
     def value(self, given: Any) -> Any:
-        forms = list(_forms(self.field.annotation))
+        """What was typed, split into a list or a mapping as in a job file. The job checks and converts it."""
+        forms = list(value_forms(self.field.annotation))
         if self.key in _WITH_COMMAS:
             return [name for names in given for name in _split(names)]
         if self.key.endswith("gaps"):
@@ -104,16 +104,31 @@ class Flags(NamedTuple):
 
     keys: tuple[str, ...] = ()
     model: str = "islands.service.job:Job"
-    meanings: Mapping[str, str] = {}
+    meanings: Mapping[str, str] = {}  # help that takes the place of a field's description
+    # With a task, the flags are its options and the search's, less those that its command takes in another way.
+    task: str | None = None
+    but: tuple[str, ...] = ()
 
     def each(self) -> list[Flag]:
-        fields = fields_of(resolve(self.model), self.keys)
+        fields = flattened(self._fields_by_key())
         return [Flag(key, field, self.meanings.get(key)) for key, field, is_leaf in fields if is_leaf]
+
+    def _fields_by_key(self) -> dict[str, "FieldInfo"]:
+        if self.task is None:
+            fields = resolve(self.model).model_fields
+            return {key: fields[key] for key in self.keys or fields}
+        from islands.archipelago.options import SearchOptions
+        from islands.service.tasks.catalogue import own_options
+
+        fields = own_options(self.task) | SearchOptions.model_fields
+        keys = [key for key in fields if key not in {*self.but, *_WITHOUT_FLAG}]
+        return {key: fields[key] for key in sorted(keys, key="read".__eq__)}
 
     def parameters(self) -> list[Parameter]:
         return [flag.parameter() for flag in self.each() if flag.key not in _WITHOUT_FLAG]
 
     def take(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Remove this group's flags from a command's arguments, and return those that were given as options."""
         options: dict[str, Any] = {}
         for flag in self.each():
             if (given := arguments.pop(flag.key.replace(".", "__"), None)) not in (None, []):
@@ -122,25 +137,8 @@ class Flags(NamedTuple):
         return options
 
 
-def of_task(task: str, but: Iterable[str]) -> Flags:
-    """The flags for a task's options, but for those that its command takes in another way."""
-    left_out, entry = {*but, *_WITHOUT_FLAG}, TASKS[task]
-    keys = [key for key in (*entry.options, *FOR_EVERY_TASK) if key not in left_out]
-    return Flags(tuple(sorted(keys, key=lambda key: key == "read")), meanings=entry.meanings)
-
-
-def fields_of(model: Any, keys: Iterable[str] = ()) -> Iterator[tuple[str, "FieldInfo", bool]]:
-    """Each key with its field, and whether it holds a value rather than the table of keys that follow it."""
-    for key in keys or model.model_fields:
-        field = model.model_fields[key]
-        tables = [form for form in _forms(field.annotation) if hasattr(form, "model_fields")]
-        yield key, field, not tables
-        for table in tables:
-            yield from ((f"{key}.{inner}", *rest) for inner, *rest in fields_of(table))  # type: ignore[misc]
-
-
 def command_of(function: Callable[..., None]) -> Any:
-    """The function as a command, with its groups of flags spelled out."""
+    """The function as a command, with its groups of flags expanded."""
     parameters, flags, tuples = list[Parameter](), dict[str, Flags](), dict[str, Any]()
     for name, parameter in signature(function).parameters.items():
         kind = parameter.annotation
@@ -153,28 +151,16 @@ def command_of(function: Callable[..., None]) -> Any:
         else:
             parameters.append(parameter)
 
-    def spelled_out(**arguments: Any) -> None:
+    def expanded(**arguments: Any) -> None:
         options = {name: group.take(arguments) for name, group in flags.items()}
         options |= {name: kind(*map(arguments.pop, kind._fields)) for name, kind in tuples.items()}
         function(**arguments, **options)
 
     by_name = [parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in parameters]
-    spelled_out.__signature__ = Signature(by_name)  # type: ignore[attr-defined]
+    expanded.__signature__ = Signature(by_name)  # type: ignore[attr-defined]
     alone = typer.Typer(add_completion=False, rich_markup_mode=None)
-    alone.command(function.__name__, help=function.__doc__)(spelled_out)
+    alone.command(function.__name__, help=function.__doc__)(expanded)
     return typer.main.get_command(alone)
-
-
-def _forms(annotation: Any) -> Iterator[Any]:
-    """The types and the fixed words that a value may be."""
-    origin, parts = get_origin(annotation), get_args(annotation)
-    if origin is Literal:
-        yield from parts
-    elif origin in (Annotated, Union, UnionType):
-        for part in parts[:1] if origin is Annotated else parts:
-            yield from _forms(part)
-    elif annotation is not NoneType:
-        yield origin or annotation
 
 
 def _split(names: str) -> list[str]:
@@ -182,7 +168,7 @@ def _split(names: str) -> list[str]:
 
 
 def _missing_codes(given: list[str]) -> list[str] | dict[str, list[str]]:
-    """Among codes by column, those for all columns stand under the empty name."""
+    """The codes for missing values: a list, or a mapping by column in which the key "" means all columns."""
     codes: dict[str, list[str]] = {}
     for column, _, listed in (item.rpartition("=") for item in given):
         codes.setdefault(column, []).extend(_split(listed))

@@ -11,14 +11,14 @@ from running_support import ISLANDS, MISHAPS, free_port, islands, results, until
 
 from islands import RunFolder, run_job
 from islands.archipelago.coordinator import Coordinator
-from islands.archipelago.driver import Driver, Ledger, search
+from islands.archipelago.driver import Driver, RunStatistics, search
 from islands.archipelago.runtimes.ray.session import session
-from islands.archipelago.runtimes.runtime import InProcess, Returned
-from islands.archipelago.runtimes.sharing import Shares
-from islands.archipelago.runtimes.stopping import Stop
+from islands.archipelago.runtimes.runtime import InProcess, Unfinished
+from islands.archipelago.runtimes.sharing import CpuShares
+from islands.archipelago.runtimes.stopping import StopRequest
 from islands.errors import SearchError
 from islands.service.job import make_job
-from islands.service.runs.watching import Watching
+from islands.service.runs.monitoring import Monitoring
 from islands.service.tasks.catalogue import load_task
 
 
@@ -36,8 +36,8 @@ class TestOnTwoCpus:
     def test_six_islands_and_a_killed_actor_give_the_front_of_one_process(self, job, cue, tmp_path):
         options = {"algorithms": ["mishaps:dies_on_cue", "moead", "spea2", "mpaes", "immune"], "islands": 6}
         run_job(job(**options), tmp_path / "here")
-        strike = Watching(lambda coordinator: coordinator.epoch == 1 and cue.touch())
-        run_job(job(**options, workers=6), tmp_path / "ray", watching=strike)
+        strike = Monitoring(lambda coordinator: coordinator.epoch == 1 and cue.touch())
+        run_job(job(**options, workers=6), tmp_path / "ray", monitoring=strike)
         assert results(tmp_path / "ray") == results(tmp_path / "here")
         assert sum(island["restarts"] for island in RunFolder(tmp_path / "ray").metrics()["islands"]) == 1
 
@@ -45,7 +45,7 @@ class TestOnTwoCpus:
         options = {"problem": "pygmo:zdt", "algorithms": [pygmo.nspso(gen=2)] * 2, "epochs": 2}
         fronts = []
         for job in (make_job(options | {"workers": workers}) for workers in (1, 2)):
-            search(coordinator := Coordinator(job, load_task(job)))
+            search(coordinator := Coordinator(job.search_options, load_task(job)))
             fronts.append(coordinator.front().rows)
         assert fronts[0] == fronts[1]
 
@@ -111,7 +111,7 @@ def test_a_long_search_moves_to_ray_unless_it_has_one_island(task, islands, work
     monkeypatch.setattr("islands.archipelago.driver._SECONDS_WITHOUT_RAY", 0)
     monkeypatch.setattr("joblib.cpu_count", lambda: 4)
     monkeypatch.setattr(Driver, "_drive_actors", lambda driver: moved.append(driver))
-    assert search(Coordinator(job, load_task(job)))
+    assert search(Coordinator(job.search_options, load_task(job)))
     assert len(moved) == (islands > 1)
 
 
@@ -144,16 +144,18 @@ def test_an_islands_error_gets_one_line_and_a_failing_status(parts, tmp_path):
 def test_an_epoch_that_kills_every_worker_ends_the_search(job):
     class Doomed(InProcess):
         def collect(self):
-            order, self._order = self._order, None
-            return Returned(order, crashed=True)
+            request, self._request = self._request, None
+            return Unfinished(request, crashed=True)
 
     task = load_task(job())
     with pytest.raises(SearchError, match=r"Island 0 .* lost its worker 5 times in epoch 1"):
-        Driver(Coordinator(job(), task), Ledger(), Stop(), None).drive(Doomed(task))
+        Driver(Coordinator(job().search_options, task), RunStatistics(), StopRequest(), None).drive(
+            Doomed(task)
+        )
 
 
 def test_a_job_makes_room_only_while_another_is_short_of_its_share():
-    shares = Shares()
+    shares = CpuShares()
     assert shares.allowed("first", wanted=20, held=8, cpus=8) == 20
     assert shares.allowed("second", wanted=3, held=0, cpus=8) == 3
     assert shares.allowed("first", wanted=20, held=8, cpus=8) == 4

@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzycore.errors import InputError
 from fuzzycore.naming import resolve
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.target import Target, cost_matrix
 from fuzzycore.training.losses import LOSSES, loss_for_classes
 from fuzzycore.training.losses.loss import Loss
@@ -14,7 +14,7 @@ from fuzzycore.training.measures import MEASURES, Measure, confusion, mean_cost
 
 
 def choose_loss(
-    target: Target, settings: Settings, truth: np.ndarray, weight: np.ndarray, adds_up: bool = True
+    target: Target, settings: SupervisedOptions, truth: np.ndarray, weight: np.ndarray, adds_up: bool = True
 ) -> Loss:
     """Two classes share one score where rules add up."""
     if not target.classes:
@@ -29,7 +29,7 @@ def measure_named(name: str, target: Target) -> Measure:
     return MEASURES[name]
 
 
-def choose_measure(target: Target, settings: Settings, loss: Loss) -> Measure:
+def choose_measure(target: Target, settings: SupervisedOptions, loss: Loss) -> Measure:
     """Unless the user names one, it is accuracy for classes, and the loss's own measure for a number."""
     if settings.costs and settings.scoring:
         raise InputError("Give either costs or a scoring measure to pick by, not both.")
