@@ -114,6 +114,8 @@ def _problem(folder: RunFolder, objectives: tuple[str, ...]) -> dict[str, Any]:
     job, names, problem = folder.job(), set(_PROBLEM), dict[str, Any]()
     if "error" in objectives:
         problem["how they measure error"] = measure = error_column(folder.front().header)
+        if measure == "error":
+            problem["their loss"] = job.task_options.model_dump().get("loss") or "squared"
         if measure in ("error", "expected_log_loss"):
             problem["how they weigh classes"] = (
                 job.class_weight,
