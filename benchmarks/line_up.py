@@ -12,7 +12,7 @@ from pages import folds_of, markdown, publish, split
 
 from fuzzycore.data.columns.interpretation import Table
 from islands import FuzzyClassifier
-from islands.algorithms.names import LINE_UP
+from islands.algorithms.names import DEFAULT_ALGORITHMS
 from islands.archipelago.coordinator import Coordinator
 from islands.archipelago.driver import search
 from islands.archipelago.progress import hypervolume
@@ -27,7 +27,10 @@ SETUPS = {
     "default": {},
     "ring": {"topology": "ring"},
     "no migration": {"topology": "none"},
-    **{f"{name} alone": {"algorithms": [name], "islands": len(LINE_UP)} for name in LINE_UP},
+    **{
+        f"{name} alone": {"algorithms": [name], "islands": len(DEFAULT_ALGORITHMS)}
+        for name in DEFAULT_ALGORITHMS
+    },
 }
 SEEDS, LARGEST = range(5), 40
 
@@ -37,7 +40,8 @@ def tested_front(path, seed, setup):
     train, test = split(path, seed)
     options = {"target": train.columns[-1], "task": path.parent.name, "seed": seed, "folds": 1, "workers": 1}
     job = make_job(options | {"epochs": 8, "max_conditions": LARGEST} | setup)
-    search(coordinator := Coordinator(job, learning_task(Table(train), job)))
+    task = learning_task(Table(train), job.task_options, job.search_options)
+    search(coordinator := Coordinator(job.search_options, task))
     learner, archive = coordinator.task.learner, coordinator.state.archives[0].members
     truth, loss = (
         learner.examples.target.truth(test),

@@ -6,7 +6,7 @@ from fuzzycore.encoding.forms.form import Form
 from fuzzycore.encoding.forms.tail import SCATTER, STRAIGHT, TYPE2
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.naming import resolve
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.target import Target
 
 # The first of each is the default. Only the form that a search uses is imported.
@@ -34,7 +34,7 @@ def kind_names(for_classes: bool) -> list[str]:
     return [default, *others, *_SETS, *joined]
 
 
-def choose_kind(target: Target, settings: Settings) -> Kind:
+def choose_kind(target: Target, settings: SupervisedOptions) -> Kind:
     for_classes = bool(target.classes)
     known = kind_names(for_classes)
     kind = settings.kind.lower() if settings.kind else known[0]
@@ -54,7 +54,7 @@ def choose_kind(target: Target, settings: Settings) -> Kind:
     return Kind(form, sets)
 
 
-def _check(settings: Settings, kind: str, sets: int) -> None:
+def _check(settings: SupervisedOptions, kind: str, sets: int) -> None:
     if settings.monotone:
         raise InputError(
             f"Monotone constraints hold by construction only where rules add up, and those of a {kind} model "

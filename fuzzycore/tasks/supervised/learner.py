@@ -11,7 +11,7 @@ from fuzzycore.encoding.layout import genome_length
 from fuzzycore.encoding.variation import Child, Variation
 from fuzzycore.tasks.supervised.examples import Examples
 from fuzzycore.tasks.supervised.kinds import choose_kind
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.scoring import choose_loss
 from fuzzycore.tasks.supervised.space import make_space
 from fuzzycore.tasks.task import Stage
@@ -29,7 +29,7 @@ _LEAST_STEP = 0.0006
 class Learner:
     seed: np.ndarray | None = None  # the genome of a model to start from
 
-    def __init__(self, examples: Examples, settings: Settings) -> None:
+    def __init__(self, examples: Examples, settings: SupervisedOptions) -> None:
         self.examples, target, kind = examples, examples.target, choose_kind(examples.target, settings)
         self.features = make_features(examples.variables, examples.values, examples.weight)
         self.loss = choose_loss(target, settings, examples.truth, examples.weight, kind.form.adds_up)

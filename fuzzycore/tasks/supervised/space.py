@@ -7,13 +7,18 @@ from fuzzycore.encoding.forms.form import Form
 from fuzzycore.encoding.layout import DIRECTION, GRANULARITIES, REQUIRED, Prior, Space
 from fuzzycore.encoding.screening import SHORTLIST
 from fuzzycore.errors import InputError, unknown
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.target import Target
 from fuzzycore.training.losses.loss import Loss
 
 
 def make_space(
-    features: Features, target: Target, loss: Loss, form: type[Form], settings: Settings, scarcity: float
+    features: Features,
+    target: Target,
+    loss: Loss,
+    form: type[Form],
+    settings: SupervisedOptions,
+    scarcity: float,
 ) -> Space:
     """`scarcity` is the share of the rows' worth that class weights take away."""
     if not features.each:

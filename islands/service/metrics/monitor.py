@@ -1,4 +1,4 @@
-"""A run's figures: for the board while it lasts, and for metrics.json at its end."""
+"""A run's counts and times: for Prometheus while it lasts, and for metrics.json at its end."""
 
 import threading
 import time
@@ -8,18 +8,20 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from islands.service.metrics.report import Report
+from islands.service.metrics.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from islands.archipelago.driver import Driver
     from islands.service.runs.checkpoints import Checkpoints
 
-Post = Callable[[Report], None]
+Publisher = Callable[[Snapshot], None]
 
-_POSTING_SECONDS = 1
+_INTERVAL_SECONDS = 1
 
 
 class Monitor:
+    """Takes snapshots of one run. Until `watch` has been called, they hold only its state."""
+
     def __init__(self, run: str) -> None:
         self.run, self.state = run, "starting"
         self._watched: tuple[Driver, Checkpoints] | None = None
@@ -29,19 +31,19 @@ class Monitor:
         self._watched, self.state = (driver, checkpoints), "running"
 
     @contextmanager
-    def posting(self, posts: Sequence[Post]) -> Iterator[None]:
-        """Reports go out from a thread, so that a search that hangs is seen to hang."""
+    def publishing(self, publishers: Sequence[Publisher]) -> Iterator[None]:
+        """Publish a snapshot every second while the block lasts. A thread does it, so a search that hangs shows."""
         ended = threading.Event()
 
-        def post_until_ended() -> None:
+        def publish_until_ended() -> None:
             last = False
             while not last:
                 last = ended.is_set()
-                for post in posts:
-                    post(self._report())
-                ended.wait(_POSTING_SECONDS)
+                for publish in publishers:
+                    publish(self._snapshot())
+                ended.wait(_INTERVAL_SECONDS)
 
-        thread = threading.Thread(target=post_until_ended, daemon=True)
+        thread = threading.Thread(target=publish_until_ended, daemon=True)
         thread.start()
         try:
             yield
@@ -52,35 +54,36 @@ class Monitor:
             ended.set()
             thread.join()
 
-    def _report(self) -> Report:
+    def _snapshot(self) -> Snapshot:
         now = time.monotonic()
         if not self._watched:
-            return Report(self.run, self.state, {"epoch_age": now - self._advanced}, {}, [])
+            return Snapshot(self.run, self.state, {"epoch_age": now - self._advanced}, {}, [])
         driver, checkpoints = self._watched
         coordinator = driver.coordinator
         if coordinator.epoch != self._epoch:
             self._epoch, self._advanced = coordinator.epoch, now
-        figures = {
+        values = {
             "epoch": self._epoch,
             "workers": driver.workers,
             "epoch_age": now - self._advanced,
             "checkpoint_age": now - checkpoints.written,
-            "checkpoint_seconds": driver.ledger.checkpoint_seconds,
+            "checkpoint_seconds": driver.statistics.checkpoint_seconds,
         }
         best = {}
         for latest in coordinator.state.history[-1:]:
-            figures |= {"size": latest.size, "hypervolume": latest.hypervolume}
+            values |= {"size": latest.size, "hypervolume": latest.hypervolume}
             best = dict(zip(coordinator.task.objectives, latest.best, strict=False))
-        return Report(self.run, self.state, figures, best, _islands(driver))
+        return Snapshot(self.run, self.state, values, best, _islands(driver))
 
 
 def final_metrics(driver: "Driver", state: str) -> dict[str, Any]:
-    coordinator, ledger = driver.coordinator, driver.ledger
+    """The search's part of metrics.json."""
+    coordinator, statistics = driver.coordinator, driver.statistics
     return {
         "state": state,
-        "seconds": ledger.seconds,
-        "checkpoints": ledger.checkpoints,
-        "checkpoint_seconds": ledger.checkpoint_seconds,
+        "seconds": statistics.seconds,
+        "checkpoints": statistics.checkpoints,
+        "checkpoint_seconds": statistics.checkpoint_seconds,
         "objectives": coordinator.task.objectives,
         "epochs": [epoch._asdict() for epoch in coordinator.state.history],
         "islands": _islands(driver),
@@ -96,11 +99,11 @@ def _islands(driver: "Driver") -> list[dict[str, Any]]:
         shares.update({number: count / len(archive.origins) for number, count in counts.items()})
     return [
         island._asdict()
-        | asdict(tally)
+        | asdict(statistics)
         | {
             "in_archive": held[number],
             "share": shares.get(number, 0.0),
-            "restarts": driver.ledger.restarts.get(number, 0),
+            "restarts": driver.statistics.restarts.get(number, 0),
         }
-        for number, (island, tally) in enumerate(zip(islands, state.tallies, strict=True))
+        for number, (island, statistics) in enumerate(zip(islands, state.island_statistics, strict=True))
     ]
