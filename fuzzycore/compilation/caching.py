@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from numba.core.caching import CompileResultCacheImpl, FunctionCache, InTreeCacheLocator
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, IndexDataCacheFile, InTreeCacheLocator
 from numba.core.runtime import rtsys
 
 _ROOT = Path(__file__).parents[1]
@@ -73,6 +73,19 @@ class _CacheFiles(CompileResultCacheImpl):
     _locator_classes = [*CompileResultCacheImpl._locator_classes, _TemporaryFolderLocator, _ReadOnlyLocator]  # noqa: RUF012
 
 
+class _Index(IndexDataCacheFile):
+    def _load_index(self) -> dict:
+        """An index that cannot be read counts as empty.
+
+        numba unpickles the argument types before it checks that the source is unchanged. After an upgrade they
+        may name a class that is gone, and unpickling can raise any error.
+        """
+        try:
+            return super()._load_index()
+        except Exception:
+            return {}
+
+
 class _Cache(FunctionCache):
     """A cache that cannot be read or written costs time, and never stops a run."""
 
@@ -80,12 +93,11 @@ class _Cache(FunctionCache):
 
     def __init__(self, function: Any) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = _source_hash(Path(function.__code__.co_filename))
+        source_hash = _source_hash(Path(function.__code__.co_filename))
+        self._cache_file = _Index(self._cache_path, self._impl.filename_base, source_hash)
 
     def contains(self, signature: tuple, context: Any) -> bool:
-        with suppress(OSError):
-            return self._index_key(signature, context.codegen()) in self._cache_file._load_index()
-        return False
+        return self._index_key(signature, context.codegen()) in self._cache_file._load_index()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Load cached code.

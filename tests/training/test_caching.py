@@ -46,6 +46,13 @@ def test_cached_code_is_used_until_a_file_that_it_calls_changes(called):
     assert [called(2), called(2), called(3)] == [["10", "0"], ["10", "1"], ["15", "0"]]
 
 
+def test_a_cache_that_names_a_class_which_is_gone_is_compiled_anew(called, tmp_path):
+    called(2)
+    (index,) = tmp_path.glob("fuzzycore/__pycache__/*.nbi")
+    index.write_bytes(index.read_bytes().replace(b"Integer", b"Renamed"))
+    assert [called(2), called(2)] == [["10", "0"], ["10", "1"]]
+
+
 @pytest.mark.services
 def test_code_runs_where_neither_the_package_nor_home_can_be_written_to(called, tmp_path):
     """A file in the place of a folder stops root too, which permissions would not."""
