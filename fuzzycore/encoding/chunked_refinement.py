@@ -44,9 +44,9 @@ def _step(
 ) -> None:
     genes = genes_of(space, genome)
     refinement = begin(space, genes, to_network(space, genes, workspace), workspace)
-    copy(gradient, refinement.linked.network.gradient)
+    copy(gradient, refinement.genome_network.network.gradient)
     for row in range(len(hessian)):
-        copy(hessian[row], refinement.linked.network.hessian[row])
+        copy(hessian[row], refinement.genome_network.network.hessian[row])
     step(space, genes, refinement, loss, rows, True)
     copy(refinement.descent.vectors[TRIAL], refinement.descent.vectors[POINT])
     finish(space, genes, refinement)

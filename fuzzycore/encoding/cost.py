@@ -1,6 +1,6 @@
-"""What the search minimises, in nats: the rows' negative log likelihood plus what the model costs to state.
+"""What the search minimises, in nats: the rows' negative log likelihood plus a prior that penalises complexity.
 
-The priors matter on small tables, where they keep weights modest and words plain. On large ones the rows outweigh them.
+The prior matters on small tables, where it keeps weights modest and terms simple. On large ones the rows outweigh it.
 """
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from fuzzycore.compilation import vectorised
 from fuzzycore.encoding.layout import (
     CATEGORIES,
-    HOME,
+    INITIAL,
     Genes,
     Space,
     category_at,
@@ -44,6 +44,7 @@ def selection_penalty(space: Space, feature: int, code: int, terms: int) -> floa
 
 @vectorised
 def _structure(space: Space, genes: Genes) -> float:
+    """The penalties for the variables and conditions, which refinement cannot change."""
     cost = 0.0
     for feature in range(len(space.features) * (space.prior.variable > 0)):
         cost += space.prior.variable * (genes.partitions[feature, 0] > 0)
@@ -60,21 +61,21 @@ def _structure(space: Space, genes: Genes) -> float:
 
 @vectorised
 def penalise(
-    space: Space, genes: Genes, linked: GenomeNetwork, loss: float, rows: Rows, with_hessian: bool
+    space: Space, genes: Genes, genome_network: GenomeNetwork, loss: float, rows: Rows, with_hessian: bool
 ) -> float:
     """Turn the kernel's sums into the cost and its derivatives by the genes, in place."""
-    parameters, rates = linked.genes[GENE], linked.genes[RATE]
-    gradient, hessian = linked.network.gradient, linked.network.hessian
-    scale, first = 1 / dispersion(rows, loss), len(parameters) - len(linked.peaks)
+    parameters, rates = genome_network.genes[GENE], genome_network.genes[RATE]
+    gradient, hessian = genome_network.network.gradient, genome_network.network.hessian
+    scale, first = 1 / dispersion(rows, loss), len(parameters) - len(genome_network.peaks)
     cost = scale * loss - 0.5 * rows.total * np.log(scale)
     for at in range(len(parameters)):
         centre, strength = 0.0, space.prior.ridge if at >= space.outputs else 1e-3
         if at >= first:
-            feature = linked.peaks[at - first, 0]
+            feature = genome_network.peaks[at - first, 0]
             terms = int(genes.partitions[feature, 0])
-            limits = space.peak_bounds[feature, terms]
-            centre = limits[linked.peaks[at - first, 1], HOME]
-            strength = space.prior.stiffness / (limits[terms - 1, HOME] - limits[0, HOME]) ** 2
+            own_bounds = space.peak_bounds[feature, terms]
+            centre = own_bounds[genome_network.peaks[at - first, 1], INITIAL]
+            strength = space.prior.stiffness / (own_bounds[terms - 1, INITIAL] - own_bounds[0, INITIAL]) ** 2
         cost += 0.5 * strength * (parameters[at] - centre) ** 2
         gradient[at] = scale * rates[at] * gradient[at] + strength * (parameters[at] - centre)
         if with_hessian:

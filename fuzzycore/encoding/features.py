@@ -7,12 +7,12 @@ import numpy as np
 
 from fuzzycore.encoding.layout import CATEGORIES, GRANULARITIES, KNOTS, MAX_TERMS
 from fuzzycore.encoding.peak_bounds import (
-    OUTER_SHARES,
     Distribution,
     distribution,
     make_peak_bounds,
     smoothed,
 )
+from fuzzycore.hyperparameters import OUTER_QUANTILES
 from fuzzycore.model.rounding import round_to
 from fuzzycore.model.variable import Variable
 
@@ -24,10 +24,10 @@ _DIGITS = 17
 
 @dataclass(frozen=True)
 class Feature:
-    """A number with missing has two features: its value, and whether it is missing.
+    """One input of the kernel. A number with missing values has two: its value, and whether that is missing.
 
-    `members` lists what a categorical feature's codes stand for: a category's position, or None for a gap.
-    The second feature of a number has the members (0, None).
+    `members` lists what a categorical feature's codes stand for: a category's position, or None for a missing
+    value. The second feature of a number has the members (0, None).
     """
 
     variable: Variable
@@ -83,7 +83,7 @@ def make_features(variables: Sequence[Variable], values: np.ndarray, weight: np.
             spreads.append(unused)
     table = np.zeros((len(features), 4), np.int64)
     table[:, CATEGORIES] = [len(feature.members) for feature in features]
-    # Half a standard error of a share is noise, and so is less than a knot's worth.
+    # A bend in a distribution counts as noise if it is under half the standard error of a quantile.
     knots = smoothed(
         np.reshape([each.knots for each in spreads], (-1, KNOTS)), max(0.01, 0.5 / np.sqrt(len(weight)))
     )
@@ -101,7 +101,7 @@ def _number(
     It is centred on the median, or on its densest stretch if float32 could not resolve that from the median.
     """
     spread, span = distribution(known, weight), (float(known.min()), float(known.max()))
-    knots, scale = spread.knots, float(np.ptp(spread.at(np.array(OUTER_SHARES))))
+    knots, scale = spread.knots, float(np.ptp(spread.at(np.array(OUTER_QUANTILES))))
     middle = float(np.ptp(spread.at(np.array([0.45, 0.55]))))
     centre = fill = round_to(_median(known, weight), min(scale, 9 * middle) / 200, span)
     widths = np.maximum(np.diff(knots), np.finfo(float).tiny)

@@ -1,11 +1,12 @@
-"""What each gene means.
+"""The genome: the vector of numbers that encodes one rule base.
 
     fingerprint | a bias for each output | rule slots | a partition for each feature
 
 A rule slot is (output, weight) and then (feature + 1, code) for each condition slot; feature 0 switches
 the slot off. A partition is its number of terms (1 for categories) and then their peaks, as ranks
 from 0 to 1: see `peak_bounds`.
-Unused genes are 0. Other kinds than the default add a tail to each rule slot: see `tail`.
+Unused genes are 0. The fingerprint is a hash of the rules, by which duplicates are found. Forms of rule that do not
+add up have further genes at the end of each rule slot: see `forms.tail`.
 """
 
 from typing import NamedTuple
@@ -18,9 +19,9 @@ MAX_TERMS = 7
 MAX_WEIGHT = 60.0
 KNOTS = 65
 OUTPUT, WEIGHT, CONDITIONS = range(3)
-# The last axis of `Space.peak_bounds`. A peak starts at HOME and stays from LOW to HIGH. Two peaks are at
+# The last axis of `Space.peak_bounds`. A peak starts at INITIAL and stays from LOW to HIGH. Two peaks are at
 # least the difference of their SPACING apart.
-HOME, LOW, HIGH, SPACING = range(4)
+INITIAL, LOW, HIGH, SPACING = range(4)
 # The columns of `Space.features`. CATEGORIES is 0 for a number. Bit k of GRANULARITIES allows k terms.
 # DIRECTION is 1 or -1 where the output must rise or fall with the feature.
 CATEGORIES, GRANULARITIES, DIRECTION, REQUIRED = range(4)
@@ -30,11 +31,11 @@ DIGIT_BITS = 11
 
 
 class Prior(NamedTuple):
-    """What a model costs to state, in nats. See `cost`."""
+    """The penalties that the search adds to a model's loss, in nats. See `cost`."""
 
     ridge: float  # the precision of the normal prior on a rule's weight
-    stiffness: float  # that on a peak's distance from home, over the distance between the outer peaks
-    condition: float
+    stiffness: float  # the precision of that on a peak's shift, as a share of the outer peaks' distance
+    condition: float  # for each condition
     two_sides: float  # extra, for a run of terms that is closed on both sides
     term: float  # extra, for each term of a condition's variable beyond two
     categories: float  # extra, times the log of the number of sets of categories to choose from

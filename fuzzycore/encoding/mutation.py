@@ -1,4 +1,4 @@
-"""Changes to a model's structure."""
+"""Mutation and crossover: changes to a model's rules, guided by the score test."""
 
 from enum import IntEnum
 
@@ -7,7 +7,7 @@ import numpy as np
 from fuzzycore.compilation import compiled, entry, vectorised
 from fuzzycore.encoding.layout import (
     CATEGORIES,
-    HOME,
+    INITIAL,
     MAX_TERMS,
     OUTPUT,
     REQUIRED,
@@ -37,32 +37,42 @@ from fuzzycore.encoding.score_test import (
     fire,
     moments,
 )
+from fuzzycore.hyperparameters import (
+    ADD_MATES_RULE_CHANCE,
+    BRANCH_CHANCE,
+    FURTHER_CONDITION_CHANCE,
+    LENGTHEN_CHANCE,
+    MATES_WEIGHT_SHARE,
+    NEW_WEIGHT_SHARE,
+    OTHER_CLASS_CHANCE,
+    REMOVE_RULE_CHANCE,
+    WEIGHT_STEP,
+)
 from fuzzycore.training.blocks import Rows
 from fuzzycore.training.workspace import release, take_floats
 
-NONE, FIRST, COMES, GOES = -1, 0, 1, -1
-# The chances that a proposal lengthens a rule, that a new rule branches off another, and that a rule
-# from scratch gets each further condition.
-_GROWING, _BRANCHING, _LONGER = 0.25, 0.2, 0.12
+NONE, FIRST, ADDED, REMOVED = -1, 0, 1, -1
 
 
 class Mutation(IntEnum):
-    NONE = 0
-    EXTEND = 1
-    SHRINK = 2
-    REPLACE = 3
-    REPARTITION = 4
-    CROSS = 5
-    LONG_RULE = 6
+    NONE = 0  # repair only
+    EXTEND = 1  # add a condition or a rule
+    SHRINK = 2  # remove a condition or a rule
+    REPLACE = 3  # exchange a condition for a better one
+    REPARTITION = 4  # give a variable another number of terms
+    CROSS = 5  # take a rule from the mate
+    LONG_RULE = 6  # add a rule of the greatest length allowed
 
 
 @vectorised
 def below(count: int) -> int:
+    """A random integer from 0 up to, but not including, `count`."""
     return int(chance() * count)
 
 
 @vectorised
 def uses(genes: Genes, feature: int) -> int:
+    """How many conditions test the feature."""
     count = 0
     for rule in range(count_rules(genes.rules)):
         for slot in range(rule_length(genes.rules[rule])):
@@ -74,7 +84,7 @@ def uses(genes: Genes, feature: int) -> int:
 def _start_partition(space: Space, feature: int, terms: int, partition: np.ndarray) -> None:
     partition[0] = terms
     for term in range(terms):
-        partition[1 + term] = space.peak_bounds[feature, terms, term, HOME]
+        partition[1 + term] = space.peak_bounds[feature, terms, term, INITIAL]
 
 
 @vectorised
@@ -98,14 +108,14 @@ def _lengthen(
     if not genes.partitions[feature, 0]:
         _start_partition(space, feature, int(score_test.best[BEST_TERMS]), genes.partitions[feature])
     # A Newton step overshoots where the model is nearly certain, so it starts no further than this.
-    stride = 4.0 + abs(request.replaced)
+    stride = WEIGHT_STEP + abs(request.replaced)
     rule[WEIGHT] = min(max(score_test.best[BEST_WEIGHT], -stride), stride)
     return score_test.best[BEST_GAIN]
 
 
 @vectorised
-def _needy_output(score_test: ScoreTest) -> int:
-    """An output drawn in proportion to its misfit."""
+def _worst_fitted_output(score_test: ScoreTest) -> int:
+    """Draw an output, each with a chance in proportion to its absolute residuals."""
     chosen, total = 0, 0.0
     for output in range(len(score_test.residual.misfit)):
         total += score_test.residual.misfit[output]
@@ -115,10 +125,10 @@ def _needy_output(score_test: ScoreTest) -> int:
 
 
 @vectorised
-def _level(
+def _offset_bias(
     space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, rule: np.ndarray, first: int, way: int
 ) -> float:
-    """Let the bias make up for a rule that comes (1) or goes (-1), so that refinement starts near its end.
+    """Shift the bias for a rule that is added (`way` 1) or removed (-1), so that the mean score stays.
 
     The rule's firing stays in `score_test` from `first` on. Returns its summed variance.
     """
@@ -138,22 +148,22 @@ def add_rule(space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, only
     if count == space.max_rules:
         return -1e30
     rule, anchored = genes.rules[count], False
-    if count and only < 0 and steps == 1 and chance() < _BRANCHING:
+    if count and only < 0 and steps == 1 and chance() < BRANCH_CHANCE:
         copy(genes.rules[below(count)], rule)
         while rule_length(rule) == space.longest_rule or (rule_length(rule) > 1 and chance() < 0.5):
             _remove_condition(rule, below(rule_length(rule)))
         anchored = chance() < 0.5
-        if chance() < 0.3:
-            rule[OUTPUT] = _needy_output(score_test)
+        if chance() < OTHER_CLASS_CHANCE:
+            rule[OUTPUT] = _worst_fitted_output(score_test)
     else:
-        rule[OUTPUT] = _needy_output(score_test)
-        while only < 0 and steps < space.longest_rule and chance() < _LONGER:
+        rule[OUTPUT] = _worst_fitted_output(score_test)
+        while only < 0 and steps < space.longest_rule and chance() < FURTHER_CONDITION_CHANCE:
             steps += 1
     gain = 0.0
     for _ in range(steps):
         gain += _lengthen(space, genes, rows, score_test, rule, Request(0.0, anchored, only, NONE, NONE))
-    rule[WEIGHT] *= 0.7
-    _level(space, genes, rows, score_test, rule, FIRST, COMES)
+    rule[WEIGHT] *= NEW_WEIGHT_SHARE
+    _offset_bias(space, genes, rows, score_test, rule, FIRST, ADDED)
     return gain / max(rule_length(rule), 1)
 
 
@@ -165,7 +175,7 @@ def revise_rule(space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, r
     for _ in range(0 if replace else 4):
         if rule_length(rule) == space.longest_rule:
             rule = genes.rules[below(count)]
-    _level(space, genes, rows, score_test, rule, len(rows.values), GOES)
+    _offset_bias(space, genes, rows, score_test, rule, len(rows.values), REMOVED)
     feature, code = NONE, NONE
     if replace:
         slot = below(rule_length(rule))
@@ -174,7 +184,7 @@ def revise_rule(space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, r
             clear(genes.partitions[feature])
         _remove_condition(rule, slot)
     gain = _lengthen(space, genes, rows, score_test, rule, Request(rule[WEIGHT], False, NONE, feature, code))
-    _level(space, genes, rows, score_test, rule, FIRST, COMES)
+    _offset_bias(space, genes, rows, score_test, rule, FIRST, ADDED)
     return gain
 
 
@@ -188,7 +198,7 @@ def extend(
     proposals: int,
     steps: int,
 ) -> None:
-    """Make the most promising of several ways to grow."""
+    """Make several proposals for a new condition or rule, and keep the one with the greatest expected gain."""
     release(workspace)
     draft, best = (
         genes_of(space, take_floats(workspace, len(genes.genome))),
@@ -198,7 +208,7 @@ def extend(
     most = -1e20
     for _ in range(proposals):
         copy(genes.genome, draft.genome)
-        if count_rules(genes.rules) and steps == 1 and chance() < _GROWING:
+        if count_rules(genes.rules) and steps == 1 and chance() < LENGTHEN_CHANCE:
             gain = revise_rule(space, draft, rows, score_test, False)
         else:
             gain = add_rule(space, draft, rows, score_test, NONE, steps)
@@ -215,18 +225,22 @@ def shrink(space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, propos
     chosen, least = genes.rules[0], 1e30
     for _ in range(1 + below(proposals + 1)):
         rule = genes.rules[below(count)]
-        worth = rule[WEIGHT] ** 2 * _level(space, genes, rows, score_test, rule, FIRST, 0) / rule_length(rule)
+        worth = (
+            rule[WEIGHT] ** 2
+            * _offset_bias(space, genes, rows, score_test, rule, FIRST, 0)
+            / rule_length(rule)
+        )
         if worth < least:
             chosen, least = rule, worth
-    _level(space, genes, rows, score_test, chosen, len(rows.values), GOES)
-    if chance() < 0.3 or least < 2 * space.prior.condition or rule_length(chosen) == 1:
+    _offset_bias(space, genes, rows, score_test, chosen, len(rows.values), REMOVED)
+    if chance() < REMOVE_RULE_CHANCE or least < 2 * space.prior.condition or rule_length(chosen) == 1:
         clear(chosen)
         return
     _remove_condition(chosen, below(rule_length(chosen)))
-    variance = _level(space, genes, rows, score_test, chosen, FIRST, 0)
+    variance = _offset_bias(space, genes, rows, score_test, chosen, FIRST, 0)
     kept = moments(score_test, int(chosen[OUTPUT]), FIRST, len(rows.values))[1] / (variance + 1e-9)
     chosen[WEIGHT] *= min(max(kept, 0.05), 1.0)
-    _level(space, genes, rows, score_test, chosen, FIRST, COMES)
+    _offset_bias(space, genes, rows, score_test, chosen, FIRST, ADDED)
 
 
 @vectorised
@@ -281,10 +295,10 @@ def cross(space: Space, genes: Genes, mate: Genes) -> None:
     count, offered = count_rules(genes.rules), count_rules(mate.rules)
     if not offered:
         return
-    beside = count < space.max_rules and (not count or chance() < 0.7)
+    beside = count < space.max_rules and (not count or chance() < ADD_MATES_RULE_CHANCE)
     rule = genes.rules[count if beside else below(count)]
     copy(mate.rules[below(offered)], rule)
-    rule[WEIGHT] *= 0.3
+    rule[WEIGHT] *= MATES_WEIGHT_SHARE
     for slot in range(rule_length(rule)):
         feature = feature_at(rule, slot)
         theirs, ours = mate.partitions[feature], genes.partitions[feature]
@@ -302,7 +316,7 @@ def mutate(
     rows: Rows,
     score_test: ScoreTest,
     workspace: np.ndarray,
-    move: int,
+    mutation: int,
     proposals: int,
     seed: int,
 ) -> int:
@@ -312,9 +326,9 @@ def mutate(
     """
     np.random.seed(seed)  # noqa: NPY002
     genes = genes_of(space, genome)
-    if move == Mutation.NONE:
+    if mutation == Mutation.NONE:
         pass
-    elif move == Mutation.EXTEND or move == Mutation.LONG_RULE or not count_rules(genes.rules):
+    elif mutation == Mutation.EXTEND or mutation == Mutation.LONG_RULE or not count_rules(genes.rules):
         extend(
             space,
             genes,
@@ -322,18 +336,18 @@ def mutate(
             score_test,
             workspace,
             proposals,
-            space.longest_rule if move == Mutation.LONG_RULE else 1,
+            space.longest_rule if mutation == Mutation.LONG_RULE else 1,
         )
-    elif move == Mutation.SHRINK:
+    elif mutation == Mutation.SHRINK:
         shrink(space, genes, rows, score_test, proposals)
-    elif move == Mutation.REPLACE:
+    elif mutation == Mutation.REPLACE:
         revise_rule(space, genes, rows, score_test, True)
-    elif move == Mutation.REPARTITION:
+    elif mutation == Mutation.REPARTITION:
         repartition(space, genes, workspace)
     else:
         cross(space, genes, genes_of(space, mate))
     size = repair(space, genes, workspace)
-    for feature in range(len(space.features) * (move != Mutation.NONE)):
+    for feature in range(len(space.features) * (mutation != Mutation.NONE)):
         if space.features[feature, REQUIRED] and not uses(genes, feature):
             add_rule(space, genes, rows, score_test, feature, 1)
             size = repair(space, genes, workspace)

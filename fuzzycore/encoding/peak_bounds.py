@@ -1,34 +1,34 @@
 """Where each term's peak may stand, so that a word keeps its meaning whatever the search does.
 
 A term is linear between its peaks in the column's own units. But peaks move, keep their distance and are pulled
-home on a scale of ranks, from 0 to 1. So a threshold is found as well in a column that spans many decades, or
-has a far code such as -9999, as in an evenly spread one.
+towards their initial positions on a scale of ranks, from 0 to 1. So a threshold is found as well in a column that
+spans many decades, or has a far code such as -9999, as in an evenly spread one.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from fuzzycore.encoding.layout import HIGH, HOME, KNOTS, LOW, MAX_TERMS, SPACING
+from fuzzycore.encoding.layout import HIGH, INITIAL, KNOTS, LOW, MAX_TERMS, SPACING
+from fuzzycore.hyperparameters import (
+    CODE_DISTANCE,
+    CODE_RANGES_AWAY,
+    CODE_SHARE,
+    CODE_STEPS_AWAY,
+    LEAST_PEAK_DISTANCE,
+    MOST_CODES,
+    MOST_TIED_SHARE,
+    OUTER_QUANTILES,
+    PEAK_REACH,
+)
 
-# Peaks start evenly spaced between these shares of the rows, and stay within REACH of their share.
-OUTER_SHARES = (0.05, 0.95)
-REACH = 0.25
-# Neighbouring peaks stay at least this part of their first distance apart.
-LEAST_DISTANCE = 0.25
-# A few outer values are codes or strays if the empty stretch before them is this many times the range of the
-# others, and this many times the usual step between those.
-_MOST_CODES, _RANGES_AWAY, _STEPS_AWAY = 4, 5, 50
-# They stand just beyond the others, by this part of their range, and count for this share of the rows.
-_CODE_DISTANCE, _CODE_SHARE = 0.05, 0.04
-
-_HOMES = np.array(
+_INITIAL_SHARES = np.array(
     [
-        np.pad(np.linspace(*OUTER_SHARES, max(terms, 2)), (0, MAX_TERMS - max(terms, 2)), "edge")
+        np.pad(np.linspace(*OUTER_QUANTILES, max(terms, 2)), (0, MAX_TERMS - max(terms, 2)), "edge")
         for terms in range(MAX_TERMS + 1)
     ]
 )
-_SHARES = np.clip(_HOMES[..., None] + [0, -REACH, REACH], 0, 1)
+_SHARES = np.clip(_INITIAL_SHARES[..., None] + [0, -PEAK_REACH, PEAK_REACH], 0, 1)
 _RANKS = np.linspace(0, 1, KNOTS)
 
 
@@ -53,19 +53,18 @@ class Distribution(NamedTuple):
 
 
 def distribution(values: np.ndarray, weight: np.ndarray) -> Distribution:
-    """Of a column with two different values or more.
+    """The distribution of a column with two different values or more.
 
-    A value that fills much of a column, such as 0 in a count, would take every term for itself. So no value
-    counts for more than a third of all others.
+    A value that fills much of a column, such as 0 in a count, would take every term. So its weight is capped.
     """
     distinct, position = np.unique(values, return_inverse=True)
     mass, (first, end) = np.bincount(position, weight), _without_codes(distinct)
     kept, mass = distinct[first:end], mass[first:end]
-    mass = np.minimum(mass, (mass.sum() - mass.max()) / 3 or np.inf)
+    mass = np.minimum(mass, (mass.sum() - mass.max()) * MOST_TIED_SHARE or np.inf)
     if len(kept) < len(distinct):
         beyond, share = (
-            max(_CODE_DISTANCE * np.ptp(kept), np.median(np.diff(kept))),
-            [_CODE_SHARE * mass.sum()],
+            max(CODE_DISTANCE * np.ptp(kept), np.median(np.diff(kept))),
+            [CODE_SHARE * mass.sum()],
         )
         below, above = first > 0, end < len(distinct)
         kept = np.r_[[kept[0] - beyond] * below, kept, [kept[-1] + beyond] * above]
@@ -75,15 +74,15 @@ def distribution(values: np.ndarray, weight: np.ndarray) -> Distribution:
 
 def _without_codes(distinct: np.ndarray) -> tuple[int, int]:
     """The stretch of these rising values that is left without the far codes at either end."""
-    count, outer = len(distinct), distinct[: _MOST_CODES + 1].tolist()
-    top = distinct[: -_MOST_CODES - 2 : -1].tolist()
+    count, outer = len(distinct), distinct[: MOST_CODES + 1].tolist()
+    top = distinct[: -MOST_CODES - 2 : -1].tolist()
     for below in range(len(outer) - 1, -1, -1):
         for above in range(min(len(top), count - below - 1) - 1, -1, -1):
             lower = outer[below] - outer[below - 1] if below else np.inf
             # A little less, so that a tie falls the same way in any unit.
             empty = min(lower, top[above - 1] - top[above] if above else np.inf) * (1 - 1e-9)
-            if empty > _RANGES_AWAY * (top[above] - outer[below]) and (
-                empty > _STEPS_AWAY * np.median(np.diff(distinct[below : count - above]))
+            if empty > CODE_RANGES_AWAY * (top[above] - outer[below]) and (
+                empty > CODE_STEPS_AWAY * np.median(np.diff(distinct[below : count - above]))
                 and count - below - above > below + above
             ):
                 return below, count - above
@@ -118,10 +117,10 @@ def make_peak_bounds(
     """`Space.peak_bounds` from each feature's `peak_ranges`, and the granularities that each allows, as bits."""
     peak_bounds = np.zeros((*peak_ranges.shape[:3], 4))
     peak_bounds[..., :SPACING] = [np.interp(*each, _RANKS) for each in zip(peak_ranges, knots, strict=True)]
-    distance = np.diff(peak_bounds[..., HOME], axis=2)
+    distance = np.diff(peak_bounds[..., INITIAL], axis=2)
     spacing = peak_bounds[..., SPACING]
-    spacing[..., 1:] = np.cumsum(LEAST_DISTANCE * distance, axis=2)
-    # Narrow the peak_bounds until every peak has workspace beside its neighbours wherever they stand.
+    spacing[..., 1:] = np.cumsum(LEAST_PEAK_DISTANCE * distance, axis=2)
+    # Narrow the bounds until every peak has room beside its neighbours wherever they stand.
     peak_bounds[..., LOW] = np.maximum.accumulate(peak_bounds[..., LOW] - spacing, axis=2) + spacing
     peak_bounds[..., HIGH] = (
         np.minimum.accumulate((peak_bounds[..., HIGH] - spacing)[..., ::-1], axis=2)[..., ::-1] + spacing

@@ -121,14 +121,16 @@ def _repair_rule(space: Space, genes: Genes, rule: np.ndarray, most: int) -> int
 
 @vectorised
 def settle_peaks(space: Space, feature: int, partition: np.ndarray) -> None:
-    """Mutation each peak into its limits, and far enough above the one before."""
+    """Move each peak into its bounds, and far enough above the one before."""
     terms = int(partition[0])
-    limits = space.peak_bounds[feature, terms]
+    own_bounds = space.peak_bounds[feature, terms]
     for term in range(MAX_TERMS):
         floor = (
-            partition[term] + limits[term, SPACING] - limits[term - 1, SPACING] if term else limits[0, LOW]
+            partition[term] + own_bounds[term, SPACING] - own_bounds[term - 1, SPACING]
+            if term
+            else own_bounds[0, LOW]
         )
-        peak = min(max(partition[1 + term], floor, limits[term, LOW]), limits[term, HIGH])
+        peak = min(max(partition[1 + term], floor, own_bounds[term, LOW]), own_bounds[term, HIGH])
         partition[1 + term] = peak if term < terms else 0.0
 
 
@@ -146,7 +148,7 @@ def _fingerprint(space: Space, genes: Genes, rule: np.ndarray) -> int:
 
 @compiled
 def repair(space: Space, genes: Genes, workspace: np.ndarray) -> int:
-    """Bring a genome to the one form that its model has. Returns its number of conditions."""
+    """Bring a genome to the canonical form of its model. Returns its number of conditions."""
     release(workspace)
     rules, marks, used = (
         genes.rules,
@@ -158,12 +160,12 @@ def repair(space: Space, genes: Genes, workspace: np.ndarray) -> int:
     for rule in range(len(rules)):
         length = _repair_rule(space, genes, rules[rule], space.max_conditions - size)
         if length:
-            marks[kept], twin = _fingerprint(space, genes, rules[rule]), 0
-            while marks[twin] != marks[kept]:
-                twin += 1
-            if twin < kept:
-                rules[twin, WEIGHT] = min(
-                    max(rules[twin, WEIGHT] + rules[rule, WEIGHT], -MAX_WEIGHT), MAX_WEIGHT
+            marks[kept], duplicate = _fingerprint(space, genes, rules[rule]), 0
+            while marks[duplicate] != marks[kept]:
+                duplicate += 1
+            if duplicate < kept:
+                rules[duplicate, WEIGHT] = min(
+                    max(rules[duplicate, WEIGHT] + rules[rule, WEIGHT], -MAX_WEIGHT), MAX_WEIGHT
                 )
             else:
                 for slot in range(length):

@@ -34,7 +34,7 @@ def make_residual(space: Space, rows: Rows) -> Residual:
 def take_residual(
     space: Space, genome: np.ndarray, rows: Rows, residual: Residual, workspace: np.ndarray
 ) -> float:
-    """Fill in the residual of a repaired genome. Returns the kernel's total curvature."""
+    """Fill in the residual of a repaired genome. Returns the loss's curvature, summed over the rows."""
     return fill_residual(
         space, to_network(space, genes_of(space, genome), workspace).network, rows, residual, None
     )

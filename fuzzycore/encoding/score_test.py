@@ -1,8 +1,9 @@
 """A score test on the parent's residual says which condition a rule should get next.
 
 For a candidate column z, the cost falls by about (sum z g)^2 / (2 sum z^2 h), where g and h are the rows'
-slopes and curvatures and z is first made orthogonal to an anchor that the model already has. A run of
-terms is one ramp minus another, so four sums for each ramp score every run of a partition.
+first and second derivatives of the loss (slopes and curvatures). z is first made orthogonal to an *anchor*: a column
+that the model already has, which is the constant or the rule that is being lengthened. A *ramp* rises from 0 at one
+peak to 1 at the next. A run of terms is one ramp minus another, so four sums for each ramp score every run.
 """
 
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from fuzzycore.encoding.layout import (
     CATEGORIES,
     DIGIT_BITS,
     DIRECTION,
-    HOME,
+    INITIAL,
     MAX_TERMS,
     OUTPUT,
     Genes,
@@ -31,6 +32,7 @@ from fuzzycore.encoding.repair import NO_SIGN, joint_sign, nearest_granularity, 
 from fuzzycore.encoding.residual import Residual
 from fuzzycore.encoding.screening import trial_chances
 from fuzzycore.encoding.to_network import describe
+from fuzzycore.hyperparameters import GAIN_NOISE, GRANULARITY_POWER, LEAST_SUPPORT_SHARE
 from fuzzycore.training.blocks import BLOCK, Rows, empty_blocks
 from fuzzycore.training.elementary import ONE, ZERO
 from fuzzycore.training.forward import membership
@@ -38,22 +40,18 @@ from fuzzycore.training.network import END
 
 # What is summed against a candidate: the slope, the anchor, and the curvature against it and its square.
 _SLOPE, _ANCHOR, _CURVATURE, _SQUARE = range(4)
-# How far chance may raise a candidate's gain, as a share of it.
-_NOISE = 0.1
 # The entries of `ScoreTest.best`.
 BEST_FEATURE, BEST_CODE, BEST_TERMS, BEST_WEIGHT, BEST_GAIN, _BEST_DRAW = range(6)
 # The entries of `ScoreTest.test`: the anchor's slope and curvature, the gain of the rule as it stands,
-# what the feature in hand must gain to be let in, and the least curvature that a rule must cover.
-_ANCHOR_SLOPE, _ANCHOR_CURVATURE, _BASELINE, _ENTRY_PRICE, _SUPPORT = range(5)
+# the penalty on the feature that is being tried, and the least curvature that a rule must cover.
+_ANCHOR_SLOPE, _ANCHOR_CURVATURE, _BASELINE, _ENTRY_PENALTY, _SUPPORT = range(5)
 
 
 class ScoreTest(NamedTuple):
-    """A parent's residual, and workspace to test conditions against it."""
+    """A parent's residual, and the memory to test conditions against it."""
 
     residual: Residual
-    firing: (
-        np.ndarray
-    )  # (2 * blocks + 1, BLOCK): of the rule in hand, of the rule that it replaces, and a spare
+    firing: np.ndarray  # (2 * blocks + 1, BLOCK): of the new rule, of the rule that it replaces, and a spare
     terms: np.ndarray  # (3 * blocks, BLOCK): what the first three sums add up
     sums: np.ndarray  # (ramps or categories + 2, 4); the first row is for the rule as it stands
     condition: np.ndarray
@@ -62,7 +60,7 @@ class ScoreTest(NamedTuple):
     best: np.ndarray
     # For a feature that the model does not use yet: the chance that it is tried, and what it must gain.
     chances: np.ndarray
-    entry_prices: np.ndarray
+    entry_penalties: np.ndarray
 
 
 @vectorised
@@ -150,17 +148,17 @@ def _newton(
 
 
 @vectorised
-def _offer(space: Space, score_test: ScoreTest, candidate: tuple, sums: tuple, sign: int) -> None:
-    """Keep the candidate if it beats the best so far. Noise lets good rivals have their turn."""
+def _keep_if_best(space: Space, score_test: ScoreTest, candidate: tuple, sums: tuple, sign: int) -> None:
+    """Keep the candidate if its gain, with a little noise, beats the best so far."""
     feature, code, terms = candidate
     weight, gain = _newton(space, score_test, sums[0], sums[1], sums[2])
     if sign == NO_SIGN or sign * weight < 0 or sums[2] < score_test.test[_SUPPORT]:
         return
     gain -= score_test.test[_BASELINE]
-    if gain + _NOISE * abs(gain) <= score_test.best[_BEST_DRAW]:
+    if gain + GAIN_NOISE * abs(gain) <= score_test.best[_BEST_DRAW]:
         return
-    gain -= selection_penalty(space, feature, code, terms) + score_test.test[_ENTRY_PRICE]
-    draw = gain + _NOISE * abs(gain) * chance() ** 2
+    gain -= selection_penalty(space, feature, code, terms) + score_test.test[_ENTRY_PENALTY]
+    draw = gain + GAIN_NOISE * abs(gain) * chance() ** 2
     if draw > score_test.best[_BEST_DRAW]:
         best = score_test.best
         best[BEST_FEATURE], best[BEST_CODE], best[BEST_TERMS] = feature, code, terms
@@ -192,18 +190,18 @@ def _sum_ramp(
 def _test_runs(
     space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, feature: int, sign: int, barred: int
 ) -> None:
-    """A feature in use keeps its partition. Any other tries one of random granularity, at home."""
+    """Try every run of terms. A feature that the model does not use yet gets a random number of terms."""
     partition, sums = genes.partitions[feature], score_test.sums
     terms = int(partition[0])
     if not terms:
-        draw = chance() ** 0.7
+        draw = chance() ** GRANULARITY_POWER
         terms = nearest_granularity(space, feature, 2 + int(draw * (MAX_TERMS - 1)))
-    limits = space.peak_bounds[feature, terms]
+    own_bounds = space.peak_bounds[feature, terms]
     for term in range(1, terms):
         foot, shoulder = (
             (partition[term], partition[term + 1])
             if partition[0]
-            else (limits[term - 1, HOME], limits[term, HOME])
+            else (own_bounds[term - 1, INITIAL], own_bounds[term, INITIAL])
         )
         foot, shoulder = value_at(space, feature, foot)[0], value_at(space, feature, shoulder)[0]
         _sum_ramp(rows, score_test.terms, feature, foot, shoulder, sums[term])
@@ -216,14 +214,14 @@ def _test_runs(
             if code != barred:
                 needed = joint_sign(sign, space.features[feature, DIRECTION], code, terms)
                 run = (up[_SLOPE] - down[_SLOPE], up[_ANCHOR] - down[_ANCHOR], square)
-                _offer(space, score_test, (feature, code, terms), run, needed)
+                _keep_if_best(space, score_test, (feature, code, terms), run, needed)
 
 
 @vectorised
 def _test_categories(
     space: Space, rows: Rows, score_test: ScoreTest, feature: int, sign: int, barred: int
 ) -> None:
-    """Sets of the one to four categories that pull hardest each way, and their complements."""
+    """Try the one to four categories with the most extreme mean residual at each end, and their complements."""
     categories, sums, terms = space.features[feature, CATEGORIES], score_test.sums, score_test.terms
     for category in range(categories + 1):
         clear(sums[1 + category])
@@ -251,12 +249,12 @@ def _test_categories(
             square += sums[chosen, _CURVATURE]
             rest = (sums[0, _SLOPE] - slope, sums[0, _ANCHOR] - anchor, sums[0, _SQUARE] - square)
             if code != barred:
-                _offer(space, score_test, (feature, code, 0), (slope, anchor, square), sign)
-                _offer(space, score_test, (feature, code | 1, 0), rest, sign)
+                _keep_if_best(space, score_test, (feature, code, 0), (slope, anchor, square), sign)
+                _keep_if_best(space, score_test, (feature, code | 1, 0), rest, sign)
 
 
 class Request(NamedTuple):
-    """Which condition should this rule get?"""
+    """What `best_condition` needs to know about the rule that is to get a condition."""
 
     replaced: float  # the weight of the rule that it stands in for, whose firing `score_test` holds; or 0
     anchored: bool  # whether the model keeps the rule as it stands now, too
@@ -269,7 +267,7 @@ class Request(NamedTuple):
 def best_condition(
     space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, rule: np.ndarray, request: Request
 ) -> bool:
-    """Leave the answer in `score_test.best`. Returns whether there is one."""
+    """Find the best condition to add to a rule, and leave it in `score_test.best`. Returns whether there is one."""
     fire(space, genes, rows, score_test, rule, 0)
     _prepare(score_test, int(rule[OUTPUT]), request.replaced, request.anchored)
     score_test.test[_BASELINE] = _newton(
@@ -279,7 +277,9 @@ def best_condition(
         score_test.sums[0, _ANCHOR],
         score_test.sums[0, _SQUARE],
     )[1]
-    score_test.test[_SUPPORT] = min(space.prior.support, rows.total / 40) / score_test.residual.dispersion[0]
+    score_test.test[_SUPPORT] = (
+        min(space.prior.support, rows.total * LEAST_SUPPORT_SHARE) / score_test.residual.dispersion[0]
+    )
     score_test.best[BEST_FEATURE], score_test.best[_BEST_DRAW] = -1, -1e30
     sign, length = weight_sign(space, genes, rule), rule_length(rule)
     for feature in range(len(space.features)):
@@ -289,7 +289,7 @@ def best_condition(
         new = not genes.partitions[feature, 0] and request.only < 0
         if taken or (new and score_test.chances[feature] < 1 and chance() > score_test.chances[feature]):
             continue
-        score_test.test[_ENTRY_PRICE] = score_test.entry_prices[feature] * new
+        score_test.test[_ENTRY_PENALTY] = score_test.entry_penalties[feature] * new
         barred = request.barred_code if feature == request.barred_feature else -1
         if space.features[feature, CATEGORIES]:
             _test_categories(space, rows, score_test, feature, sign, barred)
@@ -302,7 +302,7 @@ def best_condition(
 
 @vectorised
 def moments(score_test: ScoreTest, output: int, first: int, second: int) -> tuple:
-    """Of two firings in `score_test`, weighted by curvature: the first one's mean, and their summed covariance."""
+    """The mean of one firing in `score_test`, and its summed covariance with another, weighted by curvature."""
     blocks, total, mean, other_mean, product = len(score_test.terms) // 3, float32(1e-9), ZERO, ZERO, ZERO
     for block in range(blocks):
         curvatures = score_test.residual.curvatures[output * blocks + block]

@@ -1,17 +1,17 @@
-"""On a wide table, each score_test tries the most promising features and a random few of the others."""
+"""On a wide table, each score test tries the most promising features and a random few of the others."""
 
 import numpy as np
 
 from fuzzycore.encoding.layout import KNOTS, Space
+from fuzzycore.hyperparameters import SHORTLIST
 from fuzzycore.training.blocks import Rows
 
-# So many features are always tried, and about as many again by chance.
-SHORTLIST = 100
+# Features are screened on the first so many blocks of rows, and against the first so many classes.
 _BLOCKS, _CLASSES = 32, 20
 
 
 def trial_chances(space: Space, rows: Rows) -> np.ndarray:
-    """The chance that a score_test tries each feature. Promise is how the target differs at either end of it."""
+    """The chance that each feature is tried. A promising one has an end that correlates with the target."""
     count = rows.values.shape[1]
     if count <= 2 * SHORTLIST:
         return np.ones(count)

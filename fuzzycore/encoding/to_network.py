@@ -38,6 +38,8 @@ GENE, RATE = range(2)  # the rows of `GenomeNetwork.genes`
 
 
 class GenomeNetwork(NamedTuple):
+    """A network, with the genes that its parameters came from."""
+
     network: Network
     peaks: np.ndarray  # (peaks, 2): the feature and term of each peak among the parameters, in rising order
     # (2, parameters). The network has a peak as a value, and the genome has it as a rank. These are the
@@ -46,7 +48,7 @@ class GenomeNetwork(NamedTuple):
 
 
 def workspace_for(space: Space) -> np.ndarray:
-    """Enough workspace to to_network and refine the largest model."""
+    """Enough workspace to evaluate and refine the largest model."""
     peaks = min(4 * space.max_conditions, MAX_TERMS * len(space.features))
     size = space.outputs + space.max_rules * (1 + space.tail) + peaks + 8
     squares, vectors = 64 * size * size, 32 * BLOCK * (size + space.longest_rule * space.max_rules)
@@ -138,18 +140,20 @@ def connect(
     for rule in range(rules):
         network.outputs[rule] = genes.rules[rule, OUTPUT]
         network.parameters[space.outputs + rule] = genes.rules[rule, WEIGHT]
-    linked = GenomeNetwork(
+    genome_network = GenomeNetwork(
         network,
         peaks,
         take_floats(workspace, 2 * len(network.parameters)).reshape(2, len(network.parameters)),
     )
     for peak in range(len(peaks)):
-        set_peak(space, linked, peak, genes.partitions[peaks[peak, 0], 1 + peaks[peak, 1]])
-    return linked
+        set_peak(space, genome_network, peak, genes.partitions[peaks[peak, 0], 1 + peaks[peak, 1]])
+    return genome_network
 
 
 @vectorised
-def set_peak(space: Space, linked: GenomeNetwork, peak: int, rank: float) -> None:
-    at = len(linked.network.parameters) - len(linked.peaks) + peak
-    linked.network.parameters[at], linked.genes[RATE, at] = value_at(space, linked.peaks[peak, 0], rank)
-    linked.genes[GENE, at] = rank
+def set_peak(space: Space, genome_network: GenomeNetwork, peak: int, rank: float) -> None:
+    at = len(genome_network.network.parameters) - len(genome_network.peaks) + peak
+    genome_network.network.parameters[at], genome_network.genes[RATE, at] = value_at(
+        space, genome_network.peaks[peak, 0], rank
+    )
+    genome_network.genes[GENE, at] = rank

@@ -1,4 +1,4 @@
-"""From a parent to a refined child."""
+"""Variation: mutate a parent, and refine the child's weights and peaks before it is judged."""
 
 from bisect import bisect
 from collections.abc import Callable, Sequence
@@ -14,22 +14,21 @@ from fuzzycore.encoding.refinement import refine
 from fuzzycore.encoding.residual import Residual, make_residual, take_residual
 from fuzzycore.encoding.score_test import make_score_test
 from fuzzycore.encoding.to_network import workspace_for
+from fuzzycore.hyperparameters import (
+    FRONT_SLACK,
+    FURTHER_MUTATION_CHANCE,
+    LONG_RULE_PROPOSALS,
+    MUTATION_CHANCES,
+    PASSES,
+    PASSES_BETWEEN_MUTATIONS,
+    PROPOSALS,
+    SELECTION_PROPOSALS,
+    SURE_VARIANCE,
+)
 from fuzzycore.training.blocks import Rows
 
-_RECIPES = {
-    (Mutation.EXTEND,): 0.25,
-    (Mutation.SHRINK,): 0.15,
-    (Mutation.SHRINK, Mutation.EXTEND): 0.32,
-    (Mutation.REPLACE,): 0.16,
-    (Mutation.REPARTITION,): 0.06,
-    (Mutation.CROSS,): 0.06,
-}
-_MOVES, _CUMULATIVE = list(_RECIPES), list(accumulate(_RECIPES.values()))[:-1]
-# A proposal costs a score_test, which is far less than a refinement. The ladder lives on them, so it has more.
-_PROPOSALS, _SELECTION_PROPOSALS = 5, 14
-_PASSES, _PASSES_BETWEEN_MOVES = 8, 2
-_SLACK = 0.5  # nats
-_SURE = 0.01  # a probability
+_SEQUENCES = [tuple(Mutation[name] for name in names) for names in MUTATION_CHANCES]
+_CUMULATIVE = list(accumulate(MUTATION_CHANCES.values()))[:-1]
 
 
 class Child(NamedTuple):
@@ -61,11 +60,11 @@ class Variation:
         return self._refine(genome, passes, self._residual(genome), np.inf)
 
     def grown(self, parent: Child, rng: np.random.Generator) -> Child:
-        """The parent with the conditions added that promise most."""
+        """The parent with the new condition or rule that the score test ranks first."""
         self._begin(parent.genome, (), rng)
         genome, curvature = parent.genome.copy(), self._residual(parent.genome)
-        self._mutate(genome, genome, Mutation.EXTEND, _SELECTION_PROPOSALS, _seed(rng))
-        return self._refine(genome, _PASSES, curvature, parent.cost)
+        self._mutate(genome, genome, Mutation.EXTEND, SELECTION_PROPOSALS, _seed(rng))
+        return self._refine(genome, PASSES, curvature, parent.cost)
 
     def with_exception(
         self, parent: Child, probabilities: Callable[[np.ndarray], np.ndarray], rng: np.random.Generator
@@ -79,18 +78,18 @@ class Variation:
         residual, weight = self.score_test.residual, np.tile(self.rows.weight, (self.space.outputs, 1))
         chances = probabilities(residual.scores.reshape(self.space.outputs, -1)).reshape(weight.shape)
         residual.curvatures[:] = weight * chances * (1 - chances)
-        focus = _SURE / (_SURE + chances * (1 - chances))
+        focus = SURE_VARIANCE / (SURE_VARIANCE + chances * (1 - chances))
         residual.slopes[:] *= focus
         residual.curvatures[:] *= focus**2
-        self._mutate(genome, genome, Mutation.LONG_RULE, 3, _seed(rng))
-        return self._refine(genome, 3 * _PASSES, curvature, np.inf)
+        self._mutate(genome, genome, Mutation.LONG_RULE, LONG_RULE_PROPOSALS, _seed(rng))
+        return self._refine(genome, 3 * PASSES, curvature, np.inf)
 
     def pruned(self, parent: Child, rng: np.random.Generator) -> Child:
         """The parent without its least important rule, or a condition of that."""
         self._begin(parent.genome, (), rng)
         genome, curvature = parent.genome.copy(), self._residual(parent.genome)
         self._mutate(genome, genome, Mutation.SHRINK, 8 * parent.size, _seed(rng))
-        return self._refine(genome, _PASSES, curvature, np.inf)
+        return self._refine(genome, PASSES, curvature, np.inf)
 
     def child(
         self,
@@ -98,31 +97,31 @@ class Variation:
         mate: np.ndarray,
         strength: float,
         tries: int,
-        bars: Sequence[float],
+        costs_to_beat: Sequence[float],
         rng: np.random.Generator,
     ) -> Child:
-        """The best of a few tries, each from the best so far that beat `bars`, the cost to beat at each size.
+        """The best of a few tries. A try that gets onto the front becomes the parent of the next.
 
-        The greater the `strength`, the more moves are made before a try is judged.
+        `costs_to_beat` has the front's cost at each size. The greater the `strength`, the more mutations a try makes.
         """
-        self._begin(parent, bars, rng)
+        self._begin(parent, costs_to_beat, rng)
         best, curvature = None, None
         for _ in range(tries):
-            genome, moves = parent.copy(), _MOVES[bisect(_CUMULATIVE, rng.random())]
-            while rng.random() < 0.6 * strength:
-                moves += _MOVES[bisect(_CUMULATIVE, rng.random())]
+            genome, mutations = parent.copy(), _SEQUENCES[bisect(_CUMULATIVE, rng.random())]
+            while rng.random() < FURTHER_MUTATION_CHANCE * strength:
+                mutations += _SEQUENCES[bisect(_CUMULATIVE, rng.random())]
             curvature = self._residual(genome) if curvature is None else curvature
-            for number, move in enumerate(moves):
+            for number, mutation in enumerate(mutations):
                 if number:
-                    self._refine(genome, _PASSES_BETWEEN_MOVES, curvature, np.inf)
+                    self._refine(genome, PASSES_BETWEEN_MUTATIONS, curvature, np.inf)
                     curvature = self._residual(genome)
-                size = self._mutate(genome, mate, move, _PROPOSALS, _seed(rng))
-            child = self._refine(genome, _PASSES, curvature, bars[size] + _SLACK)
-            if best is None or child.cost - bars[child.size] < best.cost - bars[best.size]:
+                size = self._mutate(genome, mate, mutation, PROPOSALS, _seed(rng))
+            child = self._refine(genome, PASSES, curvature, costs_to_beat[size] + FRONT_SLACK)
+            if best is None or child.cost - costs_to_beat[child.size] < best.cost - costs_to_beat[best.size]:
                 best = child
-            if best is child and child.cost < bars[child.size]:
+            if best is child and child.cost < costs_to_beat[child.size]:
                 parent, curvature = genome, None
-            elif len(moves) > 1:
+            elif len(mutations) > 1:
                 curvature = None
         assert best is not None
         return best
@@ -132,7 +131,7 @@ class Variation:
         return self._residual(genome)
 
     def lacks_required(self, genome: np.ndarray) -> bool:
-        """The model with no rules is excused."""
+        """Whether the model has rules, but does not use every required feature."""
         if not len(self.required):
             return False
         used = split(self.space, genome)[2][:, 0]
@@ -144,8 +143,8 @@ class Variation:
         self._take_residual(genome, rows, residual)
         return residual.scores.reshape(self.space.outputs, -1)
 
-    def _begin(self, parent: np.ndarray, bars: Sequence[float], rng: np.random.Generator) -> None:
-        """Another kind of model settles here what holds for one child. A ladder has no `bars`."""
+    def _begin(self, parent: np.ndarray, costs_to_beat: Sequence[float], rng: np.random.Generator) -> None:
+        """Called once before each child, for subclasses. In forward selection there are no `costs_to_beat`."""
 
     def _residual(self, genome: np.ndarray) -> float:
         return self._take_residual(genome, self.rows, self.score_test.residual)
@@ -154,25 +153,35 @@ class Variation:
         return take_residual(self.space, genome, rows, residual, self.workspace)
 
     def _descend(
-        self, genome: np.ndarray, passes: int, curvature: float, bar: float
+        self, genome: np.ndarray, passes: int, curvature: float, cost_to_beat: float
     ) -> tuple[float, int, bool]:
-        entry, arguments = self._descent(genome, passes, curvature, bar)
+        entry, arguments = self._descent(genome, passes, curvature, cost_to_beat)
         return entry(*arguments)
 
     def _descent(
-        self, genome: np.ndarray, passes: int, curvature: float, bar: float
+        self, genome: np.ndarray, passes: int, curvature: float, cost_to_beat: float
     ) -> tuple[Callable, tuple]:
-        return refine, (self.space, genome, self.rows, self.workspace, passes, curvature, bar)
+        return refine, (self.space, genome, self.rows, self.workspace, passes, curvature, cost_to_beat)
 
-    def _mutate(self, genome: np.ndarray, mate: np.ndarray, move: Mutation, proposals: int, seed: int) -> int:
+    def _mutate(
+        self, genome: np.ndarray, mate: np.ndarray, mutation: Mutation, proposals: int, seed: int
+    ) -> int:
         return mutate(
-            self.space, genome, mate, self.rows, self.score_test, self.workspace, move.value, proposals, seed
+            self.space,
+            genome,
+            mate,
+            self.rows,
+            self.score_test,
+            self.workspace,
+            mutation.value,
+            proposals,
+            seed,
         )
 
-    def _refine(self, genome: np.ndarray, passes: int, curvature: float, bar: float) -> Child:
+    def _refine(self, genome: np.ndarray, passes: int, curvature: float, cost_to_beat: float) -> Child:
         """Rules that end with no weight are dropped, and the rest refined again."""
         while True:
-            cost, size, idle = self._descend(genome, passes, curvature, bar)
+            cost, size, idle = self._descend(genome, passes, curvature, cost_to_beat)
             if not idle:
                 break
             self._mutate(genome, genome, Mutation.NONE, 0, 0)

@@ -15,7 +15,7 @@ from fuzzycore.model.model import Model
 from fuzzycore.tasks.supervised.examples import Examples
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import SupervisedOptions
-from fuzzycore.tasks.supervised.results import Conclusion
+from fuzzycore.tasks.supervised.results import FrontBuilder
 from fuzzycore.tasks.supervised.scoring import choose_measure
 from fuzzycore.tasks.supervised.target import check_magnitude
 from fuzzycore.tasks.task import Members, Parents, Stage, Task
@@ -102,10 +102,10 @@ class MethodTask(Task):
             for scores, model in zip(held, fronts[0], strict=True):
                 twin = front[max(int(np.searchsorted(sizes, model.n_conditions, "right")) - 1, 0)]
                 scores[:, folds == fold] = rows.infer(twin).scores
-        conclusion = Conclusion(
+        conclusion = FrontBuilder(
             self.learner, choose_measure(examples.target, self.settings, self.learner.loss), self.settings
         )
-        return conclusion.ladder(fronts[0], list(map(conclusion.estimate, held)))
+        return conclusion.by_size(fronts[0], list(map(conclusion.estimate, held)))
 
     def migrated(self, genomes: np.ndarray) -> None:
         """Genes stand for the variables in their order, which is no longer the table's."""

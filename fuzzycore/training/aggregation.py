@@ -203,7 +203,7 @@ def _winner(network: Network, aggregation: Aggregation) -> None:
 
 @vectorised
 def run_forward(network: Network, rows: Rows, block: int, aggregation: Aggregation | None) -> float32:
-    """`forward`, for any kind."""
+    """The forward pass over one block, for any form of rule. Returns the block's loss."""
     if aggregation is None:
         return forward(network, rows, block)
     _fire(network, aggregation, rows, block)

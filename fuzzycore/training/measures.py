@@ -17,9 +17,8 @@ _UNITS = np.array([1e-200, 1.0, 1e200])
 @dataclass(frozen=True)
 class Measure:
     name: str
-    tally: Callable[
-        [np.ndarray, np.ndarray, np.ndarray], np.ndarray
-    ]  # of scores (outputs, rows), truth, weight
+    # Takes the scores as (outputs, rows), the truth and the weights.
+    tally: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
     value: Callable[[np.ndarray], float]
     for_classes: bool = True
 
@@ -98,7 +97,7 @@ def _g_mean(counts: np.ndarray) -> float:
 
 
 def _f1(counts: np.ndarray) -> float:
-    """Of the rarer of two classes, or else the mean over classes."""
+    """The F1 score of the rarer of two classes, or else the mean over classes."""
     actual = counts.sum(axis=1)
     each = 2 * counts.diagonal() / np.maximum(actual + counts.sum(axis=0), 1e-300)
     return each[1 - actual[::-1].argmin()] if len(counts) == 2 else each[actual > 0].mean()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzycore.compilation import compiled
+from fuzzycore.hyperparameters import HESSIAN_ROWS, HESSIAN_ROWS_PER_PARAMETER
 from fuzzycore.training.blocks import BLOCK
 from fuzzycore.training.workspace import take_blocks, take_floats
 
@@ -16,7 +17,9 @@ RUN, AMONG, NOT_AMONG, GAUSSIAN = range(4)
 
 
 class Network(NamedTuple):
-    """Parameters stand in this order: one bias for each output, one weight for each rule, an aggregation's, peaks."""
+    """Parameters stand in this order: one bias for each output, one weight for each rule, any of an
+    `Aggregation`, and the peaks.
+    """
 
     conditions: np.ndarray  # (conditions, 6); the first is a placeholder that always holds
     premises: np.ndarray  # (rules, longest rule): positions in `conditions`, then 0
@@ -27,7 +30,9 @@ class Network(NamedTuple):
     gradient: np.ndarray
     hessian: np.ndarray
     diagonal: np.ndarray  # of the Hessian, from all rows
-    sketch: np.ndarray  # (parameters + 3, rows): the derivatives of the rows that stand in for the rest of it
+    sketch: (
+        np.ndarray
+    )  # (parameters + 3, rows): the derivatives of the rows that the Hessian is estimated from
 
     # Values for the current block.
     degrees: np.ndarray  # (conditions + 1, BLOCK); the last is for products of long rules
@@ -46,7 +51,7 @@ class Network(NamedTuple):
 @compiled
 def sketch_rows(parameters: int) -> int:
     """How many rows the Hessian is estimated from."""
-    return 96 + 6 * parameters
+    return HESSIAN_ROWS + HESSIAN_ROWS_PER_PARAMETER * parameters
 
 
 @compiled

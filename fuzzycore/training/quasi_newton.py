@@ -1,7 +1,7 @@
 """Quasi-Newton descent within bounds: BFGS on top of an occasional Hessian.
 
-The caller evaluates TRIAL and hands the sums to `advance`, so they may come from anywhere, shards
-included. Equal bounds freeze a parameter.
+The caller evaluates TRIAL and hands the sums to `advance`, so they may come from anywhere, such as
+the chunks of a large table. Equal bounds freeze a parameter.
 """
 
 from collections.abc import Callable
@@ -23,9 +23,7 @@ class Descent(NamedTuple):
     vectors: np.ndarray  # (10, parameters)
     state: np.ndarray
     inverse: np.ndarray  # of the Hessian
-    held: (
-        np.ndarray
-    )  # (parameters, parameters): workspace for the inverse's rows of parameters that meet a bound
+    held: np.ndarray  # (parameters, parameters): the inverse's rows for the parameters that meet a bound
 
 
 @compiled
@@ -52,7 +50,7 @@ def _add(vector: np.ndarray, scale: float, other: np.ndarray) -> None:
 
 @vectorised
 def _invert(hessian: np.ndarray, descent: Descent) -> None:
-    """Row by row, by bordering. Damping gives short steps in directions that the data leave open."""
+    """Invert the Hessian row by row, by bordering. Damping gives short steps in directions that the data leave open."""
     inverse, border = descent.inverse, descent.vectors[_CHANGE]
     for new in range(len(inverse)):
         for old in range(new):
@@ -174,7 +172,7 @@ def minimise(
     limits: tuple[np.ndarray, np.ndarray, np.ndarray],
     passes: int,
 ) -> np.ndarray:
-    """The descent on a cost in nats that Python works out. `limits` are LOWER, UPPER and STRIDE.
+    """Minimise a cost, in nats, that Python code works out. `limits` are LOWER, UPPER and STRIDE.
 
     The gradient and the Hessian are asked for at most `passes` times, and only where the cost has fallen.
     """

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_tables import coordinator_for, searched, table
 
-from fuzzycore.encoding.peak_bounds import OUTER_SHARES, REACH
+from fuzzycore.hyperparameters import OUTER_QUANTILES, PEAK_REACH
 from fuzzycore.tasks.task import Members, Stage
 from islands.archipelago.messages import pack, unpack
 
@@ -39,9 +39,9 @@ def test_any_vector_within_the_bounds_is_a_readable_model(target, seed, at_bound
     for variable in model.variables:
         values, peaks = inputs[variable.column].to_numpy(), [term.peak for term in variable.terms]
         assert all(a < b for a, b in pairwise(peaks))
-        for peak, claimed in zip(peaks, np.linspace(*OUTER_SHARES, len(peaks)), strict=True):
+        for peak, claimed in zip(peaks, np.linspace(*OUTER_QUANTILES, len(peaks)), strict=True):
             assert np.nanmin(values) <= peak <= np.nanmax(values)
-            assert abs(np.mean(values[~np.isnan(values)] <= peak) - claimed) < REACH + 0.02
+            assert abs(np.mean(values[~np.isnan(values)] <= peak) - claimed) < PEAK_REACH + 0.02
 
 
 def test_rules_in_another_order_are_a_duplicate():

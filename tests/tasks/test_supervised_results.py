@@ -47,7 +47,7 @@ def test_a_rare_pattern_is_proposed_whole_among_doubtful_rows():
     y = (rng.logistic(size=60_000) < 7 * ramp(x[0], 0.25, 0.75) - 7) | rare
     learner = coordinator_for("y", pl.DataFrame(x.T).with_columns(y=y)).task.learner
     variation = learner.variation(None)
-    parent = next(step for step in learner.ladder(variation, None, rng) if step.size)
+    parent = next(step for step in learner.forward_selection(variation, None, rng) if step.size)
     child = min((variation.with_exception(parent, rng) for _ in range(4)), key=lambda child: child.cost)
     rules = learner.form.model(child.genome, 0.5).rules
     tested = [{each.variable.name for each in rule.conditions} for rule in rules]

@@ -6,6 +6,7 @@ import numpy as np
 
 from fuzzycore.encoding.forms.form import Form
 from fuzzycore.encoding.layout import CONDITIONS, WEIGHT, split
+from fuzzycore.hyperparameters import PEAK_ROUNDING
 from fuzzycore.model.model import Model
 from fuzzycore.model.rounding import round_to
 from fuzzycore.model.rule import Rule
@@ -17,7 +18,7 @@ class Additive(Form):
     def model(self, genome: np.ndarray, error: float) -> Model:
         (bias,), slots, partitions = split(self.space, genome)
         loss, target = self.loss, self.problem.target
-        variables, rules = self._variables(partitions, min(0.05, error / 10)), []
+        variables, rules = self._variables(partitions, min(PEAK_ROUNDING, error / 10)), []
         for slot in sorted(slots[slots[:, CONDITIONS] > 0].tolist(), key=lambda slot: -abs(slot[WEIGHT])):
             amount = slot[WEIGHT] * loss.scale
             weight = self._rounded(amount, error) or self._rounded(amount, error / 1e4)

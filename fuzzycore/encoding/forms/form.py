@@ -15,7 +15,7 @@ from fuzzycore.encoding.layout import (
     DIGIT_BITS,
     GRANULARITIES,
     HIGH,
-    HOME,
+    INITIAL,
     LOW,
     MAX_TERMS,
     Space,
@@ -23,6 +23,7 @@ from fuzzycore.encoding.layout import (
 )
 from fuzzycore.encoding.peak_bounds import values_at
 from fuzzycore.encoding.variation import Variation
+from fuzzycore.hyperparameters import PEAK_ROUNDING
 from fuzzycore.model.model import Model
 from fuzzycore.model.rounding import round_to
 from fuzzycore.model.rule import Condition, Label
@@ -63,13 +64,13 @@ class Form(ABC):
     def model(self, genome: np.ndarray, error: float) -> Model:
         """The model, rounded to the digits that are printed. A smaller `error` of the search earns more digits."""
 
-    def home_peaks(self, variable: Variable) -> list[float]:
+    def initial_peaks(self, variable: Variable) -> list[float]:
         """Where a variable's peaks stood before tuning."""
         at, terms = [each.variable.name for each in self.features].index(variable.name), len(variable.terms)
-        return self._values(at, self.space.peak_bounds[at, terms, :terms, HOME]).tolist()
+        return self._values(at, self.space.peak_bounds[at, terms, :terms, INITIAL]).tolist()
 
     def vocabulary(self, terms: int) -> Model:
-        """A model with no rules that has every variable, each with this many terms at home if it allows them."""
+        """A model with no rules that has every variable, each with this many terms, untuned, if it allows them."""
         variables = {each.variable.name: each.variable for each in self.features}
         for at, feature in enumerate(self.features):
             if not feature.members:
@@ -79,8 +80,8 @@ class Form(ABC):
                     if self.space.features[at, GRANULARITIES] >> count & 1
                 ]
                 count = min(allowed, key=lambda count: abs(count - terms))
-                genes = np.append(count, self.space.peak_bounds[at, count, :, HOME])
-                variables[feature.variable.name] = self._variable(at, genes, 0.05)
+                genes = np.append(count, self.space.peak_bounds[at, count, :, INITIAL])
+                variables[feature.variable.name] = self._variable(at, genes, PEAK_ROUNDING)
         return replace(self.model(np.zeros(genome_length(self.space)), 1.0), inputs=tuple(variables.values()))
 
     def _conditions(self, slot: list[float], variables: dict[int, Variable]) -> tuple[Condition, ...]:
@@ -107,7 +108,7 @@ class Form(ABC):
         exact = self._values(at, genes[1 : 1 + terms]).tolist()
         distances = [np.inf, *(b - a for a, b in pairwise(exact)), np.inf]
         steps = [fineness * min(pair) for pair in pairwise(distances)]
-        # Rounding keeps a peak in its limits, unless that is narrower than a step, and always in the range.
+        # Rounding keeps a peak within its bounds, unless those are narrower than a step, and always in the range.
         peak_bounds = self._values(at, self.space.peak_bounds[at, terms, :terms, LOW : HIGH + 1])
         peaks = [
             round_to(

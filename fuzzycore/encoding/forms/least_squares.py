@@ -42,7 +42,7 @@ def _list_columns(aggregating: AggregatingNetwork, offered: np.ndarray, columns:
 @vectorised
 def _sample(aggregating: AggregatingNetwork, rows: Rows, columns: np.ndarray, table: np.ndarray) -> None:
     """Each column on the first rows, and then the residual, all times the root of the rows' weights."""
-    network, aggregation = aggregating.linked.network, aggregating.aggregation
+    network, aggregation = aggregating.genome_network.network, aggregating.aggregation
     for block in range(table.shape[1] // BLOCK):
         run_forward(network, rows, block, aggregation)
         root, residual = table[0, block * BLOCK :], table[len(columns), block * BLOCK :]
@@ -78,13 +78,13 @@ def _step(matrix: np.ndarray, columns: np.ndarray, held: np.ndarray, most: tuple
     last, total = len(columns), 0.0
     for rule in range(len(held)):
         total += held[rule]
-    chosen, best, bar = -1, 0.0, least_share * abs(matrix[last, last]) + 1e-9
+    chosen, best, threshold = -1, 0.0, least_share * abs(matrix[last, last]) + 1e-9
     for at in range(1 + len(held), last):
         worth = matrix[at, last] ** 2 / matrix[at, at]
         if columns[at, _IN_USE]:
-            urge = 1e30 * (1 - worth / bar)
+            urge = 1e30 * (1 - worth / threshold)
         else:
-            urge = (worth - bar) * (held[columns[at, _RULE]] < most[0] and total < most[1])
+            urge = (worth - threshold) * (held[columns[at, _RULE]] < most[0] and total < most[1])
         if urge > best:
             chosen, best = at, urge
     return chosen
@@ -101,12 +101,12 @@ def solve_conclusions(
     choice: tuple,
 ) -> None:
     """`choice` holds the slopes offered as (rule, feature), the most slopes, the nats that one must gain,
-    the error's variance before the last move, and memory for the sample.
+    the error's variance before the last mutation, and memory for the sample.
     """
     offered, most, price, variance, table = choice
     aggregation, parameters, rules = (
         aggregating.aggregation,
-        aggregating.linked.network.parameters,
+        aggregating.genome_network.network.parameters,
         len(aggregating.aggregation.values),
     )
     columns = take_floats(workspace, 3 * len(table)).view(np.int64).reshape(len(table), 3)

@@ -51,15 +51,15 @@ class _SlopeVariation(AggregatingVariation):
         self.numbers = np.flatnonzero(space.features[:, CATEGORIES] == 0)
         self.slope_genes = CONDITIONS + 2 * space.longest_rule + 2 + 2 * np.arange(tail.slopes)
 
-    def _begin(self, parent: np.ndarray, bars: Sequence[float], rng: np.random.Generator) -> None:
+    def _begin(self, parent: np.ndarray, costs_to_beat: Sequence[float], rng: np.random.Generator) -> None:
         """A slope has to gain about what a condition gains on the parent's stretch of the front."""
         rules = split(self.space, parent)[1]
         conditions = rules[:, CONDITIONS : CONDITIONS + 2 * self.space.longest_rule : 2]
         size = int(np.count_nonzero(conditions) + np.count_nonzero(rules[:, self.slope_genes]))
-        low, high = size * 3 // 5, min(size * 3 // 2 + 1, len(bars) - 1)
-        gain = (bars[low] - bars[high]) / (high - low) if bars else 0.0
+        low, high = size * 3 // 5, min(size * 3 // 2 + 1, len(costs_to_beat) - 1)
+        gain = (costs_to_beat[low] - costs_to_beat[high]) / (high - low) if costs_to_beat else 0.0
         price = gain or _SELECTION_PRICE * self.rows.total / (1 + size)
-        self.price = price * rng.lognormal(0, 0.8 if bars else 0.5)
+        self.price = price * rng.lognormal(0, 0.8 if costs_to_beat else 0.5)
 
     def _offered(self, genome: np.ndarray, seed: int) -> np.ndarray:
         """Slopes to try, as (rule, feature) in random order. Features that the model uses tend to come first."""
@@ -75,9 +75,9 @@ class _SlopeVariation(AggregatingVariation):
         return np.column_stack([rule, self.numbers[number]])
 
     def _descend(
-        self, genome: np.ndarray, passes: int, curvature: float, bar: float
+        self, genome: np.ndarray, passes: int, curvature: float, cost_to_beat: float
     ) -> tuple[float, int, bool]:
-        cost, size, changed = super()._descend(genome, passes, curvature, bar)
+        cost, size, changed = super()._descend(genome, passes, curvature, cost_to_beat)
         # The same conditions with more or fewer slopes are another model, so the size goes into the fingerprint.
         genome[0] = (np.floor(genome[0] * 2**30) + size / 1024) / 2**30
         return cost, size, changed

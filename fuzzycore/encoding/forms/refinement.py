@@ -1,4 +1,4 @@
-"""What `genome.refinement` and `genome.residual` do for the default, for the other kinds."""
+"""Refinement and residuals for rules that do not add up. `encoding.refinement` has those for rules that do."""
 
 import numpy as np
 
@@ -24,11 +24,11 @@ def _tidy(space: Space, tail: Tail, genes: Genes, workspace: np.ndarray) -> tupl
 def refine_kind(
     space: Space, tail: Tail, genome: np.ndarray, rows: Rows, workspace: np.ndarray, effort: tuple
 ) -> tuple[float, int, bool]:
-    """`refine`, with its passes, curvature and bar in `effort`. A Mamdani rule keeps its nearest word."""
+    """Like `refine`, whose last three arguments are in `effort`. A Mamdani rule keeps its nearest word."""
     genes = genes_of(space, genome)
     conditions, slopes = _tidy(space, tail, genes, workspace)
-    linked, aggregation, links = to_aggregating_network(space, tail, genes, workspace)
-    refinement = begin(space, genes, linked, workspace)
+    genome_network, aggregation, links = to_aggregating_network(space, tail, genes, workspace)
+    refinement = begin(space, genes, genome_network, workspace)
     vectors = refinement.descent.vectors
     for link in range(len(links)):
         at = int(links[link, PARAMETER])
@@ -42,7 +42,7 @@ def refine_kind(
         space, genes, refinement, rows, (effort[0], effort[1], effort[2] - stated), aggregation
     )
     for link in range(len(links)):
-        genome[int(links[link, GENE])] = linked.network.parameters[int(links[link, PARAMETER])]
+        genome[int(links[link, GENE])] = genome_network.network.parameters[int(links[link, PARAMETER])]
     return cost, conditions + slopes, space.outputs > 1 and switch_off_idle_rules(genes)[1]
 
 
@@ -70,4 +70,4 @@ def residual_or_conclusions(
             solve_conclusions(space, tail, genes, aggregating, rows, workspace, choice)
             conditions, slopes = _tidy(space, tail, genes, workspace)
             return conditions + slopes
-    return fill_residual(space, aggregating.linked.network, rows, residual, aggregating.aggregation)
+    return fill_residual(space, aggregating.genome_network.network, rows, residual, aggregating.aggregation)

@@ -1,10 +1,11 @@
-"""What a kind adds to the genome: the tail of each rule slot.
+"""The further genes of a rule that does not add up. They stand at the end of its slot, as its *tail*.
 
     0 | strength | (feature + 1, slope) for each slope | (feature + 1, mark, first, second) for each set
 
-A set belongs to the rule's condition on its feature. It holds a Gaussian's centre and log width, or a type-2
-variable's blur. The mark says which run of terms a Gaussian grew from, so that one that a move replaced
-starts afresh. Moves copy and clear whole slots and know nothing of tails, which `tidy` puts right afterwards.
+A set is the membership function of the rule's condition on that feature. It holds a Gaussian's centre and log width,
+or a type-2 term's blur: the width of its footprint of uncertainty. The mark says which run of terms a Gaussian came
+from, so that it starts afresh when a mutation replaces that run. Mutations copy and clear whole slots and know nothing
+of tails, which `tidy` repairs afterwards.
 """
 
 from typing import NamedTuple

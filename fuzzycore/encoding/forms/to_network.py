@@ -33,7 +33,7 @@ GENE, PARAMETER, LEAST, MOST, STEP = range(5)
 
 
 class AggregatingNetwork(NamedTuple):
-    linked: GenomeNetwork
+    genome_network: GenomeNetwork
     aggregation: Aggregation
     links: np.ndarray  # for each gene of the tails that is refined. Genes may share a parameter.
 
@@ -117,10 +117,10 @@ def to_aggregating_network(
                     blurs[feature], following = following, following + 1
                 _link(links[count], at + FIRST, blurs[feature], BLURS, 0.2)
                 count += 1
-    linked = connect(space, genes, workspace, conditions, premises, following - first)
+    genome_network = connect(space, genes, workspace, conditions, premises, following - first)
     for at in range(count - 1, -1, -1):
-        linked.network.parameters[int(links[at, PARAMETER])] = genes.genome[int(links[at, GENE])]
+        genome_network.network.parameters[int(links[at, PARAMETER])] = genes.genome[int(links[at, GENE])]
     aggregation = make_aggregation(
-        workspace, linked.network, 1 + (tail.sets == TYPE2), tail.lead, slopes[:sloped], blurs
+        workspace, genome_network.network, 1 + (tail.sets == TYPE2), tail.lead, slopes[:sloped], blurs
     )
-    return AggregatingNetwork(linked, aggregation, links[:count])
+    return AggregatingNetwork(genome_network, aggregation, links[:count])

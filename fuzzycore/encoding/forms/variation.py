@@ -24,7 +24,7 @@ class AggregatingVariation(Variation):
         columns, blocks = 5 + space.max_rules * (1 + tail.slopes) + CANDIDATES, min(len(rows.values), SAMPLE)
         self.table = empty_blocks(columns * blocks).reshape(columns, blocks * BLOCK)
         self.table[:] = 0
-        self.price = 0.0  # the nats that a slope must gain in the child in hand
+        self.price = 0.0  # the nats that a slope must gain in the child that is being made
 
     def _take_residual(self, genome: np.ndarray, rows: Rows, residual: Residual) -> float:
         choice = None if self.space.outputs > 1 else (_NO_SLOPES, 0, 0.0, 0.0, self.table)
@@ -32,12 +32,14 @@ class AggregatingVariation(Variation):
             self.space, self.tail, genome, rows, residual, self.workspace, choice, False
         )
 
-    def _mutate(self, genome: np.ndarray, mate: np.ndarray, move: Mutation, proposals: int, seed: int) -> int:
-        if move == Mutation.NONE:
+    def _mutate(
+        self, genome: np.ndarray, mate: np.ndarray, mutation: Mutation, proposals: int, seed: int
+    ) -> int:
+        if mutation == Mutation.NONE:
             # Repair finds the end of a rule's conditions by the 0 that begins its tail.
             split(self.space, genome)[1][:, -self.space.tail] = 0
-        size = super()._mutate(genome, mate, move, proposals, seed)
-        if move == Mutation.NONE or self.space.outputs > 1:
+        size = super()._mutate(genome, mate, mutation, proposals, seed)
+        if mutation == Mutation.NONE or self.space.outputs > 1:
             return size
         residual = self.score_test.residual
         variance = float(residual.dispersion[0])
@@ -59,14 +61,14 @@ class AggregatingVariation(Variation):
         return _NO_SLOPES
 
     def _descent(
-        self, genome: np.ndarray, passes: int, curvature: float, bar: float
+        self, genome: np.ndarray, passes: int, curvature: float, cost_to_beat: float
     ) -> tuple[Callable, tuple]:
-        effort = passes, curvature, float(bar)
+        effort = passes, curvature, float(cost_to_beat)
         return refine_kind, (self.space, self.tail, genome, self.rows, self.workspace, effort)
 
     def _descend(
-        self, genome: np.ndarray, passes: int, curvature: float, bar: float
+        self, genome: np.ndarray, passes: int, curvature: float, cost_to_beat: float
     ) -> tuple[float, int, bool]:
         space, tail = self.space, self.tail
-        cost, size, changed = super()._descend(genome, passes, curvature, bar)
+        cost, size, changed = super()._descend(genome, passes, curvature, cost_to_beat)
         return cost, size, changed or (tail.sets == SCATTER and merge(space, tail, genome, self.workspace))

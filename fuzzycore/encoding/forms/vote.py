@@ -4,11 +4,10 @@ import numpy as np
 
 from fuzzycore.encoding.forms.form import Form
 from fuzzycore.encoding.layout import CONDITIONS, OUTPUT, WEIGHT, split
+from fuzzycore.hyperparameters import PEAK_ROUNDING, VOTE_ROUNDING
 from fuzzycore.model.model import Model
 from fuzzycore.model.rounding import round_to
 from fuzzycore.model.rule import Rule
-
-_STEP = 0.01  # of a score
 
 
 class Vote(Form):
@@ -19,15 +18,15 @@ class Vote(Form):
         target, classes, variables = (
             self.problem.target,
             self.problem.classes,
-            self._variables(partitions, 0.05),
+            self._variables(partitions, PEAK_ROUNDING),
         )
         used, rules = slots[slots[:, CONDITIONS] > 0].tolist(), []
         for slot in sorted(used, key=lambda slot: (self._class_of(slot), -abs(slot[WEIGHT]))):
-            weight = abs(round_to(slot[WEIGHT], _STEP) or round_to(slot[WEIGHT], _STEP / 1e4))
+            weight = abs(round_to(slot[WEIGHT], VOTE_ROUNDING) or round_to(slot[WEIGHT], VOTE_ROUNDING / 1e4))
             rules.append(
                 Rule(self._conditions(slot, variables), target, classes[self._class_of(slot)], weight)
             )
-        default = [0.0] * (len(classes) == 2) + [round_to(bias, _STEP) for bias in biases.tolist()]
+        default = [0.0] * (len(classes) == 2) + [round_to(bias, VOTE_ROUNDING) for bias in biases.tolist()]
         return Model(target, classes, tuple(default), tuple(rules), self.problem.columns)
 
     def _class_of(self, slot: list[float]) -> int:

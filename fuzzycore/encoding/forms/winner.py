@@ -43,12 +43,14 @@ class _WinnerVariation(AggregatingVariation):
         grow = super().grown
         return min((grow(parent, rng) for _ in range(_STEP_TRIES)), key=lambda child: child.cost)
 
-    def _mutate(self, genome: np.ndarray, mate: np.ndarray, move: Mutation, proposals: int, seed: int) -> int:
+    def _mutate(
+        self, genome: np.ndarray, mate: np.ndarray, mutation: Mutation, proposals: int, seed: int
+    ) -> int:
         space, score_test = self.space, self.score_test
         biases, rules, _ = split(space, genome)
         count = int(np.count_nonzero(rules[:, CONDITIONS]))
-        if move != Mutation.EXTEND or not count:
-            return super()._mutate(genome, mate, move, proposals, seed)
+        if mutation != Mutation.EXTEND or not count:
+            return super()._mutate(genome, mate, mutation, proposals, seed)
         genes = np.arange(len(genome))
         if seed % 2:
             # With no free slot, the only way to grow is to lengthen a rule.
@@ -63,6 +65,8 @@ class _WinnerVariation(AggregatingVariation):
                 )
             )
         part = genome[genes]
-        size = mutate(space, part, part, self.rows, score_test, self.workspace, move.value, proposals, seed)
+        size = mutate(
+            space, part, part, self.rows, score_test, self.workspace, mutation.value, proposals, seed
+        )
         genome[genes] = part
         return size

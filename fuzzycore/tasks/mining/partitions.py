@@ -8,7 +8,7 @@ import numpy as np
 
 from fuzzycore.decision.front import Front
 from fuzzycore.decision.pick import knee
-from fuzzycore.encoding.layout import HIGH, HOME, LOW
+from fuzzycore.encoding.layout import HIGH, INITIAL, LOW
 from fuzzycore.errors import InputError
 from fuzzycore.model.rounding import round_to
 from fuzzycore.model.rule import degrees_text, value_text
@@ -46,9 +46,9 @@ class _Shape:
         boxes = peak_boxes(known, len(variable.terms))
         self.variable, self.points = variable, np.quantile(known, (np.arange(_POINTS) + 0.5) / _POINTS)
         self.low, self.high = float(known.min()), float(known.max())
-        steps = np.diff(boxes[:, HOME])
+        steps = np.diff(boxes[:, INITIAL])
         self.step, widths = steps.min() / 20, np.minimum(np.r_[steps[0], steps], np.r_[steps, steps[-1]])
-        self.home = np.r_[boxes[:, HOME], widths]
+        self.home = np.r_[boxes[:, INITIAL], widths]
         self.lower = np.r_[boxes[:, LOW], widths / 4]
         self.upper = np.r_[boxes[:, HIGH], np.full(len(boxes), self.high - self.low)]
         self.grid = 10.0 ** np.floor(np.log10(self.step))

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fuzzycore.encoding.layout import HOME
+from fuzzycore.encoding.layout import INITIAL
 from fuzzycore.encoding.peak_bounds import distribution
 from fuzzycore.errors import InputError
 from fuzzycore.model.rounding import round_to
@@ -22,14 +22,14 @@ def peak_boxes(known: np.ndarray, wanted: int) -> np.ndarray:
     spread = distribution(sample, np.ones(len(sample)))
     ranges = spread.peak_ranges
     counts = range(min(wanted, len(spread.values)), 1, -1)
-    count = next(count for count in counts if (np.diff(ranges[count, :count, HOME]) > 0).all())
+    count = next(count for count in counts if (np.diff(ranges[count, :count, INITIAL]) > 0).all())
     return ranges[count, :count]
 
 
 def with_terms(variable: Variable, values: np.ndarray, wanted: int, names: tuple[str, ...] = ()) -> Variable:
     """The variable with peaks at quantiles of the shuffled `values`, or with no terms if they are all equal."""
     known = values[~np.isnan(values)]
-    exact = peak_boxes(known, len(names) or wanted)[:, HOME].tolist()
+    exact = peak_boxes(known, len(names) or wanted)[:, INITIAL].tolist()
     if len(set(names)) < len(names):
         raise InputError(f"The terms of {variable.name!r} need names that differ, not {list(names)}.")
     if len(exact) < len(names):

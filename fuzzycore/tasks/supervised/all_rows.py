@@ -39,7 +39,7 @@ def _counted(reader: Reader, batches: Iterator[pl.DataFrame]) -> Iterator[tuple]
 
 
 def _matrix(variables: Sequence[Variable], batch: pl.DataFrame) -> np.ndarray:
-    """What there is to say about the cells has been said of the sample."""
+    """The variables' values in a batch. Warnings about its cells were already given for the sample."""
     with held_notes():
         return variable_matrix(variables, batch)
 

@@ -56,9 +56,7 @@ def _with_limits_built_in(settings: SupervisedOptions) -> SupervisedOptions:
     limits, update = dict(settings.limits), dict[str, object]()
     for name in _BUILT_IN.keys() & limits.keys():
         if (limit := limits.pop(name)) < 1:
-            raise InputError(
-                f"The limit of {limit:g} on {name} is impossible: it leaves no workspace for a rule."
-            )
+            raise InputError(f"The limit of {limit:g} on {name} is impossible: it leaves no room for a rule.")
         update[_BUILT_IN[name]] = min(int(limit), getattr(settings, _BUILT_IN[name]) or int(limit))
     if settings.prior_rules:
         limits.setdefault("contradictions", 0)

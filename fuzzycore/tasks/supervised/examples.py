@@ -58,7 +58,7 @@ class Reader:
         return [self.target.name, *filter(None, [self.weights])]
 
     def read(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray, np.ndarray, np.ndarray]:
-        """The rows that count, and their truth, weight and training_weight."""
+        """The rows that count, and their truth, weight and training weight."""
         frame, weight = _rows_that_count(frame, self.target.name, self.weights)
         truth = self.target.truth(frame)
         return (

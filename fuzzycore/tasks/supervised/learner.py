@@ -1,4 +1,4 @@
-"""Examples in the kernel's tail, and the rows that each stage of a search sees."""
+"""What every stage of a search shares: the encoded rows, the loss, the form of rule and forward selection."""
 
 from threading import get_ident
 from typing import Any
@@ -9,6 +9,15 @@ from fuzzycore.encoding.features import make_features
 from fuzzycore.encoding.forms.form import Problem
 from fuzzycore.encoding.layout import genome_length
 from fuzzycore.encoding.variation import Child, Variation
+from fuzzycore.hyperparameters import (
+    CONDITIONS_PER_FAILURE,
+    FIRST_PASSES,
+    LEAST_ROWS_TO_SAMPLE,
+    LEAST_STEP_GAIN,
+    SAMPLE_GROWTH,
+    SAMPLE_ROWS_OF_A_CLASS,
+    SELECTION_FAILURES,
+)
 from fuzzycore.tasks.supervised.examples import Examples
 from fuzzycore.tasks.supervised.kinds import choose_kind
 from fuzzycore.tasks.supervised.options import SupervisedOptions
@@ -17,13 +26,6 @@ from fuzzycore.tasks.supervised.space import make_space
 from fuzzycore.tasks.task import Stage
 from fuzzycore.training.blocks import Rows, make_rows
 from fuzzycore.training.losses.calling import compile_loss
-
-# A search on more rows than this starts on a sample. Each sample is four times the one before.
-_LEAST_TO_SAMPLE, _GROWTH = 20_000, 4
-# A sample has this many rows of each class, or all that there are.
-_ROWS_OF_A_CLASS = 100
-# A ladder stops where a condition cuts the error by less than this share. Evolution may go further.
-_LEAST_STEP = 0.0006
 
 
 class Learner:
@@ -44,8 +46,8 @@ class Learner:
         # With one fold, the search that gives the results leaves it out and so validates itself.
         self.searches = 1 + self.folds * (self.folds > 1)
         self.samples, rows = 1, np.count_nonzero(~self.held_out(0))
-        while rows > _LEAST_TO_SAMPLE:
-            self.samples, rows = self.samples + 1, rows // _GROWTH
+        while rows > LEAST_ROWS_TO_SAMPLE:
+            self.samples, rows = self.samples + 1, rows // SAMPLE_GROWTH
         self._seen: dict[Stage | None, Examples] = {}
         self._stage_rows: dict[Stage | None, Rows] = {}
         self._variations: dict[tuple[Stage | None, int], Variation] = {}
@@ -76,26 +78,31 @@ class Learner:
         """The search's first objective for these costs: a penalised loss for each row."""
         return self.loss.error(costs / variation.rows.total)
 
-    def ladder(self, variation: Variation, first: np.ndarray | None, rng: np.random.Generator) -> list[Child]:
-        """Models that grow from the first, or from no rules, for as long as that pays."""
+    def forward_selection(
+        self, variation: Variation, first: np.ndarray | None, rng: np.random.Generator
+    ) -> list[Child]:
+        """Models that grow greedily from `first`, or from no rules, for as long as the cost falls enough."""
         first = np.zeros(genome_length(self.space)) if first is None else first
-        steps, failures = [variation.refined(first, 20)], 0
+        steps, failures = [variation.refined(first, FIRST_PASSES)], 0
         # A large model has more ways to grow, so it takes more failures to show that none pays.
-        while failures < 4 + steps[-1].size // 6:
+        while failures < SELECTION_FAILURES + steps[-1].size // CONDITIONS_PER_FAILURE:
             last, child = steps[-1], variation.grown(steps[-1], rng)
             if child.cost < last.cost or (not last.size and child.cost < np.inf):
                 steps.append(child)
             before, after = self.errors(variation, np.array([last.cost, child.cost]))
-            pays = after < before * (1 - _LEAST_STEP * max(child.size - last.size, 1))
+            pays = after < before * (1 - LEAST_STEP_GAIN * max(child.size - last.size, 1))
             failures = 0 if pays and last.size < self.space.max_conditions else failures + 1
         return steps
 
     def first_steps(self, variation: Variation, stage: Stage, rng: np.random.Generator) -> list[Child]:
-        """Smallest first. A seed may have learned from any row, so the searches that validate do without it."""
-        steps = self.ladder(variation, None, rng)
+        """An island's first models, smallest first.
+
+        A model to start from may have learned from any row, so the searches that validate do without it.
+        """
+        steps = self.forward_selection(variation, None, rng)
         if self.seed is None or stage.search:
             return steps
-        seeded = self.ladder(variation, self.seed, rng)
+        seeded = self.forward_selection(variation, self.seed, rng)
         while seeded[0].size and (smaller := variation.pruned(seeded[0], rng)).size < seeded[0].size:
             seeded.insert(0, smaller)
         return sorted(steps + seeded, key=lambda step: step.size)
@@ -115,9 +122,9 @@ class Learner:
             return examples.take(rows)
         classes = examples.truth[rows] if examples.target.classes else np.zeros(len(rows), np.int64)
         counts = np.bincount(classes)
-        kept = np.maximum(counts // _GROWTH ** (self.samples - 1 - stage.sample), _ROWS_OF_A_CLASS).clip(
-            0, counts
-        )
+        kept = np.maximum(
+            counts // SAMPLE_GROWTH ** (self.samples - 1 - stage.sample), SAMPLE_ROWS_OF_A_CLASS
+        ).clip(0, counts)
         chosen = np.sort(
             np.concatenate([np.flatnonzero(classes == at)[:count] for at, count in enumerate(kept)])
         )

@@ -62,8 +62,8 @@ def _gm3m(subject: Subject) -> float:
     """Against the quantile partitions that tuning started from."""
     numbers = [variable for variable in subject.model.variables if variable.terms]
     tuned = [readability.triangles([term.peak for term in variable.terms]) for variable in numbers]
-    homes = [readability.triangles(subject.learner.form.home_peaks(variable)) for variable in numbers]
-    return readability.gm3m(np.concatenate(homes), np.concatenate(tuned)) if numbers else 1.0
+    initial = [readability.triangles(subject.learner.form.initial_peaks(variable)) for variable in numbers]
+    return readability.gm3m(np.concatenate(initial), np.concatenate(tuned)) if numbers else 1.0
 
 
 def _contradictions(subject: Subject) -> float:

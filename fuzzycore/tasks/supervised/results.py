@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 Figures = dict[str, float]
 
 
-class Conclusion:
+class FrontBuilder:
     def __init__(self, learner: Learner, measure: Measure, settings: SupervisedOptions) -> None:
         self.learner, self.measure, self.settings = learner, measure, settings
 
@@ -48,7 +48,7 @@ class Conclusion:
         # A sample that was drawn by surprise is worth more rows than it has.
         return figures | {"held_out_rows": round(len(rows) * examples.worth)}
 
-    def ladder(self, models: list[Model], estimates: list[Figures]) -> Front:
+    def by_size(self, models: list[Model], estimates: list[Figures]) -> Front:
         """The front of error against size. Refinement can drop a rule, so two models may have come to one size."""
         order = [at for _, at in sorted({model.n_conditions: at for at, model in enumerate(models)}.items())]
         return self._front([models[at] for at in order], [estimates[at] for at in order], [{}] * len(order))

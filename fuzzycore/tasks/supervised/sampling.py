@@ -15,6 +15,14 @@ import numpy as np
 import polars as pl
 
 from fuzzycore.data.readers.chunks import Chunks
+from fuzzycore.hyperparameters import (
+    DRAWN_CELLS,
+    DRAWN_ROWS,
+    DRAWN_ROWS_OF_A_CLASS,
+    LEAST_RESIDUAL_SHARE,
+    PILOT_CONDITIONS,
+    PILOT_ROWS,
+)
 from fuzzycore.model.model import Model
 from fuzzycore.model.notes import held_notes
 from fuzzycore.tasks.supervised.examples import Drawn, Examples, Reader, check_columns, make_examples
@@ -25,28 +33,25 @@ from fuzzycore.training.losses.loss import Loss
 
 log = logging.getLogger(__name__)
 
-_PILOT_ROWS, _SAMPLE_ROWS, _SAMPLE_CELLS = 8_000, 130_000, 1 << 25
-_ROWS_OF_A_CLASS = 2_000
-# Every row counts as at least this share of the mean surprise, which bounds the weights.
-_FLOOR = 0.3
-
 
 def sampled_examples(chunks: Chunks, settings: SupervisedOptions, inputs: Sequence[str] | None) -> Examples:
     target = check_columns(chunks.columns, settings)
-    plain = partial(_pilot_rows, target, _PILOT_ROWS / chunks.rows, settings.seed)
-    with _unsaid():
+    plain = partial(_pilot_rows, target, PILOT_ROWS / chunks.rows, settings.seed)
+    with _without_warnings():
         pilot = make_examples(
             chunks.interpreted(_joined(list(chunks.map(plain, chunks.columns))), target), settings, inputs
         )
-    learner = Learner(pilot, settings.model_copy(update={"max_conditions": min(40, settings.max_conditions)}))
+    learner = Learner(
+        pilot, settings.model_copy(update={"max_conditions": min(PILOT_CONDITIONS, settings.max_conditions)})
+    )
     (variation := learner.variation(None)).prepare()
-    best = learner.ladder(variation, None, np.random.default_rng(settings.seed))[-1]
+    best = learner.forward_selection(variation, None, np.random.default_rng(settings.seed))[-1]
     model, reader = learner.form.model(best.genome, 0.5), pilot.reader(settings)
     surprise = learner.loss.misses(pilot.infer(model).scores, pilot.truth)
-    floor = _FLOOR * float(np.average(surprise, weights=pilot.training_weight)) + 1e-12
-    wanted = min(_SAMPLE_ROWS, _SAMPLE_CELLS // len(chunks.columns))
+    floor = LEAST_RESIDUAL_SHARE * float(np.average(surprise, weights=pilot.training_weight)) + 1e-12
+    wanted = min(DRAWN_ROWS, DRAWN_CELLS // len(chunks.columns))
     rate = wanted / chunks.rows / float(np.mean(pilot.training_weight * (surprise + floor)))
-    of_a_class = min(_ROWS_OF_A_CLASS, wanted / 4 / max(len(model.classes), 1)) / chunks.rows
+    of_a_class = min(DRAWN_ROWS_OF_A_CLASS, wanted / 4 / max(len(model.classes), 1)) / chunks.rows
     drawn = list(
         chunks.map(
             _Drawing(model, reader, learner.loss, rate, floor, of_a_class, settings.seed),
@@ -115,8 +120,8 @@ def _joined(frames: list[pl.DataFrame]) -> pl.DataFrame:
 
 
 @contextmanager
-def _unsaid() -> Iterator[None]:
-    """What there is to say about the columns is said once, of the real sample."""
+def _without_warnings() -> Iterator[None]:
+    """Warnings about the columns are given once, for the real sample, and not for the pilot."""
     logger = logging.getLogger("fuzzycore")
     level = logger.level
     logger.setLevel(logging.ERROR)

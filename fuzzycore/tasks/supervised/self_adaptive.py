@@ -1,7 +1,7 @@
-"""Classification and regression under any objectives and limits.
+"""Classification and regression under any objectives and limits, by self-adaptation.
 
 Refinement alone would pull every child to the least loss, and undo what selection had kept for another
-objective. So each genome carries a few more genes that steer its own moves and refinement. They mutate,
+objective. So each genome carries a few strategy genes that steer its own mutation and refinement. They mutate,
 are inherited, and survive where they serve the objectives.
 """
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from fuzzycore.decision.front import Front
 from fuzzycore.decision.preferences import MAX_OBJECTIVES, excess, signs
-from fuzzycore.encoding.layout import CONDITIONS, HOME, MAX_WEIGHT, genome_length, split
+from fuzzycore.encoding.layout import CONDITIONS, INITIAL, MAX_WEIGHT, genome_length, split
 from fuzzycore.encoding.variation import Variation
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.model import Model
@@ -26,7 +26,7 @@ from fuzzycore.tasks.supervised.objectives import (
     read_prior,
 )
 from fuzzycore.tasks.supervised.options import SupervisedOptions
-from fuzzycore.tasks.supervised.results import Conclusion
+from fuzzycore.tasks.supervised.results import FrontBuilder
 from fuzzycore.tasks.supervised.target import check_magnitude
 from fuzzycore.tasks.supervised.task import Supervised
 from fuzzycore.tasks.task import Members, Parents, Stage, breached
@@ -34,10 +34,10 @@ from fuzzycore.training.blocks import blocked
 from fuzzycore.training.measures import MEASURES
 
 # The strategy genes, each from 0 to 1. At 0 they change nothing.
-_STIFFNESS = 0  # how hard peaks are pulled home
+_STIFFNESS = 0  # how hard peaks are pulled towards their initial positions
 _FROZEN = 1  # above one half, refinement leaves the peaks to mutation
-_THRIFT = 2  # what a new variable must gain
-_TILTS = 3  # from here on, the extra weight of each class
+_VARIABLE_PENALTY = 2  # what a new variable must gain
+_CLASS_WEIGHTS = 3  # from here on, the extra weight of each class
 
 # More than rounding takes off a bias.
 _BEYOND_A_TIE = 0.02
@@ -70,10 +70,10 @@ class SelfAdaptive(Supervised):
         self.prices = self._prices()
         of_classes = {name for name in self.names if name.startswith(CLASS_ERROR)}
         shaped = set(self.names) - _NOT_OF_PEAKS - of_classes
-        tilted = bool(of_classes or _OF_CLASSES.intersection(self.names))
-        thrifty = bool(_OF_COLUMNS.intersection(self.names))
+        weighs_classes = bool(of_classes or _OF_CLASSES.intersection(self.names))
+        counts_columns = bool(_OF_COLUMNS.intersection(self.names))
         self.in_use = np.array(
-            ["gm3m" in shaped, bool(shaped), thrifty, *[True] * (tilted * len(target.classes))]
+            ["gm3m" in shaped, bool(shaped), counts_columns, *[True] * (weighs_classes * len(target.classes))]
         )
         self.length = genome_length(learner.space)
         self.prior = read_prior(settings.prior_rules, learner) if settings.prior_rules else None
@@ -83,34 +83,34 @@ class SelfAdaptive(Supervised):
         return np.append(lower, np.zeros(len(self.in_use))), np.append(upper, np.ones(len(self.in_use)))
 
     def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
-        """Some steps of a plain ladder, and of a steered one."""
+        """Some steps of a plain forward selection, and of one with random strategy genes."""
         genomes = []
         for strategy in (np.zeros(len(self.in_use)), rng.random(len(self.in_use)) * self.in_use):
             steps = self.learner.first_steps(self._variation(stage, strategy), stage, rng)
             chosen = np.unique(np.geomspace(1, len(steps), count).round().astype(int) - 1)
             genomes += [np.append(steps[at].genome, strategy) for at in chosen]
-        return self._scored(self._tipped(np.array(genomes), stage), stage)
+        return self._scored(self._with_class_limits_met(np.array(genomes), stage), stage)
 
     def vary(self, parents: Parents, rivals: np.ndarray, stage: Stage, rng: np.random.Generator) -> Members:
-        children, no_bars = [], [1e30] * (self.learner.space.max_conditions + 1)
+        children, any_cost = [], [1e30] * (self.learner.space.max_conditions + 1)
         for parent, mate, strength in zip(*parents, strict=True):
             genome, strategy = parent[: self.length].copy(), parent[self.length :].copy()
             redrawn = self.in_use & (rng.random(len(strategy)) < 0.2)
             strategy[redrawn] = np.maximum(rng.uniform(-0.4, 1, redrawn.sum()), 0)
             variation = self._variation(stage, strategy)
-            if self._disturb(genome, strategy, rng) or (redrawn.any() and rng.random() < 0.5):
+            if self._perturb(genome, strategy, rng) or (redrawn.any() and rng.random() < 0.5):
                 child = variation.refined(genome, 10)
             else:
-                child = variation.child(genome, mate[: self.length], strength, 1, no_bars, rng)
+                child = variation.child(genome, mate[: self.length], strength, 1, any_cost, rng)
             children.append(np.append(child.genome, strategy))
-        return self._scored(self._tipped(np.array(children), stage), stage)
+        return self._scored(self._with_class_limits_met(np.array(children), stage), stage)
 
     def score(self, genomes: np.ndarray, stage: Stage) -> Members:
         return self._scored(self._refined(genomes, stage), stage)
 
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
         """Where the refinement on all rows breaks a limit, the model stays as the search left it."""
-        found, conclusion = archives[0].genomes, Conclusion(self.learner, self.measure, self.settings)
+        found, builder = archives[0].genomes, FrontBuilder(self.learner, self.measure, self.settings)
         models, values = [], []
         for before, after in zip(found, self._refined(found, None), strict=True):
             for genome in (after, before):
@@ -123,7 +123,7 @@ class SelfAdaptive(Supervised):
         if not len(allowed):
             raise InputError("No model keeps the job's limits on all rows. Loosen them, or search longer.")
         held = self.learner.scores(found[allowed, : self.length], self.learner.validated)
-        return conclusion.traded(
+        return builder.traded(
             [models[at] for at in allowed], held, [values[at] for at in allowed], self.objectives
         )
 
@@ -165,31 +165,34 @@ class SelfAdaptive(Supervised):
         stiffness = space.prior.stiffness * (10 * rows.total) ** strategy[_STIFFNESS]
         prior = space.prior._replace(stiffness=float(stiffness), frozen=bool(strategy[_FROZEN] > 0.5))
         variation.space = space._replace(prior=prior)
-        entry_price = (0.1 * rows.total + 1) ** strategy[_THRIFT] - 1
+        entry_penalty = (0.1 * rows.total + 1) ** strategy[_VARIABLE_PENALTY] - 1
         variation.score_test = variation.score_test._replace(
-            entry_prices=variation.score_test.entry_prices + entry_price * self.prices
+            entry_penalties=variation.score_test.entry_penalties + entry_penalty * self.prices
         )
-        if strategy[_TILTS:].any():
+        if strategy[_CLASS_WEIGHTS:].any():
             classes = self.learner.seen(stage).truth
-            weight = rows.weight * blocked([30 ** strategy[_TILTS:][classes]], 1, len(classes))[:, 0]
+            weight = rows.weight * blocked([30 ** strategy[_CLASS_WEIGHTS:][classes]], 1, len(classes))[:, 0]
             variation.rows = rows._replace(weight=(weight * rows.total / weight.sum()).astype(np.float32))
         return variation
 
-    def _disturb(self, genome: np.ndarray, strategy: np.ndarray, rng: np.random.Generator) -> bool:
+    def _perturb(self, genome: np.ndarray, strategy: np.ndarray, rng: np.random.Generator) -> bool:
         """Now and then, make a change that costs accuracy and may serve another objective."""
         space, draw = self.learner.space, rng.random()
         _, rules, partitions = split(space, genome)
         if not len(used := np.flatnonzero(partitions[:, 0])):
             return False
         feature, tested = rng.choice(used), rules[:, CONDITIONS : CONDITIONS + 2 * space.longest_rule : 2]
-        if draw < 0.15 and self.in_use[_THRIFT]:
+        if draw < 0.15 and self.in_use[_VARIABLE_PENALTY]:
             tested[tested == feature + 1] = 0
         elif 0.15 < draw < 0.2 and "longest_rule" in self.names:
             lengths = (tested > 0).sum(axis=1)
             tested[lengths == lengths.max(), rng.integers(lengths.max())] = 0
         elif draw > 0.6 and strategy[_FROZEN] > 0.5 and (terms := int(partitions[feature, 0])) > 1:
-            peaks, homes = partitions[feature, 1 : 1 + terms], space.peak_bounds[feature, terms, :terms, HOME]
-            peaks += homes - peaks if draw > 0.9 else rng.normal(0, 0.3, terms) * np.gradient(homes)
+            peaks, initial = (
+                partitions[feature, 1 : 1 + terms],
+                space.peak_bounds[feature, terms, :terms, INITIAL],
+            )
+            peaks += initial - peaks if draw > 0.9 else rng.normal(0, 0.3, terms) * np.gradient(initial)
         else:
             return False
         return True
@@ -199,9 +202,9 @@ class SelfAdaptive(Supervised):
         for genome in refined:
             variation = self._variation(stage, genome[self.length :])
             genome[: self.length] = variation.refined(genome[: self.length], 10).genome
-        return self._tipped(refined, stage)
+        return self._with_class_limits_met(refined, stage)
 
-    def _tipped(self, genomes: np.ndarray, stage: Stage | None) -> np.ndarray:
+    def _with_class_limits_met(self, genomes: np.ndarray, stage: Stage | None) -> np.ndarray:
         """Under a limit on a class's error, that class's bias rises just until the limit holds (Neyman and Pearson)."""
         space, examples = self.learner.space, self.learner.seen(stage)
         for name, limit in self.limits.items():

@@ -5,8 +5,19 @@ import numpy as np
 from fuzzycore.encoding.features import Features
 from fuzzycore.encoding.forms.form import Form
 from fuzzycore.encoding.layout import DIRECTION, GRANULARITIES, REQUIRED, Prior, Space
-from fuzzycore.encoding.screening import SHORTLIST
 from fuzzycore.errors import InputError, unknown
+from fuzzycore.hyperparameters import (
+    CATEGORIES_PENALTY,
+    CONDITION_PENALTY,
+    CONJUNCTION_PENALTY,
+    FULL_SCARCITY,
+    LEAST_SUPPORT,
+    PEAK_STIFFNESS,
+    RIDGE_FOR_FEW_ROWS,
+    SHORTLIST,
+    TERM_PENALTY,
+    TWO_SIDES_PENALTY,
+)
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.target import Target
 from fuzzycore.training.losses.loss import Loss
@@ -20,7 +31,7 @@ def make_space(
     settings: SupervisedOptions,
     scarcity: float,
 ) -> Space:
-    """`scarcity` is the share of the rows' worth that class weights take away."""
+    """`scarcity` is the share of the effective number of rows that class weights take away."""
     if not features.each:
         raise InputError("The table has no usable column besides the target.")
     outputs = loss.outputs
@@ -70,24 +81,23 @@ def make_space(
 
 
 def _prior(features: int, target: Target, loss: Loss, scarcity: float) -> Prior:
-    """Among thousands of columns some fit noise by chance, so there each one must earn its place.
+    """Among thousands of columns some fit noise by chance, so there each one that is used is penalised.
 
     Where class weights make a few rows decide, sharp terms and conjunctions would fit those rows alone.
     So with `scarcity` the prior moves towards many plain, weak rules.
     """
 
     def between(plenty: float, few: float) -> float:
-        return plenty + min(1.0, max(scarcity, 0.0) / 0.7) * (few - plenty)
+        return plenty + min(1.0, max(scarcity, 0.0) / FULL_SCARCITY) * (few - plenty)
 
     return Prior(
-        ridge=between(loss.ridge, 1.0),
-        stiffness=between(8.0, 40.0),
-        condition=between(0.6, 0.1),
-        two_sides=between(1.0, 3.0),
-        term=between(0.25, 0.8),
-        categories=0.5,
-        conjunction=between(1.0, 3.0),
+        ridge=between(loss.ridge, RIDGE_FOR_FEW_ROWS),
+        stiffness=between(*PEAK_STIFFNESS),
+        condition=between(*CONDITION_PENALTY),
+        two_sides=between(*TWO_SIDES_PENALTY),
+        term=between(*TERM_PENALTY),
+        categories=CATEGORIES_PENALTY,
+        conjunction=between(*CONJUNCTION_PENALTY),
         variable=max(0.0, 2 * float(np.log(features / SHORTLIST))),
-        # One wild number can pay for a rule of its own, which no wrong class can.
-        support=0.0 if target.classes else 8.0,
+        support=0.0 if target.classes else LEAST_SUPPORT,
     )

@@ -1,4 +1,4 @@
-"""Any model as a start for the default search or another kind's: its rules, said again in the search's words."""
+"""Encode any model's rules as a genome, so that a search can start from them."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from fuzzycore.encoding.layout import (
     CONDITIONS,
     DIGIT_BITS,
     GRANULARITIES,
-    HOME,
+    INITIAL,
     MAX_TERMS,
     OUTPUT,
     WEIGHT,
@@ -50,7 +50,7 @@ def seed_genome(learner: Learner, model: Model) -> np.ndarray:
                     tests.append((at, *_among(condition, feature, column)))
                 else:
                     peaks = _partition(learner, at, len(condition.variable.terms), partitions[at])
-                    tests.append((at, *_likest_run(condition, feature, column, peaks)))
+                    tests.append((at, *_most_similar_run(condition, feature, column, peaks)))
         tests = sorted(tests, key=lambda test: test[2].mean())[: space.longest_rule]
         slot[CONDITIONS : CONDITIONS + 2 * len(tests)] = [n for at, code, _ in tests for n in (at + 1, code)]
         if rule.label is None:
@@ -72,11 +72,11 @@ def _partition(learner: Learner, feature: int, wanted: int, genes: np.ndarray) -
     """Give a feature the allowed number of terms that is nearest to the model's. Returns the peaks' values."""
     allowed = learner.space.features[feature, GRANULARITIES]
     terms = min((n for n in range(2, MAX_TERMS + 1) if allowed >> n & 1), key=lambda n: abs(n - wanted))
-    genes[0], genes[1:] = terms, learner.space.peak_bounds[feature, terms, :, HOME]
+    genes[0], genes[1:] = terms, learner.space.peak_bounds[feature, terms, :, INITIAL]
     return values_at(learner.space.knots[feature], genes[1 : 1 + terms])
 
 
-def _likest_run(
+def _most_similar_run(
     condition: Condition, feature: Feature, column: np.ndarray, peaks: np.ndarray
 ) -> tuple[int, np.ndarray]:
     """The code and the degrees of the run of terms that is most similar to a condition on these rows."""
@@ -90,7 +90,7 @@ def _likest_run(
 
 
 def _among(condition: Condition, feature: Feature, column: np.ndarray) -> tuple[int, np.ndarray]:
-    """The same for categories, which are matched by name."""
+    """The code and the degrees of a condition on categories, which are matched by name."""
     names = [None if at is None else feature.variable.categories[at] for at in feature.members]
     named = [condition.variable.categories[at] for at in condition.members] + [None] * condition.missing
     codes = [at for at, name in enumerate(names) if name in named][:CATEGORIES_PER_CONDITION]

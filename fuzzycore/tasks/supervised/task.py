@@ -10,26 +10,33 @@ from fuzzycore.decision.front import Front
 from fuzzycore.decision.pick import supported
 from fuzzycore.encoding.layout import bounds
 from fuzzycore.encoding.variation import Child, Variation
+from fuzzycore.hyperparameters import (
+    CHILDREN_PER_MEMBER,
+    FINAL_PASSES,
+    GENERATIONS,
+    HOLD_OUT_GENERATIONS,
+    LARGE_TABLE_PASSES,
+    LARGE_TABLE_SIZE_STEP,
+    PRUNING_FAILURES,
+    PRUNING_SLACK,
+    RESELECTION_CHANCE,
+    ROWS_AT_FULL_EFFORT,
+    SIZE_STEP,
+    TRIES,
+)
 from fuzzycore.tasks.supervised.all_rows import refined_on_chunks
 from fuzzycore.tasks.supervised.calibration import Calibration
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.migration import from_version_1
 from fuzzycore.tasks.supervised.options import SupervisedOptions
-from fuzzycore.tasks.supervised.results import Conclusion
+from fuzzycore.tasks.supervised.results import FrontBuilder
 from fuzzycore.tasks.supervised.scoring import choose_measure
 from fuzzycore.tasks.supervised.validation import held_out_scores
 from fuzzycore.tasks.task import Members, Parents, Stage, Task
 from fuzzycore.training.measures import confusion
 
-_TRIES = 3
-# From here on an epoch is spent mostly in the kernels.
+# From this many rows on an epoch is spent mostly in compiled code, which threads can run side by side.
 _ROWS_FOR_THREADS = 3000
-# The chance that a generation on a grown sample climbs and prunes again, and the nats that a pruning may cost.
-_REGROWING, _PRUNING_SLACK = 0.15, 5
-# On more rows than this a generation makes fewer tries, so that it takes no longer.
-_ROWS_AT_FULL_EFFORT = 16_000
-# Nobody needs a model of every size beyond twenty conditions, and each costs passes over a large table.
-_SIZE_STEP, _LARGE_TABLE_SIZE_STEP = 1.05, 1.2
 
 
 class Supervised(Task):
@@ -37,7 +44,7 @@ class Supervised(Task):
 
     objectives: tuple[str, ...] = ("error", "conditions")
     front_size = 512
-    generations = 2
+    generations = GENERATIONS
 
     def __init__(self, learner: Learner, settings: SupervisedOptions) -> None:
         self.learner, self.settings = learner, settings
@@ -46,7 +53,7 @@ class Supervised(Task):
         self.threaded = len(learner.examples.truth) >= _ROWS_FOR_THREADS
         if learner.searches == learner.samples == 1:
             # What cross-validation would have cost goes into the search.
-            self.generations = 4
+            self.generations = HOLD_OUT_GENERATIONS
 
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
         return bounds(self.learner.space)
@@ -55,33 +62,37 @@ class Supervised(Task):
         return self._members(self.learner.first_steps(self.learner.variation(stage), stage, rng), stage)
 
     def vary(self, parents: Parents, rivals: np.ndarray, stage: Stage, rng: np.random.Generator) -> Members:
-        variation, bars = self.learner.variation(stage), self._bars(rivals, stage)
-        effort = min(1.0, _ROWS_AT_FULL_EFFORT / variation.rows.weight.size)
-        tries = max(1, round(_TRIES * effort))
-        count = max(1, round(len(parents.genomes) * _TRIES * effort / tries))
+        variation, costs_to_beat = self.learner.variation(stage), self._costs_to_beat(rivals, stage)
+        effort = min(1.0, ROWS_AT_FULL_EFFORT / variation.rows.weight.size)
+        tries = max(1, round(TRIES * effort))
+        count = max(1, round(len(parents.genomes) * TRIES * effort / tries))
         children = [
-            variation.child(*parent, tries, bars, rng) for parent in list(zip(*parents, strict=True))[:count]
+            variation.child(*parent, tries, costs_to_beat, rng)
+            for parent in list(zip(*parents, strict=True))[:count]
         ]
-        if stage.sample and rng.random() < _REGROWING:
+        if stage.sample and rng.random() < RESELECTION_CHANCE:
             children += self._regrown(variation, min(children, key=lambda child: child.cost), rng)
         return self._members(children, stage)
 
     def score(self, genomes: np.ndarray, stage: Stage) -> Members:
-        variation, passes = self.learner.variation(stage), 3 if stage.sample else 10
+        variation, passes = (
+            self.learner.variation(stage),
+            LARGE_TABLE_PASSES if stage.sample else FINAL_PASSES,
+        )
         return self._members([variation.refined(genome, passes) for genome in genomes], stage)
 
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
         learner, chunks = self.learner, self.learner.examples.chunks
-        front = _thinned(archives[0], _LARGE_TABLE_SIZE_STEP if chunks else _SIZE_STEP)
-        conclusion, calibration = Conclusion(learner, self.measure, self.settings), Calibration(learner)
+        front = _thinned(archives[0], LARGE_TABLE_SIZE_STEP if chunks else SIZE_STEP)
+        builder, calibration = FrontBuilder(learner, self.measure, self.settings), Calibration(learner)
         shares, estimates = [], []
         for held in held_out_scores(learner, front, archives):
             shares.append(calibration.share(held))
-            estimates.append(conclusion.estimate(calibration.shrunk_scores(held, shares[-1])))
+            estimates.append(builder.estimate(calibration.shrunk_scores(held, shares[-1])))
         errors, sizes = front.objectives.T
         count = supported([{"conditions": size} | each for size, each in zip(sizes, estimates, strict=True)])
         genomes = [
-            learner.variation(None).refined(each, 3 if chunks else 10).genome
+            learner.variation(None).refined(each, LARGE_TABLE_PASSES if chunks else FINAL_PASSES).genome
             for each in front.genomes[:count]
         ]
         if chunks and learner.form.adds_up:
@@ -92,7 +103,7 @@ class Supervised(Task):
                 calibration.aimed(each) if size else each for each, size in zip(genomes, sizes, strict=False)
             ]
         models = list(map(learner.form.model, map(calibration.shrunk, genomes, shares), errors))
-        return conclusion.ladder(models, estimates[:count])
+        return builder.by_size(models, estimates[:count])
 
     def prepare(self) -> None:
         self.learner.variation(Stage()).prepare()
@@ -106,7 +117,7 @@ class Supervised(Task):
 
     def brood(self, population: int) -> int:
         """A child takes long to refine, so small generations that build on each other get further."""
-        return population * 2 // 5
+        return int(population * CHILDREN_PER_MEMBER)
 
     def identify(self, genomes: np.ndarray) -> np.ndarray:
         """Models with the same rules are duplicates, whatever their weights and peaks."""
@@ -121,15 +132,15 @@ class Supervised(Task):
         return np.array([1.0, 0.0])
 
     def _regrown(self, variation: Variation, best: Child, rng: np.random.Generator) -> list[Child]:
-        """More rows can show patterns that the first ladders had no way to see, and the rules that were noise."""
-        children = self.learner.ladder(variation, best.genome, rng)
+        """Repeat forward selection and pruning: more rows show new patterns, and which rules were noise."""
+        children = self.learner.forward_selection(variation, best.genome, rng)
         if self.learner.examples.target.classes and self.learner.form.adds_up:
             children.append(variation.with_exception(children[-1], self.learner.loss.expected, rng))
         best = min(children, key=lambda child: child.cost)
         failures = 0
-        while best.size and failures < 3:
+        while best.size and failures < PRUNING_FAILURES:
             smaller = variation.pruned(best, rng)
-            if smaller.size < best.size and smaller.cost < best.cost + _PRUNING_SLACK:
+            if smaller.size < best.size and smaller.cost < best.cost + PRUNING_SLACK:
                 children.append(best := smaller)
             else:
                 failures += 1
@@ -141,7 +152,7 @@ class Supervised(Task):
             genomes, np.column_stack([self.learner.errors(self.learner.variation(stage), costs), sizes])
         )
 
-    def _bars(self, rivals: np.ndarray, stage: Stage) -> list[float]:
+    def _costs_to_beat(self, rivals: np.ndarray, stage: Stage) -> list[float]:
         """The cost that would put a child of each size on the rivals' front."""
         space, total = self.learner.space, self.learner.variation(stage).rows.total
         errors, sizes = rivals[moocore.is_nondominated(rivals)].T

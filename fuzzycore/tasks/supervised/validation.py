@@ -21,11 +21,15 @@ def held_out_scores(learner: Learner, front: Members, archives: Sequence[Members
     folds = []
     for search, archive in enumerate(archives[1:], 1):
         archive, held = archive.take(archive.objectives[:, 1].argsort()), learner.held_out(search)
-        twins = np.maximum(archive.objectives[:, 1].searchsorted(front.objectives[:, 1], "right") - 1, 0)
-        needed, twins = np.unique(twins, return_inverse=True)
-        folds.append((held[validated], learner.scores(archive.genomes[needed], np.flatnonzero(held)), twins))
+        counterparts = np.maximum(
+            archive.objectives[:, 1].searchsorted(front.objectives[:, 1], "right") - 1, 0
+        )
+        needed, counterparts = np.unique(counterparts, return_inverse=True)
+        folds.append(
+            (held[validated], learner.scores(archive.genomes[needed], np.flatnonzero(held)), counterparts)
+        )
     for member in range(front.size):
         pooled = np.empty((len(folds[0][1][0]), validated.sum()))
-        for held, scores, twins in folds:
-            pooled[:, held] = scores[twins[member]]
+        for held, scores, counterparts in folds:
+            pooled[:, held] = scores[counterparts[member]]
         yield pooled

@@ -1,0 +1,130 @@
+"""The numbers that steer the default search for a classifier or a regressor, in the order in which a fit meets them.
+
+A number is here if another value would give a valid but different front. Those that only make the code work, such
+as the layout of the genome or a guard against dividing by zero, stand beside that code. Compiled code takes these as
+constants, and is compiled again when this file changes. docs/accuracy.md names the tables that chose them.
+
+A *nat* is the unit of the search's cost, which is a negative log likelihood.
+"""
+
+# --- Where the peaks of terms may stand -------------------------------------------------------------------------------
+
+# Peaks start evenly spaced between these quantiles, and stay within PEAK_REACH of the quantile that they started at.
+OUTER_QUANTILES = (0.05, 0.95)
+PEAK_REACH = 0.25
+# Neighbouring peaks stay at least this share of their initial distance apart.
+LEAST_PEAK_DISTANCE = 0.25
+# No single value of a column, such as 0 in a count, weighs more than this share of all its other values.
+MOST_TIED_SHARE = 1 / 3
+# Up to this many outer values are codes, such as -9999, if the empty stretch before them is this many times the
+# range of the other values, and this many times the usual step between those.
+MOST_CODES, CODE_RANGES_AWAY, CODE_STEPS_AWAY = 4, 5, 50
+# Such codes count as lying this share of the range beyond the other values, and as this share of the rows.
+CODE_DISTANCE, CODE_SHARE = 0.05, 0.04
+
+# --- The prior: what a model costs besides its loss, in nats ----------------------------------------------------------
+
+# Each pair holds the usual value, and the value where class weights let a few rows decide. `encoding.layout.Prior`
+# says what they mean. The usual ridge belongs to the loss.
+PEAK_STIFFNESS = (8.0, 40.0)
+CONDITION_PENALTY = (0.6, 0.1)
+TWO_SIDES_PENALTY = (1.0, 3.0)
+TERM_PENALTY = (0.25, 0.8)
+CONJUNCTION_PENALTY = (1.0, 3.0)
+RIDGE_FOR_FEW_ROWS = 1.0
+# The second values hold in full once class weights take away this share of the effective number of rows.
+FULL_SCARCITY = 0.7
+CATEGORIES_PENALTY = 0.5
+# A new rule for a number must fire on this many rows, or on this share of a small table. One outlier could
+# otherwise pay for a rule of its own.
+LEAST_SUPPORT, LEAST_SUPPORT_SHARE = 8.0, 1 / 40
+
+# --- The score test, which proposes conditions ------------------------------------------------------------------------
+
+# On a wide table, this many promising features are always tried, and about as many others at random.
+SHORTLIST = 100
+# Random noise raises a candidate's gain by up to this share, so that good runners-up are proposed too.
+GAIN_NOISE = 0.1
+# A new variable's number of terms comes from a uniform draw to this power. Below 1, it favours more terms.
+GRANULARITY_POWER = 0.7
+
+# --- Mutation ---------------------------------------------------------------------------------------------------------
+
+# The chance of each sequence of mutations, by their names in `encoding.mutation.Mutation`.
+MUTATION_CHANCES = {
+    ("EXTEND",): 0.25,
+    ("SHRINK",): 0.15,
+    ("SHRINK", "EXTEND"): 0.32,
+    ("REPLACE",): 0.16,
+    ("REPARTITION",): 0.06,
+    ("CROSS",): 0.06,
+}
+# At the greatest mutation strength, a further sequence follows with this chance.
+FURTHER_MUTATION_CHANCE = 0.6
+# An extension is the best of this many proposals: in evolution, in forward selection, and for a rule of full length.
+PROPOSALS, SELECTION_PROPOSALS, LONG_RULE_PROPOSALS = 5, 14, 3
+# A proposal lengthens a rule with this chance. Otherwise it adds a rule.
+LENGTHEN_CHANCE = 0.25
+# A new rule starts from another's conditions with the first chance, and then speaks for another class with the second.
+BRANCH_CHANCE, OTHER_CLASS_CHANCE = 0.2, 0.3
+# A rule from scratch gets each further condition with this chance.
+FURTHER_CONDITION_CHANCE = 0.12
+# Shrinking removes a whole rule with this chance, and otherwise one of its conditions.
+REMOVE_RULE_CHANCE = 0.3
+# Crossover adds the mate's rule with this chance, and otherwise puts it in place of another.
+ADD_MATES_RULE_CHANCE = 0.7
+# Refinement starts from this share of the weight: for a new rule, and for a rule from the mate.
+NEW_WEIGHT_SHARE, MATES_WEIGHT_SHARE = 0.7, 0.3
+# In the search for a rare pattern, a row counts half if p (1 - p) of its probability p is this large.
+SURE_VARIANCE = 0.01
+
+# --- Refinement of weights and peaks ----------------------------------------------------------------------------------
+
+# The most passes over the rows: for a child, between its mutations, and for the first model of a forward selection.
+PASSES, PASSES_BETWEEN_MUTATIONS, FIRST_PASSES = 8, 2, 20
+# The most passes for a migrant or a final model: on a table's first sample, and on a larger one.
+FINAL_PASSES, LARGE_TABLE_PASSES = 10, 3
+# The Hessian is estimated anew after this many passes, from this many rows plus this many for each parameter.
+HESSIAN_EVERY, HESSIAN_ROWS, HESSIAN_ROWS_PER_PARAMETER = 8, 96, 6
+# The longest step of a weight, and that of a peak as a share of its interval.
+WEIGHT_STEP, PEAK_STEP = 4.0, 0.5
+# Refinement ends when the gain expected, times the passes allowed, is below this many nats plus this for each row.
+TOLERANCE, TOLERANCE_PER_ROW = 0.3, 3e-4
+# A child is given up if this many times its expected gain would leave it more than this many nats behind the front.
+OPTIMISM, FRONT_SLACK = 2.0, 0.5
+
+# --- Forward selection and evolution ----------------------------------------------------------------------------------
+
+# A step of forward selection succeeds if each new condition cuts the error by this share.
+LEAST_STEP_GAIN = 0.0006
+# Selection ends after this many failures in a row, plus one for every so many conditions.
+SELECTION_FAILURES, CONDITIONS_PER_FAILURE = 4, 6
+# A child is the best of this many tries. On more rows than this, tries and children are cut to keep the time.
+TRIES, ROWS_AT_FULL_EFFORT = 3, 16_000
+# A generation has this many children for each member of the population.
+CHILDREN_PER_MEMBER = 0.4
+# The generations in an epoch: with cross-validation or samples, and without.
+GENERATIONS, HOLD_OUT_GENERATIONS = 2, 4
+
+# --- Large tables -----------------------------------------------------------------------------------------------------
+
+# A search on more rows than this starts on a sample. Each sample is this many times the one before.
+LEAST_ROWS_TO_SAMPLE, SAMPLE_GROWTH = 20_000, 4
+# A sample has this many rows of each class, or all that there are.
+SAMPLE_ROWS_OF_A_CLASS = 100
+# On a grown sample, a generation repeats forward selection and pruning with this chance. A pruning may cost this many
+# nats, and pruning ends after this many failures.
+RESELECTION_CHANCE, PRUNING_SLACK, PRUNING_FAILURES = 0.15, 5, 3
+# From a table in chunks, a pilot model of this size on this many rows decides which rows the search gets.
+PILOT_CONDITIONS, PILOT_ROWS = 40, 8_000
+# The search gets about this many rows or this many cells, with up to this many rows kept for each class.
+DRAWN_ROWS, DRAWN_CELLS, DRAWN_ROWS_OF_A_CLASS = 130_000, 1 << 25, 2_000
+# Every row counts as at least this share of the pilot's mean residual, which bounds the sampling weights.
+LEAST_RESIDUAL_SHARE = 0.3
+
+# --- The final front --------------------------------------------------------------------------------------------------
+
+# Each model is at least this many times the size of the one before: usually, and for a table in chunks.
+SIZE_STEP, LARGE_TABLE_SIZE_STEP = 1.05, 1.2
+# Peaks are rounded to this share of their distance, and a vote to this step.
+PEAK_ROUNDING, VOTE_ROUNDING = 0.05, 0.01
