@@ -28,7 +28,7 @@ class RayCluster:
         self._ask(f"kill {number}")
 
     def actors(self):
-        return self.processes("ray::Islands")
+        return self.processes("ray::Worker")
 
     def processes(self, words):
         found = []

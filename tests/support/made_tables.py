@@ -15,7 +15,7 @@ def ramp(values, foot, shoulder):
 
 
 def patients(rows=400, seed=0):
-    """Numbers, a category, missing values and a column of noise, with targets of two classes, three classes and a number."""
+    """Numbers, a category, missing values and noise, with targets of two classes, three classes and a number."""
     rng = np.random.default_rng(seed)
     age, dose, marker = rng.uniform(18, 90, rows), rng.gamma(2, 10, rows), rng.normal(5, 1, rows)
     ward = rng.choice(["north", "south", "east", "west", "annex"], rows)
