@@ -268,6 +268,7 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
 
 
 @with_documented_parameters
+@dataclass(kw_only=True, repr=False, eq=False)
 class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
     """A regressor of fuzzy rules, which by default add amounts to a starting value.
 
@@ -281,7 +282,7 @@ class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
     model_ : Model
         The pick, `front_[front_.pick]`, which makes the predictions. `print(model_)` shows its rules.
     expected_score_ : float
-        The pick's estimated RMSE on new rows.
+        The pick's estimated RMSE on new rows or, with another `loss`, that loss's own measure.
     n_epochs_ : int
         How many epochs the search ran.
     n_features_in_ : int
@@ -291,3 +292,5 @@ class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
     """
 
     _task = "regression"
+
+    loss: str | None = None

@@ -1,4 +1,4 @@
-"""Changes to a model's structure."""
+"""Mutation and crossover: changes to a model's rules, guided by the score test."""
 
 from enum import IntEnum
 
@@ -7,7 +7,7 @@ import numpy as np
 from fuzzycore.compilation import compiled, entry, vectorised
 from fuzzycore.encoding.layout import (
     CATEGORIES,
-    HOME,
+    INITIAL,
     MAX_TERMS,
     OUTPUT,
     REQUIRED,
@@ -30,43 +30,49 @@ from fuzzycore.encoding.score_test import (
     BEST_GAIN,
     BEST_TERMS,
     BEST_WEIGHT,
-    Question,
-    Scan,
+    Request,
+    ScoreTest,
     best_condition,
+    chance,
     fire,
     moments,
 )
+from fuzzycore.hyperparameters import (
+    ADD_MATES_RULE_CHANCE,
+    BRANCH_CHANCE,
+    FURTHER_CONDITION_CHANCE,
+    LENGTHEN_CHANCE,
+    MATES_WEIGHT_SHARE,
+    NEW_WEIGHT_SHARE,
+    OTHER_CLASS_CHANCE,
+    REMOVE_RULE_CHANCE,
+    WEIGHT_STEP,
+)
 from fuzzycore.training.blocks import Rows
-from fuzzycore.training.workspace import reals, vacate
+from fuzzycore.training.workspace import release, take_floats
 
-NONE, FIRST, COMES, GOES = -1, 0, 1, -1
-# The chances that a proposal lengthens a rule, that a new rule branches off another, and that a rule
-# from scratch gets each further condition.
-_GROWING, _BRANCHING, _LONGER = 0.25, 0.2, 0.12
+NONE, FIRST, ADDED, REMOVED = -1, 0, 1, -1
 
 
-class Move(IntEnum):
-    NONE = 0
-    EXTEND = 1
-    SHRINK = 2
-    REPLACE = 3
-    REGRAIN = 4
-    CROSS = 5
-    SINGLE_OUT = 6
-
-
-@vectorised
-def chance() -> float:
-    return np.random.random()  # noqa: NPY002 (numba's own generator, seeded for each brood)
+class Mutation(IntEnum):
+    NONE = 0  # repair only
+    EXTEND = 1  # add a condition or a rule
+    SHRINK = 2  # remove a condition or a rule
+    REPLACE = 3  # exchange a condition for a better one
+    REPARTITION = 4  # give a variable another number of terms
+    CROSS = 5  # take a rule from the mate
+    LONG_RULE = 6  # add a rule of the greatest length allowed
 
 
 @vectorised
 def below(count: int) -> int:
+    """A random integer from 0 up to, but not including, `count`."""
     return int(chance() * count)
 
 
 @vectorised
 def uses(genes: Genes, feature: int) -> int:
+    """How many conditions test the feature."""
     count = 0
     for rule in range(count_rules(genes.rules)):
         for slot in range(rule_length(genes.rules[rule])):
@@ -78,7 +84,7 @@ def uses(genes: Genes, feature: int) -> int:
 def _start_partition(space: Space, feature: int, terms: int, partition: np.ndarray) -> None:
     partition[0] = terms
     for term in range(terms):
-        partition[1 + term] = space.boxes[feature, terms, term, HOME]
+        partition[1 + term] = space.peak_bounds[feature, terms, term, INITIAL]
 
 
 @vectorised
@@ -90,50 +96,50 @@ def _remove_condition(rule: np.ndarray, slot: int) -> None:
 
 @vectorised
 def _lengthen(
-    space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, question: Question
+    space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, rule: np.ndarray, request: Request
 ) -> float:
     """Give a rule its best next condition. Returns the gain expected, which is very low if there is none."""
     if rule_length(rule) == space.longest_rule or not best_condition(
-        space, genes, rows, scan, rule, question
+        space, genes, rows, score_test, rule, request
     ):
         return -1e30
-    feature = int(scan.best[BEST_FEATURE])
-    set_condition(rule, rule_length(rule), feature, int(scan.best[BEST_CODE]))
+    feature = int(score_test.best[BEST_FEATURE])
+    set_condition(rule, rule_length(rule), feature, int(score_test.best[BEST_CODE]))
     if not genes.partitions[feature, 0]:
-        _start_partition(space, feature, int(scan.best[BEST_TERMS]), genes.partitions[feature])
+        _start_partition(space, feature, int(score_test.best[BEST_TERMS]), genes.partitions[feature])
     # A Newton step overshoots where the model is nearly certain, so it starts no further than this.
-    stride = 4.0 + abs(question.replaced)
-    rule[WEIGHT] = min(max(scan.best[BEST_WEIGHT], -stride), stride)
-    return scan.best[BEST_GAIN]
+    stride = WEIGHT_STEP + abs(request.replaced)
+    rule[WEIGHT] = min(max(score_test.best[BEST_WEIGHT], -stride), stride)
+    return score_test.best[BEST_GAIN]
 
 
 @vectorised
-def _needy_output(scan: Scan) -> int:
-    """An output drawn in proportion to its misfit."""
+def _worst_fitted_output(score_test: ScoreTest) -> int:
+    """Draw an output, each with a chance in proportion to its absolute residuals."""
     chosen, total = 0, 0.0
-    for output in range(len(scan.residual.misfit)):
-        total += scan.residual.misfit[output]
-        if chance() * total < scan.residual.misfit[output]:
+    for output in range(len(score_test.residual.misfit)):
+        total += score_test.residual.misfit[output]
+        if chance() * total < score_test.residual.misfit[output]:
             chosen = output
     return chosen
 
 
 @vectorised
-def _level(
-    space: Space, genes: Genes, rows: Rows, scan: Scan, rule: np.ndarray, first: int, way: int
+def _offset_bias(
+    space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, rule: np.ndarray, first: int, way: int
 ) -> float:
-    """Let the bias make up for a rule that comes (1) or goes (-1), so that refinement starts near its end.
+    """Shift the bias for a rule that is added (`way` 1) or removed (-1), so that the mean score stays.
 
-    The rule's firing stays in `scan` from `first` on. Returns its summed variance.
+    The rule's firing stays in `score_test` from `first` on. Returns its summed variance.
     """
-    fire(space, genes, rows, scan, rule, first)
-    mean, variance = moments(scan, int(rule[OUTPUT]), first, first)
+    fire(space, genes, rows, score_test, rule, first)
+    mean, variance = moments(score_test, int(rule[OUTPUT]), first, first)
     genes.biases[int(rule[OUTPUT])] -= way * rule[WEIGHT] * mean
     return variance
 
 
 @vectorised
-def add_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, only: int, steps: int) -> float:
+def add_rule(space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, only: int, steps: int) -> float:
     """A new rule of at least `steps` conditions, from scratch or branching off some conditions of another.
 
     Returns its gain for each condition.
@@ -142,34 +148,34 @@ def add_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, only: int, step
     if count == space.max_rules:
         return -1e30
     rule, anchored = genes.rules[count], False
-    if count and only < 0 and steps == 1 and chance() < _BRANCHING:
+    if count and only < 0 and steps == 1 and chance() < BRANCH_CHANCE:
         copy(genes.rules[below(count)], rule)
         while rule_length(rule) == space.longest_rule or (rule_length(rule) > 1 and chance() < 0.5):
             _remove_condition(rule, below(rule_length(rule)))
         anchored = chance() < 0.5
-        if chance() < 0.3:
-            rule[OUTPUT] = _needy_output(scan)
+        if chance() < OTHER_CLASS_CHANCE:
+            rule[OUTPUT] = _worst_fitted_output(score_test)
     else:
-        rule[OUTPUT] = _needy_output(scan)
-        while only < 0 and steps < space.longest_rule and chance() < _LONGER:
+        rule[OUTPUT] = _worst_fitted_output(score_test)
+        while only < 0 and steps < space.longest_rule and chance() < FURTHER_CONDITION_CHANCE:
             steps += 1
     gain = 0.0
     for _ in range(steps):
-        gain += _lengthen(space, genes, rows, scan, rule, Question(0.0, anchored, only, NONE, NONE))
-    rule[WEIGHT] *= 0.7
-    _level(space, genes, rows, scan, rule, FIRST, COMES)
+        gain += _lengthen(space, genes, rows, score_test, rule, Request(0.0, anchored, only, NONE, NONE))
+    rule[WEIGHT] *= NEW_WEIGHT_SHARE
+    _offset_bias(space, genes, rows, score_test, rule, FIRST, ADDED)
     return gain / max(rule_length(rule), 1)
 
 
 @vectorised
-def revise_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, replace: bool) -> float:
+def revise_rule(space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, replace: bool) -> float:
     """Give a rule one more condition, or another in place of one. Returns the gain expected."""
     count = count_rules(genes.rules)
     rule = genes.rules[below(count)]
     for _ in range(0 if replace else 4):
         if rule_length(rule) == space.longest_rule:
             rule = genes.rules[below(count)]
-    _level(space, genes, rows, scan, rule, len(rows.values), GOES)
+    _offset_bias(space, genes, rows, score_test, rule, len(rows.values), REMOVED)
     feature, code = NONE, NONE
     if replace:
         slot = below(rule_length(rule))
@@ -177,26 +183,35 @@ def revise_rule(space: Space, genes: Genes, rows: Rows, scan: Scan, replace: boo
         if uses(genes, feature) == 1:
             clear(genes.partitions[feature])
         _remove_condition(rule, slot)
-    gain = _lengthen(space, genes, rows, scan, rule, Question(rule[WEIGHT], False, NONE, feature, code))
-    _level(space, genes, rows, scan, rule, FIRST, COMES)
+    gain = _lengthen(space, genes, rows, score_test, rule, Request(rule[WEIGHT], False, NONE, feature, code))
+    _offset_bias(space, genes, rows, score_test, rule, FIRST, ADDED)
     return gain
 
 
 @compiled
 def extend(
-    space: Space, genes: Genes, rows: Rows, scan: Scan, room: np.ndarray, proposals: int, steps: int
+    space: Space,
+    genes: Genes,
+    rows: Rows,
+    score_test: ScoreTest,
+    workspace: np.ndarray,
+    proposals: int,
+    steps: int,
 ) -> None:
-    """Make the most promising of several ways to grow."""
-    vacate(room)
-    draft, best = genes_of(space, reals(room, len(genes.genome))), reals(room, len(genes.genome))
+    """Make several proposals for a new condition or rule, and keep the one with the greatest expected gain."""
+    release(workspace)
+    draft, best = (
+        genes_of(space, take_floats(workspace, len(genes.genome))),
+        take_floats(workspace, len(genes.genome)),
+    )
     copy(genes.genome, best)
     most = -1e20
     for _ in range(proposals):
         copy(genes.genome, draft.genome)
-        if count_rules(genes.rules) and steps == 1 and chance() < _GROWING:
-            gain = revise_rule(space, draft, rows, scan, False)
+        if count_rules(genes.rules) and steps == 1 and chance() < LENGTHEN_CHANCE:
+            gain = revise_rule(space, draft, rows, score_test, False)
         else:
-            gain = add_rule(space, draft, rows, scan, NONE, steps)
+            gain = add_rule(space, draft, rows, score_test, NONE, steps)
         if gain > most:
             most = gain
             copy(draft.genome, best)
@@ -204,24 +219,28 @@ def extend(
 
 
 @vectorised
-def shrink(space: Space, genes: Genes, rows: Rows, scan: Scan, proposals: int) -> None:
+def shrink(space: Space, genes: Genes, rows: Rows, score_test: ScoreTest, proposals: int) -> None:
     """Take out one condition or a whole rule, from the least important of a few rules."""
     count = count_rules(genes.rules)
     chosen, least = genes.rules[0], 1e30
     for _ in range(1 + below(proposals + 1)):
         rule = genes.rules[below(count)]
-        worth = rule[WEIGHT] ** 2 * _level(space, genes, rows, scan, rule, FIRST, 0) / rule_length(rule)
+        worth = (
+            rule[WEIGHT] ** 2
+            * _offset_bias(space, genes, rows, score_test, rule, FIRST, 0)
+            / rule_length(rule)
+        )
         if worth < least:
             chosen, least = rule, worth
-    _level(space, genes, rows, scan, chosen, len(rows.values), GOES)
-    if chance() < 0.3 or least < 2 * space.prior.condition or rule_length(chosen) == 1:
+    _offset_bias(space, genes, rows, score_test, chosen, len(rows.values), REMOVED)
+    if chance() < REMOVE_RULE_CHANCE or least < 2 * space.prior.condition or rule_length(chosen) == 1:
         clear(chosen)
         return
     _remove_condition(chosen, below(rule_length(chosen)))
-    variance = _level(space, genes, rows, scan, chosen, FIRST, 0)
-    kept = moments(scan, int(chosen[OUTPUT]), FIRST, len(rows.values))[1] / (variance + 1e-9)
+    variance = _offset_bias(space, genes, rows, score_test, chosen, FIRST, 0)
+    kept = moments(score_test, int(chosen[OUTPUT]), FIRST, len(rows.values))[1] / (variance + 1e-9)
     chosen[WEIGHT] *= min(max(kept, 0.05), 1.0)
-    _level(space, genes, rows, scan, chosen, FIRST, COMES)
+    _offset_bias(space, genes, rows, score_test, chosen, FIRST, ADDED)
 
 
 @vectorised
@@ -251,13 +270,13 @@ def _translate(code: int, source: np.ndarray, target: np.ndarray, carry_peaks: b
 
 
 @vectorised
-def regrain(space: Space, genes: Genes, room: np.ndarray) -> None:
+def repartition(space: Space, genes: Genes, workspace: np.ndarray) -> None:
     """Give a variable another number of terms, and keep its conditions as they are as far as that allows."""
     rule = genes.rules[below(count_rules(genes.rules))]
     feature = feature_at(rule, below(rule_length(rule)))
     if space.features[feature, CATEGORIES]:
         return
-    partition, old = genes.partitions[feature], reals(room, 1 + MAX_TERMS)
+    partition, old = genes.partitions[feature], take_floats(workspace, 1 + MAX_TERMS)
     copy(partition, old)
     terms = 2 + below(MAX_TERMS - 2)
     _start_partition(
@@ -276,10 +295,10 @@ def cross(space: Space, genes: Genes, mate: Genes) -> None:
     count, offered = count_rules(genes.rules), count_rules(mate.rules)
     if not offered:
         return
-    beside = count < space.max_rules and (not count or chance() < 0.7)
+    beside = count < space.max_rules and (not count or chance() < ADD_MATES_RULE_CHANCE)
     rule = genes.rules[count if beside else below(count)]
     copy(mate.rules[below(offered)], rule)
-    rule[WEIGHT] *= 0.3
+    rule[WEIGHT] *= MATES_WEIGHT_SHARE
     for slot in range(rule_length(rule)):
         feature = feature_at(rule, slot)
         theirs, ours = mate.partitions[feature], genes.partitions[feature]
@@ -290,40 +309,46 @@ def cross(space: Space, genes: Genes, mate: Genes) -> None:
 
 
 @entry
-def make_move(
+def mutate(
     space: Space,
     genome: np.ndarray,
     mate: np.ndarray,
     rows: Rows,
-    scan: Scan,
-    room: np.ndarray,
-    move: int,
+    score_test: ScoreTest,
+    workspace: np.ndarray,
+    mutation: int,
     proposals: int,
     seed: int,
 ) -> int:
-    """Change a repaired genome, whose residual `scan` holds, and repair it. Returns its number of conditions.
+    """Change a repaired genome, whose residual `score_test` holds, and repair it. Returns its number of conditions.
 
-    With Move.NONE it only repairs, and takes any genome.
+    With Mutation.NONE it only repairs, and takes any genome.
     """
     np.random.seed(seed)  # noqa: NPY002
     genes = genes_of(space, genome)
-    if move == Move.NONE:
+    if mutation == Mutation.NONE:
         pass
-    elif move == Move.EXTEND or move == Move.SINGLE_OUT or not count_rules(genes.rules):
+    elif mutation == Mutation.EXTEND or mutation == Mutation.LONG_RULE or not count_rules(genes.rules):
         extend(
-            space, genes, rows, scan, room, proposals, space.longest_rule if move == Move.SINGLE_OUT else 1
+            space,
+            genes,
+            rows,
+            score_test,
+            workspace,
+            proposals,
+            space.longest_rule if mutation == Mutation.LONG_RULE else 1,
         )
-    elif move == Move.SHRINK:
-        shrink(space, genes, rows, scan, proposals)
-    elif move == Move.REPLACE:
-        revise_rule(space, genes, rows, scan, True)
-    elif move == Move.REGRAIN:
-        regrain(space, genes, room)
+    elif mutation == Mutation.SHRINK:
+        shrink(space, genes, rows, score_test, proposals)
+    elif mutation == Mutation.REPLACE:
+        revise_rule(space, genes, rows, score_test, True)
+    elif mutation == Mutation.REPARTITION:
+        repartition(space, genes, workspace)
     else:
         cross(space, genes, genes_of(space, mate))
-    size = repair(space, genes, room)
-    for feature in range(len(space.features) * (move != Move.NONE)):
+    size = repair(space, genes, workspace)
+    for feature in range(len(space.features) * (mutation != Mutation.NONE)):
         if space.features[feature, REQUIRED] and not uses(genes, feature):
-            add_rule(space, genes, rows, scan, feature, 1)
-            size = repair(space, genes, room)
+            add_rule(space, genes, rows, score_test, feature, 1)
+            size = repair(space, genes, workspace)
     return size

@@ -1,22 +1,22 @@
-"""On a wide table, each scan tries the most promising features and a random few of the others."""
+"""On a wide table, each score test tries the most promising features and a random few of the others."""
 
 import numpy as np
 
 from fuzzycore.encoding.layout import KNOTS, Space
+from fuzzycore.hyperparameters import SHORTLIST
 from fuzzycore.training.blocks import Rows
 
-# So many features are always tried, and about as many again by chance.
-SHORTLIST = 100
+# Features are screened on the first so many blocks of rows, and against the first so many classes.
 _BLOCKS, _CLASSES = 32, 20
 
 
 def trial_chances(space: Space, rows: Rows) -> np.ndarray:
-    """The chance that a scan tries each feature. Promise is how the target differs at either end of it."""
+    """The chance that each feature is tried. A promising one has an end that correlates with the target."""
     count = rows.values.shape[1]
     if count <= 2 * SHORTLIST:
         return np.ones(count)
-    values, target, weight = rows.values[:_BLOCKS], rows.target[:_BLOCKS], rows.weight[:_BLOCKS]
-    signals = target == np.unique(target)[:_CLASSES, None, None] if space.classify else target[None]
+    values, weight = rows.values[:_BLOCKS], rows.weight[:_BLOCKS]
+    signals = rows.targets[:_BLOCKS, :_CLASSES].transpose(1, 0, 2)
     signals = weight * (signals - (signals * weight).sum(axis=(1, 2), keepdims=True) / weight.sum())
     signals = (signals / (np.sqrt(np.square(signals).sum(axis=(1, 2), keepdims=True)) + 1e-12)).astype(
         np.float32

@@ -1,7 +1,7 @@
 """Quasi-Newton descent within bounds: BFGS on top of an occasional Hessian.
 
-The caller evaluates TRIAL and hands the sums to `advance`, so they may come from anywhere, shards
-included. Equal bounds freeze a parameter.
+The caller evaluates TRIAL and hands the sums to `advance`, so they may come from anywhere, such as
+the chunks of a large table. Equal bounds freeze a parameter.
 """
 
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzycore.compilation import compiled, entry, vectorised
-from fuzzycore.training.workspace import reals
+from fuzzycore.training.workspace import take_floats
 
 # Rows of `Descent.vectors`. STRIDE is the most that a parameter may move in one step.
 POINT, TRIAL, LOWER, UPPER, STRIDE, _GRADIENT, _STEP, _AIM, _FREE, _CHANGE = range(10)
@@ -23,15 +23,15 @@ class Descent(NamedTuple):
     vectors: np.ndarray  # (10, parameters)
     state: np.ndarray
     inverse: np.ndarray  # of the Hessian
-    held: np.ndarray  # (parameters, parameters): room for the inverse's rows of parameters that meet a bound
+    held: np.ndarray  # (parameters, parameters): the inverse's rows for the parameters that meet a bound
 
 
 @compiled
-def make_descent(room: np.ndarray, size: int) -> Descent:
+def make_descent(workspace: np.ndarray, size: int) -> Descent:
     """The caller fills in TRIAL, LOWER, UPPER and STRIDE."""
-    state, squares = reals(room, 2), reals(room, 2 * size * size).reshape(2, size, size)
+    state, squares = take_floats(workspace, 2), take_floats(workspace, 2 * size * size).reshape(2, size, size)
     state[VALUE], state[_LENGTH] = np.inf, 1.0
-    return Descent(reals(room, 10 * size).reshape(10, size), state, squares[0], squares[1])
+    return Descent(take_floats(workspace, 10 * size).reshape(10, size), state, squares[0], squares[1])
 
 
 @vectorised
@@ -50,7 +50,7 @@ def _add(vector: np.ndarray, scale: float, other: np.ndarray) -> None:
 
 @vectorised
 def _invert(hessian: np.ndarray, descent: Descent) -> None:
-    """Row by row, by bordering. Damping gives short steps in directions that the data leave open."""
+    """Invert the Hessian row by row, by bordering. Damping gives short steps in directions that the data leave open."""
     inverse, border = descent.inverse, descent.vectors[_CHANGE]
     for new in range(len(inverse)):
         for old in range(new):
@@ -172,7 +172,7 @@ def minimise(
     limits: tuple[np.ndarray, np.ndarray, np.ndarray],
     passes: int,
 ) -> np.ndarray:
-    """The descent on a cost in nats that Python works out. `limits` are LOWER, UPPER and STRIDE.
+    """Minimise a cost, in nats, that Python code works out. `limits` are LOWER, UPPER and STRIDE.
 
     The gradient and the Hessian are asked for at most `passes` times, and only where the cost has fallen.
     """

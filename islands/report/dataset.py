@@ -15,7 +15,7 @@ from fuzzycore.data.options import ReadOptions
 from fuzzycore.data.readers.batches import read_batches
 from fuzzycore.errors import InputError, checked, unknown
 from fuzzycore.model.model import Inference, Model
-from fuzzycore.model.notes import further_on
+from fuzzycore.model.notes import row_offset
 from fuzzycore.model.variable import Variable
 from fuzzycore.training.measures import MEASURES
 from islands.report.run import Run
@@ -47,7 +47,8 @@ class Dataset:
     def infer(self, model: Model, firing: bool = False) -> Inference:
         columns = list(map(self._values_of, model.variables))
         values = np.reshape(columns, (len(columns), len(self.truth))).T
-        return model.infer_values(values, np.arange(len(columns)), firing)
+        found = model.infer_values(values, np.arange(len(columns)), firing)
+        return found._replace(scores=model.responses(found.scores))
 
     def _values_of(self, variable: Variable) -> np.ndarray:
         """The values as one model's variable codes them: a model has only those rare categories that it uses."""
@@ -164,7 +165,7 @@ def _batches(path: str, run: Run) -> Iterator[Dataset]:
         learned = {name: learned[name] for name in ("decimal", "date_order", "gaps")}
     options = checked(ReadOptions, learned | given)
     for done, frame in read_batches(path, options, [*variables, target, *weights]):
-        with further_on(done):
+        with row_offset(done):
             batch = _dataset(frame, variables, target, weights)
         if len(batch.truth):
             yield batch

@@ -1,4 +1,7 @@
-"""A model as code or as a document. Each format is a module here with a function `write(model, ...)`."""
+"""Export a model as code or as a document. Each format is a module with a function `write(model, ...)`.
+
+The code exports all print the same list of expressions, which `formula` makes from the model's program.
+"""
 
 from importlib import import_module
 from inspect import signature
@@ -10,7 +13,7 @@ from fuzzycore.naming import resolve
 if TYPE_CHECKING:
     from fuzzycore.model.model import Model
 
-EXCHANGED = ("fll", "fcl", "fis")  # these are read too, and live in fuzzycore.io.formats
+EXCHANGED = ("fll", "fcl", "fis")  # These can also be read, and their modules are in fuzzycore.io.formats.
 FORMATS = ("sql", "python", "c", "markdown", *EXCHANGED)
 
 
@@ -27,6 +30,8 @@ def export(model: "Model", format: str, **options: Any) -> str:
     if unused := sorted(given.keys() - signature(write).parameters.keys()):
         raise InputError(f"The format {format} has no option {unused[0]!r}. Leave it out.")
     try:
+        if format in EXCHANGED and model.link != "identity":
+            raise Inexpressible("its rules multiply, and the format has only sums and averages.")
         text = write(model, **given)
     except Inexpressible as error:
         raise InputError(f"The format {format} cannot hold this model: {error}") from None

@@ -7,7 +7,7 @@ from fuzzycore.data.readers.chunks import LARGE, Chunks, FrameChunks
 from fuzzycore.errors import InputError
 from fuzzycore.model.storage import from_json
 from fuzzycore.tasks.supervised.examples import Examples, make_examples, with_series
-from fuzzycore.tasks.supervised.kinds import make_learner
+from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.start_model import seed_genome
 from fuzzycore.tasks.supervised.task import Supervised
@@ -29,14 +29,14 @@ def search_task(
                 "With objectives, limits or preferences, validation holds rows out. Leave folds unset."
             )
         settings = settings.model_copy(update={"folds": 1})
-    learner = make_learner(read_examples(table, settings, inputs), settings)
+    learner = Learner(read_examples(table, settings, inputs), settings)
     if settings.start_from:
         learner.seed = seed_genome(learner, from_json(settings.start_from, "The model to start from"))
     if plain:
         return Supervised(learner, settings)
-    from fuzzycore.tasks.supervised.self_adaptive import Steered
+    from fuzzycore.tasks.supervised.self_adaptive import SelfAdaptive
 
-    return Steered(learner, settings)
+    return SelfAdaptive(learner, settings)
 
 
 def read_examples(

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from fuzzycore.data.columns.cells import shielded
+from fuzzycore.data.columns.cells import with_safe_name
 from fuzzycore.data.columns.interpretation import Table
 from fuzzycore.data.columns.lags import lag_name, with_lags
 from fuzzycore.data.columns.leaks import point_out_leaks
+from fuzzycore.data.columns.ordering import content_order
 from fuzzycore.data.columns.values import variable_matrix, variable_values
-from fuzzycore.data.columns.variables import choose_variables, content_order
+from fuzzycore.data.columns.variables import choose_variables
 from fuzzycore.data.folds import (
     default_folds,
     grouped_folds,
@@ -57,7 +58,7 @@ class Reader:
         return [self.target.name, *filter(None, [self.weights])]
 
     def read(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray, np.ndarray, np.ndarray]:
-        """The rows that count, and their truth, weight and training_weight."""
+        """The rows that count, and their truth, weight and training weight."""
         frame, weight = _rows_that_count(frame, self.target.name, self.weights)
         truth = self.target.truth(frame)
         return (
@@ -120,6 +121,8 @@ def infer_on(
     found = model.infer_values(
         values, np.array([position[each.name] for each in model.variables], np.int64), firing
     )
+    if model.link != "identity":
+        return found._replace(scores=model.responses(found.scores))
     # Measures take the softmax of scores, and a single winner's probabilities are shares of theirs.
     if model.single_winner:
         return found._replace(scores=np.log(model.probabilities(found.scores) + 1e-30))
@@ -147,9 +150,9 @@ def make_examples(
     frame = table.frame
     name = check_columns(frame.columns, settings)
     columns = inputs or [column for column in frame.columns if column not in (name, settings.weights)]
-    if gaps := int((~_is_known(frame[name])).sum()):
-        log.warning("Leaving out %d row%s with no %r.", gaps, "s" * (gaps != 1), name)
-    known = frame.height - gaps
+    if missing := int((~_is_known(frame[name])).sum()):
+        log.warning("Leaving out %d row%s with no %r.", missing, "s" * (missing != 1), name)
+    known = frame.height - missing
     frame, weight = _rows_that_count(frame, name, settings.weights)
     if known and not frame.height:
         raise InputError("All row weights are zero. At least one weight must be a non-zero number.")
@@ -157,7 +160,9 @@ def make_examples(
         raise InputError(
             f"The table has {frame.height} sample{'s' * (not frame.height)} with a target, too few to learn from."
         )
-    target = make_target(frame[name], settings.task, drawn and drawn.target)
+    target = make_target(
+        frame[name], settings.task or (settings.loss and "regression"), drawn and drawn.target
+    )
     unused = {*settings.exclude, settings.groups, settings.ordered_by}
     candidates = pl.DataFrame([frame[column] for column in columns if column not in unused])
     if not candidates.width:
@@ -214,7 +219,7 @@ def check_columns(columns: list[str], settings: SupervisedOptions) -> str:
 
 
 def _is_known(column: pl.Series) -> np.ndarray:
-    column = shielded(column)
+    column = with_safe_name(column)
     return (column.fill_nan(None) if column.dtype.is_float() else column).is_not_null().to_numpy()
 
 

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from fuzzycore.errors import unknown
 from fuzzycore.model.rule import Label
 from fuzzycore.tasks.option_marks import Holds, OnlyFor
 from fuzzycore.tasks.options import (
@@ -18,6 +19,7 @@ from fuzzycore.tasks.options import (
     TableOptions,
     TermNames,
 )
+from fuzzycore.training.losses import LOSSES
 
 Scoring = Literal["accuracy", "balanced_accuracy", "g_mean", "f1", "auc", "log_loss", "rmse"]
 Amount = Annotated[float, Field(ge=0)]
@@ -32,6 +34,9 @@ class SupervisedOptions(TableOptions):
         None,
         description="The kind of model: singleton, mamdani, tsk, winner, scatter or type2. "
         "Unset, additive for a number and vote for classes.",
+    )
+    loss: Annotated[str | None, AnyCase, OnlyFor("regression")] = Field(
+        None, description=f"What training minimises: {', '.join(LOSSES)}. Unset, squared error."
     )
     method: str | None = Field(
         None, description="A published method, such as anfis, in place of the default search."
@@ -85,3 +90,10 @@ class SupervisedOptions(TableOptions):
     )
     ordered_by: Column = Field(None, description="A column of times. Validation uses the latest rows.")
     lags: int = Field(0, ge=0, le=200, description="Add this many earlier values of the target as columns.")
+
+    @field_validator("loss")
+    @classmethod
+    def _known_loss(cls, name: str | None) -> str | None:
+        if name is not None and name not in LOSSES:
+            raise unknown("loss", name, LOSSES)
+        return name

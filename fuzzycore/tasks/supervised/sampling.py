@@ -15,41 +15,46 @@ import numpy as np
 import polars as pl
 
 from fuzzycore.data.readers.chunks import Chunks
+from fuzzycore.hyperparameters import (
+    DRAWN_CELLS,
+    DRAWN_ROWS,
+    DRAWN_ROWS_OF_A_CLASS,
+    LEAST_RESIDUAL_SHARE,
+    PILOT_CONDITIONS,
+    PILOT_ROWS,
+)
 from fuzzycore.model.model import Model
 from fuzzycore.model.notes import held_notes
 from fuzzycore.tasks.supervised.examples import Drawn, Examples, Reader, check_columns, make_examples
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.target import MAX_CLASSES
-from fuzzycore.training.measures import row_losses
+from fuzzycore.training.losses.loss import Loss
 
 log = logging.getLogger(__name__)
-
-_PILOT_ROWS, _SAMPLE_ROWS, _SAMPLE_CELLS = 8_000, 130_000, 1 << 25
-_ROWS_OF_A_CLASS = 2_000
-# Every row counts as at least this share of the mean surprise, which bounds the weights.
-_FLOOR = 0.3
 
 
 def sampled_examples(chunks: Chunks, settings: SupervisedOptions, inputs: Sequence[str] | None) -> Examples:
     target = check_columns(chunks.columns, settings)
-    plain = partial(_pilot_rows, target, _PILOT_ROWS / chunks.rows, settings.seed)
-    with _unsaid():
+    plain = partial(_pilot_rows, target, PILOT_ROWS / chunks.rows, settings.seed)
+    with _without_warnings():
         pilot = make_examples(
             chunks.interpreted(_joined(list(chunks.map(plain, chunks.columns))), target), settings, inputs
         )
-    learner = Learner(pilot, settings.model_copy(update={"max_conditions": min(40, settings.max_conditions)}))
-    (breeder := learner.breeder(None)).prepare()
-    best = learner.ladder(breeder, None, np.random.default_rng(settings.seed))[-1]
-    model, reader = learner.decoder.model(best.genome, 0.5), pilot.reader(settings)
-    surprise = _surprise(pilot.infer(model).scores, pilot.truth, learner.decoder.scale)
-    floor = _FLOOR * float(np.average(surprise, weights=pilot.training_weight)) + 1e-12
-    wanted = min(_SAMPLE_ROWS, _SAMPLE_CELLS // len(chunks.columns))
+    learner = Learner(
+        pilot, settings.model_copy(update={"max_conditions": min(PILOT_CONDITIONS, settings.max_conditions)})
+    )
+    (variation := learner.variation(None)).prepare()
+    best = learner.forward_selection(variation, None, np.random.default_rng(settings.seed))[-1]
+    model, reader = learner.form.model(best.genome, 0.5), pilot.reader(settings)
+    surprise = learner.loss.misses(pilot.infer(model).scores, pilot.truth)
+    floor = LEAST_RESIDUAL_SHARE * float(np.average(surprise, weights=pilot.training_weight)) + 1e-12
+    wanted = min(DRAWN_ROWS, DRAWN_CELLS // len(chunks.columns))
     rate = wanted / chunks.rows / float(np.mean(pilot.training_weight * (surprise + floor)))
-    of_a_class = min(_ROWS_OF_A_CLASS, wanted / 4 / max(len(model.classes), 1)) / chunks.rows
+    of_a_class = min(DRAWN_ROWS_OF_A_CLASS, wanted / 4 / max(len(model.classes), 1)) / chunks.rows
     drawn = list(
         chunks.map(
-            _Drawing(model, reader, learner.decoder.scale, rate, floor, of_a_class, settings.seed),
+            _Drawing(model, reader, learner.loss, rate, floor, of_a_class, settings.seed),
             chunks.columns,
         )
     )
@@ -81,16 +86,11 @@ def _pilot_rows(
     return _joined(kept)
 
 
-def _surprise(scores: np.ndarray, truth: np.ndarray, scale: float) -> np.ndarray:
-    """The size of a row's slope: its residual over `scale`, or the probability that went to wrong classes."""
-    return np.abs(scores[0] - truth) / scale if len(scores) == 1 else -np.expm1(-row_losses(scores, truth))
-
-
 @dataclass(frozen=True)
 class _Drawing:
     model: Model
     reader: Reader
-    scale: float  # of a numeric target
+    loss: Loss
     rate: float
     floor: float
     of_a_class: float  # the share of all rows that any class may keep whole
@@ -102,7 +102,9 @@ class _Drawing:
         for batch in batches:
             with held_notes():
                 batch, truth, _, training_weight = self.reader.read(batch)
-                surprise = _surprise(self.model.infer(batch).scores, truth, self.scale) + self.floor
+                surprise = (
+                    self.loss.misses(self.model.responses(self.model.infer(batch).scores), truth) + self.floor
+                )
             chance = self.rate * training_weight * surprise
             if self.model.classes:
                 chance = np.maximum(chance, (self.of_a_class * len(truth) + 10) / np.bincount(truth)[truth])
@@ -118,8 +120,8 @@ def _joined(frames: list[pl.DataFrame]) -> pl.DataFrame:
 
 
 @contextmanager
-def _unsaid() -> Iterator[None]:
-    """What there is to say about the columns is said once, of the real sample."""
+def _without_warnings() -> Iterator[None]:
+    """Warnings about the columns are given once, for the real sample, and not for the pilot."""
     logger = logging.getLogger("fuzzycore")
     level = logger.level
     logger.setLevel(logging.ERROR)

@@ -3,20 +3,38 @@
 import numpy as np
 
 from fuzzycore.encoding.features import Features
+from fuzzycore.encoding.forms.form import Form
 from fuzzycore.encoding.layout import DIRECTION, GRANULARITIES, REQUIRED, Prior, Space
-from fuzzycore.encoding.screening import SHORTLIST
 from fuzzycore.errors import InputError, unknown
+from fuzzycore.hyperparameters import (
+    CATEGORIES_PENALTY,
+    CONDITION_PENALTY,
+    CONJUNCTION_PENALTY,
+    FULL_SCARCITY,
+    LEAST_SUPPORT,
+    PEAK_STIFFNESS,
+    RIDGE_FOR_FEW_ROWS,
+    SHORTLIST,
+    TERM_PENALTY,
+    TWO_SIDES_PENALTY,
+)
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.target import Target
+from fuzzycore.training.losses.loss import Loss
 
 
 def make_space(
-    features: Features, target: Target, settings: SupervisedOptions, scarcity: float = 0.0
+    features: Features,
+    target: Target,
+    loss: Loss,
+    form: type[Form],
+    settings: SupervisedOptions,
+    scarcity: float,
 ) -> Space:
-    """`scarcity` is the share of the rows' worth that class weights take away."""
+    """`scarcity` is the share of the effective number of rows that class weights take away."""
     if not features.each:
         raise InputError("The table has no usable column besides the target.")
-    outputs = len(target.classes) if len(target.classes) > 2 else 1
+    outputs = loss.outputs
     table = features.table.copy()
     numbers = {feature.variable.name: at for at, feature in enumerate(features.each) if not feature.members}
     if settings.monotone and outputs > 1:
@@ -43,41 +61,43 @@ def make_space(
         if column not in columns:
             raise InputError(f"The column {column!r} is required, but it is excluded or cannot be used.")
         table[columns.index(column), REQUIRED] = 1
-    max_rules = min(settings.max_rules or settings.max_conditions, settings.max_conditions)
-    max_conditions = min(settings.max_conditions, max_rules * settings.longest_rule)
+    usual = form.most_rules and max(form.most_rules, 2 * len(target.classes), len(settings.require))
+    max_rules = min(settings.max_rules or usual or settings.max_conditions, settings.max_conditions)
+    slopes = min(form.most_slopes, len(numbers))
+    max_conditions = min(settings.max_conditions, max_rules * (settings.longest_rule + slopes))
     if (required := table[:, REQUIRED].sum()) > max_rules:
         raise InputError(
             f"The limits allow {max_rules} rules, which is too few for {required} required columns."
         )
     limits = max_rules, max_conditions, settings.longest_rule
     return Space(
-        bool(target.classes),
         outputs,
         *limits,
         table,
-        features.boxes,
+        features.peak_bounds,
         features.knots,
-        _prior(len(table), target, scarcity),
+        _prior(len(table), target, loss, scarcity),
     )
 
 
-def _prior(features: int, target: Target, scarcity: float) -> Prior:
-    """Among thousands of columns some fit noise by chance, so there each one must earn its place.
+def _prior(features: int, target: Target, loss: Loss, scarcity: float) -> Prior:
+    """Among thousands of columns some fit noise by chance, so there each one that is used is penalised.
 
     Where class weights make a few rows decide, sharp terms and conjunctions would fit those rows alone.
     So with `scarcity` the prior moves towards many plain, weak rules.
     """
 
     def between(plenty: float, few: float) -> float:
-        return plenty + min(1.0, max(scarcity, 0.0) / 0.7) * (few - plenty)
+        return plenty + min(1.0, max(scarcity, 0.0) / FULL_SCARCITY) * (few - plenty)
 
     return Prior(
-        ridge=between(0.15, 1.0) if target.classes else 0.3,
-        stiffness=between(8.0, 40.0),
-        condition=between(0.6, 0.1),
-        two_sides=between(1.0, 3.0),
-        term=between(0.25, 0.8),
-        categories=0.5,
-        conjunction=between(1.0, 3.0),
+        ridge=between(loss.ridge, RIDGE_FOR_FEW_ROWS),
+        stiffness=between(*PEAK_STIFFNESS),
+        condition=between(*CONDITION_PENALTY),
+        two_sides=between(*TWO_SIDES_PENALTY),
+        term=between(*TERM_PENALTY),
+        categories=CATEGORIES_PENALTY,
+        conjunction=between(*CONJUNCTION_PENALTY),
         variable=max(0.0, 2 * float(np.log(features / SHORTLIST))),
+        support=0.0 if target.classes else LEAST_SUPPORT,
     )

@@ -1,4 +1,4 @@
-"""Any model as a start for the default search or another kind's: its rules, said again in the search's words."""
+"""Encode any model's rules as a genome, so that a search can start from them."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from fuzzycore.encoding.layout import (
     CONDITIONS,
     DIGIT_BITS,
     GRANULARITIES,
-    HOME,
+    INITIAL,
     MAX_TERMS,
     OUTPUT,
     WEIGHT,
@@ -27,17 +27,17 @@ _VOTE = 2.0  # a rule's weight for its class, until refinement sets it
 
 def seed_genome(learner: Learner, model: Model) -> np.ndarray:
     """The rules that cover most rows come first, and one that is too long keeps its narrowest conditions."""
-    space, examples, decoder = learner.space, learner.examples, learner.decoder
-    if set(model.classes) != set(decoder.classes):
+    space, examples, problem = learner.space, learner.examples, learner.form.problem
+    if set(model.classes) != set(problem.classes):
         raise InputError(
             f"The model to start from predicts {list(model.classes) or 'numbers'}, "
-            f"and {decoder.target!r} is taken as {list(decoder.classes) or 'numbers'}."
+            f"and {problem.target!r} is taken as {list(problem.classes) or 'numbers'}."
         )
     genome, values = np.zeros(genome_length(space)), examples.values[:_ROWS]
     _, slots, partitions = split(space, genome)
     features = {
         each.variable.name: (at, each)
-        for at, each in enumerate(decoder.features)
+        for at, each in enumerate(problem.features)
         if each.variable.is_category or not each.members
     }
     for slot, rule in zip(slots, sorted(model.rules, key=lambda rule: -rule.covers), strict=False):
@@ -50,17 +50,19 @@ def seed_genome(learner: Learner, model: Model) -> np.ndarray:
                     tests.append((at, *_among(condition, feature, column)))
                 else:
                     peaks = _partition(learner, at, len(condition.variable.terms), partitions[at])
-                    tests.append((at, *_likest_run(condition, feature, column, peaks)))
+                    tests.append((at, *_most_similar_run(condition, feature, column, peaks)))
         tests = sorted(tests, key=lambda test: test[2].mean())[: space.longest_rule]
         slot[CONDITIONS : CONDITIONS + 2 * len(tests)] = [n for at, code, _ in tests for n in (at + 1, code)]
         if rule.label is None:
             firing = np.prod([np.ones(len(values)), *(degrees for *_, degrees in tests)], axis=0) + 1e-12
             mean = np.average(examples.truth[:_ROWS], weights=firing)
-            slot[WEIGHT] = (mean - decoder.centre) / decoder.scale
+            slot[WEIGHT] = (
+                problem.loss.targets(np.array([mean])).item() - problem.loss.expected(np.zeros(1)).item()
+            )
         elif space.outputs > 1:
-            slot[OUTPUT], slot[WEIGHT] = decoder.classes.index(rule.label), _VOTE
+            slot[OUTPUT], slot[WEIGHT] = problem.classes.index(rule.label), _VOTE
         else:
-            slot[WEIGHT] = _VOTE if decoder.classes.index(rule.label) else -_VOTE
+            slot[WEIGHT] = _VOTE if problem.classes.index(rule.label) else -_VOTE
     if not slots[:, CONDITIONS].any():
         raise InputError("The model to start from has no rule on a column that this search uses.")
     return genome
@@ -70,11 +72,11 @@ def _partition(learner: Learner, feature: int, wanted: int, genes: np.ndarray) -
     """Give a feature the allowed number of terms that is nearest to the model's. Returns the peaks' values."""
     allowed = learner.space.features[feature, GRANULARITIES]
     terms = min((n for n in range(2, MAX_TERMS + 1) if allowed >> n & 1), key=lambda n: abs(n - wanted))
-    genes[0], genes[1:] = terms, learner.space.boxes[feature, terms, :, HOME]
+    genes[0], genes[1:] = terms, learner.space.peak_bounds[feature, terms, :, INITIAL]
     return values_at(learner.space.knots[feature], genes[1 : 1 + terms])
 
 
-def _likest_run(
+def _most_similar_run(
     condition: Condition, feature: Feature, column: np.ndarray, peaks: np.ndarray
 ) -> tuple[int, np.ndarray]:
     """The code and the degrees of the run of terms that is most similar to a condition on these rows."""
@@ -88,7 +90,7 @@ def _likest_run(
 
 
 def _among(condition: Condition, feature: Feature, column: np.ndarray) -> tuple[int, np.ndarray]:
-    """The same for categories, which are matched by name."""
+    """The code and the degrees of a condition on categories, which are matched by name."""
     names = [None if at is None else feature.variable.categories[at] for at in feature.members]
     named = [condition.variable.categories[at] for at in condition.members] + [None] * condition.missing
     codes = [at for at, name in enumerate(names) if name in named][:CATEGORIES_PER_CONDITION]
