@@ -12,7 +12,7 @@ from kind_tables import inputs, plant, rmse
 
 import fuzzycore
 from fuzzycore import InputError
-from fuzzycore.tasks.tuning.fitting import Fitting, Sample, make_knobs, refine_model
+from fuzzycore.tasks.tuning.fitting import Fitting, Sample, make_tuner, refine_model
 from islands import FuzzyClassifier, FuzzyRegressor, tune
 from islands.algorithms.spea2_acc import Spea2Acc
 
@@ -48,9 +48,9 @@ def sample_of(model, table):
 
 
 def test_selection_drops_the_wrong_rule_and_refinement_finds_the_shifts():
-    knobs, origin = make_knobs(EXPERT, sample_of(EXPERT, TABLE), frozen=["terms"]), np.zeros(0)
-    selected = knobs.model(
-        origin, Fitting(knobs, sample_of(EXPERT, TABLE)).pruned(origin, np.ones(5, bool))[1]
+    tuner, origin = make_tuner(EXPERT, sample_of(EXPERT, TABLE), frozen=["terms"]), np.zeros(0)
+    selected = tuner.model(
+        origin, Fitting(tuner, sample_of(EXPERT, TABLE)).pruned(origin, np.ones(5, bool))[1]
     )
     assert [rule.words for rule in selected.rules] == [rule.words for rule in TRUTH.rules]
     refined = refine_model(selected, sample_of(selected, TABLE), frozen=["y"], tuning="lateral")
@@ -60,12 +60,12 @@ def test_selection_drops_the_wrong_rule_and_refinement_finds_the_shifts():
 
 
 def test_a_lateral_shift_has_the_gm3m_of_the_formula():
-    knobs = make_knobs(
+    tuner = make_tuner(
         EXPERT, sample_of(EXPERT, TABLE), "lateral", ["load", "y", "heat is cool", "heat is hot"]
     )
-    shift = knobs.model(np.array([0.5]), np.ones(5, bool)).variables[0].term("warm").peak - 5
-    assert knobs.gm3m(np.array([0.5])) == pytest.approx((1 - 2 * shift / 3) ** (1 / 3), abs=1e-3)
-    assert knobs.gm3m(np.zeros(1)) == 1
+    shift = tuner.model(np.array([0.5]), np.ones(5, bool)).variables[0].term("warm").peak - 5
+    assert tuner.gm3m(np.array([0.5])) == pytest.approx((1 - 2 * shift / 3) ** (1 / 3), abs=1e-3)
+    assert tuner.gm3m(np.zeros(1)) == 1
 
 
 @pytest.mark.parametrize("tuning", ["lateral", "free"])
@@ -83,11 +83,11 @@ def test_any_point_is_a_model_that_infers_as_the_search_saw_it(kind, tuning):
         )
         model = found.front_[-1]
     sample = sample_of(model, table)
-    knobs = make_knobs(model, sample, tuning)
-    for point in (knobs.lower, knobs.upper, rng.uniform(knobs.lower, knobs.upper)):
+    tuner = make_tuner(model, sample, tuning)
+    for point in (tuner.lower, tuner.upper, rng.uniform(tuner.lower, tuner.upper)):
         kept = np.arange(model.n_rules) != 1
-        seen = knobs.plan(point, kept).infer(sample.values, np.arange(len(model.variables))).scores
-        assert np.abs(knobs.model(point, kept).infer(table).scores - seen).mean() < 0.01 * np.abs(seen).mean()
+        seen = tuner.infer(point, kept, sample.values, np.arange(len(model.variables))).scores
+        assert np.abs(tuner.model(point, kept).infer(table).scores - seen).mean() < 0.01 * np.abs(seen).mean()
 
 
 def test_the_front_runs_from_the_original_to_a_far_better_model():
@@ -102,9 +102,9 @@ def test_the_front_runs_from_the_original_to_a_far_better_model():
 def test_only_free_tuning_lets_a_partition_s_terms_come_apart():
     model = FuzzyRegressor(method="fs-hgd", folds=1).fit(TABLE.drop("y"), TABLE["y"]).model_
     for tuning in ("lateral", "free"):
-        knobs = make_knobs(model, sample_of(model, TABLE), tuning, ["conclusions"])
-        point, kept = np.random.default_rng(0).uniform(knobs.lower, knobs.upper), np.ones(model.n_rules, bool)
-        assert knobs.model(point, kept).variables[0].is_partition == (tuning == "lateral")
+        tuner = make_tuner(model, sample_of(model, TABLE), tuning, ["conclusions"])
+        point, kept = np.random.default_rng(0).uniform(tuner.lower, tuner.upper), np.ones(model.n_rules, bool)
+        assert tuner.model(point, kept).variables[0].is_partition == (tuning == "lateral")
 
 
 def test_what_no_row_reaches_is_left_as_the_expert_wrote_it():

@@ -1,1 +1,1 @@
-"""Tuning of any model, learned or written: its terms and conclusions move, and its rules are selected."""
+"""Tuning of a learned or hand-written model on a table: its terms and conclusions move, and its rules are selected."""

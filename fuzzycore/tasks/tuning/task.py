@@ -25,7 +25,7 @@ from fuzzycore.tasks.supervised.examples import Reader
 from fuzzycore.tasks.supervised.options import Settings
 from fuzzycore.tasks.supervised.target import Target, check_magnitude
 from fuzzycore.tasks.task import Members, Parents, Stage, Task, breached
-from fuzzycore.tasks.tuning.fitting import Fitting, Loss, Sample, make_knobs
+from fuzzycore.tasks.tuning.fitting import Fitting, Loss, Sample, make_tuner
 from fuzzycore.tasks.tuning.options import TuningSettings
 from fuzzycore.tasks.tuning.proposals import with_proposals
 from fuzzycore.training.measures import MEASURES
@@ -33,12 +33,12 @@ from fuzzycore.training.measures import MEASURES
 log = logging.getLogger(__name__)
 
 _FEWEST_ROWS, _ROWS_TO_SEARCH = 10, 4000
-_MOST_KNOBS = _MOST_RULES = 1000
-_PRICE_OF_DISTANCE = 0.05  # the share of its error that a model must save to have a GM3M of 0
+_MOST_PARAMETERS = _MOST_RULES = 1000
+_PRICE_OF_DISTANCE = 0.05  # the share of its error that a model with a GM3M of 0 must save to be picked
 
 
 class Tune(Task):
-    """A genome is a gene for each rule, which is kept above one half, and then the point of the model's `Knobs`."""
+    """Rule selection with tuning of terms and conclusions. The genome is that of `TermTuner`."""
 
     objectives = ("error", "rules", "gm3m")
     line_up = ("spea2-acc", "nsga2", "spea2")
@@ -48,39 +48,38 @@ class Tune(Task):
 
     def __init__(self, model: Model, table: Table, settings: TuningSettings) -> None:
         _check(model, settings, (*self.objectives, "uncovered"))
-        self.limits, self.given = settings.limits, model.n_rules
+        self.limits, self.given_rules = settings.limits, model.n_rules
         rows = _sample(model, in_own_units(table, model.variables), settings.matched_to(table.frame.columns))
         rows = rows.take(np.random.default_rng(settings.seed).permutation(len(rows.weight)))
         held = stratified_folds(rows.truth[0], bool(model.classes), 1) == 0
-        self.rows, self.seen, self.held = rows, rows.take(~held), rows.take(held)
-        searched = self.seen.take(slice(_ROWS_TO_SEARCH))
+        self.rows, self.training, self.held_out = rows, rows.take(~held), rows.take(held)
+        searched = self.training.take(slice(_ROWS_TO_SEARCH))
         model = with_proposals(model, searched, settings.new_rules) if settings.new_rules else model
-        self.knobs, self.rules = make_knobs(model, searched, settings.tuning, settings.freeze), model.n_rules
-        if (count := len(self.knobs.unit)) > _MOST_KNOBS:
+        self.tuner, self.rules = make_tuner(model, searched, settings.tuning, settings.freeze), model.n_rules
+        if (count := len(self.tuner.lower)) > _MOST_PARAMETERS:
             raise InputError(
-                f"The model has {count} numbers to tune, and the limit is {_MOST_KNOBS}. Freeze a part."
+                f"The model has {count} numbers to tune, and the limit is {_MOST_PARAMETERS}. Freeze a part."
             )
         if settings.tuning == "free" and np.array_equal(
-            self.knobs.unit, make_knobs(model, searched, "lateral", settings.freeze).unit
+            self.tuner.units, make_tuner(model, searched, "lateral", settings.freeze).units
         ):
             raise InputError(
                 "Free tuning has no term to reshape: each is frozen, of type 2, or joined with its neighbours "
                 "in a rule. Leave the option tuning unset."
             )
-        self.fitting = Fitting(self.knobs, searched)
-        if not count and not self.knobs.optional.any() and self.rules == self.given:
+        self.fitting = Fitting(self.tuner, searched)
+        if not count and not self.tuner.optional.any() and self.rules == self.given_rules:
             raise InputError("Every part of the model is frozen, so there is nothing to tune.")
-        self.fitting.hold_unseen(rules="rules" not in self.limits)
-        self.knobs.optional[self.given :] = True
-        self.original = np.append(np.arange(self.rules) < self.given, np.zeros(count))
+        self.fitting.freeze_untested(rules="rules" not in self.limits)
+        self.tuner.optional[self.given_rules :] = True
+        self.original = np.append(np.arange(self.rules) < self.given_rules, np.zeros(count))
 
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
-        dropped = np.zeros(self.rules)
-        return np.append(dropped, self.knobs.lower), np.append(dropped + 1, self.knobs.upper)
+        return self.tuner.genome_bounds()
 
     def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
-        """The model as given, and ever fewer of its rules, both untouched and refined."""
-        fitting, origin, every = self.fitting, np.zeros(len(self.knobs.unit)), np.ones(self.rules, bool)
+        """The model as given, and the steps of backward elimination, with the terms as given and with tuned ones."""
+        fitting, origin, every = self.fitting, np.zeros(len(self.tuner.lower)), np.ones(self.rules, bool)
         genomes = [self.original]
         for freedom in (0.0, rng.uniform(0.1, 1)):
             point = fitting.refined(origin, every, 6, freedom)
@@ -90,39 +89,39 @@ class Tune(Task):
         return self.score(np.array(genomes), stage)
 
     def vary(self, parents: Parents, rivals: np.ndarray, stage: Stage, rng: np.random.Generator) -> Members:
-        """A gradient costs an inference for each knob, so the more knobs, the fewer children are refined."""
-        knobs, children = self.knobs, parents.genomes.copy()
+        """A gradient costs one inference for each gene, so the more genes there are, the fewer children are refined."""
+        tuner, children = self.tuner, parents.genomes.copy()
         crossed = vary_reals(parents, *self.bounds(), rng)
         for child, other, strength in zip(children, crossed, parents.strengths, strict=True):
             kept, point, draw = child[: self.rules], child[self.rules :], rng.random()
-            sets = knobs.is_set
+            terms = tuner.moves_term
             if strength >= 1:
-                point[sets] = (rng.random() * rng.uniform(knobs.lower, knobs.upper))[sets]
-            elif draw < 0.5 and knobs.optional.any():
-                flipped = rng.choice(np.flatnonzero(knobs.optional), rng.integers(1, 3))
+                point[terms] = (rng.random() * rng.uniform(tuner.lower, tuner.upper))[terms]
+            elif draw < 0.5 and tuner.optional.any():
+                flipped = rng.choice(np.flatnonzero(tuner.optional), rng.integers(1, 3))
                 kept[flipped] = 1 - kept[flipped]
             elif draw < 0.65:
-                point[sets] *= rng.uniform(0.3, 1.3)
+                point[terms] *= rng.uniform(0.3, 1.3)
             else:
                 child[:] = other
             if rng.random() < 1.5 / (len(point) + 5):
-                freedom = np.abs(point[sets]).max(initial=0) * rng.uniform(0.7, 1.5) + 0.05 * (draw > 0.25)
-                point[:] = self.fitting.refined(point, self._kept(child), 3, min(freedom, 1.0))
+                freedom = np.abs(point[terms]).max(initial=0) * rng.uniform(0.7, 1.5) + 0.05 * (draw > 0.25)
+                point[:] = self.fitting.refined(*self._split(child), 3, min(freedom, 1.0))
         return self.score(children, stage)
 
     def score(self, genomes: np.ndarray, stage: Stage) -> Members:
-        genomes, values, over = genomes.clip(*self.bounds()), [], []
+        genomes, values, violations = genomes.clip(*self.bounds()), [], []
         for genome in genomes:
-            kept, point = self._kept(genome), genome[self.rules :]
+            point, kept = self._split(genome)
             genome[: self.rules] = kept
-            values.append((self.fitting.error(point, kept), kept.sum(), self.knobs.gm3m(point)))
+            values.append((self.fitting.error(point, kept), kept.sum(), self.tuner.gm3m(point)))
             named = dict(zip(self.objectives, values[-1], strict=True))
             if "uncovered" in self.limits:
                 named["uncovered"] = uncovered(
                     self.fitting.infer(point, kept, True).firing[kept], self.fitting.sample.weight
                 )
-            over.append(excess(named, self.limits))
-        return Members(genomes, breached(signs(self.objectives) * values, np.array(over)))
+            violations.append(excess(named, self.limits))
+        return Members(genomes, breached(signs(self.objectives) * values, np.array(violations)))
 
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
         """The model as given is always among the results, if it keeps the limits, so that gains can be read off."""
@@ -137,33 +136,34 @@ class Tune(Task):
         models, rows = zip(
             *sorted(chosen, key=lambda each: (each[1]["rules"], -each[1]["gm3m"])), strict=True
         )
-        return Front(models, rows, by_validation([_with_distance_paid_for(row) for row in rows]))
+        return Front(models, rows, by_validation([_with_distance_penalty(row) for row in rows]))
 
     def prepare(self) -> None:
-        self.fitting.refined(np.zeros(len(self.knobs.unit)), np.ones(self.rules, bool), 1)
+        self.fitting.refined(np.zeros(len(self.tuner.lower)), np.ones(self.rules, bool), 1)
 
     def resolved(self) -> dict[str, Any]:
         return {"task": "tuning"}
 
     def spread(self, objectives: np.ndarray) -> np.ndarray:
         return np.column_stack(
-            [np.log(objectives[:, :2] + np.array([self.fitting.loss.least, 1])), objectives[:, 2]]
+            [np.log(objectives[:, :2] + np.array([self.fitting.loss.negligible, 1])), objectives[:, 2]]
         )
 
-    def _kept(self, genome: np.ndarray) -> np.ndarray:
-        """At least one rule stays."""
-        kept = (genome[: self.rules] > 0.5) | ~self.knobs.optional
+    def _split(self, genome: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The point and the kept rules. Frozen rules are always kept, and so is at least one rule."""
+        point, kept = self.tuner.split(genome)
+        kept |= ~self.tuner.optional
         kept[0] |= not kept.any()
-        return kept
+        return point, kept
 
     def _result(self, genome: np.ndarray) -> tuple[Model, dict[str, Any]]:
-        point, names = genome[self.rules :], [each.name for each in self.knobs.original.variables]
-        model = self.knobs.model(point, self._kept(genome))
+        (point, kept), names = self._split(genome), [each.name for each in self.tuner.original.variables]
+        model = self.tuner.model(point, kept)
         positions = np.array([names.index(each.name) for each in model.variables], np.int64)
         name, losses, scores = "accuracy" if model.classes else "rmse", [], []
-        for rows in (self.held, self.seen, self.rows):
+        for rows in (self.held_out, self.training, self.rows):
             found, loss = model.infer_values(rows.values, positions, firing=True), Loss(model, rows)
-            losses.append(loss.of(loss.levels(found.scores)))
+            losses.append(loss.of(loss.row_values(found.scores)))
             scores.append(
                 MEASURES[name](found.scores, rows.truth[0], rows.weight) if model.classes else losses[-1]
             )
@@ -171,18 +171,18 @@ class Tune(Task):
             replace(rule, covers=count)
             for rule, count in zip(model.rules, found.covers.tolist(), strict=True)
         )
-        row = {"rules": model.n_rules, "conditions": model.n_conditions, "gm3m": self.knobs.gm3m(point)}
+        row = {"rules": model.n_rules, "conditions": model.n_conditions, "gm3m": self.tuner.gm3m(point)}
         row |= {f"expected_{name}": scores[0], f"training_{name}": scores[2], "error": losses[1]}
         row |= {"expected_log_loss": losses[0]} if model.classes else {}
         row |= {
             "uncovered": uncovered(found.firing, self.rows.weight),
-            "held_out_rows": len(self.held.weight),
+            "held_out_rows": len(self.held_out.weight),
         }
         return replace(model, rules=rules, score=Score(name, scores[0], scores[2])), row
 
 
-def _with_distance_paid_for(row: dict[str, Any]) -> dict[str, Any]:
-    """Of two models that do about as well, the one nearer the original is the better."""
+def _with_distance_penalty(row: dict[str, Any]) -> dict[str, Any]:
+    """The row with its loss raised for a low GM3M, so that the pick prefers the model nearer the original."""
     loss = "expected_rmse" if "expected_rmse" in row else "expected_log_loss"
     return row | {loss: row[loss] * (1 + _PRICE_OF_DISTANCE * (1 - row["gm3m"]))}
 
