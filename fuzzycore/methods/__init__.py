@@ -1,1 +1,1 @@
-"""The named methods of the literature, as short recipes over shared parts."""
+"""The published methods, one module each. `catalogue` lists them by name, and `components` has what they share."""

@@ -5,34 +5,51 @@ from inspect import signature
 from typing import NamedTuple
 
 from fuzzycore.errors import InputError, unknown
-from fuzzycore.methods import associative, direct, gradient, rulesets, scatter, thrift
-from fuzzycore.methods.recipe import Recipe
+from fuzzycore.methods.anfis import anfis
+from fuzzycore.methods.chi import chi
+from fuzzycore.methods.components.evolutionary import EvolutionaryMethod
+from fuzzycore.methods.denfis import denfis
+from fuzzycore.methods.farc_hd import FarcHd
+from fuzzycore.methods.fh_gbml import FhGbml
+from fuzzycore.methods.fir_dm import fir_dm
+from fuzzycore.methods.fs_hgd import fs_hgd
+from fuzzycore.methods.gccl import Gccl
+from fuzzycore.methods.granularity_learning import GranularityLearning
+from fuzzycore.methods.hyfis import hyfis
+from fuzzycore.methods.imofm import Imofm, MamdaniImofm
+from fuzzycore.methods.ishibuchi_weights import ishibuchi_weights
+from fuzzycore.methods.mogul import Mogul
+from fuzzycore.methods.slave import Slave
+from fuzzycore.methods.subtractive_clustering import subtractive_clustering
+from fuzzycore.methods.thrift import Thrift
+from fuzzycore.methods.wang_mendel import wang_mendel
 from fuzzycore.model.model import Model
 from fuzzycore.tasks.supervised.options import Settings
 
-Maker = Callable[..., Model | Recipe]
+# It takes a `TrainingSet` and the method's options. A function gives the model, and a class is the search for it.
+Maker = Callable[..., Model | EvolutionaryMethod]
 
 REGRESSORS: dict[str, Maker] = {
-    "wang-mendel": direct.wang_mendel,
-    "anfis": gradient.anfis,
-    "hyfis": gradient.hyfis,
-    "subtractive-clustering": direct.subtractive_clustering,
-    "denfis": direct.denfis,
-    "fir-dm": gradient.fir_dm,
-    "fs-hgd": direct.fs_hgd,
-    "thrift": thrift.Thrift,
-    "mogul": scatter.Mogul,
-    "imofm": scatter.Imofm,
-    "imofm-mamdani": scatter.MamdaniImofm,
+    "wang-mendel": wang_mendel,
+    "anfis": anfis,
+    "hyfis": hyfis,
+    "subtractive-clustering": subtractive_clustering,
+    "denfis": denfis,
+    "fir-dm": fir_dm,
+    "fs-hgd": fs_hgd,
+    "thrift": Thrift,
+    "mogul": Mogul,
+    "imofm": Imofm,
+    "imofm-mamdani": MamdaniImofm,
 }
 CLASSIFIERS: dict[str, Maker] = {
-    "chi": direct.chi,
-    "ishibuchi-weights": direct.ishibuchi_weights,
-    "gccl": rulesets.Gccl,
-    "fh-gbml": rulesets.FhGbml,
-    "slave": rulesets.Slave,
-    "farc-hd": associative.FarcHd,
-    "granularity-learning": associative.GranularityLearning,
+    "chi": chi,
+    "ishibuchi-weights": ishibuchi_weights,
+    "gccl": Gccl,
+    "fh-gbml": FhGbml,
+    "slave": Slave,
+    "farc-hd": FarcHd,
+    "granularity-learning": GranularityLearning,
 }
 METHODS = REGRESSORS | CLASSIFIERS
 
@@ -50,12 +67,17 @@ class Method(NamedTuple):
     options: dict[str, float]
 
     @property
-    def recipe(self) -> type[Recipe] | None:
-        return self.maker if isinstance(self.maker, type) and issubclass(self.maker, Recipe) else None
+    def search(self) -> type[EvolutionaryMethod] | None:
+        """The method's class, or None if it needs no search."""
+        return (
+            self.maker
+            if isinstance(self.maker, type) and issubclass(self.maker, EvolutionaryMethod)
+            else None
+        )
 
     def settled(self, settings: Settings) -> Settings:
         """A search with one result has nothing to pick, so one held-out part is enough to validate it."""
-        once = self.recipe and not self.recipe.trades and not settings.folds
+        once = self.search and not self.search.gives_front() and not settings.folds
         return settings.model_copy(update={"folds": 1}) if once else settings
 
 
@@ -66,8 +88,8 @@ def choose_method(settings: Settings) -> Method:
     if (name := settings.method.lower()) not in METHODS:
         raise unknown("method", settings.method, METHODS)
     method = Method(name, METHODS[name], {})
-    taken = _FOR_ALL | (_FOR_SEARCHES if method.recipe else set())
-    if method.recipe and method.recipe.trades:
+    taken = _FOR_ALL | (_FOR_SEARCHES if method.search else set())
+    if method.search and method.search.gives_front():
         taken.add("front_size")
     if given := [key for key in settings.model_dump(exclude_defaults=True) if key not in taken]:
         raise InputError(

@@ -94,7 +94,7 @@ class Task(ABC):
     def prepare(self) -> None:  # noqa: B027 (most tasks have nothing to do)
         """Compile what the islands will need, so that workers on this machine find it done."""
 
-    def migrated(self, genomes: np.ndarray) -> np.ndarray | None:
+    def migrated(self, genomes: np.ndarray, stage: Stage) -> np.ndarray | None:
         """Genomes from a checkpoint of format version 1, as the task encodes them now. None if that cannot be done."""
         return genomes if genomes.shape[1] == len(self.bounds()[0]) else None
 

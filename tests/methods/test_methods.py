@@ -15,19 +15,25 @@ import fuzzycore
 import islands
 from fuzzycore import InputError
 from fuzzycore.data.columns.interpretation import Table
-from fuzzycore.methods import clusters, direct
 from fuzzycore.methods.catalogue import CLASSIFIERS, METHODS, REGRESSORS
-from fuzzycore.methods.grading import Grader
-from fuzzycore.methods.grid import Grid
-from fuzzycore.methods.recipe import Recipe
-from fuzzycore.methods.rows import Rows
+from fuzzycore.methods.components import clusters
+from fuzzycore.methods.components.certainty_grades import RuleEvaluator
+from fuzzycore.methods.components.evolutionary import EvolutionaryMethod
+from fuzzycore.methods.components.grid import Grid
+from fuzzycore.methods.components.training_set import TrainingSet
+from fuzzycore.methods.wang_mendel import wang_mendel
 from fuzzycore.tasks.supervised.examples import make_examples
 from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.task import Parents, Stage
 from islands import FuzzyClassifier, FuzzyRegressor
 
 ROOT = Path(__file__).parents[2]
 CLUSTERING = ("subtractive-clustering", "denfis", "mogul", "imofm", "imofm-mamdani")
-SEARCHING = [name for name, maker in METHODS.items() if isinstance(maker, type) and issubclass(maker, Recipe)]
+SEARCHING = [
+    name
+    for name, maker in METHODS.items()
+    if isinstance(maker, type) and issubclass(maker, EvolutionaryMethod)
+]
 
 
 def table(method, rows=150, seed=0, columns=2):
@@ -44,7 +50,7 @@ def fit(method, X, y, **options):
 
 
 def rows_of(task, **columns):
-    return Rows(make_examples(Table(pl.DataFrame(columns)), Settings(target="y", task=task)))
+    return TrainingSet(make_examples(Table(pl.DataFrame(columns)), Settings(target="y", task=task)))
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -65,14 +71,16 @@ def test_a_method_gives_an_ordinary_model_that_has_learned(method, tmp_path):
 def test_the_search_scores_the_model_that_it_gives(method):
     X, y = table(method)
     rows = rows_of("regression" if method in REGRESSORS else "classification", **X.to_dict(), y=y)
-    recipe, rng = METHODS[method](rows), np.random.default_rng(0)
-    genome = recipe.child(*recipe.first(8, rng)[1:3].astype(float), 0.5, rng).clip(recipe.lower, recipe.upper)
-    model, (error, size) = recipe.model(genome), recipe.fitness(genome)
+    search, rng = METHODS[method](rows), np.random.default_rng(0)
+    first = search.start(8, Stage(), rng)
+    parents = Parents(first.genomes[1:2], first.genomes[2:3], np.array([0.5]))
+    (genome,) = search.vary(parents, first.objectives, Stage(), rng).genomes
+    model, (error, size) = search.model(genome), search.fitness(genome)
     scores, firing, *_ = rows.examples.infer(model, firing=True)
     # As in the papers on single winners, the search counts a row that no rule covers as an error.
     labels = np.where(firing.any(axis=0) | (not model.single_winner), scores.argmax(axis=0), -1)
     assert model.n_conditions == size
-    penalty = getattr(recipe, "price", 0) * size
+    penalty = getattr(search, "condition_penalty", 0) * size
     assert rows.errors(labels if rows.classes else scores[0]) == pytest.approx(
         error - penalty, abs=0.015 if rows.classes else 0.001
     )
@@ -87,7 +95,7 @@ def test_noise_is_learned_but_not_expected(method):
 
 @pytest.mark.services
 @pytest.mark.parametrize("method", METHODS)
-def test_gaps_categories_and_tiny_tables(method):
+def test_missing_values_categories_and_tiny_tables(method):
     X, y = table(method)
     X = X.with_columns(pl.when(pl.col("x0") > 1).then("x0"))
     assert fit(method, X.head(6), y.head(6)).predict(X).shape == (150,)
@@ -100,9 +108,7 @@ def test_gaps_categories_and_tiny_tables(method):
 
 
 def test_wang_mendel_keeps_the_strongest_proposal_of_a_cell():
-    model = direct.wang_mendel(
-        rows_of("regression", x=[0.0, 1.5, 3.5, 10.0], y=[10.0, 0.0, 1.0, 0.0]), labels=2
-    )
+    model = wang_mendel(rows_of("regression", x=[0.0, 1.5, 3.5, 10.0], y=[10.0, 0.0, 1.0, 0.0]), labels=2)
     assert [rule.words for rule in model.rules] == [
         "IF x is low THEN y is high",
         "IF x is high THEN y is low",
@@ -110,13 +116,15 @@ def test_wang_mendel_keeps_the_strongest_proposal_of_a_cell():
 
 
 def test_certainty_factors():
-    grader = Grader(Grid.even(rows_of("classification", x=[0.5, 0.0, *[1.0] * 6], y=list("bcaaaaaa")), 2))
-    assert grader.graded(np.array([[0]]), penalised=True)[1] == pytest.approx((6 - 2) / 8)
-    assert grader.graded(np.array([[0]]))[1] == pytest.approx((6 - 1) / 8)
-    assert grader.graded(np.array([[2]]), penalised=True)[1] == pytest.approx((6 - 0.5) / 6.5)
+    evaluator = RuleEvaluator(
+        Grid.even(rows_of("classification", x=[0.5, 0.0, *[1.0] * 6], y=list("bcaaaaaa")), 2)
+    )
+    assert evaluator.classes_and_grades(np.array([[0]]), penalised=True)[1] == pytest.approx((6 - 2) / 8)
+    assert evaluator.classes_and_grades(np.array([[0]]))[1] == pytest.approx((6 - 1) / 8)
+    assert evaluator.classes_and_grades(np.array([[2]]), penalised=True)[1] == pytest.approx((6 - 0.5) / 6.5)
 
 
-def test_both_clusterings_find_two_heaps():
+def test_both_clusterings_find_two_clusters():
     points = np.random.default_rng(0).normal(0, 0.02, (60, 2)) + np.arange(60)[:, None] % 2
     for centres in (
         clusters.subtractive_centres(points, np.ones(60), 0.3),

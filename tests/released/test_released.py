@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 
 import fuzzycore
 from fuzzycore.decision.preferences import excess
+from fuzzycore.tasks.task import Stage
 from islands import RunFolder, resume_run
 from islands.archipelago.plan import Plan
 from islands.cli import app
@@ -145,7 +146,7 @@ def test_the_members_of_a_checkpoint_keep_their_rules(stored):
         Checkpoints(folder.store, lambda: None).latest().state,
     )
     before = state.archives[0].members
-    if task.migrated(before.genomes) is None:
+    if task.migrated(before.genomes, Stage()) is None:
         assert job.method or job.task in ("associations", "subgroups")
         return
     after = from_version_1(state, task, Plan(job, task)).archives[0].members

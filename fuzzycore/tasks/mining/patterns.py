@@ -95,7 +95,7 @@ class Patterns(Task):
         genes = 1 + self.settings.longest_rule
         return np.zeros(genes), np.full(genes, len(self.catalogue) - 1.0)
 
-    def migrated(self, genomes: np.ndarray) -> None:
+    def migrated(self, genomes: np.ndarray, stage: Stage) -> None:
         """Genes number the conditions in the variables' order, which is no longer the table's."""
 
     def score(self, genomes: np.ndarray, stage: Stage) -> Members:

@@ -96,8 +96,8 @@ class Supervised(Task):
     def prepare(self) -> None:
         self.learner.breeder(Stage()).prepare()
 
-    def migrated(self, genomes: np.ndarray) -> np.ndarray | None:
-        return None if super().migrated(genomes) is None else from_version_1(self.learner, genomes)
+    def migrated(self, genomes: np.ndarray, stage: Stage) -> np.ndarray | None:
+        return None if super().migrated(genomes, stage) is None else from_version_1(self.learner, genomes)
 
     def resolved(self) -> dict[str, Any]:
         task = "classification" if self.learner.space.classify else "regression"

@@ -17,7 +17,8 @@ def from_version_1(state: State, task: Task, plan: Plan) -> State:
     sample, rng = min(state.history[-1].sample, task.samples - 1), np.random.default_rng(0)
 
     def rescored(genomes: np.ndarray, search: int) -> Members:
-        stage, migrated = Stage(search, sample), task.migrated(genomes)
+        stage = Stage(search, sample)
+        migrated = task.migrated(genomes, stage)
         members = task.start(plan.population, stage, rng) if migrated is None else task.score(migrated, stage)
         return members.take(np.isfinite(members.objectives).all(axis=1))
 

@@ -1,4 +1,4 @@
-"""The rows that one fit of a method learns from, and the models that are made of its rules."""
+"""The rows that one fit of a method learns from, and the models that it builds from rules on them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -15,12 +15,12 @@ from fuzzycore.model.variable import Variable
 from fuzzycore.tasks.supervised.examples import Examples, infer_on
 
 Premises = Iterable[Sequence[Condition]]
-# The commonest class answers where no rule fires. A product of many Gaussians is tiny, and must still win.
-# Votes go through a softmax, in which so small a lead would be lost.
+# The default score of the majority class, which is predicted where no rule fires. For a single winner it must be below
+# any product of many Gaussians. Votes go through a softmax, in which so small a lead would be lost.
 _WINNER_FALLBACK, _VOTE_FALLBACK = 1e-100, 1e-6
 
 
-def measured(variable: Variable, column: np.ndarray) -> Variable:
+def with_range(variable: Variable, column: np.ndarray) -> Variable:
     """The variable with the range and the median of these values."""
     known = column[~np.isnan(column)]
     if variable.is_category:
@@ -30,30 +30,36 @@ def measured(variable: Variable, column: np.ndarray) -> Variable:
 
 
 def extent(variable: Variable) -> tuple[float, float]:
-    """Where a number's range starts, and its width."""
+    """Where a numeric variable's range starts, and its width."""
     low, high = variable.span or (0.0, 1.0)
     return low, high - low
 
 
+def rounding_step(variable: Variable) -> float:
+    return extent(variable)[1] / 2000
+
+
 def rounded(variable: Variable, values: Iterable[float]) -> tuple[float, ...]:
-    return tuple(round_to(float(value), extent(variable)[1] / 2000) for value in values)
+    return tuple(round_to(float(value), rounding_step(variable)) for value in values)
 
 
 def _tested(rules: Iterable[Rule]) -> dict[str, Variable]:
     return {each.variable.name: each.variable for rule in rules for each in rule.conditions}
 
 
-class Rows:
+class TrainingSet:
+    """Training rows, with each variable's range and median taken from them. `numbers` are the numeric variables."""
+
     def __init__(self, examples: Examples) -> None:
         self.examples, self.values, self.truth = examples, examples.values, examples.truth
         self.classes, self.name = examples.target.classes, examples.target.name
         self.weight = examples.training_weight / (examples.training_weight.mean() or 1.0)
-        self.variables = tuple(map(measured, examples.variables, self.values.T))
-        self.output = measured(Variable(self.name, self.name), self.truth.astype(float))
+        self.variables = tuple(map(with_range, examples.variables, self.values.T))
+        self.output = with_range(Variable(self.name, self.name), self.truth.astype(float))
         self.numbers = [each for each in self.variables if not each.is_category]
 
     def scaled(self) -> np.ndarray:
-        """(rows, numbers and then the target), each from 0 to 1, with gaps filled."""
+        """The numeric variables and then the target as columns from 0 to 1. A missing value becomes the median."""
         pairs = zip((*self.variables, self.output), (*self.values.T, self.truth), strict=True)
         return np.column_stack(
             [
@@ -64,11 +70,12 @@ class Rows:
         )
 
     def positions(self, model: Model) -> np.ndarray:
+        """The column of `values` for each of the model's variables."""
         names = [each.name for each in self.variables]
         return np.array([names.index(each.name) for each in model.variables], np.int64)
 
     def firing(self, premises: Premises) -> np.ndarray:
-        """(rules, rows)."""
+        """The firing strength of each premise on each row, as (premises, rows)."""
         rules = tuple(Rule(tuple(premise), self.name, None, 1.0) for premise in premises)
         probe = Model(self.name, (), (0.0,), rules, self.examples.columns)
         return infer_on(probe, self.variables, self.values, firing=True).firing
@@ -82,7 +89,7 @@ class Rows:
         )
 
     @property
-    def commonest(self) -> int:
+    def majority_class(self) -> int:
         return int(np.bincount(self.truth, self.weight).argmax())
 
     @property
@@ -90,28 +97,33 @@ class Rows:
         return rounded(self.output, [self.truth @ self.weight / len(self.truth)])[0]
 
     def classifier(self, premises: Premises, labels: np.ndarray, grades: np.ndarray, winner: bool) -> Model:
+        """Rules weighted by `grades`, which vote unless the single `winner` decides."""
         rules = tuple(
             Rule(tuple(premise), self.name, self.classes[label], float(f"{grade:.4g}"))
             for premise, label, grade in zip(premises, labels.tolist(), grades.tolist(), strict=True)
         )
         lead = _WINNER_FALLBACK if winner else _VOTE_FALLBACK
-        default = tuple(lead * (at == self.commonest) for at in range(len(self.classes)))
+        default = tuple(lead * (at == self.majority_class) for at in range(len(self.classes)))
         inputs = tuple(_tested(rules).values())
         return Model(self.name, self.classes, default, rules, self.examples.columns, None, (), inputs, winner)
 
     def regressor(
-        self, premises: Premises, terms: Iterable[Term], words: Sequence[Term] = (), logic: Logic = PRODUCT
+        self,
+        premises: Premises,
+        terms: Iterable[Term],
+        output_terms: Sequence[Term] = (),
+        logic: Logic = PRODUCT,
     ) -> Model:
-        """A weighted average of crisp terms. With the output's `words`, the centroid of the scaled sets' sum."""
+        """A weighted average of crisp terms. With `output_terms`, the centroid of the scaled sets' sum."""
         rules = tuple(
             Rule.concluding(premise, Conclusion(self.name, term), logic=logic)
             for premise, term in zip(premises, terms, strict=True)
         )
         output = Output(self.output)
-        if words:
-            ends = [end for word in words for end in word.reach or ()]
+        if output_terms:
+            ends = [end for term in output_terms for end in term.reach or ()]
             low, high = rounded(self.output, (min(ends), max(ends)))
-            variable = replace(self.output, terms=tuple(words), span=(low, high))
+            variable = replace(self.output, terms=tuple(output_terms), span=(low, high))
             output = Output(variable, "centroid", "sum", 200)
         inputs = tuple(({each.name: each for each in self.numbers} | _tested(rules)).values())
         return Model(self.name, (), (self.mean,), rules, self.examples.columns, None, (output,), inputs)

@@ -1,16 +1,16 @@
-"""Cluster centres among scaled rows, and the premises that stand for them."""
+"""Cluster centres among scaled rows, and the rule premises that describe them."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from fuzzycore.errors import InputError
-from fuzzycore.methods.rows import Rows, extent, rounded
+from fuzzycore.methods.components.training_set import TrainingSet, extent, rounded
 from fuzzycore.model.rule import Condition
 from fuzzycore.model.term import Term
 from fuzzycore.model.variable import Variable
 
-# Potentials are quadratic in the rows. Rows are shuffled, so the first are a fair sample.
+# The time for potentials grows with the square of the rows, so only the first rows count. They are in random order.
 _CANDIDATES, _MOST_CENTRES = 1000, 200
 _ACCEPT, _REJECT, _SQUASH = 0.5, 0.15, 1.5  # Chiu's values
 
@@ -20,6 +20,7 @@ def squared_distances(some: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def subtractive_centres(points: np.ndarray, weight: np.ndarray, radius: float) -> np.ndarray:
+    """Chiu's subtractive clustering: the points of highest potential, each lowering that of its neighbours."""
     points, weight = points[:_CANDIDATES], weight[:_CANDIDATES]
     apart = squared_distances(points, points) / radius**2
     potential, chosen = np.exp(-4 * apart) @ weight, list[int]()
@@ -33,7 +34,9 @@ def subtractive_centres(points: np.ndarray, weight: np.ndarray, radius: float) -
     return points[chosen]
 
 
-def fuzzy_means(points: np.ndarray, weight: np.ndarray, centres: np.ndarray, passes: int = 10) -> np.ndarray:
+def fuzzy_c_means(
+    points: np.ndarray, weight: np.ndarray, centres: np.ndarray, passes: int = 10
+) -> np.ndarray:
     """Fuzzy c-means with the usual exponent of 2."""
     for _ in range(passes):
         nearness = 1 / (squared_distances(centres, points) + 1e-6)
@@ -43,7 +46,7 @@ def fuzzy_means(points: np.ndarray, weight: np.ndarray, centres: np.ndarray, pas
 
 
 def evolving_centres(points: np.ndarray, threshold: float) -> np.ndarray:
-    """Kasabov and Song's one pass, in which no radius passes the threshold. Distance is a root mean square."""
+    """Kasabov and Song's evolving clustering, in one pass. No radius, as a root mean square, passes `threshold`."""
     centres, radii = points[:1].copy(), np.zeros(1)
     for point in points[1:]:
         distances = np.sqrt(((centres - point) ** 2).sum(axis=1) / len(point))
@@ -60,9 +63,12 @@ def evolving_centres(points: np.ndarray, threshold: float) -> np.ndarray:
 
 
 def scatter_premises(
-    rows: Rows, centres: np.ndarray, widths: np.ndarray, share: bool = True
+    rows: TrainingSet, centres: np.ndarray, widths: np.ndarray, share: bool = True
 ) -> list[list[Condition]]:
-    """A Gaussian for each centre and number, from scaled values. One of infinite width is no condition."""
+    """A premise for each centre, with a Gaussian on each numeric variable unless its width is infinite.
+
+    Centres and widths are shares of each variable's range.
+    """
     if categories := [repr(each.name) for each in rows.variables if each.is_category]:
         raise InputError(
             f"The method clusters numbers, and cannot use the categories of {', '.join(categories[:5])}. "
@@ -81,7 +87,7 @@ def scatter_premises(
 def scatter_terms(
     variable: Variable, centres: np.ndarray, widths: np.ndarray, share: bool = True
 ) -> tuple[tuple[Term, ...], list[int]]:
-    """Gaussians, and each rule's position among them. If rules `share` equal sets, these are in rising order."""
+    """Gaussians, and the index of each rule's own. If rules `share` equal sets, these are in rising order."""
     low, width = extent(variable)
     sets = [rounded(variable, each) for each in zip(low + width * centres, width * widths, strict=True)]
     listed = sorted(set(sets)) if share else sets

@@ -1,0 +1,1 @@
+"""What several published methods share: the training set, grids, clusters, least squares and forms of search."""
