@@ -66,7 +66,7 @@ def timed(work: Callable[..., Any], *arguments: Any, repeats: int = 1) -> tuple[
 
 
 def all_rules(task: Patterns, conclusion: int) -> np.ndarray:
-    family, longest = task.catalogue.family, task.settings.longest_rule
+    family, longest = task.catalogue.column_of, task.settings.longest_rule
     groups = [np.flatnonzero(task.usable & (family == at)) for at in set(family[1:]) - {family[conclusion]}]
     return np.concatenate(
         [

@@ -28,8 +28,8 @@ def test_planted_rules_are_found_and_noise_is_not(planted):
 
 
 def test_no_rule_joins_columns_that_restate_each_other(planted, caplog):
-    twins = {"fahrenheit": pl.col("heat") * 1.8 + 32, "sound": pl.col("fault") == "no"}
-    table = planted.select("heat", "speed", "fault", **twins)
+    restated = {"fahrenheit": pl.col("heat") * 1.8 + 32, "sound": pl.col("fault") == "no"}
+    table = planted.select("heat", "speed", "fault", **restated)
     found = [names(rule) for rule in FuzzyRuleMiner(random_state=0).fit(table).front_]
     assert found and not any({"heat", "fahrenheit"} <= each or {"fault", "sound"} <= each for each in found)
     assert "'heat' restates 'fahrenheit'" in caplog.text

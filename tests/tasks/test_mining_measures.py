@@ -12,12 +12,12 @@ from fuzzycore.data.columns.interpretation import Table
 from fuzzycore.model.model import Model
 from fuzzycore.model.rule import Rule
 from fuzzycore.model.variable import Variable, partition
-from fuzzycore.tasks.mining.catalogue import Catalogue, axes_of
+from fuzzycore.tasks.mining.catalogue import Catalogue, attributes_of
 from fuzzycore.tasks.mining.confirmation import holm
+from fuzzycore.tasks.mining.encoded_rows import EncodedRows
 from fuzzycore.tasks.mining.fisher import fisher
 from fuzzycore.tasks.mining.partitions import suitability
 from fuzzycore.tasks.mining.records import TableRecords
-from fuzzycore.tasks.mining.rows import Rows
 from islands import FuzzyRuleMiner
 from islands.archipelago.coordinator import Coordinator
 from islands.archipelago.driver import search
@@ -26,13 +26,13 @@ from islands.service.tasks.mining import association_task
 
 
 def measured(variables, columns, then, condition):
-    axes = [axes_of(variable)[0] for variable in variables]
+    axes = [attributes_of(variable)[0] for variable in variables]
     catalogue = Catalogue(axes)
     positions = np.array(
         [axis.positions(column) for axis, column in zip(axes, columns, strict=True)], np.float32
     )
     rule = [catalogue.named([name], "column").argmax() for name in (then, condition)]
-    return Rows(catalogue, positions).measure(np.array([rule]))
+    return EncodedRows(catalogue, positions).measure(np.array([rule]))
 
 
 def test_worked_measures():

@@ -28,7 +28,7 @@ _SCHEMA = pl.Schema({"basket": pl.Int64, "item": pl.String, "quantity": pl.Float
 
 
 class Baskets(Records):
-    """An item has two variables: whether it is bought, and its quantity, which is a gap where it is not."""
+    """An item has two variables: whether it is bought, and its quantity, which is missing where it is not."""
 
     noun = "baskets"
 
@@ -96,8 +96,8 @@ def from_purchases(
     purchases = pl.DataFrame(
         {"basket": frame[basket], "item": frame[item].cast(pl.String), "quantity": amounts}
     ).fill_nan(None)
-    if gaps := purchases.height - (purchases := purchases.drop_nulls()).height:
-        log.warning("Leaving out %d row%s with no basket, item or quantity.", gaps, "s" * (gaps != 1))
+    if dropped := purchases.height - (purchases := purchases.drop_nulls()).height:
+        log.warning("Leaving out %d row%s with no basket, item or quantity.", dropped, "s" * (dropped != 1))
     firsts = purchases.with_row_index().select(pl.col("index").min().over("basket").rank("dense"))["index"]
     return Baskets(purchases.with_columns(basket=firsts - 1), firsts.n_unique())
 

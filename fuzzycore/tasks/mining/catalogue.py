@@ -1,4 +1,4 @@
-"""Every condition that a mined rule may hold, numbered, so that a gene names one."""
+"""Every condition that a mined rule may use. A condition's number is its *selector*, and a gene is a selector."""
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations, combinations_with_replacement
@@ -10,21 +10,25 @@ from fuzzycore.data.columns.categories import category_key
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.rule import CATEGORIES_PER_CONDITION, Condition
 from fuzzycore.model.variable import Variable
-from fuzzycore.tasks.mining.kernels import AXIS, FAMILY, FIRST, HALF, RUNS
+from fuzzycore.tasks.mining.kernels import ATTRIBUTE, COLUMN, FIRST, HALF, RUNS
 
 Choice = tuple[int, ...]  # the terms or categories that a condition names
 # With more categories than this, a condition cannot name just any set of them.
 FEW_CATEGORIES = 5
 
 
-class Axis(NamedTuple):
-    """A variable, and the conditions on it. Terms that do not add up to 1 each have an axis, as its `term`."""
+class Attribute(NamedTuple):
+    """A variable with the conditions on it.
+
+    If the variable's memberships do not add up to 1, each of its terms is an attribute of its own, named by `term`.
+    """
 
     variable: Variable
     choices: list[Choice]
     term: int | None = None
 
     def positions(self, values: np.ndarray) -> np.ndarray:
+        """The values as `kernels` takes them: indices of terms or categories, and -1 for a missing value."""
         terms = self.variable.terms
         if self.term is not None:
             values = np.interp(values, terms[self.term].parameters, range(3))
@@ -34,6 +38,7 @@ class Axis(NamedTuple):
 
     @property
     def width(self) -> int:
+        """How many whole positions there are."""
         return len(self.variable.member_names) if self.term is None else 3
 
     def runs(self, choice: Choice) -> list[int]:
@@ -43,78 +48,97 @@ class Axis(NamedTuple):
         return [choice[0], choice[-1]] if self.term is None else [1, 1]
 
 
-def axes_of(variable: Variable, more: Iterable[Choice] = ()) -> list[Axis]:
-    """`more` are sets of categories to offer besides the usual ones."""
+def attributes_of(variable: Variable, more: Iterable[Choice] = ()) -> list[Attribute]:
+    """A variable's attributes. `more` are sets of categories to offer as conditions besides the usual ones."""
     count = len(variable.member_names)
     if variable.is_category:
         sizes = range(1, max(count, 2) if count <= FEW_CATEGORIES else 2)
         usual = [choice for size in sizes for choice in combinations(range(count), size)]
-        return [Axis(variable, list(dict.fromkeys([*usual, *more])))]
+        return [Attribute(variable, list(dict.fromkeys([*usual, *more])))]
     if variable.terms[0].shape == "triangle":
-        return [Axis(variable, [(term,)], term) for term in range(count)]
+        return [Attribute(variable, [(term,)], term) for term in range(count)]
     ends = combinations_with_replacement(range(count), 2)
     return [
-        Axis(variable, [tuple(range(first, last + 1)) for first, last in ends if last - first < count - 1])
+        Attribute(
+            variable, [tuple(range(first, last + 1)) for first, last in ends if last - first < count - 1]
+        )
     ]
 
 
 class Catalogue:
-    """Line 0 stands for no condition. A rule names each family, which is a column or an item, at most once."""
+    """All selectors. Selector 0 stands for no condition.
 
-    def __init__(self, axes: Sequence[Axis]) -> None:
-        self.axes = axes
-        self.families = {name: at for at, name in enumerate(dict.fromkeys(a.variable.column for a in axes))}
-        self.choices: list[Choice] = [(), *(choice for axis in axes for choice in axis.choices)]
-        lines = [[0, -1, 0] + [0] * 2 * CATEGORIES_PER_CONDITION]
-        for at, axis in enumerate(axes):
-            for runs in map(axis.runs, axis.choices):
-                line = [at, self.families[axis.variable.column], len(runs) // 2, *runs]
-                lines.append(line + [0] * (len(lines[0]) - len(line)))
-        self.table = np.array(lines, np.int64)
-        self.cuts = np.full(len(lines), HALF, np.float32)
-        ends = 1 + np.cumsum([0, *(len(axis.choices) for axis in axes)])
-        self.spans = np.column_stack([ends[:-1], ends[1:], [axis.width for axis in axes]])
-        self.family = self.table[:, FAMILY]
-        # For a condition on an item's quantity, the line that says only that it is bought. Otherwise its own.
-        self.vaguer = np.arange(len(lines))
-        bought = {a.variable.name: ends[at] for at, a in enumerate(axes) if a.variable.is_category}
-        for axis, (first, end, _) in zip(axes, self.spans, strict=True):
-            if axis.variable.terms and axis.variable.name in bought:
-                self.vaguer[first:end] = bought[axis.variable.name]
+    Attributes
+    ----------
+    table : A row for each selector, with the columns that `kernels` names.
+    column_of : The number of each selector's column or item. A rule names each of those at most once.
+    column_numbers : Those numbers, by name.
+    extents : For each attribute, its first selector, its last selector plus 1, and its `width`.
+    thresholds : For each selector as a conclusion, the membership above which a row counts as positive.
+    generalised : For a selector on an item's quantity, the one that says only that the item is bought. Else itself.
+    """
+
+    def __init__(self, attributes: Sequence[Attribute]) -> None:
+        self.attributes = attributes
+        self.column_numbers = {
+            name: at for at, name in enumerate(dict.fromkeys(a.variable.column for a in attributes))
+        }
+        self.choices: list[Choice] = [
+            (),
+            *(choice for attribute in attributes for choice in attribute.choices),
+        ]
+        rows = [[0, -1, 0] + [0] * 2 * CATEGORIES_PER_CONDITION]
+        for at, attribute in enumerate(attributes):
+            for runs in map(attribute.runs, attribute.choices):
+                row = [at, self.column_numbers[attribute.variable.column], len(runs) // 2, *runs]
+                rows.append(row + [0] * (len(rows[0]) - len(row)))
+        self.table = np.array(rows, np.int64)
+        self.thresholds = np.full(len(rows), HALF, np.float32)
+        ends = 1 + np.cumsum([0, *(len(attribute.choices) for attribute in attributes)])
+        self.extents = np.column_stack([ends[:-1], ends[1:], [attribute.width for attribute in attributes]])
+        self.column_of = self.table[:, COLUMN]
+        self.generalised = np.arange(len(rows))
+        bought = {a.variable.name: ends[at] for at, a in enumerate(attributes) if a.variable.is_category}
+        for attribute, (first, end, _) in zip(attributes, self.extents, strict=True):
+            if attribute.variable.terms and attribute.variable.name in bought:
+                self.generalised[first:end] = bought[attribute.variable.name]
 
     def __len__(self) -> int:
         return len(self.table)
 
-    def condition(self, line: int) -> Condition:
-        return Condition(self.axes[self.table[line, AXIS]].variable, self.choices[line])
+    def condition(self, selector: int) -> Condition:
+        return Condition(self.attributes[self.table[selector, ATTRIBUTE]].variable, self.choices[selector])
 
     def named(self, names: Sequence[str], noun: str) -> np.ndarray:
-        """Which lines these names allow. NAME is every condition on it, and NAME=WORD that one condition."""
+        """Whether the user's `names` allow each selector. NAME allows all on that column, and NAME=WORD only one."""
         allowed = np.full(len(self), not names)
         for name in names:
-            column, _, word = (name, "", "") if name in self.families else name.rpartition("=")
-            if column not in self.families:
-                raise unknown(f"usable {noun}", column or name, self.families)
-            lines = np.flatnonzero(self.family == self.families[column]).tolist()
+            column, _, word = (name, "", "") if name in self.column_numbers else name.rpartition("=")
+            if column not in self.column_numbers:
+                raise unknown(f"usable {noun}", column or name, self.column_numbers)
+            selectors = np.flatnonzero(self.column_of == self.column_numbers[column]).tolist()
             if word:
-                conditions = {line: self.condition(line) for line in lines}
+                conditions = {selector: self.condition(selector) for selector in selectors}
                 words = {
-                    line: c.words.removeprefix(f"{c.variable.name} is ") for line, c in conditions.items()
+                    selector: c.words.removeprefix(f"{c.variable.name} is ")
+                    for selector, c in conditions.items()
                 }
-                lines = [line for line in lines if category_key(words[line]) == category_key(word)]
-                if not lines:
+                selectors = [
+                    selector for selector in selectors if category_key(words[selector]) == category_key(word)
+                ]
+                if not selectors:
                     raise unknown(f"term or category of {column!r} named", word, words.values())
-            elif name != column and name not in self.families:
+            elif name != column and name not in self.column_numbers:
                 raise InputError(f"{name!r} names no term or category after its '='.")
-            allowed[lines] = True
+            allowed[selectors] = True
         allowed[0] = False
         return allowed
 
-    def neighbours(self, lines: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """For each line another on its axis: the most alike of a few that are drawn."""
-        first, end, _ = self.spans[self.table[lines, AXIS]].T
-        drawn = rng.integers(first, end, (5, len(lines)))
-        distance = np.abs(self.table[drawn, RUNS : FIRST + 2] - self.table[lines, RUNS : FIRST + 2]).sum(
+    def neighbours(self, selectors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """For each selector another on the same attribute: the most similar of a few random ones."""
+        first, end, _ = self.extents[self.table[selectors, ATTRIBUTE]].T
+        drawn = rng.integers(first, end, (5, len(selectors)))
+        distance = np.abs(self.table[drawn, RUNS : FIRST + 2] - self.table[selectors, RUNS : FIRST + 2]).sum(
             axis=2
         )
-        return drawn[np.where(drawn == lines, np.inf, distance).argmin(axis=0), np.arange(len(lines))]
+        return drawn[np.where(drawn == selectors, np.inf, distance).argmin(axis=0), np.arange(len(selectors))]

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzycore.tasks.mining import kernels as k
+from fuzzycore.tasks.mining.encoded_rows import EncodedRows, Measures, in_order
 from fuzzycore.tasks.mining.fisher import fisher
-from fuzzycore.tasks.mining.rows import Measures, Rows, in_order
 
 
 class Confirmed(NamedTuple):
+    """Rules that were tested, with their figures."""
+
     rules: np.ndarray
     measures: Measures  # on all rows
     held_out: Measures
@@ -28,7 +30,7 @@ def shortened(rules: np.ndarray) -> np.ndarray:
 
 
 def holm(p_values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Holm's correction, in which each test has a share of the risk in proportion to its weight."""
+    """Holm's correction, in which each test has a share of the significance level in proportion to its weight."""
     order, corrected = np.argsort(p_values / weights, kind="stable"), np.empty(len(p_values))
     remaining = np.cumsum(weights[order][::-1])[::-1]
     corrected[order] = np.maximum.accumulate((p_values / weights)[order] * remaining)
@@ -36,30 +38,32 @@ def holm(p_values: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def confirm(
-    rules: np.ndarray, weights: np.ndarray, searched: Rows, unseen: Rows, significance: float
+    rules: np.ndarray, weights: np.ndarray, searched: EncodedRows, held_out: EncodedRows, significance: float
 ) -> Confirmed:
-    """The rules that beat every shorter rule, down to the one with no condition.
+    """The rules that are significantly better than each of their generalisations, down to the empty rule.
 
-    Where a rule speaks of an item's quantity, it must also beat the one that says only that it is bought.
-    A rule's p-value is that of its narrowest win, so it needs no correction for having several rivals.
+    A rule about an item's quantity must also beat the one that says only that the item is bought. A rule's p-value
+    is the greatest of these comparisons', so their number needs no correction. `weights` are as for `holm`.
     """
-    # The rule itself, then with each slot made vaguer (the conclusion first), then its shorter forms.
-    slots, vaguer = rules.shape[1], searched.catalogue.vaguer[rules]
-    vague = np.where(np.eye(slots, dtype=bool), vaguer[:, None], rules[:, None])
-    variants = np.concatenate([rules[:, None], vague, shortened(rules)], axis=1)
-    unique, whose = np.unique(variants.reshape(-1, slots), axis=0, return_inverse=True)
-    whose = whose.reshape(variants.shape[:2])
-    own, is_self = whose[:, 0], whose == whose[:, :1]
-    held_out = unseen.measure(unique)
-    whole = Measures(held_out.sums + searched.measure(unique).sums, searched.count + unseen.count)
-    counts = held_out.sums[:, [k.COVERED, k.COVERED_HITS]][whose]
+    # The rule itself, then with each slot generalised (the conclusion first), then its shorter forms.
+    slots, generalised = rules.shape[1], searched.catalogue.generalised[rules]
+    general = np.where(np.eye(slots, dtype=bool), generalised[:, None], rules[:, None])
+    variants = np.concatenate([rules[:, None], general, shortened(rules)], axis=1)
+    unique, index = np.unique(variants.reshape(-1, slots), axis=0, return_inverse=True)
+    index = index.reshape(variants.shape[:2])
+    own, is_self = index[:, 0], index == index[:, :1]
+    on_held_out = held_out.measure(unique)
+    whole = Measures(on_held_out.sums + searched.measure(unique).sums, searched.count + held_out.count)
+    counts = on_held_out.sums[:, [k.COVERED, k.TRUE_POSITIVES]][index]
     pairs = np.concatenate(np.broadcast_arrays(counts[:, :1], counts), axis=2)
     # A conclusion about a quantity must stand out among the baskets that hold the item at all.
-    pairs[:, 1] = held_out.sums[whose[:, [1, 0, 1, 0]], [k.COVERED_HITS, k.COVERED_HITS, k.HITS, k.HITS]]
-    p_values = np.empty(whose.size)
+    pairs[:, 1] = on_held_out.sums[
+        index[:, [1, 0, 1, 0]], [k.TRUE_POSITIVES, k.TRUE_POSITIVES, k.POSITIVES, k.POSITIVES]
+    ]
+    p_values = np.empty(index.size)
     fisher(np.ascontiguousarray(pairs.reshape(-1, 4)), p_values)
-    corrected = holm(np.where(is_self, 0, p_values.reshape(whose.shape)).max(axis=1), weights)
-    # The test counts rows. The fuzzy confidence that is reported must agree with it.
-    improves = (is_self | (whole.confidence[own, None] > whole.confidence[whose]))[:, 2:].all(axis=1)
-    tested = Confirmed(rules, whole.take(own), held_out.take(own), corrected)
+    corrected = holm(np.where(is_self, 0, p_values.reshape(index.shape)).max(axis=1), weights)
+    # The test is on crisp counts, so check that the fuzzy confidence, which is reported, improves too.
+    improves = (is_self | (whole.confidence[own, None] > whole.confidence[index]))[:, 2:].all(axis=1)
+    tested = Confirmed(rules, whole.take(own), on_held_out.take(own), corrected)
     return tested.take((corrected <= significance) & improves)

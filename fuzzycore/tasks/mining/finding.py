@@ -1,4 +1,4 @@
-"""A mined rule, and how far records meet it."""
+"""A mined rule as users get it, and its firing strength on any records."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,19 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzycore.model.rule import Condition
-from fuzzycore.tasks.mining.catalogue import Axis, Catalogue, axes_of
+from fuzzycore.tasks.mining.catalogue import Attribute, Catalogue, attributes_of
+from fuzzycore.tasks.mining.encoded_rows import EncodedRows
 from fuzzycore.tasks.mining.records import Records
-from fuzzycore.tasks.mining.rows import Rows
 
 
 @dataclass(frozen=True)
 class Finding:
+    """An association rule or a subgroup: IF all `conditions` THEN `conclusion`."""
+
     conditions: tuple[Condition, ...]
     conclusion: Condition
 
     @property
     def words(self) -> str:
-        """The rule without the numbers behind its words."""
+        """The rule with its terms' names only, without their ranges."""
         return f"IF {' AND '.join(each.words for each in self.conditions)} THEN {self.conclusion.words}"
 
     def __str__(self) -> str:
@@ -26,25 +28,26 @@ class Finding:
 
 
 def memberships(findings: Sequence[Finding], records: Records) -> np.ndarray:
-    """How far each record meets each finding's conditions, as (records, findings)."""
+    """The membership of each record in each finding's conditions, as (records, findings)."""
     conditions = list(dict.fromkeys(each for finding in findings for each in finding.conditions))
     if not conditions:
         return np.empty((records.count, 0))
-    axes = [_axis(condition) for condition in conditions]
+    attributes = [_attribute(condition) for condition in conditions]
     values = {
-        variable: records.values(variable) for variable in dict.fromkeys(axis.variable for axis in axes)
+        variable: records.values(variable)
+        for variable in dict.fromkeys(attribute.variable for attribute in attributes)
     }
-    positions = np.empty((len(axes), records.count), np.float32)
-    for at, axis in enumerate(axes):
-        positions[at] = axis.positions(values[axis.variable])
+    positions = np.empty((len(attributes), records.count), np.float32)
+    for at, attribute in enumerate(attributes):
+        positions[at] = attribute.positions(values[attribute.variable])
     rules = np.zeros((len(findings), 1 + max(len(finding.conditions) for finding in findings)), np.int64)
     for rule, finding in zip(rules, findings, strict=True):
         rule[1 : 1 + len(finding.conditions)] = [1 + conditions.index(each) for each in finding.conditions]
-    return Rows(Catalogue(axes), positions).degrees(rules).T.astype(np.float64)
+    return EncodedRows(Catalogue(attributes), positions).degrees(rules).T.astype(np.float64)
 
 
-def _axis(condition: Condition) -> Axis:
-    axes = axes_of(condition.variable, [condition.members])
-    return next(axis for axis in axes if condition.members in axis.choices)._replace(
+def _attribute(condition: Condition) -> Attribute:
+    attributes = attributes_of(condition.variable, [condition.members])
+    return next(attribute for attribute in attributes if condition.members in attribute.choices)._replace(
         choices=[condition.members]
     )

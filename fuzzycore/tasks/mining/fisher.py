@@ -14,15 +14,27 @@ def _log_choose(count: float, chosen: float) -> float:
 
 @entry
 def fisher(counts: np.ndarray, out: np.ndarray) -> None:
-    """The p-value of each (rows, hits, wider rows, wider hits). It is 1 unless hits are in excess."""
+    """The one-sided p-value that some rows have more positives than a random subset of a wider set.
+
+    Each row of `counts` has the rows, their positives, the wider set's rows and its positives.
+    """
     for at in range(len(counts)):
-        rows, hits, wider_rows, wider_hits = counts[at, 0], counts[at, 1], counts[at, 2], counts[at, 3]
-        out[at], wider_misses = 1.0, wider_rows - wider_hits
-        if hits * wider_rows > rows * wider_hits:
-            ways = _log_choose(wider_hits, hits) + _log_choose(wider_misses, rows - hits)
+        rows, positives, wider_rows, wider_positives = (
+            counts[at, 0],
+            counts[at, 1],
+            counts[at, 2],
+            counts[at, 3],
+        )
+        out[at], wider_negatives = 1.0, wider_rows - wider_positives
+        if positives * wider_rows > rows * wider_positives:
+            ways = _log_choose(wider_positives, positives) + _log_choose(wider_negatives, rows - positives)
             term, total = exp(ways - _log_choose(wider_rows, rows)), 0.0
             while term > total * 1e-12:
                 total += term
-                term *= (wider_hits - hits) * (rows - hits) / ((hits + 1) * (wider_misses - rows + hits + 1))
-                hits += 1
+                term *= (
+                    (wider_positives - positives)
+                    * (rows - positives)
+                    / ((positives + 1) * (wider_negatives - rows + positives + 1))
+                )
+                positives += 1
             out[at] = total

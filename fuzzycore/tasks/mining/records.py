@@ -1,4 +1,4 @@
-"""What is mined: the rows of a table, or baskets, seen through variables."""
+"""What is mined: the rows of a table, or baskets. Rules read both through variables."""
 
 import re
 from abc import ABC, abstractmethod
@@ -15,6 +15,8 @@ from fuzzycore.model.variable import Variable
 
 
 class Records(ABC):
+    """Rows or baskets. `noun` is what messages call them."""
+
     count: int
     noun = "rows"
 
@@ -24,7 +26,7 @@ class Records(ABC):
 
     @abstractmethod
     def values(self, variable: Variable) -> np.ndarray:
-        """As `variable_values` gives them."""
+        """The variable's value on each record: a number or a category's index, or NaN if it is missing."""
 
 
 class TableRecords(Records):

@@ -11,14 +11,14 @@ from fuzzycore.decision.front import Front
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.rule import CATEGORIES_PER_CONDITION
 from fuzzycore.model.variable import Variable
-from fuzzycore.tasks.mining.catalogue import FEW_CATEGORIES, Axis, Choice, axes_of
+from fuzzycore.tasks.mining.catalogue import FEW_CATEGORIES, Attribute, Choice, attributes_of
 from fuzzycore.tasks.mining.confirmation import shortened
+from fuzzycore.tasks.mining.encoded_rows import EncodedRows, Measures, distinct, in_order, lengths
 from fuzzycore.tasks.mining.kernels import SUM_C
 from fuzzycore.tasks.mining.options import MiningSettings
 from fuzzycore.tasks.mining.patterns import Patterns, split, usable_variables
 from fuzzycore.tasks.mining.records import TableRecords
-from fuzzycore.tasks.mining.repeats import Listed
-from fuzzycore.tasks.mining.rows import Measures, Rows, distinct, in_order, lengths
+from fuzzycore.tasks.mining.redundant_rules import RuleList
 from fuzzycore.tasks.mining.terms import with_terms
 from fuzzycore.tasks.supervised.target import infer_task, make_target
 from fuzzycore.tasks.task import Members, Stage
@@ -28,12 +28,12 @@ log = logging.getLogger(__name__)
 GRANULARITY = 7
 _MOST_FOR_A_CLASS = 5
 _BEAM_WIDTH = 16
-# Two subgroups of a class share at most this part of the rows that either covers.
+# The Jaccard index of the rows of two subgroups of a class stays below this.
 _MOST_OVERLAP = 0.5
 
 
 class Subgroups(Patterns):
-    """A numeric target has the two conclusions "low" and "high", which hold by degree."""
+    """One search for each class. A numeric target has the two fuzzy classes "low" and "high"."""
 
     objectives = ("support", "confidence", "unusualness")
     line_up = ("nsga2",)
@@ -55,16 +55,16 @@ class Subgroups(Patterns):
             *("rule", "conclusion", "unusualness", "support", "confidence", "lift", *means),
             *("length", "covers", "held_out_confidence", "p_value"),
         )
-        axes = [Axis(target, [(member,) for member in range(len(target.member_names))])]
+        attributes = [Attribute(target, [(member,) for member in range(len(target.member_names))])]
         for variable in variables:
             many = variable.is_category and len(variable.categories) > FEW_CATEGORIES
-            sets = _telling_sets(records.values(variable)[parts[0]], truth[parts[0]], target) if many else ()
-            axes += axes_of(variable, sets)
+            sets = _category_sets(records.values(variable)[parts[0]], truth[parts[0]], target) if many else ()
+            attributes += attributes_of(variable, sets)
         super().__init__(
-            axes, lambda each: truth if each is target else records.values(each), parts, settings
+            attributes, lambda each: truth if each is target else records.values(each), parts, settings
         )
         catalogue, self.truth = self.catalogue, None if target.is_category else truth[np.concatenate(parts)]
-        on_target = catalogue.family == 0
+        on_target = catalogue.column_of == 0
         self.usable = catalogue.named(settings.antecedents, "column") & ~on_target
         self.conclusions = np.flatnonzero(catalogue.named(settings.consequents, "column") & on_target)
         if any(
@@ -77,13 +77,13 @@ class Subgroups(Patterns):
         if not target.is_category:
             # The test asks whether more of a subgroup's rows lie beyond the mean.
             means_of_c = self.searched.measure(self.conclusions[:, None]).sums[:, SUM_C] / self.searched.count
-            catalogue.cuts[self.conclusions] = means_of_c
+            catalogue.thresholds[self.conclusions] = means_of_c
 
-    def rate(self, rules: np.ndarray, measures: Measures) -> np.ndarray:
+    def objectives_of(self, rules: np.ndarray, measures: Measures) -> np.ndarray:
         objectives = -np.column_stack([measures.support, measures.confidence, measures.unusualness])
         return np.where(measures.promising[:, None], objectives, 0)
 
-    def concluding(self, rules: np.ndarray, stage: Stage) -> np.ndarray:
+    def with_conclusions(self, rules: np.ndarray, stage: Stage) -> np.ndarray:
         rules[:, 0] = self.conclusions[stage.search]
         return rules
 
@@ -91,19 +91,19 @@ class Subgroups(Patterns):
         rules, measures = self._beam(self.searched, self.conclusions[stage.search], _BEAM_WIDTH, 4, rng)
         drawn = rng.uniform(*self.bounds(), (max(count - len(rules), 1), rules.shape[1]))
         return Members.join(
-            [Members(rules.astype(float), self.rate(rules, measures)), self.score(drawn, stage)]
+            [Members(rules.astype(float), self.objectives_of(rules, measures)), self.score(drawn, stage)]
         )
 
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
         """A few different subgroups of each class, the most unusual first."""
         rng = np.random.default_rng(self.settings.seed)
         candidates = [self._candidates(archive.genomes.astype(np.int64), rng) for archive in archives]
-        weights = np.concatenate([_shares_of_risk(rules) for rules in candidates])
+        weights = np.concatenate([_holm_weights(rules) for rules in candidates])
         found, others = self.confirmed(np.concatenate(candidates), weights), []
-        listed, unusualness = Listed(found.rules, self.searched, self.unseen), found.measures.unusualness
+        listed, unusualness = RuleList(found.rules, self.searched, self.held_out), found.measures.unusualness
         for conclusion in self.conclusions:
             own = np.flatnonzero(found.rules[:, 0] == conclusion)
-            chosen = own[self._different(found.rules[own], found.measures.take(own))].tolist()
+            chosen = own[self._diverse(found.rules[own], found.measures.take(own))].tolist()
             # A class keeps its best subgroup, even if another class has it too.
             listed.positions += chosen[:1]
             others += chosen[1:]
@@ -112,14 +112,14 @@ class Subgroups(Patterns):
         found = found.take(np.array(sorted(listed.positions, key=unusualness.__getitem__)[::-1], np.int64))
         if self.truth is None:
             return self.front_of(found)
-        covered = np.hstack([rows.covered(found.rules) for rows in (self.searched, self.unseen)])
+        covered = np.hstack([rows.covered(found.rules) for rows in (self.searched, self.held_out)])
         return self.front_of(found, mean=np.array([self.truth[rows].mean() for rows in covered]))
 
     def _beam(
-        self, rows: Rows, conclusion: int, width: int, balanced: int, rng: np.random.Generator
+        self, rows: EncodedRows, conclusion: int, width: int, balanced: int, rng: np.random.Generator
     ) -> tuple[np.ndarray, Measures]:
-        """Rules of every length, each an extension of one of the most unusual or the best balanced."""
-        bases, found, sums = self.bare(np.array([conclusion])), [], []
+        """A beam search: rules of every length, each an extension of a most unusual or a non-dominated one."""
+        bases, found, sums = self.empty_rules(np.array([conclusion])), [], []
         for depth in range(self.settings.longest_rule):
             rules = rows.extended(bases, self.usable, 3 if depth else width, balanced, rng)
             measures = rows.measure(rules)
@@ -127,7 +127,7 @@ class Subgroups(Patterns):
             sums.append(measures.sums)
             chosen = np.argsort(-measures.unusualness, kind="stable")[:width]
             if balanced:
-                leading = rng.permutation(np.flatnonzero(self.leading(rules, measures)))
+                leading = rng.permutation(np.flatnonzero(self.non_dominated(rules, measures)))
                 chosen = np.union1d(chosen, leading[:width])
             bases = rules[chosen]
         return np.concatenate(found), Measures(np.concatenate(sums), rows.count)
@@ -135,14 +135,14 @@ class Subgroups(Patterns):
     def _candidates(self, front: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The few rules of one class to test, most unusual first. Each test makes the others harder to pass.
 
-        They are different members of the front, the best rules for the rows that those leave uncovered, which a
-        front would hide, and shorter forms to fall back on.
+        They are diverse members of the front, the best rules for the rows that those leave uncovered, which the
+        front would dominate, and generalisations of both in case a longer rule fails its test.
         """
         rows, conclusion, front = self.searched, front[0, 0], front[self.searched.measure(front).promising]
         if not len(front):
             return front
         measures = rows.measure(front)
-        chosen = front[self._different(front, measures)]
+        chosen = front[self._diverse(front, measures)]
         rest = rows.where(~rows.covered(chosen[:1])[0])
         for _ in range((self.settings.max_rules or _MOST_FOR_A_CLASS) - 1):
             rules, measures = self._beam(rest, conclusion, 2, 0, rng)
@@ -163,31 +163,31 @@ class Subgroups(Patterns):
         rules = distinct(np.concatenate(tested))
         return rules[np.argsort(-rows.measure(rules).unusualness, kind="stable")]
 
-    def _different(self, rules: np.ndarray, measures: Measures) -> list[int]:
-        """The positions of rules of one class, from the most unusual on, that each tell something new.
+    def _diverse(self, rules: np.ndarray, measures: Measures) -> list[int]:
+        """The indices of diverse rules of one class, from the most unusual on.
 
-        Such a rule overlaps little with each before it. It is also purer than they are, or holds on the rows
-        that they leave uncovered.
+        Each overlaps little with those before it. It also has a higher confidence than they have, or is promising on
+        the rows that they leave uncovered.
         """
         rows, confidence, unusualness = self.searched, measures.confidence, measures.unusualness
-        covered, open_ = np.packbits(rows.covered(rules), axis=1), np.ones(len(rules), bool)
+        covered, eligible = np.packbits(rows.covered(rules), axis=1), np.ones(len(rules), bool)
         chosen: list[int] = []
-        while open_.any() and len(chosen) < (self.settings.max_rules or _MOST_FOR_A_CLASS):
-            chosen.append(int(np.argmax(np.where(open_, unusualness, -np.inf))))
+        while eligible.any() and len(chosen) < (self.settings.max_rules or _MOST_FOR_A_CLASS):
+            chosen.append(int(np.argmax(np.where(eligible, unusualness, -np.inf))))
             last = covered[chosen[-1]]
             both, either = (np.bitwise_count(bits).sum(axis=1) for bits in (covered & last, covered | last))
-            open_ &= both < _MOST_OVERLAP * either
-            doubtful = open_ & (confidence <= confidence[chosen].max())
+            eligible &= both < _MOST_OVERLAP * either
+            doubtful = eligible & (confidence <= confidence[chosen].max())
             if doubtful.any():
                 taken = np.unpackbits(np.bitwise_or.reduce(covered[chosen]), count=rows.count)
-                open_[doubtful] = rows.where(taken == 0).measure(rules[doubtful]).promising
+                eligible[doubtful] = rows.where(taken == 0).measure(rules[doubtful]).promising
         return chosen
 
 
-def _shares_of_risk(rules: np.ndarray) -> np.ndarray:
-    """For the tests of one class's rules. The most unusual matter most, and so does the best of each length.
+def _holm_weights(rules: np.ndarray) -> np.ndarray:
+    """The weights of one class's rules in Holm's correction. They favour the most unusual, and each length's best.
 
-    On a small table long rules often fail, and a class would have nothing if its short ones had no share left.
+    On a small table long rules often fail, and a class would have nothing if its short ones had no weight.
     """
     shares = np.arange(1.0, len(rules) + 1) ** -1.5
     shares[np.unique(lengths(rules), return_index=True)[1]] = 1
@@ -201,9 +201,9 @@ def _with_target(frame: pl.DataFrame, settings: MiningSettings) -> pl.DataFrame:
         raise unknown("column", name, frame.columns)
     column = frame[name]
     known = (column.fill_nan(None) if column.dtype.is_float() else column).is_not_null()
-    if gaps := frame.height - int(known.sum()):
-        log.warning("Leaving out %d row%s with no %r.", gaps, "s" * (gaps != 1), name)
-    return frame.filter(known) if gaps else frame
+    if dropped := frame.height - int(known.sum()):
+        log.warning("Leaving out %d row%s with no %r.", dropped, "s" * (dropped != 1), name)
+    return frame.filter(known) if dropped else frame
 
 
 def _target(
@@ -226,8 +226,8 @@ def _target(
     return variable, truth
 
 
-def _telling_sets(codes: np.ndarray, truth: np.ndarray, target: Variable) -> Iterator[Choice]:
-    """For each class, the two, three and four categories in which it is most in excess."""
+def _category_sets(codes: np.ndarray, truth: np.ndarray, target: Variable) -> Iterator[Choice]:
+    """For each class, the two, three and four categories in which it is most over-represented."""
     known = codes >= 0
     codes, truth = codes[known].astype(np.int64), truth[known]
     if not len(codes):

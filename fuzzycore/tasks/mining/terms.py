@@ -1,21 +1,21 @@
-"""The terms that mined rules give a number."""
+"""The terms of a numeric variable in mined rules, with peaks at evenly spaced quantiles."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
+from fuzzycore.data.partitions import rounding_steps, terms_at
 from fuzzycore.encoding.layout import HOME
 from fuzzycore.encoding.peak_bounds import distribution
 from fuzzycore.errors import InputError
 from fuzzycore.model.rounding import round_to
-from fuzzycore.model.variable import Variable, partition
+from fuzzycore.model.variable import Variable
 
 _SAMPLE = 5000
 
 
-def peak_boxes(known: np.ndarray, wanted: int) -> np.ndarray:
-    """Each peak's home, least and greatest value: for `wanted` terms, or as many as the values can tell apart."""
+def peak_ranges(known: np.ndarray, wanted: int) -> np.ndarray:
+    """Each peak's initial, least and greatest value, for `wanted` terms or as many as the values can tell apart."""
     sample = known[:_SAMPLE] if len(known) > _SAMPLE and np.ptp(known[:_SAMPLE]) else known
     if not len(sample) or not np.ptp(sample):
         return np.empty((0, 3))
@@ -29,7 +29,7 @@ def peak_boxes(known: np.ndarray, wanted: int) -> np.ndarray:
 def with_terms(variable: Variable, values: np.ndarray, wanted: int, names: tuple[str, ...] = ()) -> Variable:
     """The variable with peaks at quantiles of the shuffled `values`, or with no terms if they are all equal."""
     known = values[~np.isnan(values)]
-    exact = peak_boxes(known, len(names) or wanted)[:, HOME].tolist()
+    exact = peak_ranges(known, len(names) or wanted)[:, HOME].tolist()
     if len(set(names)) < len(names):
         raise InputError(f"The terms of {variable.name!r} need names that differ, not {list(names)}.")
     if len(exact) < len(names):
@@ -37,7 +37,5 @@ def with_terms(variable: Variable, values: np.ndarray, wanted: int, names: tuple
     if not exact:
         return variable
     span = float(known.min()), float(known.max())
-    distances = pairwise([np.inf, *np.diff(exact).tolist(), np.inf])
-    peaks = [round_to(peak, min(pair) / 10, span) for peak, pair in zip(exact, distances, strict=True)]
-    terms = partition(peaks, names or variable.term_names(len(peaks)))
-    return replace(variable, terms=terms, span=span, fills_gaps=False)
+    peaks = [round_to(peak, step, span) for peak, step in zip(exact, rounding_steps(exact, 0.1), strict=True)]
+    return replace(variable, terms=terms_at(variable, peaks, names), span=span, fills_gaps=False)

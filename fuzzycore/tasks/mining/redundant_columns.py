@@ -12,8 +12,13 @@ _SAMPLE = 500
 _BLOCK = 1000
 
 
-def twins(records: Records, variables: Sequence[Variable], rows: np.ndarray) -> list[tuple[str, str]]:
-    """Each column that restates an earlier one on these rows, after that one. A sample names the suspects."""
+def equivalent_columns(
+    records: Records, variables: Sequence[Variable], rows: np.ndarray
+) -> list[tuple[str, str]]:
+    """Pairs of a column and a later one whose ranks on these rows are almost perfectly correlated with it.
+
+    All pairs are screened on a sample, and those that pass are checked on all the rows.
+    """
     sample = np.array([_standardised(each, records.values(each)[rows[:_SAMPLE]]) for each in variables])
     found: dict[str, str] = {}
     for begin in range(0, len(sample), _BLOCK):
