@@ -23,8 +23,8 @@ from measuring import measured
 from pages import markdown, publish
 
 import fuzzycore
-from fuzzycore.tasks.control.bench import Bench
 from fuzzycore.tasks.control.plants import PLANTS
+from fuzzycore.tasks.control.problem import ControlProblem
 from fuzzycore.tasks.control.sampling import Sampler
 from islands.service.job import make_job
 
@@ -87,10 +87,10 @@ def controller():
 
 
 def speed(peers):
-    model, bench, rows = controller(), Bench(make_job({"plant": "dc-motor"})), []
+    model, problem, rows = controller(), ControlProblem(make_job({"plant": "dc-motor"})), []
     for count in (1, 16):
-        scenarios = bench.plant.draw(Sampler(count, 0))
-        respond = partial(bench.respond, model, scenarios)
+        scenarios = problem.plant.draw(Sampler(count, 0))
+        respond = partial(problem.respond, model, scenarios)
         speeds, ours = respond().signals[:, 0], min(timeit.repeat(respond, number=1, repeat=50))
         with tempfile.TemporaryDirectory() as folder:
             Path(system := f"{folder}/controller.fll").write_text(model.export("fll"))

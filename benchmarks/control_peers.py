@@ -49,7 +49,7 @@ def loop(decide, scenarios):
     systems = scenarios["parameters"][:8].T.reshape(-1, 2, 4)
     advance = expm(0.01 * np.concatenate([systems, 0 * systems], axis=1))[:, :2]
     state, integral, speeds = np.zeros((4, len(systems))), 0.0, []
-    for load, noise in zip(scenarios["outside"][:, 0], scenarios["noise"][:, 0], strict=True):
+    for load, noise in zip(scenarios["disturbances"][:, 0], scenarios["noise"][:, 0], strict=True):
         error = scenarios["targets"][0] - state[0] - noise
         integral = integral + 0.01 * error
         speeds.append(state[0].tolist())

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fuzzycore.decision.front import Front
-from fuzzycore.tasks.control.record import Record
+from fuzzycore.tasks.control.record import LoopRecord
 from islands.service.job import Job
 from islands.service.runs.folder import RunFolder
 from islands.service.runs.opening import is_model_file, open_loop, open_model
@@ -19,7 +19,7 @@ class Run:
     metrics: dict[str, Any] = field(default_factory=dict)
     table: str | None = None
     reading: dict[str, Any] = field(default_factory=dict)
-    loop: Record | None = None
+    loop: LoopRecord | None = None
 
 
 def open_run(source: str, table: str | None, reading: dict[str, Any]) -> Run:

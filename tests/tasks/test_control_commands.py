@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from scipy.linalg import expm
 
-from fuzzycore.tasks.control.bench import Bench
+from fuzzycore.tasks.control.problem import ControlProblem
 from islands import RunFolder
 
 ROOT = Path(__file__).parents[2]
@@ -42,19 +42,19 @@ def test_a_resumed_job_file_gives_the_same_front(motor_run, command, tmp_path):
 
 def test_the_c_export_reproduces_the_response(motor_run, command, tmp_path):
     folder = RunFolder(str(motor_run))
-    front, bench = folder.front(), Bench(folder.given_job())
+    front, problem = folder.front(), ControlProblem(folder.given_job())
     number = int(np.argmin([row["error"] for row in front.rows]))
     source, library = tmp_path / "motor.c", tmp_path / "motor.so"
     command("export", motor_run, "--format", "c", "--model", number, "--name", "motor", "--out", source)
     strict = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
     subprocess.run(["gcc", *strict, "-O2", "-shared", "-fPIC", source, "-o", library, "-lm"], check=True)
     assert b"alloc" not in library.read_bytes()
-    step, scenarios = ctypes.CDLL(str(library)).motor_step, bench.test
-    trace = bench.respond(front[number], filter=front.rows[number]["filter"])
+    step, scenarios = ctypes.CDLL(str(library)).motor_step, problem.test
+    trajectory = problem.respond(front[number], filter=front.rows[number]["filter"])
     for at in range(4):
         advance = expm(0.01 * np.vstack([scenarios.parameters[:8, at].reshape(2, 4), np.zeros((2, 4))]))[:2]
         memory, volts, state, speeds = (ctypes.c_double * 8)(), ctypes.c_double(), np.zeros(2), []
-        for load, noise in zip(scenarios.outside[:, 0, at], scenarios.noise[:, 0, at], strict=True):
+        for load, noise in zip(scenarios.disturbances[:, 0, at], scenarios.noise[:, 0, at], strict=True):
             speeds.append(state[0])
             step(
                 memory,
@@ -62,7 +62,7 @@ def test_the_c_export_reproduces_the_response(motor_run, command, tmp_path):
                 ctypes.byref(volts),
             )
             state = advance @ [*state, volts.value, load]
-        assert speeds == pytest.approx(trace.signals[:, 0, at], abs=1e-5)
+        assert speeds == pytest.approx(trajectory.signals[:, 0, at], abs=1e-5)
 
 
 @pytest.mark.services

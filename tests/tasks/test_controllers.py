@@ -3,13 +3,14 @@
 import csv
 import io
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import fuzzycore
 from fuzzycore.tasks.control.sampling import Sampler
-from fuzzycore.tasks.task import Stage
+from fuzzycore.tasks.task import Parents, Stage
 from islands.archipelago.coordinator import Coordinator
 from islands.archipelago.driver import search
 from islands.service.job import make_job
@@ -51,24 +52,33 @@ def searched(**options):
 )
 def test_the_search_scores_the_model_that_it_prints(options):
     task, rng = load_task(make_job(options)), np.random.default_rng(0)
-    design, bench, genes = task.design, task.bench, task.design.start(rng)
+    search, problem, (lower, upper) = task.fuzzy, task.problem, task.fuzzy.bounds()
+    search.evaluator = SimpleNamespace(evaluate=lambda controllers: np.zeros((1, 3)))
+    (genes,) = search.start(1, Stage(), rng).genomes
     for step in range(600):
-        genes = rng.random(design.genes) if step % 120 == 119 else design.vary(genes, design.start(rng), rng)
-        assert genes.min() >= 0 and genes.max() <= 1
+        parents = Parents(genes[None], search.start(1, Stage(), rng).genomes, np.zeros(1))
+        children = search.vary(parents, np.zeros((1, 3)), Stage(), rng)
+        (genes,) = (
+            search.score(rng.uniform(lower, upper)[None], Stage()) if step % 120 == 119 else children
+        ).genomes
+        assert (lower <= genes).all() and (genes <= upper).all()
         if step % 30 == 29:
-            model, made = design.model(genes), design.controller(genes)
+            model, made = search.model(genes), search.controller(genes)
             assert (made.rules, made.conditions) == (model.n_rules, model.n_conditions)
-            assert made.rules <= design.max_rules
-            trace = bench.plant.respond(made, bench.training, whole=True)
-            rows = trace.seen[:, bench.plant.lines(model.columns), 0]
-            wanted = np.clip(model.infer(rows).scores.T, *bench.wiring.saturation.T)
-            assert trace.commands[:, :, 0] == pytest.approx(wanted, abs=1e-9)
+            assert made.rules <= search.max_rules
+            trajectory = problem.plant.respond(made, problem.training, with_feedback=True)
+            rows = trajectory.feedback[:, problem.plant.indices(model.columns), 0]
+            wanted = np.clip(model.infer(rows).scores.T, *problem.loop.saturation.T)
+            assert trajectory.commands[:, :, 0] == pytest.approx(wanted, abs=1e-9)
 
 
 def test_a_symmetric_controller_mirrors_its_command():
-    design = load_task(make_job({"plant": "dc-motor", "controller": {"symmetric": True}})).design
+    learning = load_task(make_job({"plant": "dc-motor", "controller": {"symmetric": True}})).fuzzy
     rng = np.random.default_rng(1)
-    model, rows = design.model(rng.random(design.genes)), rng.normal(0, 0.3, (50, 3))
+    model, rows = (
+        learning.model(learning.score(rng.uniform(*learning.bounds())[None], Stage()).genomes[0]),
+        rng.normal(0, 0.3, (50, 3)),
+    )
     assert model.predict(rows).any() and model.predict(rows) == pytest.approx(-model.predict(-rows))
 
 
@@ -89,15 +99,15 @@ def test_diverging_controllers_are_counted_and_never_on_the_front():
     assert sum(each.failures for each in tallies) > 0.3 * sum(each.evaluations for each in tallies)
     assert baselines and len(front)
     for model, row in zip(front, front.rows, strict=True):
-        assert np.abs(coordinator.task.bench.respond(model, filter=row["filter"]).signals).max() < 10
+        assert np.abs(coordinator.task.problem.respond(model, filter=row["filter"]).signals).max() < 10
 
 
 def test_baselines_get_the_same_budget_and_test_scenarios_steer_nothing():
     coordinator, front, _ = searched(plant="dc-motor", islands=4)
     counts = [each.evaluations for each in coordinator.state.tallies]
     assert len(counts) == 8 and sum(counts[4:]) == sum(counts[:4])
-    bench = coordinator.task.bench
-    bench.test = bench.plant.draw(Sampler(8, 99))
+    problem = coordinator.task.problem
+    problem.test = problem.plant.draw(Sampler(8, 99))
     again = coordinator.front()
     assert (again.results, again.pick) == (front.results, front.pick) and again.rows != front.rows
 
@@ -114,8 +124,8 @@ def test_tuning_keeps_the_rules_and_beats_the_given_controller(options):
     ]
     assert baselines[0]["model"] == "as given"
     assert min(row["error"] for row in front.rows) < 0.7 * float(baselines[0]["error"])
-    design, rows = coordinator.task.design, np.random.default_rng(0).uniform(-1, 1, (20, 2))
-    assert design.model(np.full(design.genes, 0.5)).predict(rows) == pytest.approx(given.predict(rows))
+    tuner, rows = coordinator.task.fuzzy.tuner, np.random.default_rng(0).uniform(-1, 1, (20, 2))
+    assert tuner.model(np.zeros(len(tuner.lower))).predict(rows) == pytest.approx(given.predict(rows))
 
 
 def test_the_building_runs_with_sixteen_objectives():

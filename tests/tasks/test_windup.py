@@ -9,10 +9,10 @@ from scipy.linalg import expm
 
 import fuzzycore
 from fuzzycore.tasks.control.baselines import linear_law
-from fuzzycore.tasks.control.bench import Bench
 from fuzzycore.tasks.control.c import step_function
-from fuzzycore.tasks.control.design import Controller
-from fuzzycore.tasks.control.record import Record
+from fuzzycore.tasks.control.problem import ControlProblem
+from fuzzycore.tasks.control.record import LoopRecord
+from fuzzycore.tasks.control.search import Controller
 from islands.service.job import make_job
 
 
@@ -21,9 +21,9 @@ def lags(gain):
     return {"A": [[0, 1], [-0.5, -1.5]], "B": [[0], [gain / 2]], "C": [[1, 0]]}
 
 
-def bench_of(plant, saturation, target):
+def problem_of(plant, saturation, target):
     scenarios = {"duration": 100, "sample_time": 0.1, "saturation": saturation, "target": target, "count": 1}
-    return Bench(make_job({"plant": plant, "scenarios": scenarios}))
+    return ControlProblem(make_job({"plant": plant, "scenarios": scenarios}))
 
 
 def linear(*commands):
@@ -59,47 +59,49 @@ CASES = {
 
 
 def test_the_pi_baseline_leaves_the_lower_limit():
-    bench = bench_of({"numerator": [1], "denominator": [2, 3, 1]}, [40, 100], 60)
-    law = linear_law(bench.plant.lines(["error", "integral"]), np.array([[0.548, 0.3404]]))
-    trace = bench.plant.respond(Controller(law, bench.wiring), bench.training)
-    assert trace.signals[-1, 0, 0] == pytest.approx(60, abs=1e-3)
+    problem = problem_of({"numerator": [1], "denominator": [2, 3, 1]}, [40, 100], 60)
+    law = linear_law(problem.plant.indices(["error", "integral"]), np.array([[0.548, 0.3404]]))
+    trajectory = problem.plant.respond(Controller(law, problem.loop), problem.training)
+    assert trajectory.signals[-1, 0, 0] == pytest.approx(60, abs=1e-3)
 
 
 @pytest.mark.parametrize(("plant", "saturation", "target", "model", "lasting"), CASES.values(), ids=CASES)
 def test_an_error_lasts_only_out_of_reach_and_then_winds_nothing_up(
     plant, saturation, target, model, lasting, tmp_path
 ):
-    bench = bench_of(plant, saturation, target)
-    trace = bench.plant.respond(bench.plant.controller(model, bench.wiring), bench.training, whole=True)
-    loops, targets = len(lasting), bench.training.targets[:, 0].copy()
-    assert targets - trace.signals[-1, :loops, 0] == pytest.approx(lasting, abs=0.01)
-    integrals = trace.seen[:, [name.endswith("integral") for name in bench.plant.board], 0]
+    problem = problem_of(plant, saturation, target)
+    trajectory = problem.plant.respond(
+        problem.plant.controller(model, problem.loop), problem.training, with_feedback=True
+    )
+    loops, targets = len(lasting), problem.training.targets[:, 0].copy()
+    assert targets - trajectory.signals[-1, :loops, 0] == pytest.approx(lasting, abs=0.01)
+    integrals = trajectory.feedback[:, [name.endswith("integral") for name in problem.plant.feedback], 0]
     assert integrals[-1] == pytest.approx(integrals[-100], abs=0.1)
 
-    step = compiled_step(model, bench, tmp_path)
+    step = compiled_step(model, problem, tmp_path)
     A, B, C = (np.array(plant[name], float) for name in "ABC")
     advance = expm(0.1 * np.vstack([np.hstack([A, B]), np.zeros((B.shape[1], len(A) + B.shape[1]))]))[
         : len(A)
     ]
     memory, state, command = np.zeros(16), np.zeros(len(A)), np.zeros(B.shape[1])
     commands = []
-    for _ in trace.commands:
+    for _ in trajectory.commands:
         measured = C @ state
         step(memory.ctypes, measured.ctypes, targets.ctypes, command.ctypes)
         commands.append(command.copy())
         state = advance @ [*state, *command]
-    np.testing.assert_allclose(commands, trace.commands[:, :, 0], atol=1e-3)
+    np.testing.assert_allclose(commands, trajectory.commands[:, :, 0], atol=1e-3)
 
 
-def compiled_step(model, bench, folder):
-    plant = bench.plant
-    loop = Record.model_construct(
-        board=plant.board,
+def compiled_step(model, problem, folder):
+    plant = problem.plant
+    loop = LoopRecord.model_construct(
+        feedback=plant.feedback,
         tracked=plant.tracked,
         commands=plant.commands,
         sample_time=plant.sample_time,
         saturation=plant.saturation.tolist(),
-        filters=[bench.wiring.filter],
+        filters=[problem.loop.filter],
         incremental=False,
     )
     source = model.export("c") + step_function(model, loop, 0)

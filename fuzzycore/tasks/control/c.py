@@ -6,8 +6,8 @@ from fuzzycore.errors import unknown
 from fuzzycore.io.exports.c import comment, field_names
 from fuzzycore.io.exports.formula import formula
 from fuzzycore.model.model import Model
-from fuzzycore.tasks.control.loop import DERIVED, loop_lines
-from fuzzycore.tasks.control.record import Record
+from fuzzycore.tasks.control.loop import DERIVED, loop_indices
+from fuzzycore.tasks.control.record import LoopRecord
 from fuzzycore.tasks.control.windup import find_actions, probe_inputs
 
 _STATE = """/* Set it to all zeros before the first sample. */
@@ -58,17 +58,17 @@ _DECIDE = """    {name}_scores(&row, command);
 """
 
 
-def step_function(model: Model, loop: Record, number: int, name: str = "model") -> str:
-    """What follows `model.export("c", name=name)` in the file. `number` is its place on the front."""
-    signals = loop.board[: len(loop.board) - len(DERIVED) * loop.tracked]
+def step_function(model: Model, loop: LoopRecord, number: int, name: str = "model") -> str:
+    """What follows `model.export("c", name=name)` in the file. `number` is the model's number on the front."""
+    signals = loop.feedback[: len(loop.feedback) - len(DERIVED) * loop.tracked]
     sources = [f"measured[{at}]" for at in range(len(signals))]
     for at in range(loop.tracked):
         sources += [f"target[{at}]", *(f"state->{kind}[{at}]" for kind in DERIVED[1:])]
     inputs, lines = formula(model).inputs, []
     for cell, field in zip(inputs, field_names(inputs), strict=True):
-        if cell.column not in loop.board:
-            raise unknown("signal", cell.column, loop.board)
-        lines.append(f"    row.{field} = {sources[loop.board.index(cell.column)]};\n")
+        if cell.column not in loop.feedback:
+            raise unknown("signal", cell.column, loop.feedback)
+        lines.append(f"    row.{field} = {sources[loop.feedback.index(cell.column)]};\n")
     values = {
         "name": name,
         "commands": len(model.targets),
@@ -88,11 +88,11 @@ def step_function(model: Model, loop: Record, number: int, name: str = "model") 
     return (_STATE + _TRACK * bool(loop.tracked)).format(**values) + "".join(lines) + _DECIDE.format(**values)
 
 
-def _actions(model: Model, loop: Record, signals: int) -> np.ndarray:
+def _actions(model: Model, loop: LoopRecord, signals: int) -> np.ndarray:
     """How each integral moves each command, from the same probes as in the simulation."""
-    reads = tuple(map(loop.board.index, model.plan.columns))
+    reads = tuple(map(loop.feedback.index, model.plan.columns))
     probes, actions = (
-        probe_inputs(reads, *loop_lines(signals, loop.tracked)),
+        probe_inputs(reads, *loop_indices(signals, loop.tracked)),
         np.zeros((loop.tracked, len(model.targets))),
     )
     if probes.size:

@@ -17,10 +17,11 @@ from fuzzycore.model.program import TRAPEZOID, Builder
 from fuzzycore.model.rule import Condition, Rule
 from fuzzycore.model.term import Term
 from fuzzycore.model.variable import TERM_NAMES, Variable, partition
-from fuzzycore.tasks.control.design import Controller, FuzzyDesign, filtered, gene_of, signed
-from fuzzycore.tasks.control.loop import DERIVED, Law, Wiring
+from fuzzycore.tasks.control.genes import from_signed_log, to_signed_log, with_filter
+from fuzzycore.tasks.control.loop import DERIVED, ControlLaw, LoopSettings
 from fuzzycore.tasks.control.options import ControllerOptions
 from fuzzycore.tasks.control.plant import Plant
+from fuzzycore.tasks.control.search import Controller, ControllerSearch, Evaluator
 
 PEAKS, ZERO, LAST = 7, 3, 6
 # Signed peaks lie within these powers of ten of the input's range, and at least the third apart.
@@ -49,21 +50,22 @@ class Reading(NamedTuple):
     rules: list[tuple[tuple[Run, ...], list[float]]]
 
 
-class Encoding(FuzzyDesign):
+class Encoding(ControllerSearch):
     def __init__(
         self,
+        evaluator: Evaluator,
         plant: Plant,
-        wiring: Wiring,
+        loop: LoopSettings,
         inputs: Sequence[str],
         options: ControllerOptions,
         max_rules: int,
         longest_rule: int,
     ) -> None:
         symmetric = plant.symmetric if options.symmetric is None else options.symmetric
-        changes = plant.board[len(plant.signals) :][DERIVED.index("change") :: len(DERIVED)]
-        self.wiring, self.tunes_filter = wiring, options.filter is None and bool({*inputs} & {*changes})
+        changes = plant.feedback[len(plant.signals) :][DERIVED.index("change") :: len(DERIVED)]
+        self.loop, self.tunes_filter = loop, options.filter is None and bool({*inputs} & {*changes})
         self.plant, self.inputs, self.max_rules, self.longest = plant, tuple(inputs), max_rules, longest_rule
-        self.parity, self.reads = plant.parity * symmetric, plant.lines(inputs)
+        self.parity, self.reads = plant.parity * symmetric, plant.indices(inputs)
         self.signed = np.array([plant.is_signed(name) for name in inputs])
         self.least, self.most = np.array([plant.ranges[name] for name in inputs], float).T[:, :, None]
         self.spans, commands = np.ptp(plant.saturation, axis=1), len(plant.commands)
@@ -71,6 +73,10 @@ class Encoding(FuzzyDesign):
         self.shapes += [(max_rules, len(inputs), 2), (1,)]
         self.ends = np.cumsum([0, *map(np.prod, self.shapes)]).tolist()
         self.genes = self.ends[-1]
+        super().__init__(evaluator, np.zeros(self.genes), np.ones(self.genes))
+
+    def result(self, genome: np.ndarray) -> Controller:
+        return self.controller(genome)._replace(model=self.model(genome))
 
     def controller(self, genes: np.ndarray) -> Controller:
         """The steps of `model(genes)`, without the cost of making and checking a Model."""
@@ -95,9 +101,9 @@ class Encoding(FuzzyDesign):
             for at, start in enumerate(default)
         ]
         count = len(rules) + (len(default) > 1 and any(default))
-        law = Law(build.program(0), self.reads, np.array(writes, np.int64))
-        wiring = filtered(self.wiring, genes[-1]) if self.tunes_filter else self.wiring
-        return Controller(law, wiring, rules=count, conditions=sum(len(runs) for runs, _ in rules))
+        law = ControlLaw(build.program(0), self.reads, np.array(writes, np.int64))
+        loop = with_filter(self.loop, genes[-1]) if self.tunes_filter else self.loop
+        return Controller(law, loop, rules=count, conditions=sum(len(runs) for runs, _ in rules))
 
     def model(self, genes: np.ndarray) -> Model:
         default, peaks, rules = self._read(genes)
@@ -203,11 +209,11 @@ class Encoding(FuzzyDesign):
 
 def amounts_of(genes: np.ndarray) -> np.ndarray:
     """In ranges of the command."""
-    return _MOST * signed(genes, _STEEPNESS)
+    return _MOST * from_signed_log(genes, _STEEPNESS)
 
 
 def amount_genes(amounts: np.ndarray) -> np.ndarray:
-    return gene_of(amounts / _MOST, _STEEPNESS)
+    return to_signed_log(amounts / _MOST, _STEEPNESS)
 
 
 def whole(runs: np.ndarray) -> np.ndarray:

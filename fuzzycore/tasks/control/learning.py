@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fuzzycore.tasks.control.design import likely_gains, nudged
 from fuzzycore.tasks.control.encoding import (
     APART,
     DECADES,
@@ -17,10 +16,23 @@ from fuzzycore.tasks.control.encoding import (
     amounts_of,
     whole,
 )
+from fuzzycore.tasks.control.genes import likely_gains, perturbed, similar_mates
+from fuzzycore.tasks.task import Members, Parents, Stage
 
 
-class Learning(Encoding):
-    def start(self, rng: np.random.Generator) -> np.ndarray:
+class RuleLearning(Encoding):
+    def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
+        return self.score(np.array([self._first_genome(rng) for _ in range(count)]), stage)
+
+    def vary(self, parents: Parents, rivals: np.ndarray, stage: Stage, rng: np.random.Generator) -> Members:
+        mates = np.concatenate(parents[:2])[similar_mates(parents.genomes, parents.mates, rng)]
+        children = [
+            self.reshape(genome, rng) if strength == 1 else self._child(genome, mate, rng)
+            for genome, mate, strength in zip(parents.genomes, mates, parents.strengths, strict=True)
+        ]
+        return self.score(np.array(children), stage)
+
+    def _first_genome(self, rng: np.random.Generator) -> np.ndarray:
         """A bent linear law where inputs are signed and the command mirrors them, or else a few random rules."""
         genome = np.zeros(self.genes)
         genes = self._views(genome)
@@ -73,7 +85,7 @@ class Learning(Encoding):
             self._bound(child, slot, at, rng)
         return genome
 
-    def vary(self, genes: np.ndarray, mate: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def _child(self, genes: np.ndarray, mate: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         genome, move = genes.copy(), rng.random()
         child, other = self._views(genome), self._views(mate)
         alive, at = np.flatnonzero(child.on > 0.5), int(rng.integers(len(self.inputs)))
@@ -98,13 +110,15 @@ class Learning(Encoding):
             child.peaks[at] = np.clip(child.peaks[at] + rng.normal(0, 0.1 * 0.05 ** rng.random()), 0, 1)
         else:
             live = self._live(child)
-            genome[live] = nudged(genes[live], mate[live], rng)
+            genome[live] = perturbed(genes[live], mate[live], rng)
             self._make_way(child.peaks, self._views(live).peaks)
             if self.plant.parity < 0 and rng.random() < 0.5:
                 self._keep_slopes(child, self._views(genes).peaks)
         return genome
 
-    def numbers(self, genes: np.ndarray) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+    def numbers(
+        self, genes: np.ndarray, stage: Stage
+    ) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
         earlier = self._views(genes)
         live = self._live(earlier)
 

@@ -1,4 +1,9 @@
-"""The closed loop. All scenarios advance together, as the columns of every array."""
+"""The simulation of the closed loop. All scenarios advance together.
+
+The last axis of an array is the scenarios. Where a plant runs several copies of the controller, as the building does,
+some arrays have *rows* there instead: one for each copy in each scenario. The *feedback* is all that a controller can
+read: the plant's measured signals, and then the signals `DERIVED` from each output that follows a target.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -15,29 +20,28 @@ from fuzzycore.model.program import Program
 from fuzzycore.tasks.control.windup import find_actions, probe_inputs
 
 _PLANE = float64[:, ::1]
-PART = types.void(_PLANE, _PLANE, _PLANE, _PLANE, _PLANE)
-# After the plant's signals, the board has these four for each output that follows a target.
+CALLBACK = types.void(_PLANE, _PLANE, _PLANE, _PLANE, _PLANE)
 DERIVED = ("target", "error", "integral", "change")
-# Parts allocate nothing, and so do without numba's reference counts.
+# Callbacks allocate nothing, so they need none of numba's reference counts.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 
-Part = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray], None]
+Callback = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray], None]
 
 
-def part(function: Part) -> Part:
-    """A piece of a plant or a baseline. The loop calls it by address, so the loop is compiled only once."""
+def callback(function: Callback) -> Callback:
+    """Compile a plant's equation or a baseline's law. The loop calls it by address, so one loop serves them all."""
     return cached(njit(**_OPTIONS)(function))
 
 
 class Scenarios(NamedTuple):
-    """The last axis is the scenarios, or the rows: each copy of the controller in each scenario."""
+    """What differs from one simulated run to the next."""
 
     initial: np.ndarray  # (states, scenarios)
-    outside: np.ndarray  # (samples, channels, scenarios): disturbances, held over each sample
+    disturbances: np.ndarray  # (samples, channels, scenarios), held over each sample
     parameters: np.ndarray  # (parameters, rows)
     targets: np.ndarray  # (tracked outputs, scenarios)
     noise: np.ndarray  # (samples, the first few signals, rows)
-    weights: np.ndarray  # (scenarios,): in a mean
+    weights: np.ndarray  # (scenarios,): how much each counts in a mean
 
     def take(self, chosen: ArrayLike) -> "Scenarios":
         def taken(values: np.ndarray) -> np.ndarray:
@@ -47,30 +51,32 @@ class Scenarios(NamedTuple):
         return Scenarios._make(map(taken, self))
 
 
-class Wiring(NamedTuple):
-    """What stands between the plant and the rules."""
+class LoopSettings(NamedTuple):
+    """The timing, the actuator's limits and the signal processing around a control law."""
 
     sample_time: float
-    substeps: int
+    substeps: int  # of the integrator, in each sample
     delay: int  # samples
     saturation: np.ndarray  # (commands, 2)
-    filter: float
-    incremental: bool
+    filter: float  # the time constant of the low-pass filter on the error's derivative
+    incremental: bool  # whether the law gives the change in the command
 
 
-class Law(NamedTuple):
-    """A controller. Its program reads the board's lines `reads`, and leaves the commands in `writes`."""
+class ControlLaw(NamedTuple):
+    """A program of inference. `reads` indexes its inputs in the feedback, and `writes` its commands' registers."""
 
     program: Program
     reads: np.ndarray
     writes: np.ndarray
-    numbers: np.ndarray = np.empty((0, 0))  # for a baseline that is a part, and no program
+    numbers: np.ndarray = np.empty((0, 0))  # the parameters of a baseline that is a callback
 
 
-class Room(NamedTuple):
+class Workspace(NamedTuple):
+    """The arrays that one simulation works in."""
+
     registers: np.ndarray
     scratch: np.ndarray
-    board: np.ndarray  # (signals and what is derived from them, rows), as measured
+    feedback: np.ndarray  # (feedback signals, rows), with noise
     command: np.ndarray  # (commands, rows)
     applied: np.ndarray  # the same, after the delay
     stages: np.ndarray  # (4, states, scenarios)
@@ -78,21 +84,23 @@ class Room(NamedTuple):
     actions: np.ndarray  # (tracked outputs, commands): how each integral moves each command
 
 
-class Trace(NamedTuple):
+class Trajectory(NamedTuple):
+    """The recorded response of the loop in some scenarios."""
+
     signals: np.ndarray  # (samples, signals, rows), free of noise
     commands: np.ndarray  # (samples, commands, rows), saturated and not yet delayed
     targets: np.ndarray
     sample_time: float
-    seen: np.ndarray  # (samples, board, rows): what the controller saw, if that was asked for
+    feedback: np.ndarray  # (samples, feedback signals, rows), or empty unless it was asked for
 
 
 @exact
-def _winds_up(room: Room, saturation: np.ndarray, loop: int, row: int, error: float) -> bool:
+def _winds_up(workspace: Workspace, saturation: np.ndarray, loop: int, row: int, error: float) -> bool:
     """Whether the loop's integral acts on some command, and this error pushes each of them into a limit."""
     is_pushed = False
-    for at in range(len(room.command)):
-        if room.actions[loop, at] != 0:
-            push, value = room.actions[loop, at] * error, room.command[at, row]
+    for at in range(len(workspace.command)):
+        if workspace.actions[loop, at] != 0:
+            push, value = workspace.actions[loop, at] * error, workspace.command[at, row]
             is_pushed = value >= saturation[at, 1] if push > 0 else value <= saturation[at, 0]
             if not is_pushed:
                 break
@@ -100,32 +108,34 @@ def _winds_up(room: Room, saturation: np.ndarray, loop: int, row: int, error: fl
 
 
 @exact
-def _derive(room: Room, targets: np.ndarray, wiring: Wiring, first: bool) -> None:
-    board, dt = room.board, wiring.sample_time
-    share = dt / (dt + wiring.filter)
+def _update_derived(workspace: Workspace, targets: np.ndarray, settings: LoopSettings, first: bool) -> None:
+    """Update each tracked output's target, error, integral and filtered derivative in the feedback."""
+    feedback, dt = workspace.feedback, settings.sample_time
+    share = dt / (dt + settings.filter)
     for loop in range(len(targets)):
-        at = len(board) - 4 * (len(targets) - loop)
-        for row in range(board.shape[1]):
-            error, integral = targets[loop, row] - board[loop, row], board[at + 2, row]
-            slope = 0.0 if first else (error - board[at + 1, row]) / dt
-            held = not first and _winds_up(room, wiring.saturation, loop, row, error)
-            board[at, row], board[at + 1, row] = targets[loop, row], error
-            board[at + 2, row] = integral if held else integral + error * dt
-            board[at + 3, row] += share * (slope - board[at + 3, row])
+        at = len(feedback) - 4 * (len(targets) - loop)
+        for row in range(feedback.shape[1]):
+            error, integral = targets[loop, row] - feedback[loop, row], feedback[at + 2, row]
+            slope = 0.0 if first else (error - feedback[at + 1, row]) / dt
+            held = not first and _winds_up(workspace, settings.saturation, loop, row, error)
+            feedback[at, row], feedback[at + 1, row] = targets[loop, row], error
+            feedback[at + 2, row] = integral if held else integral + error * dt
+            feedback[at + 3, row] += share * (slope - feedback[at + 3, row])
 
 
 @exact
-def _decide(law: Law, room: Room, wiring: Wiring) -> None:
-    registers, board, command = room.registers, room.board, room.command
+def _apply_law(law: ControlLaw, workspace: Workspace, settings: LoopSettings) -> None:
+    """Run the law on the feedback, and saturate its commands."""
+    registers, feedback, command = workspace.registers, workspace.feedback, workspace.command
     for at in range(len(law.reads)):
-        line = law.reads[at]
-        for row in range(board.shape[1]):
-            registers[at, row] = board[line, row]
-    run(law.program, registers, room.scratch, board.shape[1])
+        index = law.reads[at]
+        for row in range(feedback.shape[1]):
+            registers[at, row] = feedback[index, row]
+    run(law.program, registers, workspace.scratch, feedback.shape[1])
     for at in range(len(law.writes)):
-        line, least, most = law.writes[at], wiring.saturation[at, 0], wiring.saturation[at, 1]
-        for row in range(board.shape[1]):
-            value = registers[line, row] + (command[at, row] if wiring.incremental else 0.0)
+        index, least, most = law.writes[at], settings.saturation[at, 0], settings.saturation[at, 1]
+        for row in range(feedback.shape[1]):
+            value = registers[index, row] + (command[at, row] if settings.incremental else 0.0)
             command[at, row] = least if value < least else most if value > most else value
 
 
@@ -153,7 +163,7 @@ def _flush(state: np.ndarray) -> None:
 
 @exact
 def _stage(stages: np.ndarray, ahead: float, share: float, last: bool) -> None:
-    """One of Runge and Kutta's four. `stages` holds the state, a trial state, its slope and the sum so far."""
+    """One of the four Runge-Kutta stages. `stages` has the state, a trial state, its derivative and the sum."""
     flat, size = stages.flat, np.uint64(stages[0].size)
     for at in range(size):
         slope = flat[size + size + at]
@@ -164,57 +174,57 @@ def _stage(stages: np.ndarray, ahead: float, share: float, last: bool) -> None:
 
 @exact_entry
 def _simulate(
-    slope: Part,
-    observe: Part,
-    decide: Part,
-    law: Law,
-    wiring: Wiring,
+    derivative: Callback,
+    observe: Callback,
+    baseline: Callback,
+    law: ControlLaw,
+    settings: LoopSettings,
     scenarios: Scenarios,
-    room: Room,
+    workspace: Workspace,
     signals: np.ndarray,
     commands: np.ndarray,
-    seen: np.ndarray,
+    recorded: np.ndarray,
 ) -> None:
-    state, trial, rates = room.stages[0], room.stages[1], room.stages[2]
-    step = wiring.sample_time / wiring.substeps
-    if room.probes.shape[1]:
-        run(law.program, room.probes, room.scratch, room.probes.shape[1])
-        find_actions(room.probes, law.writes, wiring.saturation, room.actions)
+    state, trial, rates = workspace.stages[0], workspace.stages[1], workspace.stages[2]
+    step = settings.sample_time / settings.substeps
+    if workspace.probes.shape[1]:
+        run(law.program, workspace.probes, workspace.scratch, workspace.probes.shape[1])
+        find_actions(workspace.probes, law.writes, settings.saturation, workspace.actions)
     for sample in range(len(signals)):
-        outside, noise = scenarios.outside[sample], scenarios.noise[sample]
-        observe(state, room.applied, outside, scenarios.parameters, signals[sample])
-        _copy(room.board, signals[sample])
-        _add(room.board[: len(noise)], signals[sample], 1.0, noise)
-        _derive(room, scenarios.targets, wiring, sample == 0)
-        if len(seen):
-            _copy(seen[sample], room.board)
+        disturbances, noise = scenarios.disturbances[sample], scenarios.noise[sample]
+        observe(state, workspace.applied, disturbances, scenarios.parameters, signals[sample])
+        _copy(workspace.feedback, signals[sample])
+        _add(workspace.feedback[: len(noise)], signals[sample], 1.0, noise)
+        _update_derived(workspace, scenarios.targets, settings, sample == 0)
+        if len(recorded):
+            _copy(recorded[sample], workspace.feedback)
         if len(law.writes):
-            _decide(law, room, wiring)
+            _apply_law(law, workspace, settings)
         else:
-            decide(state, room.board, wiring.saturation, law.numbers, room.command)
-        _copy(commands[sample], room.command)
-        if sample >= wiring.delay:
-            _copy(room.applied, commands[sample - wiring.delay])
-        for _ in range(wiring.substeps):
+            baseline(state, workspace.feedback, settings.saturation, law.numbers, workspace.command)
+        _copy(commands[sample], workspace.command)
+        if sample >= settings.delay:
+            _copy(workspace.applied, commands[sample - settings.delay])
+        for _ in range(settings.substeps):
             for stage in range(4):
-                slope(trial, room.applied, outside, scenarios.parameters, rates)
+                derivative(trial, workspace.applied, disturbances, scenarios.parameters, rates)
                 share = step / 3 if 0 < stage < 3 else step / 6
-                _stage(room.stages, step if stage == 2 else step / 2, share, stage == 3)
+                _stage(workspace.stages, step if stage == 2 else step / 2, share, stage == 3)
             _flush(trial)
             _copy(state, trial)
 
 
 class _Address(types.WrapperAddressProtocol):
-    """numba would otherwise look a part's address up afresh in every call. No exception passes through it."""
+    """A callback's address, which numba would otherwise look up in every call. It lets no exception through."""
 
     def __init__(self, function: Any) -> None:
-        self._address = types.CompileResultWAP(function.get_compile_result(PART)).__wrapper_address__()
+        self._address = types.CompileResultWAP(function.get_compile_result(CALLBACK)).__wrapper_address__()
 
     def __wrapper_address__(self) -> int:
         return self._address
 
     def signature(self) -> Any:
-        return PART
+        return CALLBACK
 
 
 address = cache(_Address)
@@ -222,8 +232,8 @@ _kernels: dict[tuple, Callable[..., None]] = {}
 
 
 @cache
-def loop_lines(signals: int, loops: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """The board's lines with each loop's error, and those with each loop's integral."""
+def loop_indices(signals: int, loops: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The indices in the feedback of each loop's error, and those of each loop's integral."""
     starts = range(signals, signals + len(DERIVED) * loops, len(DERIVED))
     errors, integrals = (
         tuple(start + DERIVED.index(name) for start in starts) for name in ("error", "integral")
@@ -232,15 +242,23 @@ def loop_lines(signals: int, loops: int) -> tuple[tuple[int, ...], tuple[int, ..
 
 
 def simulate(
-    parts: tuple[Any, Any, Any], law: Law, wiring: Wiring, scenarios: Scenarios, count: int, whole: bool
-) -> Trace:
-    """The response of a plant with `count` signals. `parts` are its slope, its signals and a baseline's law."""
+    callbacks: tuple[Any, Any, Any],
+    law: ControlLaw,
+    settings: LoopSettings,
+    scenarios: Scenarios,
+    count: int,
+    with_feedback: bool,
+) -> Trajectory:
+    """The response of a plant with `count` signals.
+
+    `callbacks` are its state equation, its output equation, and the law that runs if `law` has no program.
+    """
     samples, rows, program = len(scenarios.noise), scenarios.noise.shape[2], law.program
-    rest = np.clip(np.zeros(rows), wiring.saturation[:, :1], wiring.saturation[:, 1:])
-    inputs = probe_inputs(tuple(law.reads.tolist()), *loop_lines(count, len(scenarios.targets)))
+    rest = np.clip(np.zeros(rows), settings.saturation[:, :1], settings.saturation[:, 1:])
+    inputs = probe_inputs(tuple(law.reads.tolist()), *loop_indices(count, len(scenarios.targets)))
     probes = np.full((len(law.reads) + len(program.steps), inputs.shape[1]), np.nan)
     probes[: len(inputs)] = inputs
-    room = Room(
+    workspace = Workspace(
         np.full((len(law.reads) + len(program.steps), rows), np.nan),
         np.empty((2, program.samples.shape[1])),
         np.zeros((count + len(DERIVED) * len(scenarios.targets), rows)),
@@ -251,10 +269,10 @@ def simulate(
         np.zeros((len(scenarios.targets), len(rest))),
     )
     signals, commands = np.empty((samples, count, rows)), np.empty((samples, *rest.shape))
-    seen = np.empty((samples * whole, *room.board.shape))
-    arguments, tiers = (law, wiring, scenarios, room, signals, commands, seen), program[-3:]
+    recorded = np.empty((samples * with_feedback, *workspace.feedback.shape))
+    arguments, tiers = (law, settings, scenarios, workspace, signals, commands, recorded), program[-3:]
     if tiers not in _kernels:
         kernel: Any = _simulate
-        _kernels[tiers] = kernel.compile((*[types.FunctionType(PART)] * 3, *map(typeof, arguments)))
-    _kernels[tiers](*parts, *arguments)
-    return Trace(signals, commands, scenarios.targets, wiring.sample_time, seen)
+        _kernels[tiers] = kernel.compile((*[types.FunctionType(CALLBACK)] * 3, *map(typeof, arguments)))
+    _kernels[tiers](*callbacks, *arguments)
+    return Trajectory(signals, commands, scenarios.targets, settings.sample_time, recorded)

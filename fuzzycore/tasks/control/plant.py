@@ -10,38 +10,49 @@ import numpy as np
 
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.model import Model
-from fuzzycore.tasks.control.design import Controller, Design
-from fuzzycore.tasks.control.loop import DERIVED, Law, Part, Scenarios, Trace, Wiring, address, simulate
+from fuzzycore.tasks.control.loop import (
+    DERIVED,
+    Callback,
+    ControlLaw,
+    LoopSettings,
+    Scenarios,
+    Trajectory,
+    address,
+    simulate,
+)
 from fuzzycore.tasks.control.measures import Measure
 from fuzzycore.tasks.control.options import ScenarioOptions
 from fuzzycore.tasks.control.sampling import Sampler
+from fuzzycore.tasks.control.search import Controller, ControllerSearch, Evaluator
 
 MOST_SAMPLES = 100_000
 _MOST_SUBSTEPS = 1000
-_MOST_NUMBERS = 50_000_000  # in one trace
-# A step times the fastest rate. Runge-Kutta is within 0.1% a step at the first, and fails soon after the second.
+_MOST_NUMBERS = 50_000_000  # in one trajectory
+# The integrator's step times the fastest pole. At the first a step errs by 0.1%; soon after the second it is unstable.
 _FINE, _COARSE = 0.6, 1.5
 
 
 class Plant(ABC):
-    title: str
-    signals: tuple[str, ...]  # those that follow a target come first
+    """A system to control. A subclass sets the attributes below, and `defaults` before it calls `__init__`."""
+
+    title: str  # as messages name it
+    signals: tuple[str, ...]  # what is measured; the outputs that follow a target come first
     commands: tuple[str, ...]
-    inputs: tuple[str, ...]  # what a controller sees unless the job says otherwise
-    # Where each input's terms may lie. An input whose range is even about 0 gets signed terms.
+    inputs: tuple[str, ...]  # what a controller reads, unless the job says otherwise
+    # Where each input's terms may lie. An input whose range is symmetric about 0 is called signed.
     ranges: dict[str, tuple[float, float]]
     measures: dict[str, Measure]
     reported: tuple[str, ...] = ()  # the measures that the front shows besides error and effort
     shown: tuple[str, ...]  # the signals whose response the report draws
-    tracked = 0
+    tracked = 0  # how many outputs follow a target
     noisy = 1  # how many of the first signals are measured with noise
     copies = 1  # of the controller, each with its own signals
-    first_copy = ""  # what the report adds to the names of its signals
-    # With every signed input mirrored, the command is mirrored too (-1) or stays (1). 0 is for no symmetry.
+    first_copy = ""  # what the report appends to a signal's name, since it shows only the first copy
+    # If every signed input changes its sign, a good command changes its sign too (-1) or stays (1). 0 is for neither.
     parity = 0
-    symmetric = False
+    symmetric = False  # whether learned rules have that symmetry, unless the job says otherwise
     least_gain, generations = 0.0015, 24  # see `Task`
-    may_raise = False
+    may_raise = False  # whether the state equation may raise an exception
     has_corners = True  # whether the hardest scenarios lie at the ends of the ranges
     # The scenario options that apply, with their defaults.
     defaults: dict[str, Any]
@@ -66,58 +77,64 @@ class Plant(ABC):
 
     @property
     @abstractmethod
-    def parts(self) -> tuple[Part, Part]:
-        """The slope of the state, and the signals. Both take (state, command, outside, parameters, out)."""
+    def equations(self) -> tuple[Callback, Callback]:
+        """The state equation and the output equation. Both take (state, command, disturbances, parameters, out)."""
 
     @abstractmethod
-    def situations(self, sampler: Sampler) -> tuple[np.ndarray, ...]:
-        """The first four fields of `Scenarios`."""
+    def draw_conditions(self, sampler: Sampler) -> tuple[np.ndarray, ...]:
+        """The initial states, disturbances, parameters and targets of some scenarios, as `Scenarios` has them."""
 
     @abstractmethod
-    def baselines(self, inputs: Sequence[str], wiring: Wiring) -> Design: ...
+    def baselines(self, evaluator: Evaluator, inputs: Sequence[str], loop: LoopSettings) -> ControllerSearch:
+        """The search for the classical controllers to compare with. `inputs` are those of the fuzzy ones."""
 
     @cached_property
-    def board(self) -> tuple[str, ...]:
-        """The names of all that a controller can see."""
+    def feedback(self) -> tuple[str, ...]:
+        """The names of all the signals that a controller can read."""
         prefixes = [f"{name}_" * (self.tracked > 1) for name in self.signals[: self.tracked]]
         return (*self.signals, *(prefix + name for prefix in prefixes for name in DERIVED))
 
-    def lines(self, names: Sequence[str]) -> np.ndarray:
-        return np.array([self.board.index(name) for name in names], np.int64)
+    def indices(self, names: Sequence[str]) -> np.ndarray:
+        """Where these signals stand in `feedback`."""
+        return np.array([self.feedback.index(name) for name in names], np.int64)
 
     def is_signed(self, name: str) -> bool:
         return self.ranges[name][0] == -self.ranges[name][1]
 
     def draw(self, sampler: Sampler) -> Scenarios:
         count = sampler.count
-        if self.samples * len(self.board) * count * self.copies > _MOST_NUMBERS:
+        if self.samples * len(self.feedback) * count * self.copies > _MOST_NUMBERS:
             raise InputError(
                 f"{count} scenarios of {self.samples:,} samples pass the limit of {_MOST_NUMBERS:,} recorded "
                 "numbers. Shorten the duration, lengthen the sample_time or lower the count."
             )
-        drawn = [np.ascontiguousarray(each, float) for each in self.situations(sampler)]
+        drawn = [np.ascontiguousarray(each, float) for each in self.draw_conditions(sampler)]
         shape = (self.samples, self.noisy * bool(self.options.noise), self.copies * count)
         return Scenarios._make(
             [*drawn, sampler.rng.normal(0, self.options.noise or 0, shape), sampler.weights]
         )
 
-    def controller(self, model: Model, wiring: Wiring) -> Controller:
+    def controller(self, model: Model, loop: LoopSettings) -> Controller:
         plan = model.plan
-        law = Law(plan.program, self.lines(plan.columns), np.array(plan.outputs, np.int64))
-        return Controller(law, wiring, rules=model.n_rules, conditions=model.n_conditions)
+        law = ControlLaw(plan.program, self.indices(plan.columns), np.array(plan.outputs, np.int64))
+        return Controller(law, loop, rules=model.n_rules, conditions=model.n_conditions, model=model)
 
-    def respond(self, controller: Controller, scenarios: Scenarios, whole: bool = False) -> Trace:
-        """With `whole`, the trace also has what the controller saw."""
-        slope, observe = self.parts
-        parts = (
-            slope if self.may_raise else address(slope),
+    def respond(
+        self, controller: Controller, scenarios: Scenarios, with_feedback: bool = False
+    ) -> Trajectory:
+        """Simulate the closed loop. With `with_feedback`, the trajectory also has what the controller read."""
+        derivative, observe = self.equations
+        callbacks = (
+            derivative if self.may_raise else address(derivative),
             address(observe),
-            address(controller.decide or observe),
+            address(controller.callback or observe),
         )
-        return simulate(parts, controller.law, controller.wiring, scenarios, len(self.signals), whole)
+        return simulate(
+            callbacks, controller.law, controller.loop, scenarios, len(self.signals), with_feedback
+        )
 
-    def diverges(self, trace: Trace) -> bool:
-        return not (np.isfinite(trace.signals[-1]).all() and np.isfinite(trace.commands[-1]).all())
+    def diverges(self, trajectory: Trajectory) -> bool:
+        return not (np.isfinite(trajectory.signals[-1]).all() and np.isfinite(trajectory.commands[-1]).all())
 
     def for_each(self, option: str, count: int, what: str) -> np.ndarray:
         """An option's range for each of `count` channels, as (count, 2)."""
@@ -155,16 +172,18 @@ class Plant(ABC):
         return substeps
 
     def _poles(self, scenarios: Scenarios) -> np.ndarray:
-        """As (scenarios, states), from differences wide enough to smooth a root or a switch."""
+        """The poles of the linearised plant, as (scenarios, states). Wide differences smooth a root or a switch."""
         states, count = scenarios.initial.shape
         command = np.repeat(self.saturation.mean(axis=1)[:, None], self.copies * count, axis=1)
-        jacobian, slopes = np.empty((count, states, states)), np.empty((2, states, count))
-        self.parts[0](scenarios.initial, command, scenarios.outside[0], scenarios.parameters, slopes[0])
-        for at, nudge in enumerate(0.003 * (1 + np.abs(scenarios.initial))):
+        jacobian, rates = np.empty((count, states, states)), np.empty((2, states, count))
+        self.equations[0](
+            scenarios.initial, command, scenarios.disturbances[0], scenarios.parameters, rates[0]
+        )
+        for at, step in enumerate(0.003 * (1 + np.abs(scenarios.initial))):
             state = scenarios.initial.copy()
-            state[at] += nudge
-            self.parts[0](state, command, scenarios.outside[0], scenarios.parameters, slopes[1])
-            jacobian[:, :, at] = ((slopes[1] - slopes[0]) / nudge).T
+            state[at] += step
+            self.equations[0](state, command, scenarios.disturbances[0], scenarios.parameters, rates[1])
+            jacobian[:, :, at] = ((rates[1] - rates[0]) / step).T
         return np.linalg.eigvals(np.nan_to_num(jacobian, posinf=0, neginf=0))
 
     def _check_timing(self, delay: float) -> None:
@@ -184,5 +203,5 @@ class Plant(ABC):
             )
         if (self.saturation[:, 0] == self.saturation[:, 1]).any():
             raise InputError(
-                "scenarios.saturation leaves a command no room. Give its least and greatest value."
+                "scenarios.saturation gives a command no range. Give its least and greatest value."
             )

@@ -1,29 +1,31 @@
-"""A run's loop.json: the wiring and some responses. With it, neither report nor export runs a user's plant."""
+"""A run's loop.json: the loop's settings and some responses, so that neither report nor export runs the plant."""
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from fuzzycore.errors import InputError, problems
 
 LOOP_FILE = "loop.json"
 
-Response = list[list[float]]  # a line for each of `shown`
+Response = list[list[float]]  # a time series for each signal in `shown`
 
 
-class Compared(BaseModel):
+class BaselineRecord(BaseModel):
     text: str
     row: dict[str, float]
     response: Response
 
 
-class Record(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False)
+class LoopRecord(BaseModel):
+    """The content of the file. `Plant` and `LoopSettings` describe the fields that have the same names."""
+
+    model_config = ConfigDict(allow_inf_nan=False, populate_by_name=True)
 
     format: Literal["fuzzy-islands loop"] = "fuzzy-islands loop"
     version: Literal[1] = 1
     plant: str
-    board: tuple[str, ...]
+    feedback: tuple[str, ...] = Field(alias="board")
     tracked: int
     commands: tuple[str, ...]
     sample_time: float
@@ -35,11 +37,11 @@ class Record(BaseModel):
     shown: list[str]
     targets: list[float]
     responses: list[Response]
-    baselines: list[Compared]
+    baselines: list[BaselineRecord]
 
 
-def read_record(content: bytes, source: str) -> Record:
+def read_record(content: bytes, source: str) -> LoopRecord:
     try:
-        return Record.model_validate_json(content)
+        return LoopRecord.model_validate_json(content)
     except ValidationError as error:
         raise InputError(f"{source} is damaged: {problems(error)[0]}") from None

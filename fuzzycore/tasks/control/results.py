@@ -1,4 +1,4 @@
-"""From archives to the front. Validation scenarios decide what stays and what is picked; test ones only report."""
+"""From the archives to the front. Validation scenarios decide what stays and the pick; test scenarios only report."""
 
 import csv
 import io
@@ -16,53 +16,53 @@ from fuzzycore.decision.preferences import excess
 from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
 from fuzzycore.quoting import spreadsheet_text
-from fuzzycore.tasks.control.bench import SIZES, Bench
-from fuzzycore.tasks.control.design import Controller
-from fuzzycore.tasks.control.record import LOOP_FILE, Compared, Record
+from fuzzycore.tasks.control.problem import SIZES, ControlProblem
+from fuzzycore.tasks.control.record import LOOP_FILE, BaselineRecord, LoopRecord
+from fuzzycore.tasks.control.search import Controller
 
 log = logging.getLogger(__name__)
 
 _POINTS = 500  # in a stored response
-# A controller whose error is more than this many times the best is never the pick, however lazy it is.
+# A controller whose error is more than this many times the best is never the pick, however little effort it uses.
 _USEFUL = 1.5
 
 
-class Entrant(NamedTuple):
+class _Result(NamedTuple):
     controller: Controller
-    model: Model | None = None
-
-
-class Judged(NamedTuple):
-    entrant: Entrant
-    validated: dict[str, Any]
-    row: dict[str, Any]
+    validated: dict[str, Any]  # its measures in the validation scenarios
+    row: dict[str, Any]  # those in the test scenarios
     response: list[list[float]]
 
 
-class Jury:
+class FinalEvaluation:
+    """Runs the controllers that a search found in scenarios that it has not seen. `spread` is as in `Task`."""
+
     def __init__(
         self,
-        bench: Bench,
+        problem: ControlProblem,
         objectives: Sequence[str],
         limits: Mapping[str, float],
         spread: Callable[[np.ndarray], np.ndarray],
         shows_filter: bool,
     ) -> None:
         self.shows_filter = shows_filter
-        self.bench, self.objectives, self.limits, self.spread = bench, objectives, limits, spread
+        self.problem, self.objectives, self.limits, self.spread = problem, objectives, limits, spread
         self.columns = tuple(
-            dict.fromkeys([*SIZES, "error", "effort", *objectives, *limits, *bench.plant.reported])
+            dict.fromkeys([*SIZES, "error", "effort", *objectives, *limits, *problem.plant.reported])
         )
-        self.stride = -(-bench.plant.samples // _POINTS)
+        self.stride = -(-problem.plant.samples // _POINTS)
 
-    def front(self, ours: Sequence[Entrant], tuned: Sequence[Entrant], fixed: Sequence[Entrant]) -> Front:
-        kept = self._best(ours, insist=False)
+    def front(
+        self, fuzzy: Sequence[Controller], tuned: Sequence[Controller], references: Sequence[Controller]
+    ) -> Front:
+        """The front of the `fuzzy` controllers, with the `tuned` baselines and the `references` in its files."""
+        kept = self._best(fuzzy, strict=False)
         if not kept:
             raise InputError(
                 "Every controller that the search found diverges in scenarios that it had not seen. "
                 "Raise scenarios.count, or search longer."
             )
-        baselines = [each for entrant in fixed for each in self._best([entrant])] + self._best(tuned)
+        baselines = [each for reference in references for each in self._best([reference])] + self._best(tuned)
         if not baselines:
             log.warning(
                 "No baseline holds the plant within the limits, so baselines.csv has only its header."
@@ -71,28 +71,32 @@ class Jury:
         if not kept[pick].row.get("within_limits", 1):
             log.warning("On the scenarios of front.csv, the pick breaks a limit. Raise scenarios.count.")
         return Front(
-            tuple(self._counted(*each.entrant) for each in kept),
+            tuple(self._with_covers(each.controller) for each in kept),
             tuple(each.row for each in kept),
             pick,
             validated=tuple(each.validated for each in kept),
             files={
                 "baselines.csv": _table(list(kept[0].row), baselines),
-                LOOP_FILE: self._record(kept, baselines).model_dump_json(),
+                LOOP_FILE: self._record(kept, baselines).model_dump_json(by_alias=True),
             },
         )
 
     def _response(self, controller: Controller) -> list[list[float]]:
-        """In the first test scenario."""
-        plant = self.bench.plant
-        trace = plant.respond(controller, self.bench.test.take([0]))
-        lines = [*trace.signals[:, plant.lines(plant.shown), 0].T, *trace.commands[:, :, 0].T]
+        """The time series of the shown signals and the commands in the first test scenario."""
+        plant = self.problem.plant
+        trajectory = plant.respond(controller, self.problem.test.take([0]))
+        lines = [*trajectory.signals[:, plant.indices(plant.shown), 0].T, *trajectory.commands[:, :, 0].T]
         return [[float(f"{value:.4g}") for value in line[:: self.stride].tolist()] for line in lines]
 
-    def _counted(self, controller: Controller, model: Any) -> Model:
-        """The model with, for each rule, the samples of the search's scenarios on which it fires."""
-        seen = self.bench.plant.respond(controller, self.bench.training, whole=True).seen
+    def _with_covers(self, controller: Controller) -> Model:
+        """The controller's model, with the number of training samples on which each rule fires."""
+        model = controller.model
+        assert model
+        feedback = self.problem.plant.respond(controller, self.problem.training, with_feedback=True).feedback
         rows = (
-            seen[:, self.bench.plant.lines(model.columns)].transpose(0, 2, 1).reshape(-1, len(model.columns))
+            feedback[:, self.problem.plant.indices(model.columns)]
+            .transpose(0, 2, 1)
+            .reshape(-1, len(model.columns))
         )
         counts = model.infer(rows).covers.tolist()
         return replace(
@@ -102,31 +106,32 @@ class Jury:
     def _points(self, rows: Sequence[Mapping[str, float]]) -> np.ndarray:
         return np.array([[row[name] for name in self.objectives] for row in rows], float)
 
-    def _best(self, entrants: Sequence[Entrant], insist: bool = True) -> list[Judged]:
-        """Those that hold up in validation, from few rules to many and from lazy to accurate."""
-        needed = ["error", *self.objectives, *self.limits]
-        tried = [
-            (each, self.bench.figures(each.controller, self.bench.validation, needed)) for each in entrants
-        ]
-        stable = [(each, row) for each, row in tried if row]
-        sound = [(each, row) for each, row in stable if not excess(row, self.limits)]
-        if not (sound or insist):
-            sound = sorted(stable, key=lambda pair: excess(pair[1], self.limits))[:1]
-        if not sound:
-            return []
-        best = np.flatnonzero(moocore.is_nondominated(self._points([row for _, row in sound])))
-        judged = []
-        for entrant, validated in sorted(
-            (sound[at] for at in best), key=lambda pair: (pair[1]["rules"], -pair[1]["error"])
-        ):
-            if row := self.bench.figures(entrant.controller, self.bench.test, self.columns):
-                row |= {"filter": entrant.controller.wiring.filter} if self.shows_filter else {}
-                row |= {"within_limits": int(not excess(row, self.limits))} if self.limits else {}
-                judged.append(Judged(entrant, validated, row, self._response(entrant.controller)))
-        return judged
+    def _best(self, controllers: Sequence[Controller], strict: bool = True) -> list[_Result]:
+        """The controllers that are stable, within the limits and non-dominated in validation, by size and accuracy.
 
-    def _pick(self, kept: Sequence[Judged]) -> int:
-        """The knee among the controllers that do the job. Doing nothing is on most fronts too."""
+        Unless `strict`, the one nearest to the limits stays if none keeps them.
+        """
+        needed = ["error", *self.objectives, *self.limits]
+        tried = [(each, self.problem.evaluate(each, self.problem.validation, needed)) for each in controllers]
+        stable = [(each, row) for each, row in tried if row]
+        feasible = [(each, row) for each, row in stable if not excess(row, self.limits)]
+        if not (feasible or strict):
+            feasible = sorted(stable, key=lambda pair: excess(pair[1], self.limits))[:1]
+        if not feasible:
+            return []
+        best = np.flatnonzero(moocore.is_nondominated(self._points([row for _, row in feasible])))
+        results = []
+        for controller, validated in sorted(
+            (feasible[at] for at in best), key=lambda pair: (pair[1]["rules"], -pair[1]["error"])
+        ):
+            if row := self.problem.evaluate(controller, self.problem.test, self.columns):
+                row |= {"filter": controller.loop.filter} if self.shows_filter else {}
+                row |= {"within_limits": int(not excess(row, self.limits))} if self.limits else {}
+                results.append(_Result(controller, validated, row, self._response(controller)))
+        return results
+
+    def _pick(self, kept: Sequence[_Result]) -> int:
+        """The knee among the controllers near the least error. Most fronts also hold one that does nothing."""
         points = self._points([each.validated for each in kept])
         first = points[:, next(at for at, name in enumerate(self.objectives) if name not in SIZES or at == 1)]
         useful = np.flatnonzero(
@@ -134,34 +139,32 @@ class Jury:
         )
         return int(useful[knee(self.spread(points[useful]))])
 
-    def _record(self, kept: Sequence[Judged], baselines: Sequence[Judged]) -> Record:
-        plant, wiring, test = self.bench.plant, self.bench.wiring, self.bench.test
-        return Record(
+    def _record(self, kept: Sequence[_Result], baselines: Sequence[_Result]) -> LoopRecord:
+        plant, loop, test = self.problem.plant, self.problem.loop, self.problem.test
+        return LoopRecord(
             plant=plant.title,
-            board=plant.board,
+            feedback=plant.feedback,
             tracked=plant.tracked,
             commands=plant.commands,
-            sample_time=wiring.sample_time,
-            saturation=wiring.saturation.tolist(),
-            filters=[each.entrant.controller.wiring.filter for each in kept],
-            incremental=wiring.incremental,
+            sample_time=loop.sample_time,
+            saturation=loop.saturation.tolist(),
+            filters=[each.controller.loop.filter for each in kept],
+            incremental=loop.incremental,
             scenarios=test.initial.shape[1],
-            interval=self.stride * wiring.sample_time,
+            interval=self.stride * loop.sample_time,
             shown=[name + plant.first_copy for name in (*plant.shown, *plant.commands)],
             targets=test.targets[:, 0].tolist(),
             responses=[each.response for each in kept],
             baselines=[
-                Compared(text=each.entrant.controller.text, row=each.row, response=each.response)
+                BaselineRecord(text=each.controller.text, row=each.row, response=each.response)
                 for each in baselines
             ],
         )
 
 
-def _table(columns: Sequence[str], baselines: Sequence[Judged]) -> str:
+def _table(columns: Sequence[str], baselines: Sequence[_Result]) -> str:
     text = io.StringIO()
     table = csv.writer(text, lineterminator="\n")
     table.writerow(["model", *columns, "pick"])
-    table.writerows(
-        [spreadsheet_text(each.entrant.controller.text), *each.row.values(), 0] for each in baselines
-    )
+    table.writerows([spreadsheet_text(each.controller.text), *each.row.values(), 0] for each in baselines)
     return text.getvalue()

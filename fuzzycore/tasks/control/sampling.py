@@ -5,7 +5,7 @@ from itertools import cycle
 import numpy as np
 from numpy.typing import ArrayLike
 
-# Ranges take these rows in turn, so that two which follow each other meet with all four pairs of ends.
+# Which end of a range each corner scenario takes. Ranges take these in turn, so any two in a row get all four pairs.
 _CORNERS = ((0, 0, 1, 1), (0, 1, 0, 1), (0, 1, 1, 0))
 _CORNER_WEIGHT = 0.01
 
@@ -13,8 +13,8 @@ _CORNER_WEIGHT = 0.01
 class Sampler:
     """A Latin hypercube, so that even a few scenarios cover every range.
 
-    A search leaves no margin beyond the hardest scenario that it sees. So with `corners`, four more lie
-    at the ends of the ranges. They are rare in practice, and weigh little in a mean.
+    A search keeps no safety margin beyond the hardest scenario that it sees. So with `corners`, four more scenarios
+    lie at the ends of the ranges. They are rare in practice, and weigh little in a mean.
     """
 
     def __init__(self, count: int, seed: int | list[int], corners: bool = False) -> None:
@@ -23,7 +23,7 @@ class Sampler:
         self.count, self.weights = len(weights), weights / weights.sum()
 
     def across(self, ranges: ArrayLike) -> np.ndarray:
-        """As (ranges, scenarios)."""
+        """A value from each range for each scenario, as (ranges, scenarios)."""
         values = []
         for least, most in np.reshape(ranges, (-1, 2)).tolist():
             ends = next(self._corners) if least < most else ()

@@ -1,29 +1,28 @@
 """Control as a task. Search 0 makes fuzzy controllers, and the others tune the plant's baselines."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import moocore
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from fuzzycore.decision.front import Front
-from fuzzycore.decision.preferences import MAX_OBJECTIVES, excess
+from fuzzycore.decision.preferences import MAX_OBJECTIVES
 from fuzzycore.errors import InputError
 from fuzzycore.model.storage import from_json
-from fuzzycore.tasks.control.bench import SIZES, Bench
-from fuzzycore.tasks.control.design import Design, FuzzyDesign
-from fuzzycore.tasks.control.learning import Learning
+from fuzzycore.tasks.composite import CompositeTask
+from fuzzycore.tasks.control.learning import RuleLearning
 from fuzzycore.tasks.control.options import ControlSettings
-from fuzzycore.tasks.control.results import Entrant, Jury
-from fuzzycore.tasks.control.tuning import Tuning
-from fuzzycore.tasks.task import BREACH, Members, Parents, Stage, Task, breached
+from fuzzycore.tasks.control.problem import SIZES, ControlProblem, TrainingEvaluator
+from fuzzycore.tasks.control.results import FinalEvaluation
+from fuzzycore.tasks.control.tuning import ControllerTuning
+from fuzzycore.tasks.task import BREACH, Members, Stage, Task
 
 _MAX_RULES, _MOST_RULES = 9, 100
-# On an unstable plant most first controllers diverge, so an island may draw this many times as many.
-_ROUNDS = 40
-_CHARGE = 0.002
-_LINEAR = 4
+# An island draws this many populations of first controllers. On an unstable plant most of them diverge.
+_LEAST_ROUNDS, _MOST_ROUNDS = 4, 40
+_RULE_PENALTY = 0.002  # for each rule, as a share of the effort
+_LINEAR_WEIGHT = 4  # what the linear part of an error's scale adds for a poor first controller
 _EFFORTS = ("effort", "energy", "travel", "chatter", "overshoot")
 
 
@@ -38,26 +37,22 @@ class Asked(NamedTuple):
     front_size: int | None
 
 
-class Control(Task):
+class Control(CompositeTask):
+    """`fuzzy` is the search for fuzzy controllers, and `baseline` that for the plant's classical ones."""
+
     population = 24
     front_size = 120
 
     def __init__(self, settings: ControlSettings, asked: Asked) -> None:
-        self.bench = bench = Bench(settings, asked.seed)
-        self.design = self._design(settings, asked)
-        self.baseline = bench.plant.baselines(self.design.inputs, bench.wiring)
-        self.objectives = bench.measures(
-            asked.objectives or ("error", "effort", "rules")[: 2 if settings.tune else 3]
-        )
-        if not 2 <= len(self.objectives) <= MAX_OBJECTIVES:
-            raise InputError(f"Name 2 to {MAX_OBJECTIVES} objectives, not {len(self.objectives)}.")
-        self.limits = {
-            each: most for name, most in settings.limits.items() for each in bench.measures([name])
-        }
-        self.needed = tuple(dict.fromkeys([*self.objectives, *self.limits]))
-        self.genes = max(self.design.genes, self.baseline.genes)
-        self.least_gain, self.generations = bench.plant.least_gain, bench.plant.generations
-        if len(self.objectives) > 3:
+        self.problem = problem = ControlProblem(settings, asked.seed)
+        objectives = asked.objectives or ("error", "effort", "rules")[: 2 if settings.tune else 3]
+        self.evaluator = TrainingEvaluator(problem, objectives, settings.limits)
+        if not 2 <= (count := len(self.evaluator.objectives)) <= MAX_OBJECTIVES:
+            raise InputError(f"Name 2 to {MAX_OBJECTIVES} objectives, not {count}.")
+        self.fuzzy = self._fuzzy_search(settings, asked)
+        self.baseline = problem.plant.baselines(self.evaluator, self.fuzzy.inputs, problem.loop)
+        self.least_gain, self.generations = problem.plant.least_gain, problem.plant.generations
+        if count > 3:
             self.line_up, self.generations = ("nsga3",) * 3, 8
             self.front_size, self.least_gain = 72, Task.least_gain
         else:
@@ -65,95 +60,68 @@ class Control(Task):
                 ("pygmo.moead", "pygmo.nsga2", "nsga2") if settings.tune else ("spea2", "cmaes", "cmaes")
             )
         # The baselines get as many islands as the fuzzy controllers have, and so the same budget.
-        self.searches = 1 + (asked.islands or len(self.line_up))
+        super().__init__(
+            [self.fuzzy, *[self.baseline] * (asked.islands or len(self.line_up))], overlapping=True
+        )
         self.front_size = asked.front_size or self.front_size
-        self.floors, self.scales = self._sizes()
-        # Islands that kept a front for every size would leave none of them well tuned. So by default they
-        # pay for each rule in effort, and it is the archive that holds the small controllers.
-        self.size_is_a_charge = not (asked.objectives or settings.tune or settings.has_preference)
-
-    def bounds(self) -> tuple[np.ndarray, np.ndarray]:
-        return np.zeros(self.genes), np.ones(self.genes)
+        self.floors, self.scales = self._typical_values()
+        # Islands that kept a front for every number of rules would tune none of them well. So by default they see
+        # each rule as a penalty on effort, and only the archive keeps the small controllers.
+        self.penalises_rules = not (asked.objectives or settings.tune or settings.has_preference)
 
     def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
-        maker, rounds = self._maker(stage), list[Members]()
-        while len(rounds) < 4 or (len(rounds) < _ROUNDS and _scored(rounds) < count):
-            genomes = np.zeros((count, self.genes))
-            genomes[:, : maker.genes] = [maker.start(rng) for _ in genomes]
-            if isinstance(maker, Tuning):
-                genomes[0] = maker.UNTOUCHED
-            rounds.append(self.score(genomes, stage))
+        rounds = list[Members]()
+        while len(rounds) < _LEAST_ROUNDS or (len(rounds) < _MOST_ROUNDS and _count_stable(rounds) < count):
+            rounds.append(super().start(count, stage, rng))
         members = Members.join(rounds)
-        if not _scored(rounds):
+        if not _count_stable(rounds):
             if not stage.search:
                 raise InputError(
                     f"The loop diverged with each of {members.size} first controllers. Widen the saturation, "
                     "sample faster, give the controller other inputs, or give one to tune."
                 )
-            members.objectives[0] = BREACH * 1e20  # that no baseline holds the plant is no reason to stop
+            # The search goes on even if no baseline is stable, so their island needs one member that has a score.
+            members.objectives[0] = BREACH * 1e20
         return members
 
-    def vary(self, parents: Parents, rivals: np.ndarray, stage: Stage, rng: np.random.Generator) -> Members:
-        maker, children = self._maker(stage), parents.genomes.copy()
-        mates = _alike(parents, rng)[:, : maker.genes]
-        for child, mate, strength in zip(children[:, : maker.genes], mates, parents.strengths, strict=True):
-            child[:] = maker.reshape(child, rng) if strength == 1 else maker.vary(child, mate, rng)
-        return self.score(children, stage)
-
-    def score(self, genomes: np.ndarray, stage: Stage) -> Members:
-        objectives, over = np.full((len(genomes), len(self.objectives)), np.nan), np.zeros(len(genomes))
-        bench, maker = self.bench, self._maker(stage)
-        for at, controller in enumerate(map(maker.controller, genomes[:, : maker.genes])):
-            if controller and (figures := bench.figures(controller, bench.training, self.needed)):
-                objectives[at] = [figures[name] for name in self.objectives]
-                over[at] = excess(figures, self.limits) if self.limits else 0
-        return Members(genomes, breached(objectives, over))
-
-    def numbers(self, genome: np.ndarray, stage: Stage) -> tuple[np.ndarray, Callable[..., np.ndarray]]:
-        maker = self._maker(stage)
-        numbers, genes_of = maker.numbers(genome[: maker.genes])
-        return numbers, lambda changed: np.append(genes_of(changed), genome[maker.genes :])
-
     def spread(self, objectives: np.ndarray) -> np.ndarray:
-        """Errors and efforts span powers of ten. The small ones matter most, and the large hold most volume."""
-        spread = np.log(objectives + self.floors) + np.minimum(objectives / self.scales, 2 * _LINEAR)
-        if self.size_is_a_charge:
-            spread[:, 1] += _CHARGE * objectives[:, 2]
+        """Errors and efforts span powers of ten, so the scale is logarithmic, and nearly linear for large errors."""
+        spread = np.log(objectives + self.floors) + np.minimum(objectives / self.scales, 2 * _LINEAR_WEIGHT)
+        if self.penalises_rules:
+            spread[:, 1] += _RULE_PENALTY * objectives[:, 2]
             spread[:, 2] = 0
         return spread
 
     def indispensable(self, objectives: np.ndarray) -> np.ndarray:
-        """The ends of the front, the best controller of each size, and those that hold most of its area."""
+        """The ends of the front, the best controller of each size, and those that hold most of its hypervolume."""
         ends = super().indispensable(objectives)
         if self.objectives[2:] != ("rules",):
             return ends
         order = np.lexsort(objectives.T[1::-1])
         sizes = order[np.unique(objectives[order, 2], return_index=True)[1][: _MAX_RULES + 1]]
-        return np.unique(np.r_[ends, sizes, _widest(objectives[:, :2], self.front_size * 2 // 3)])
+        return np.unique(np.r_[ends, sizes, _thinned(objectives[:, :2], self.front_size * 2 // 3)])
 
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
-        bench, design, baseline = self.bench, self.design, self.baseline
-        sound = [each.take(each.objectives[:, 0] < BREACH) for each in archives]
-        ours, theirs = sound[0].genomes, _merged(sound[1:], self.front_size)
-        made = [(design.controller(genes), design.model(genes)) for genes in ours[:, : design.genes]]
-        tuned = map(baseline.controller, theirs[:, : baseline.genes])
-        return Jury(bench, self.objectives, self.limits, self.spread, design.tunes_filter).front(
-            [Entrant(controller, model) for controller, model in made if controller],
-            [Entrant(controller) for controller in tuned if controller],
-            [Entrant(controller) for controller in (*baseline.fixed, *design.fixed)],
+        """The baselines' archives are merged into one front, of the size that the fuzzy controllers' may have."""
+        fuzzy, *others = (each.take(each.objectives[:, 0] < BREACH) for each in archives)
+        baselines = Members.join(others)
+        if baselines.size:
+            baselines = baselines.take(_thinned(baselines.objectives, self.front_size))
+        final = FinalEvaluation(
+            self.problem, self.objectives, self.evaluator.limits, self.spread, self.fuzzy.tunes_filter
         )
+        references = (*self.baseline.references, *self.fuzzy.references)
+        return final.front(self.front_of(0, fuzzy), self.front_of(1, baselines), references)
 
     def resolved(self) -> dict[str, Any]:
-        return {"task": "control", "objectives": self.objectives, "scenarios": self.bench.plant.options}
+        return {"task": "control", "objectives": self.objectives, "scenarios": self.problem.plant.options}
 
-    def _maker(self, stage: Stage) -> Design:
-        return self.baseline if stage.search else self.design
+    def _typical_values(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each objective, the value below which differences stop mattering, and the unit of its linear part.
 
-    def _sizes(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each objective, a size below which differences stop mattering, and one above which they count evenly."""
-        rng, genomes = np.random.default_rng(0), np.zeros((16, self.genes))
-        genomes[:, : self.design.genes] = [self.design.start(rng) for _ in genomes]
-        scores = self.score(genomes, Stage()).objectives.T
+        Both come from the scores of a few first controllers.
+        """
+        scores = self.fuzzy.start(16, Stage(), np.random.default_rng(0)).objectives.T
         small, large = np.transpose(
             [
                 np.quantile(each[(each > 0) & (each < BREACH)].tolist() or [1e-3], [0.25, 0.75])
@@ -162,35 +130,28 @@ class Control(Task):
         )
         is_effort, is_size = np.isin(self.objectives, _EFFORTS), np.isin(self.objectives, SIZES)
         floors = np.where(is_size, 10, small * np.where(is_effort, 0.2, 1e-4))
-        return floors, np.where(is_effort | is_size, np.inf, large / _LINEAR)
+        return floors, np.where(is_effort | is_size, np.inf, large / _LINEAR_WEIGHT)
 
-    def _design(self, settings: ControlSettings, asked: Asked) -> FuzzyDesign:
-        bench, plant, controller = self.bench, self.bench.plant, settings.controller
+    def _fuzzy_search(self, settings: ControlSettings, asked: Asked) -> RuleLearning | ControllerTuning:
+        problem, plant, controller = self.problem, self.problem.plant, settings.controller
         if controller.symmetric and not plant.parity:
             raise InputError(f"controller.symmetric does not apply to {plant.title}, which has no symmetry.")
-        inputs = bench.inputs(controller.inputs) if controller.inputs else None
+        inputs = problem.inputs(controller.inputs) if controller.inputs else None
         if settings.tune:
-            return Tuning(
-                from_json(settings.tune.encode(), "tune"),
-                plant,
-                bench.wiring,
-                inputs,
-                bool(controller.symmetric),
+            given = from_json(settings.tune.encode(), "tune")
+            return ControllerTuning(
+                self.evaluator, given, plant, problem.loop, inputs, bool(controller.symmetric)
             )
         if (rules := asked.max_rules or _MAX_RULES * len(plant.commands)) > _MOST_RULES:
             raise InputError(f"A learned controller has at most {_MOST_RULES} rules, not {rules}.")
-        inputs = inputs or bench.inputs(plant.inputs)
-        return Learning(plant, bench.wiring, inputs, controller, rules, asked.longest_rule)
+        inputs = inputs or problem.inputs(plant.inputs)
+        return RuleLearning(
+            self.evaluator, plant, problem.loop, inputs, controller, rules, asked.longest_rule
+        )
 
 
-def _merged(archives: Sequence[Members], size: int) -> np.ndarray:
-    """The baselines' genomes as one front, of the size that ours may have. The ends always stay."""
-    pool = Members.join(archives)
-    return pool.genomes[_widest(pool.objectives, size)] if pool.size else pool.genomes
-
-
-def _widest(objectives: np.ndarray, size: int) -> np.ndarray:
-    """The positions of the front. In two dimensions, only of the `size` that hold most area, with both ends."""
+def _thinned(objectives: np.ndarray, size: int) -> np.ndarray:
+    """The indices of the non-dominated points. In two dimensions, those that add least area go until `size` stay."""
     kept = np.flatnonzero(moocore.is_nondominated(objectives))
     varied = np.ptp(objectives[kept], axis=0) > 0
     while len(kept) > max(size, 2) and varied.sum() == 2:
@@ -201,13 +162,5 @@ def _widest(objectives: np.ndarray, size: int) -> np.ndarray:
     return kept
 
 
-def _alike(parents: Parents, rng: np.random.Generator) -> np.ndarray:
-    """Mates, most of them swapped for a near relative: the line to one runs along the front."""
-    pool = np.concatenate([parents.genomes, parents.mates])
-    apart = cdist(parents.genomes, pool, "cityblock")
-    near = np.where(apart > 0, apart * rng.uniform(1, 3, apart.shape), np.inf).argmin(axis=1)
-    return np.where(rng.random((len(near), 1)) < 0.7, pool[near], parents.mates)
-
-
-def _scored(rounds: Sequence[Members]) -> int:
+def _count_stable(rounds: Sequence[Members]) -> int:
     return sum(int(np.isfinite(members.objectives[:, 0]).sum()) for members in rounds)

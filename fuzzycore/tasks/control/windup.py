@@ -10,7 +10,7 @@ import numpy as np
 
 from fuzzycore.model.steps.twins import twinned
 
-# Sizes of the integral in any unit, each with no error and with an error of that size and either sign.
+# The probes: integrals of every order of magnitude, each with no error and with an error of that size and either sign.
 _SIZES = np.repeat(10.0 ** np.arange(-4, 9), 3)
 _ERRORS = _SIZES * np.resize([0, 1, -1], len(_SIZES))
 _ROUNDING = 1e-9
@@ -18,16 +18,16 @@ _ROUNDING = 1e-9
 
 @cache
 def probe_inputs(reads: tuple[int, ...], errors: tuple[int, ...], integrals: tuple[int, ...]) -> np.ndarray:
-    """Values for the signals `reads`, as (signals, probes). The other two give each loop's signals.
+    """Inputs to probe a law with, as (inputs, probes). All three arguments are indices in the feedback.
 
     Each loop has the same number of probes, in pairs that differ only in the sign of its integral.
     """
     if not set(integrals) & set(reads):
         return np.empty((len(reads), 0))
-    values, lines = np.zeros((len(reads), len(integrals), len(_SIZES), 2)), np.array(reads)
+    values, indices = np.zeros((len(reads), len(integrals), len(_SIZES), 2)), np.array(reads)
     for loop, (error, integral) in enumerate(zip(errors, integrals, strict=True)):
-        values[lines == error, loop] = _ERRORS[:, None]
-        values[lines == integral, loop] = np.outer(_SIZES, [1, -1])
+        values[indices == error, loop] = _ERRORS[:, None]
+        values[indices == integral, loop] = np.outer(_SIZES, [1, -1])
     return values.reshape(len(reads), -1)
 
 
@@ -37,7 +37,7 @@ def find_actions(
 ) -> None:
     """Fill `actions` (loops, commands): 1 where the integral raises the command, -1 where it lowers it, or 0.
 
-    The lines `writes` of `answers` hold each command's answers to the probes. A loop acts on the command that it
+    The rows `writes` of `answers` hold each command's values at the probes. A loop acts on the command that it
     moves most, or with more commands than loops on all that it moves.
     """
     loops, commands = actions.shape

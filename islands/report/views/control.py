@@ -8,7 +8,7 @@ import numpy as np
 from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
 from fuzzycore.model.variable import Variable
-from fuzzycore.tasks.control.record import Record
+from fuzzycore.tasks.control.record import LoopRecord
 from islands.report.run import Run
 
 _CELLS = 24
@@ -32,7 +32,7 @@ def _axis(variable: Variable) -> np.ndarray:
     return np.linspace(least - (most - least) / 10, most + (most - least) / 10, _CELLS)
 
 
-def _surfaces(model: Model, loop: Record) -> list[dict[str, Any]]:
+def _surfaces(model: Model, loop: LoopRecord) -> list[dict[str, Any]]:
     """Each command over pairs of inputs, in hundredths of its range. Other inputs stand at 0, or in the middle."""
     axes = {each.column: _axis(each) for each in model.variables}
     if not axes:

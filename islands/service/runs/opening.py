@@ -8,7 +8,7 @@ from fuzzycore.io.formats.files import from_bytes, load
 from fuzzycore.model.model import Model
 
 if TYPE_CHECKING:
-    from fuzzycore.tasks.control.record import Record
+    from fuzzycore.tasks.control.record import LoopRecord
 
 
 def is_model_file(source: str) -> bool:
@@ -22,7 +22,7 @@ def is_model_file(source: str) -> bool:
     return store.is_file()
 
 
-def open_loop(source: str) -> "Record | None":
+def open_loop(source: str) -> "LoopRecord | None":
     """The loop that a run's controllers stand in. Other runs, and model files, have none."""
     from fuzzycore.tasks.control.record import LOOP_FILE, read_record
     from islands.service.runs.storage import Store

@@ -8,7 +8,7 @@ from fuzzycore.tasks.control.plant import Plant
 PLANTS = {
     "dc-motor": "fuzzycore.tasks.control.plants.motor:Motor",
     "building": "fuzzycore.tasks.control.plants.building:Building",
-    "hvac": "fuzzycore.tasks.control.plants.room:Room",
+    "hvac": "fuzzycore.tasks.control.plants.hvac:HeatedRoom",
 }
 
 

@@ -8,13 +8,13 @@ from scipy.linalg import solve_continuous_are
 from scipy.signal import cont2discrete, lfilter
 
 from fuzzycore.compilation import exact_entry
-from fuzzycore.tasks.control.baselines import constant_law, part_law
-from fuzzycore.tasks.control.design import Controller, Design
-from fuzzycore.tasks.control.loop import Part, Trace, Wiring, part
+from fuzzycore.tasks.control.baselines import callback_law, constant_law
+from fuzzycore.tasks.control.loop import Callback, LoopSettings, Trajectory, callback
 from fuzzycore.tasks.control.measures import chatter, travel
 from fuzzycore.tasks.control.options import ScenarioOptions
 from fuzzycore.tasks.control.plant import Plant
 from fuzzycore.tasks.control.sampling import Sampler
+from fuzzycore.tasks.control.search import Controller, ControllerSearch, Evaluator
 
 _N = 8
 _MASS, _STIFFNESS, _DAMPING = 345.6e3, 3.404e8, 2.937e6
@@ -24,7 +24,7 @@ _SWAY, _SWAY_SPEED, _ACCELERATION, _FORCE, _STOREY = range(2, 7)  # the signals 
 _GROUND_RATE, _GROUND_DAMPING = 15.6, 0.6
 
 
-@part
+@callback
 def _shears(
     state: np.ndarray, forces: np.ndarray, _: np.ndarray, parameters: np.ndarray, shears: np.ndarray
 ) -> None:
@@ -39,7 +39,7 @@ def _shears(
         shears[0, row] = (elastic + forces[0, row]) * (1 / _MASS)
 
 
-@part
+@callback
 def _floors(shears: np.ndarray, _: np.ndarray, ground: np.ndarray, __: np.ndarray, out: np.ndarray) -> None:
     """Each floor's absolute acceleration: the shear above it, less the one below."""
     above = shears[0, ground.shape[1] :]
@@ -49,13 +49,13 @@ def _floors(shears: np.ndarray, _: np.ndarray, ground: np.ndarray, __: np.ndarra
         out[0, row] += above[row]
 
 
-@part
-def _slope(
-    states: np.ndarray, command: np.ndarray, ground: np.ndarray, parameters: np.ndarray, slopes: np.ndarray
+@callback
+def _derivative(
+    states: np.ndarray, command: np.ndarray, ground: np.ndarray, parameters: np.ndarray, rates: np.ndarray
 ) -> None:
     count = states.shape[1]
-    state, out = states.reshape(4, _N * count), slopes.reshape(4, _N * count)
-    # The slopes that are filled last serve as room until then.
+    state, out = states.reshape(4, _N * count), rates.reshape(4, _N * count)
+    # The derivatives that are filled in last serve as scratch space until then.
     _shears(state, out[_VOLTS:], ground, parameters, out[_HYSTERESIS:])
     _floors(out[_HYSTERESIS:], command, ground, parameters, out)
     floors, upper, between = out[0], out[0, count:], out[_SPEED, count:]
@@ -71,7 +71,7 @@ def _slope(
         out[_VOLTS, row] = 50 * (command[0, row] - state[_VOLTS, row])
 
 
-@part
+@callback
 def _observe(
     states: np.ndarray, command: np.ndarray, ground: np.ndarray, parameters: np.ndarray, out: np.ndarray
 ) -> None:
@@ -93,9 +93,9 @@ def _observe(
                 summed[storey * count + row] = total
 
 
-@part
+@callback
 def _clip(
-    state: np.ndarray, board: np.ndarray, saturation: np.ndarray, gains: np.ndarray, command: np.ndarray
+    state: np.ndarray, feedback: np.ndarray, saturation: np.ndarray, gains: np.ndarray, command: np.ndarray
 ) -> None:
     """Dyke's clipped-optimal law: full voltage while the dampers give less than the regulator wants."""
     count, least, most = state.shape[1], saturation[0, 0], saturation[0, 1]
@@ -107,36 +107,37 @@ def _clip(
             for row in range(count):
                 wanted[row] += gains[storey, line] * state[line, row]
     for row in range(_N * count):
-        command[0, row] = most if (command[0, row] - board[_FORCE, row]) * board[_FORCE, row] > 0 else least
+        command[0, row] = (
+            most if (command[0, row] - feedback[_FORCE, row]) * feedback[_FORCE, row] > 0 else least
+        )
 
 
-class _ClippedLqr(Design):
+class _ClippedLqr(ControllerSearch):
     """It sees the whole state, free of noise. The genes weigh force, drift speed and the height of a storey."""
 
-    genes = 3
-
-    def __init__(self, wiring: Wiring, stiffness: float) -> None:
-        self.wiring = wiring
-        self.fixed = [
-            Controller(constant_law(1, volts), wiring._replace(incremental=False), f"dampers {word}")
-            for word, volts in zip(("off", "on"), wiring.saturation[0], strict=True)
+    def __init__(self, evaluator: Evaluator, loop: LoopSettings, stiffness: float) -> None:
+        super().__init__(evaluator, np.zeros(3), np.ones(3))
+        self.loop = loop
+        self.references = [
+            Controller(constant_law(1, volts), loop._replace(incremental=False), f"dampers {word}")
+            for word, volts in zip(("off", "on"), loop.saturation[0], strict=True)
         ]
         differences = np.eye(_N) - np.eye(_N, k=-1)
         coupling, zeros = differences @ differences.T / _MASS, np.zeros((_N, _N))
-        self.within = np.block([[zeros, np.eye(_N)], [-stiffness * coupling, -_DAMPING * coupling]])
-        self.into = np.vstack([zeros, -1000 * coupling])  # for forces in kN
+        self.A = np.block([[zeros, np.eye(_N)], [-stiffness * coupling, -_DAMPING * coupling]])
+        self.B = np.vstack([zeros, -1000 * coupling])  # for forces in kN
 
-    def controller(self, genes: np.ndarray) -> Controller:
-        force, speed, fading = 10 ** (-15 + 7 * genes[0]), 10 ** (-5 + 5 * genes[1]), 0.4 + 0.8 * genes[2]
+    def controller(self, genome: np.ndarray) -> Controller:
+        force, speed, fading = 10 ** (-15 + 7 * genome[0]), 10 ** (-5 + 5 * genome[1]), 0.4 + 0.8 * genome[2]
         weights = np.kron([1, speed], fading ** np.arange(_N))
-        cost = solve_continuous_are(self.within, self.into, np.diag(weights / force), np.eye(_N))
+        cost = solve_continuous_are(self.A, self.B, np.diag(weights / force), np.eye(_N))
         text = f"clipped LQR: force {force:.3g}, speed {speed:.3g}, each storey {fading:.2f} of the one below"
-        return Controller(part_law(-self.into.T @ cost), self.wiring, text, _clip)
+        return Controller(callback_law(-self.B.T @ cost), self.loop, text, _clip)
 
 
 @exact_entry
-def _sizes(signals: np.ndarray, signal: int, peaks: np.ndarray, sums: np.ndarray) -> None:
-    """A signal's greatest size on each row, and the sum of its sizes over the storeys in each sample."""
+def _magnitudes(signals: np.ndarray, signal: int, peaks: np.ndarray, sums: np.ndarray) -> None:
+    """A signal's peak absolute value on each row, and its absolute values summed over the storeys in each sample."""
     count = sums.shape[1]
     for sample in range(len(signals)):
         values, summed = signals[sample, signal], sums[sample]
@@ -148,19 +149,19 @@ def _sizes(signals: np.ndarray, signal: int, peaks: np.ndarray, sums: np.ndarray
                 summed[row] += abs(own[row])
 
 
-def _sized(trace: Trace, signal: int) -> tuple[np.ndarray, np.ndarray]:
-    samples, _, rows = trace.signals.shape
+def _peaks_and_sums(trajectory: Trajectory, signal: int) -> tuple[np.ndarray, np.ndarray]:
+    samples, _, rows = trajectory.signals.shape
     peaks, sums = np.zeros(rows), np.zeros((samples, rows // _N))
-    _sizes(trace.signals, signal, peaks, sums)
+    _magnitudes(trajectory.signals, signal, peaks, sums)
     return peaks.reshape(_N, -1), sums
 
 
-def peak(trace: Trace, signal: int, storeys: slice = slice(None)) -> np.ndarray:
-    return _sized(trace, signal)[0][storeys].max(axis=0)
+def peak(trajectory: Trajectory, signal: int, storeys: slice = slice(None)) -> np.ndarray:
+    return _peaks_and_sums(trajectory, signal)[0][storeys].max(axis=0)
 
 
-def force_used(trace: Trace) -> np.ndarray:
-    return np.sqrt(np.square(_sized(trace, _FORCE)[1]).mean(axis=0))
+def force_used(trajectory: Trajectory) -> np.ndarray:
+    return np.sqrt(np.square(_peaks_and_sums(trajectory, _FORCE)[1]).mean(axis=0))
 
 
 class Building(Plant):
@@ -198,10 +199,10 @@ class Building(Plant):
                 self.measures[f"{name}_{at + 1}"] = partial(peak, signal=signal, storeys=slice(at, at + 1))
 
     @property
-    def parts(self) -> tuple[Part, Part]:
-        return _slope, _observe
+    def equations(self) -> tuple[Callback, Callback]:
+        return _derivative, _observe
 
-    def situations(self, sampler: Sampler) -> tuple[np.ndarray, ...]:
+    def draw_conditions(self, sampler: Sampler) -> tuple[np.ndarray, ...]:
         """The ground moves as white noise through a Kanai-Tajimi filter."""
         count, rng = sampler.count, sampler.rng
         soil = [2 * _GROUND_DAMPING * _GROUND_RATE, _GROUND_RATE**2]
@@ -214,5 +215,5 @@ class Building(Plant):
         )
         return np.zeros((4 * _N, count)), ground[:, None], parameters, np.empty((0, count))
 
-    def baselines(self, inputs: Sequence[str], wiring: Wiring) -> Design:
-        return _ClippedLqr(wiring, float(np.mean((self.options.parameters or {})["k"])))
+    def baselines(self, evaluator: Evaluator, inputs: Sequence[str], loop: LoopSettings) -> ControllerSearch:
+        return _ClippedLqr(evaluator, loop, float(np.mean((self.options.parameters or {})["k"])))

@@ -1,4 +1,4 @@
-"""A plant given as a Python function, `dynamics(t, x, u, p)`, which returns the slope of each state."""
+"""A plant given as a Python function, `dynamics(t, x, u, p)`, which returns the derivative of each state."""
 
 import logging
 import warnings
@@ -14,12 +14,12 @@ from numba.extending import is_jitted
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.naming import resolve
 from fuzzycore.tasks.control.baselines import constant_law
-from fuzzycore.tasks.control.design import Controller
-from fuzzycore.tasks.control.loop import PART, Part, Scenarios, Trace, Wiring, part
+from fuzzycore.tasks.control.loop import CALLBACK, Callback, LoopSettings, Scenarios, Trajectory, callback
 from fuzzycore.tasks.control.measures import errors
 from fuzzycore.tasks.control.options import PlantOptions, ScenarioOptions
 from fuzzycore.tasks.control.plants.tracking import Tracking
 from fuzzycore.tasks.control.sampling import Sampler
+from fuzzycore.tasks.control.search import Controller
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 _HUGE = 1e30
 
 
-@part
+@callback
 def _observe(
     state: np.ndarray, command: np.ndarray, load: np.ndarray, parameters: np.ndarray, out: np.ndarray
 ) -> None:
@@ -38,11 +38,11 @@ def _observe(
             out[line, row] = state[source, row]
 
 
-def _interpreted(name: str, parameters: tuple[str, ...]) -> Part:
-    """The slope in plain Python, which is also where a failure is put into words."""
+def _interpreted(name: str, parameters: tuple[str, ...]) -> Callback:
+    """The state equation in plain Python. It turns any failure of the user's function into a clear message."""
     dynamics = resolve(name)
 
-    def slope(
+    def derivative(
         state: np.ndarray, command: np.ndarray, load: np.ndarray, numbers: np.ndarray, out: np.ndarray
     ) -> None:
         out[:-1], out[-1], count = np.nan, 1.0, len(state) - 1
@@ -59,16 +59,16 @@ def _interpreted(name: str, parameters: tuple[str, ...]) -> Part:
                 where = " ".join(f"t = {t:.4g}, x = {x}, u = {u}".split())
                 raise InputError(f"The plant function {name} raised {cause} (at {where}).") from None
             if given is None or len(rates) != count:
-                found = "nothing" if given is None else f"{len(rates)} slopes"
+                found = "nothing" if given is None else f"{len(rates)} derivatives"
                 raise InputError(f"The shapes do not match: {name} returned {found} for {count} states.")
             out[:-1, row] = rates
 
-    return slope
+    return derivative
 
 
 @cache
-def _slope(name: str, parameters: tuple[str, ...]) -> Part:
-    """The time is one more state, so that the integrator gives each of its stages the right one."""
+def _derivative(name: str, parameters: tuple[str, ...]) -> Callback:
+    """The compiled state equation. The time is one more state, so that each Runge-Kutta stage gets the right one."""
     function, interpreted = resolve(name), _interpreted(name, parameters)
     record = np.dtype([(each, float) for each in (*parameters, " ")])
 
@@ -93,7 +93,7 @@ def _slope(name: str, parameters: tuple[str, ...]) -> Part:
                 values[at] = numbers[count + at, row]
             rates = dynamics(state[count, row], x, u, p)
             if len(rates) != count:
-                raise ValueError("the number of slopes has changed")
+                raise ValueError("the number of derivatives has changed")
             for at in range(count):
                 out[at, row] = rates[at]
             out[count, row] = 1.0
@@ -101,10 +101,10 @@ def _slope(name: str, parameters: tuple[str, ...]) -> Part:
     try:
         dynamics = function if is_jitted(function) else njit(error_model="numpy", boundscheck=True)(function)
         with warnings.catch_warnings(action="ignore"):
-            return njit(PART)(compiled)
+            return njit(CALLBACK)(compiled)
     except Exception:  # numba gives up with errors of many kinds, such as KeyError
         log.warning("numba cannot compile %s, so it runs in Python, which is far slower.", name)
-        return njit(PART)(in_python)
+        return njit(CALLBACK)(in_python)
 
 
 class FunctionPlant(Tracking):
@@ -126,51 +126,59 @@ class FunctionPlant(Tracking):
         super().__init__(options)
 
     @property
-    def parts(self) -> tuple[Part, Part]:
-        return _slope(self.name, self.uncertain), _observe
+    def equations(self) -> tuple[Callback, Callback]:
+        return _derivative(self.name, self.uncertain), _observe
 
     def constants(self, parameters: dict[str, np.ndarray], count: int) -> np.ndarray:
         return np.array(
             [*(np.full(count, self.names.index(name)) for name in self.signals), *parameters.values()]
         )
 
-    def situations(self, sampler: Sampler) -> tuple[np.ndarray, ...]:
+    def draw_conditions(self, sampler: Sampler) -> tuple[np.ndarray, ...]:
         """The function is tried once in Python, so that a mistake in it is named before anything is compiled."""
-        initial, load, numbers, targets = super().situations(sampler)
+        initial, load, numbers, targets = super().draw_conditions(sampler)
         state, rest = (
             np.vstack([initial, np.zeros(sampler.count)]),
             0 * load[0] + self.saturation.mean(axis=1)[:, None],
         )
         _interpreted(self.name, self.uncertain)(state, rest, load[0], numbers, rates := np.empty_like(state))
         if not np.isfinite(rates).all():
-            raise InputError(f"The plant function {self.name} gives no finite slope at the initial state.")
+            raise InputError(
+                f"The plant function {self.name} gives no finite derivative at the initial state."
+            )
         return state, load, numbers, targets
 
     def substeps(self, scenarios: Scenarios) -> int:
-        """A nonlinear plant may stiffen on its way, so the states that full commands lead to count too."""
+        """A nonlinear plant may stiffen on its way, so the poles along its saturated responses count too."""
         few = scenarios.take(np.arange(len(scenarios.weights))[:2])
-        with self._blamed():
-            fine = Wiring(self.sample_time, 8 * super().substeps(scenarios), 0, self.saturation, 0.0, False)
+        with self._reporting_errors():
+            fine = LoopSettings(
+                self.sample_time, 8 * super().substeps(scenarios), 0, self.saturation, 0.0, False
+            )
             states, rows = [few.initial.T], [np.arange(few.initial.shape[1])]
             for value in (-np.inf, np.inf):
-                trace = self.respond(Controller(constant_law(len(self.commands), value), fine), few)
-                sizes = np.abs(errors(trace)).max(axis=1)
+                trajectory = self.respond(Controller(constant_law(len(self.commands), value), fine), few)
+                sizes = np.abs(errors(trajectory)).max(axis=1)
                 # No useful controller lets the error grow, so what lies beyond is of no interest.
                 samples, row = np.nonzero(np.logical_and.accumulate(sizes <= 1.5 * sizes[0]))
-                visited = trace.signals[samples, :, row][:, [self.signals.index(name) for name in self.names]]
+                visited = trajectory.signals[samples, :, row][
+                    :, [self.signals.index(name) for name in self.names]
+                ]
                 states.append(np.column_stack([visited, samples * self.sample_time]))
                 rows.append(row)
-            along = few._replace(outside=few.outside[:1], noise=few.noise[:1]).take(np.concatenate(rows))
+            along = few._replace(disturbances=few.disturbances[:1], noise=few.noise[:1]).take(
+                np.concatenate(rows)
+            )
             along = along._replace(initial=np.ascontiguousarray(np.concatenate(states).T))
             return max(super().substeps(along), fine.substeps // 8)
 
-    def respond(self, *arguments: Any, **options: Any) -> Trace:
-        with self._blamed():
+    def respond(self, *arguments: Any, **options: Any) -> Trajectory:
+        with self._reporting_errors():
             return super().respond(*arguments, **options)
 
     @contextmanager
-    def _blamed(self) -> Iterator[None]:
-        """Puts what the compiled function raises into words."""
+    def _reporting_errors(self) -> Iterator[None]:
+        """Turn any exception from the user's compiled function into an `InputError` that names the function."""
         try:
             yield
         except InputError:

@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.formula import Expression, formula_names, parse_formula
-from fuzzycore.tasks.control.loop import Part, part
+from fuzzycore.tasks.control.loop import Callback, callback
 from fuzzycore.tasks.control.options import MOST_STATES, PlantOptions, ScenarioOptions
 from fuzzycore.tasks.control.plants.tracking import Tracking, numbered
 
@@ -19,11 +19,11 @@ _ARITHMETIC: dict[str, Any] = {
 }
 
 
-@part
+@callback
 def _product(
     state: np.ndarray, command: np.ndarray, load: np.ndarray, matrix: np.ndarray, out: np.ndarray
 ) -> None:
-    """`matrix` holds, for each line of `out`, the factors of the states, of the commands and of the loads."""
+    """`matrix` holds, for each row of `out`, the factors of the states, of the commands and of the loads."""
     at = 0
     for line in range(len(out)):
         for row in range(out.shape[1]):
@@ -35,7 +35,7 @@ def _product(
                 at += 1
 
 
-@part
+@callback
 def _observe(
     state: np.ndarray, command: np.ndarray, load: np.ndarray, matrix: np.ndarray, out: np.ndarray
 ) -> None:
@@ -50,37 +50,36 @@ class LinearPlant(Tracking):
     ) -> None:
         self.form = plant
         known = (options.parameters or {}) | (usual or {}).get("parameters", {})
-        _, into, out, _ = self._system(
-            {name: np.mean(ends, keepdims=True) for name, ends in known.items()}, 1
-        )
-        self.states, self.tracked = len(into), len(out)
+        _, b, c, _ = self._system({name: np.mean(ends, keepdims=True) for name, ends in known.items()}, 1)
+        self.states, self.tracked = len(b), len(c)
         if self.states > MOST_STATES:
             raise InputError(f"The plant has {self.states} states, and the limit is {MOST_STATES}.")
         used = {name for cell in _cells(plant) if isinstance(cell, str) for name in formula_names(cell)}
         if unused := sorted(known.keys() - used):
             raise InputError(f"No coefficient of the plant uses the parameter {unused[0]!r}. Leave it out.")
-        self.commands = numbered("u", into.shape[1], plant.inputs, "inputs")
+        self.commands = numbered("u", b.shape[1], plant.inputs, "inputs")
         self.signals = numbered("y", self.tracked, plant.outputs, "outputs")
         self.signals += numbered("x", self.states, plant.states, "states") if plant.states else ()
         super().__init__(options, usual)
         self.symmetric = not self.saturation.sum(axis=1).any()
 
     @property
-    def parts(self) -> tuple[Part, Part]:
+    def equations(self) -> tuple[Callback, Callback]:
         return _product, _observe
 
-    def load_matrix(self, into: np.ndarray, parameters: dict[str, np.ndarray]) -> np.ndarray:
-        return into
+    def load_matrix(self, b: np.ndarray, parameters: dict[str, np.ndarray]) -> np.ndarray:
+        """How the load enters the state equation, given how the commands do."""
+        return b
 
     def constants(self, parameters: dict[str, np.ndarray], count: int) -> np.ndarray:
-        within, into, out, through = self._system(parameters, count)
-        blocks = [(within, into, self.load_matrix(into, parameters)), (out, through, through)]
+        a, b, c, d = self._system(parameters, count)
+        blocks = [(a, b, self.load_matrix(b, parameters)), (c, d, d)]
         if self.form.states:
-            blocks.append((np.eye(self.states)[..., None] * np.ones(count), 0 * into, 0 * into))
+            blocks.append((np.eye(self.states)[..., None] * np.ones(count), 0 * b, 0 * b))
         return np.concatenate([np.concatenate(block, axis=1) for block in blocks]).reshape(-1, count)
 
     def _system(self, parameters: dict[str, np.ndarray], count: int) -> tuple[np.ndarray, ...]:
-        """A, B, C and D, each as (lines, columns, scenarios)."""
+        """A, B, C and D, each as (rows, columns, scenarios)."""
 
         def filled(name: str, lines: Any) -> np.ndarray:
             if len({len(line) for line in lines}) > 1:
@@ -101,21 +100,21 @@ class LinearPlant(Tracking):
             return _realised(
                 filled("numerator", [form.numerator])[0], filled("denominator", [form.denominator])[0]
             )
-        within, into, out = (filled(name, getattr(form, name)) for name in "ABC")
-        states = len(within)
-        if out.shape[:2] == (states, 1):
-            out = out.transpose(1, 0, 2)  # a flat list reads as a column, which C with one output is not
-        through = filled("D", form.D) if form.D else np.zeros((1, 1, count))
-        if not through.any() and through.shape[:2] == (1, 1):
-            through = np.zeros((len(out), into.shape[1], count))
-        wanted = [(states, states), (states, into.shape[1]), (len(out), states), (len(out), into.shape[1])]
-        for name, matrix, shape in zip("ABCD", (within, into, out, through), wanted, strict=True):
+        a, b, c = (filled(name, getattr(form, name)) for name in "ABC")
+        states = len(a)
+        if c.shape[:2] == (states, 1):
+            c = c.transpose(1, 0, 2)  # a flat list reads as a column, which C with one output is not
+        d = filled("D", form.D) if form.D else np.zeros((1, 1, count))
+        if not d.any() and d.shape[:2] == (1, 1):
+            d = np.zeros((len(c), b.shape[1], count))
+        wanted = [(states, states), (states, b.shape[1]), (len(c), states), (len(c), b.shape[1])]
+        for name, matrix, shape in zip("ABCD", (a, b, c, d), wanted, strict=True):
             if matrix.shape[:2] != shape:
                 raise InputError(
                     f"The shapes do not match: {name} is {len(matrix)} by {matrix.shape[1]}, "
                     f"and must be {shape[0]} by {shape[1]}, since A has {states} rows."
                 )
-        return within, into, out, through
+        return a, b, c, d
 
 
 def _cells(plant: PlantOptions) -> list[float | str]:
@@ -139,7 +138,7 @@ def _value(tree: Expression, parameters: dict[str, np.ndarray]) -> Any:
 
 
 def _realised(numerator: np.ndarray, denominator: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The observable canonical form, in which the first state is the output less what passes straight through."""
+    """The observable canonical form, in which the first state is the output less its feedthrough."""
     numerator, denominator = (np.trim_zeros(each, "f", axis=0) for each in (numerator, denominator))
     order, count = len(denominator) - 1, denominator.shape[1]
     if not (numerator.size and denominator.size):
@@ -153,10 +152,10 @@ def _realised(numerator: np.ndarray, denominator: np.ndarray) -> tuple[np.ndarra
         raise InputError(f"The denominator has degree {order}. A plant needs 1 to {MOST_STATES}.")
     top = np.concatenate([np.zeros((order + 1 - len(numerator), count)), numerator]) / denominator[0]
     bottom = denominator[1:] / denominator[0]
-    within = np.eye(order, k=1)[..., None] * np.ones(count)
-    within[:, 0] = -bottom
+    a = np.eye(order, k=1)[..., None] * np.ones(count)
+    a[:, 0] = -bottom
     return (
-        within,
+        a,
         (top[1:] - top[0] * bottom)[:, None],
         np.eye(1, order)[..., None] * np.ones(count),
         top[None, :1],

@@ -33,6 +33,6 @@ class Motor(LinearPlant):
     def __init__(self, options: ScenarioOptions) -> None:
         super().__init__(PlantOptions.model_validate(_SYSTEM), options, _SCENARIOS)
 
-    def load_matrix(self, into: np.ndarray, parameters: dict[str, np.ndarray]) -> np.ndarray:
+    def load_matrix(self, b: np.ndarray, parameters: dict[str, np.ndarray]) -> np.ndarray:
         """The load is a torque on the shaft, in N m."""
         return np.array([[-1 / parameters["J"]], [0 * parameters["J"]]])

@@ -4,76 +4,82 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fuzzycore.tasks.control.baselines import part_law
-from fuzzycore.tasks.control.design import Controller, Design
-from fuzzycore.tasks.control.loop import Part, Trace, Wiring, part
+from fuzzycore.tasks.control.baselines import callback_law
+from fuzzycore.tasks.control.loop import Callback, LoopSettings, Trajectory, callback
 from fuzzycore.tasks.control.measures import chatter, travel
 from fuzzycore.tasks.control.options import ScenarioOptions
 from fuzzycore.tasks.control.plant import Plant
 from fuzzycore.tasks.control.sampling import Sampler
+from fuzzycore.tasks.control.search import Controller, ControllerSearch, Evaluator
 
 _OPENS, _CLOSES, _COOLEST, _WARMEST = 8, 18, 20, 23
 _AIR, _OUTDOORS, _HOUR = range(3)
 
 
-@part
-def _slope(
-    state: np.ndarray, heat: np.ndarray, outside: np.ndarray, capacity: np.ndarray, out: np.ndarray
+@callback
+def _derivative(
+    state: np.ndarray, heat: np.ndarray, disturbances: np.ndarray, capacity: np.ndarray, out: np.ndarray
 ) -> None:
     for row in range(state.shape[1]):
-        air, wall, outdoors, gains = state[0, row], state[1, row], outside[0, row], outside[2, row]
+        air, wall, outdoors, gains = state[0, row], state[1, row], disturbances[0, row], disturbances[2, row]
         out[0, row] = (60 * (outdoors - air) + 600 * (wall - air) + 1000 * heat[0, row] + gains) / capacity[
             0, row
         ]
         out[1, row] = (600 * (air - wall) + 100 * (outdoors - wall)) / capacity[1, row]
 
 
-@part
+@callback
 def _observe(
-    state: np.ndarray, heat: np.ndarray, outside: np.ndarray, capacity: np.ndarray, out: np.ndarray
+    state: np.ndarray, heat: np.ndarray, disturbances: np.ndarray, capacity: np.ndarray, out: np.ndarray
 ) -> None:
     for row in range(state.shape[1]):
-        out[_AIR, row], out[_OUTDOORS, row], out[_HOUR, row] = state[0, row], outside[0, row], outside[1, row]
+        out[_AIR, row], out[_OUTDOORS, row], out[_HOUR, row] = (
+            state[0, row],
+            disturbances[0, row],
+            disturbances[1, row],
+        )
 
 
-@part
+@callback
 def _switch(
-    state: np.ndarray, board: np.ndarray, saturation: np.ndarray, numbers: np.ndarray, heat: np.ndarray
+    state: np.ndarray, feedback: np.ndarray, saturation: np.ndarray, numbers: np.ndarray, heat: np.ndarray
 ) -> None:
+    """An on-off thermostat with hysteresis and night setback."""
     day, night, begins, ends, band = numbers[0, 0], numbers[0, 1], numbers[0, 2], numbers[0, 3], numbers[0, 4]
-    for row in range(board.shape[1]):
-        short = (day if begins <= board[_HOUR, row] < ends else night) - board[_AIR, row]
+    for row in range(feedback.shape[1]):
+        short = (day if begins <= feedback[_HOUR, row] < ends else night) - feedback[_AIR, row]
         if abs(short) > band / 2:
             heat[0, row] = saturation[0, 1] if short > 0 else saturation[0, 0]
 
 
-class _Thermostat(Design):
-    genes = 5
+class _Thermostat(ControllerSearch):
+    """The genes are the day's and the night's set point, the hours at which the day begins and ends, and the band."""
 
-    def __init__(self, wiring: Wiring) -> None:
-        self.wiring = wiring
+    def __init__(self, evaluator: Evaluator, loop: LoopSettings) -> None:
+        super().__init__(evaluator, np.zeros(5), np.ones(5))
+        self.loop = loop
 
-    def controller(self, genes: np.ndarray) -> Controller:
-        numbers = np.array([12, 5, 0, 12, 0]) + genes * [11, 16, 12, 8, 2]
+    def controller(self, genome: np.ndarray) -> Controller:
+        numbers = np.array([12, 5, 0, 12, 0]) + genome * [11, 16, 12, 8, 2]
         text = "thermostat: {:.2f} C, set back to {:.2f} C but from {:.2f} h to {:.2f} h, band {:.2f} K"
-        return Controller(part_law(numbers[None]), self.wiring, text.format(*numbers), _switch)
+        return Controller(callback_law(numbers[None]), self.loop, text.format(*numbers), _switch)
 
 
 def _is_occupied(hours: np.ndarray) -> np.ndarray:
     return (hours >= _OPENS) & (hours < _CLOSES)
 
 
-def discomfort(trace: Trace) -> np.ndarray:
-    air, hours = trace.signals[:-1, _AIR], trace.signals[:-1, _HOUR]
+def discomfort(trajectory: Trajectory) -> np.ndarray:
+    air, hours = trajectory.signals[:-1, _AIR], trajectory.signals[:-1, _HOUR]
     misses = np.abs(air - np.clip(air, _COOLEST, _WARMEST))
-    return (misses * _is_occupied(hours)).sum(axis=0) * trace.sample_time / 3600
+    return (misses * _is_occupied(hours)).sum(axis=0) * trajectory.sample_time / 3600
 
 
-def heat_used(trace: Trace) -> np.ndarray:
-    return trace.commands[:-1, 0].sum(axis=0) * trace.sample_time / 3600
+def heat_used(trajectory: Trajectory) -> np.ndarray:
+    return trajectory.commands[:-1, 0].sum(axis=0) * trajectory.sample_time / 3600
 
 
-class Room(Plant):
+class HeatedRoom(Plant):
     title = "the heated room"
     signals = inputs = ("air", "outdoors", "hour")
     commands = ("heat",)  # kW
@@ -95,10 +101,10 @@ class Room(Plant):
         self.measures = {"error": discomfort, "effort": heat_used, "travel": travel, "chatter": chatter}
 
     @property
-    def parts(self) -> tuple[Part, Part]:
-        return _slope, _observe
+    def equations(self) -> tuple[Callback, Callback]:
+        return _derivative, _observe
 
-    def situations(self, sampler: Sampler) -> tuple[np.ndarray, ...]:
+    def draw_conditions(self, sampler: Sampler) -> tuple[np.ndarray, ...]:
         drawn, hours = (
             self.parameters(sampler),
             np.arange(self.samples)[:, None] * self.sample_time / 3600 % 24,
@@ -112,5 +118,5 @@ class Room(Plant):
             np.empty((0, sampler.count)),
         )
 
-    def baselines(self, inputs: Sequence[str], wiring: Wiring) -> Design:
-        return _Thermostat(wiring)
+    def baselines(self, evaluator: Evaluator, inputs: Sequence[str], loop: LoopSettings) -> ControllerSearch:
+        return _Thermostat(evaluator, loop)
