@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fuzzycore.compilation import compiled, vectorised
+from fuzzycore.compilation import compiled, entry, vectorised
 from fuzzycore.encoding.layout import (
     CATEGORIES,
     DIGIT_BITS,
@@ -22,10 +22,12 @@ from fuzzycore.encoding.layout import (
     code_at,
     copy,
     feature_at,
+    genes_of,
+    genome_length,
     rule_length,
     set_condition,
 )
-from fuzzycore.training.workspace import reals, vacate
+from fuzzycore.training.workspace import make_room, reals, vacate
 
 NO_SIGN = 2
 
@@ -174,3 +176,16 @@ def repair(space: Space, genes: Genes, room: np.ndarray) -> int:
             genes.partitions[feature, 0] = used[feature]
     genes.genome[0] = fingerprint % (1 << 40) / (1 << 40)
     return size
+
+
+@entry
+def _repair_each(space: Space, genomes: np.ndarray, length: int, room: np.ndarray) -> None:
+    for at in range(len(genomes)):
+        repair(space, genes_of(space, genomes[at, :length]), room)
+
+
+def repair_all(space: Space, genomes: np.ndarray) -> None:
+    """Repair genomes in place, for a task that varies them in Python. Genes after the rule base are left alone."""
+    _repair_each(
+        space, genomes, genome_length(space), make_room(8 * (space.max_rules + len(space.features)) + 256)
+    )

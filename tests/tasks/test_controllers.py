@@ -63,9 +63,10 @@ def test_the_search_scores_the_model_that_it_prints(options):
         ).genomes
         assert (lower <= genes).all() and (genes <= upper).all()
         if step % 30 == 29:
-            model, made = search.model(genes), search.controller(genes)
+            made = search.result(genes)
+            model = made.model
             assert (made.rules, made.conditions) == (model.n_rules, model.n_conditions)
-            assert made.rules <= search.max_rules
+            assert made.rules <= search.encoding.max_rules
             trajectory = problem.plant.respond(made, problem.training, with_feedback=True)
             rows = trajectory.feedback[:, problem.plant.indices(model.columns), 0]
             wanted = np.clip(model.infer(rows).scores.T, *problem.loop.saturation.T)
@@ -76,7 +77,7 @@ def test_a_symmetric_controller_mirrors_its_command():
     learning = load_task(make_job({"plant": "dc-motor", "controller": {"symmetric": True}})).fuzzy
     rng = np.random.default_rng(1)
     model, rows = (
-        learning.model(learning.score(rng.uniform(*learning.bounds())[None], Stage()).genomes[0]),
+        learning.result(learning.encoding.repaired(rng.uniform(*learning.bounds())[None])[0]).model,
         rng.normal(0, 0.3, (50, 3)),
     )
     assert model.predict(rows).any() and model.predict(rows) == pytest.approx(-model.predict(-rows))

@@ -43,11 +43,11 @@ def perturbed(genes: np.ndarray, mate: np.ndarray, rng: np.random.Generator) -> 
     return np.clip(genes + chosen * rng.normal(0, 0.2 * 0.02**size, len(genes)), 0, 1)
 
 
-def similar_mates(genomes: np.ndarray, mates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Mating restriction: for each genome, the index of a mate among `genomes` followed by `mates`.
+def similar_mates(pool: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Mating restriction: the index of a mate for each parent, in a `pool` of the parents and then their given mates.
 
     It is mostly a near one, since line crossover between similar members moves along the front.
     """
-    distances = cdist(genomes, np.concatenate([genomes, mates]), "cityblock")
+    distances = cdist(pool[: len(pool) // 2], pool, "cityblock")
     near = np.where(distances > 0, distances * rng.uniform(1, 3, distances.shape), np.inf).argmin(axis=1)
     return np.where(rng.random(len(near)) < 0.7, near, len(near) + np.arange(len(near)))

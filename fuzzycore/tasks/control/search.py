@@ -66,9 +66,7 @@ class ControllerSearch(Task):
         """A parent whose child is to stray as far as possible is only mutated."""
         ranges, count = self.upper - self.lower, len(parents.genomes)
         pool = (np.concatenate([parents.genomes, parents.mates]) - self.lower) / ranges
-        mates = np.where(
-            parents.strengths == 1, np.arange(count), similar_mates(pool[:count], pool[count:], rng)
-        )
+        mates = np.where(parents.strengths == 1, np.arange(count), similar_mates(pool, rng))
         children = [perturbed(pool[at], pool[mate], rng) for at, mate in enumerate(mates)]
         return self.score(self.lower + ranges * np.array(children), stage)
 

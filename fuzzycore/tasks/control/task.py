@@ -11,11 +11,11 @@ from fuzzycore.decision.preferences import MAX_OBJECTIVES
 from fuzzycore.errors import InputError
 from fuzzycore.model.storage import from_json
 from fuzzycore.tasks.composite import CompositeTask
-from fuzzycore.tasks.control.learning import RuleLearning
+from fuzzycore.tasks.control.learning.task import RuleLearning
 from fuzzycore.tasks.control.options import ControlSettings
 from fuzzycore.tasks.control.problem import SIZES, ControlProblem, TrainingEvaluator
 from fuzzycore.tasks.control.results import FinalEvaluation
-from fuzzycore.tasks.control.tuning import ControllerTuning
+from fuzzycore.tasks.control.tuning.task import ControllerTuning
 from fuzzycore.tasks.task import BREACH, Members, Stage, Task
 
 _MAX_RULES, _MOST_RULES = 9, 100
@@ -61,7 +61,7 @@ class Control(CompositeTask):
             )
         # The baselines get as many islands as the fuzzy controllers have, and so the same budget.
         super().__init__(
-            [self.fuzzy, *[self.baseline] * (asked.islands or len(self.line_up))], overlapping=True
+            [self.fuzzy, *[self.baseline] * (asked.islands or len(self.line_up))], overlapping=False
         )
         self.front_size = asked.front_size or self.front_size
         self.floors, self.scales = self._typical_values()

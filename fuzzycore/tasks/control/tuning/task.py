@@ -14,10 +14,10 @@ from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
 from fuzzycore.model.variable import Variable
 from fuzzycore.tasks.control.loop import LoopSettings
-from fuzzycore.tasks.control.migration import tuned_from_version_1
 from fuzzycore.tasks.control.plant import Plant
-from fuzzycore.tasks.control.scales import ScaleTuner
 from fuzzycore.tasks.control.search import Controller, ControllerSearch, Evaluator
+from fuzzycore.tasks.control.tuning.tuner import ScaleTuner
+from fuzzycore.tasks.control.tuning.version_1 import from_version_1
 from fuzzycore.tasks.task import Members, Stage
 
 
@@ -53,7 +53,7 @@ class ControllerTuning(ControllerSearch):
             return None
 
     def migrated(self, genomes: np.ndarray, stage: Stage) -> np.ndarray:
-        return tuned_from_version_1(self.tuner, genomes)
+        return from_version_1(self.tuner, genomes)
 
 
 def _connected(model: Model, plant: Plant, inputs: Sequence[str] | None) -> Model:

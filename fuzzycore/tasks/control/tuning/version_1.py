@@ -1,15 +1,15 @@
-"""Controllers from a checkpoint of format version 1, in today's encodings. All its genes ran from 0 to 1."""
+"""Tuned controllers from a checkpoint of format version 1, in today's encoding. All its genes ran from 0 to 1."""
 
 import numpy as np
 
 from fuzzycore.encoding.term_tuning.parameters import parameter_roles
-from fuzzycore.tasks.control.scales import ScaleTuner
+from fuzzycore.tasks.control.tuning.tuner import ScaleTuner
 
 # A breakpoint moved up to 0.45 of the way to its neighbour, where it now moves up to 0.49.
 _SHARE_OF_RANGE = 0.45 / 0.49
 
 
-def tuned_from_version_1(tuner: ScaleTuner, genomes: np.ndarray) -> np.ndarray:
+def from_version_1(tuner: ScaleTuner, genomes: np.ndarray) -> np.ndarray:
     """Each variable had a gene for its gain, one for its widths, and one for each different breakpoint.
 
     With symmetry, the breakpoints at x and -x shared a gene. Inputs that no rule uses had genes too.

@@ -1,0 +1,1 @@
+"""Learning a controller's rules. Each rule adds an amount to every command, times its firing strength."""

@@ -1,0 +1,154 @@
+"""From a rule base to a control law and to a model. Both get the same rounded numbers, which are the ones printed."""
+
+from collections.abc import Sequence
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzycore.data.partitions import signed_names, terms_at
+from fuzzycore.model.membership import join_steps
+from fuzzycore.model.model import Model
+from fuzzycore.model.output import Conclusion, Output
+from fuzzycore.model.program import TRAPEZOID, Builder
+from fuzzycore.model.rule import Condition, Rule
+from fuzzycore.model.term import Term
+from fuzzycore.model.variable import Variable
+from fuzzycore.tasks.control.learning.encoding import ControllerEncoding, RuleBase
+from fuzzycore.tasks.control.learning.peaks import LAST, ZERO, needed_peaks
+from fuzzycore.tasks.control.loop import ControlLaw
+from fuzzycore.tasks.control.plant import Plant
+
+_NEGLIGIBLE = 1e-3  # an amount below this share of its command's range counts as 0
+
+Premise = tuple[tuple[int, int, int], ...]  # for each condition its input, its first term and its last
+
+
+class Decoded(NamedTuple):
+    """A controller's numbers in their own units, with the mirror image of each rule if it is symmetric."""
+
+    defaults: list[float]
+    peaks: list[list[float]]
+    rules: list[tuple[Premise, list[float]]]
+
+    @property
+    def n_rules(self) -> int:
+        return len(self.rules) + _has_default_rule(self.defaults)
+
+    @property
+    def n_conditions(self) -> int:
+        return sum(len(premise) for premise, _ in self.rules)
+
+
+class Decoder:
+    """Decodes the rule bases of controllers that read these `inputs` of a plant."""
+
+    def __init__(self, encoding: ControllerEncoding, plant: Plant, inputs: Sequence[str]) -> None:
+        self.encoding, self.inputs, self.commands = encoding, tuple(inputs), plant.commands
+        self._reads, self._command_ranges = plant.indices(inputs), np.ptp(plant.saturation, axis=1)
+
+    def decode(self, base: RuleBase) -> Decoded:
+        """A rule that would pass `max_rules`, with its mirror image, is left out."""
+        encoding, symmetry, rules = self.encoding, self.encoding.symmetry, dict[Premise, list[float]]()
+        shares = np.array([base.defaults, *(rule.amounts for rule in base.rules)])
+        # Adding 0 turns -0 into 0.
+        defaults, *amounts = (
+            _rounded(self._command_ranges * shares) * (np.abs(shares) > _NEGLIGIBLE) + 0.0
+        ).tolist()
+        defaults = [0.0] * len(defaults) if symmetry < 0 else defaults
+        most = encoding.max_rules - _has_default_rule(defaults)
+        for rule, own in zip(base.rules, amounts, strict=True):
+            premise = tuple((at, *run) for at, run in rule.conditions.items())
+            new = {premise: own}
+            if symmetry:
+                mirror = tuple(
+                    (at, LAST - last, LAST - first) if encoding.signed[at] else (at, first, last)
+                    for at, first, last in premise
+                )
+                if mirror == premise and symmetry < 0:
+                    continue
+                new[mirror] = [symmetry * each + 0.0 for each in own]
+            if any(own) and len(rules | new) <= most:
+                for same in new.keys() & rules.keys():
+                    new[same] = (_rounded(np.add(new[same], rules[same])) + 0.0).tolist()
+                rules |= new
+        peaks = encoding.peak_values(base.peaks)
+        sizes = np.where(encoding.signed[:, None], peaks, np.diff(encoding.ranges) / 2)
+        return Decoded(defaults, _rounded(peaks, sizes).tolist(), sorted(rules.items()))
+
+    def law(self, decoded: Decoded) -> ControlLaw:
+        """The steps of inference of `model(decoded)`, without the cost of building and checking that model."""
+        build, firing = Builder(len(self.inputs), [], {}), []
+        for premise, _ in decoded.rules:
+            degrees = [
+                build.step(
+                    TRAPEZOID,
+                    [at],
+                    (decoded.peaks[at][first - 1 : first + 1] if first else [-inf, -inf])
+                    + (decoded.peaks[at][last : last + 2] if last < LAST else [inf, inf]),
+                )
+                for at, first, last in premise
+            ]
+            firing.append(join_steps(build, "product", degrees, 1.0))
+        writes = [
+            build.add(
+                default,
+                [(amounts[at], fired) for (_, amounts), fired in zip(decoded.rules, firing, strict=True)],
+            )
+            for at, default in enumerate(decoded.defaults)
+        ]
+        return ControlLaw(build.program(0), self._reads, np.array(writes, np.int64))
+
+    def model(self, decoded: Decoded) -> Model:
+        """An additive model, or for several commands one whose outputs are weighted sums."""
+        (defaults, _, rules), names = decoded, self.commands
+        tested = {at for premise, _ in rules for at, _, _ in premise}
+        variables = {at: self._variable(at, decoded) for at in tested}
+
+        def conditions(premise: Premise) -> tuple[Condition, ...]:
+            return tuple(
+                Condition(
+                    variables[at][0],
+                    tuple(n for n, peak in enumerate(variables[at][1]) if first <= peak <= last),
+                )
+                for at, first, last in premise
+            )
+
+        if len(names) == 1:
+            added = tuple(Rule(conditions(premise), names[0], None, amounts[0]) for premise, amounts in rules)
+            return Model(names[0], (), tuple(defaults), added, self.inputs)
+        concluding = tuple(
+            Rule.concluding(
+                conditions(premise),
+                *(
+                    Conclusion(name, Term("", "constant", (amount,)))
+                    for name, amount in zip(names, amounts, strict=True)
+                ),
+            )
+            for premise, amounts in [((), defaults)] * _has_default_rule(defaults) + rules
+        )
+        outputs = tuple(Output(Variable(name, name), "weighted sum") for name in names)
+        return Model(names[0], (), (0.0,) * len(names), concluding, self.inputs, outputs=outputs)
+
+    def _variable(self, at: int, decoded: Decoded) -> tuple[Variable, list[int]]:
+        """An input's variable, and which of the seven peaks it keeps: those that some condition needs."""
+        runs = (
+            (first, last) for premise, _ in decoded.rules for tested, first, last in premise if tested == at
+        )
+        is_signed, name = self.encoding.signed[at], self.inputs[at]
+        kept = sorted(needed_peaks(runs) | ({ZERO - 1, ZERO, ZERO + 1} if is_signed else set()))
+        names = signed_names(kept.index(ZERO), len(kept) - 1 - kept.index(ZERO)) if is_signed else ()
+        terms = terms_at(Variable(name, name), [decoded.peaks[at][each] for each in kept], names)
+        return Variable(name, name, terms=terms, fill=float(_rounded(self.encoding.ranges[at].mean()))), kept
+
+
+def _has_default_rule(defaults: list[float]) -> bool:
+    """A weighted sum has no constant, so with several commands a rule without conditions holds the defaults."""
+    return len(defaults) > 1 and any(defaults)
+
+
+def _rounded(values: np.ndarray, sizes: np.ndarray | None = None) -> np.ndarray:
+    """The values rounded to the third significant digit of `sizes`, or else to their own."""
+    digits = 2 - np.floor(np.log10(np.maximum(np.abs(values if sizes is None else sizes), 1e-18)))
+    up, down = 10.0 ** np.maximum(digits, 0), 10.0 ** np.maximum(-digits, 0)
+    return np.round(values * up / down) * down / up

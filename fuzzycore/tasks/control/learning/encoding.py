@@ -1,0 +1,169 @@
+"""A learned controller in the rule-base genome of `fuzzycore.encoding.layout`, which learning from a table uses too.
+
+    rule base | the filter's gene | the defaults of the commands after the first
+
+The features are the controller's inputs, and each has a partition of seven terms. A rule's weight is the amount that it
+adds to the first command, and the amounts for any other commands stand in its slot's tail. Amounts span powers of ten,
+so their genes are on a signed logarithmic scale.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzycore.encoding import layout
+from fuzzycore.encoding.layout import CONDITIONS, GRANULARITIES, HIGH, LOW, MAX_TERMS, WEIGHT, Prior, Space
+from fuzzycore.encoding.peak_bounds import values_at
+from fuzzycore.encoding.repair import repair_all
+from fuzzycore.tasks.control.genes import from_signed_log, to_signed_log
+from fuzzycore.tasks.control.learning.peaks import LAST, ZERO, knots_of, peak_bounds_of
+
+_STEEPNESS, _MOST_AMOUNT = 6.0, 8.0  # an amount reaches this many times its command's range
+
+Run = tuple[int, int]  # the first and the last term of a condition
+
+
+class AdditiveRule(NamedTuple):
+    conditions: dict[int, Run]  # by the index of the input
+    amounts: np.ndarray  # (commands,), in ranges of each command
+
+
+@dataclass
+class RuleBase:
+    """A genome unpacked, for mutation and decoding. A symmetric controller's mirror images are not listed."""
+
+    rules: list[AdditiveRule]
+    defaults: np.ndarray  # (commands,), in ranges of each command
+    # (inputs, terms): where each peak stands within its bounds, from 0 to 1. A signed input's count outwards from zero.
+    peaks: np.ndarray
+    filter: float  # a gene for `with_filter`
+
+    def copy(self) -> "RuleBase":
+        return replace(self, rules=list(self.rules), peaks=self.peaks.copy())
+
+
+def amounts_of(genes: np.ndarray) -> np.ndarray:
+    """The amounts that genes from 0 to 1 stand for."""
+    return _MOST_AMOUNT * from_signed_log(genes, _STEEPNESS)
+
+
+def amount_genes(amounts: np.ndarray) -> np.ndarray:
+    return to_signed_log(amounts / _MOST_AMOUNT, _STEEPNESS)
+
+
+class ControllerEncoding:
+    """Packs and unpacks genomes.
+
+    Parameters
+    ----------
+    ranges : (inputs, 2), where each input's terms may lie. An input is signed if its range is symmetric about 0.
+    commands : How many commands the plant takes.
+    max_rules, longest_rule : The most rules, and the most conditions in one.
+    symmetry : As `Plant.parity`, or 0 if the rules are not to be symmetric.
+    """
+
+    def __init__(
+        self, ranges: np.ndarray, commands: int, max_rules: int, longest_rule: int, symmetry: int
+    ) -> None:
+        self.ranges, self.commands, self.max_rules, self.symmetry = ranges, commands, max_rules, symmetry
+        self.signed, self.longest_rule = ranges[:, 0] == -ranges[:, 1], min(longest_rule, len(ranges))
+        features = np.zeros((len(ranges), 4), np.int64)
+        features[:, GRANULARITIES] = 1 << MAX_TERMS
+        peak_bounds = np.zeros((len(ranges), MAX_TERMS + 1, MAX_TERMS, 4))
+        peak_bounds[:, MAX_TERMS] = [peak_bounds_of(is_signed) for is_signed in self.signed]
+        self.space = Space(
+            classify=False,
+            outputs=1,
+            max_rules=max_rules,
+            max_conditions=max_rules * self.longest_rule,
+            longest_rule=self.longest_rule,
+            features=features,
+            boxes=peak_bounds,
+            knots=np.array([knots_of(*each) for each in ranges]),
+            prior=Prior._make([0.0] * len(Prior._fields)),  # repair reads none of it
+            tail=commands if commands > 1 else 0,
+        )
+        self._length, self._tail = layout.genome_length(self.space), CONDITIONS + 2 * self.longest_rule
+        self._amounts = [WEIGHT, *range(self._tail + 1, self._tail + commands)]
+        self._defaults = [1, *range(self._length + 1, self._length + commands)]
+        # The rank of each peak at the position 0, and how far it is from there to the position 1.
+        low, high = peak_bounds[:, MAX_TERMS, :, LOW], peak_bounds[:, MAX_TERMS, :, HIGH]
+        is_negative = self.signed[:, None] & (np.arange(MAX_TERMS) < ZERO)
+        self._origins, self._extents = (
+            np.where(is_negative, high, low),
+            np.where(is_negative, low - high, high - low),
+        )
+        self.lower, self.upper = (
+            np.append(ends, np.full(commands, at)) for at, ends in enumerate(layout.bounds(self.space))
+        )
+        for ends, end in ((self.lower, -1), (self.upper, 1)):
+            ends[self._defaults] = self._split(ends)[0][:, self._amounts] = end
+
+    def repaired(self, genomes: np.ndarray) -> np.ndarray:
+        """Any vectors as valid genomes, with their rules in the first slots and no two alike."""
+        genomes = genomes.clip(self.lower, self.upper)
+        if self.space.tail:
+            self._split(genomes)[0][..., self._tail] = 0
+        repair_all(self.space, genomes)
+        return genomes.clip(self.lower, self.upper)
+
+    def unpack(self, genome: np.ndarray) -> RuleBase:
+        """The rule base of a repaired genome. The peaks of an input that no rule tests are all at the position 0."""
+        slots, partitions = self._split(genome)
+        slots = slots[slots[:, CONDITIONS] > 0]
+        defaults, *amounts = amounts_of(
+            (np.vstack([genome[self._defaults], slots[:, self._amounts]]) + 1) / 2
+        )
+        rules = [
+            AdditiveRule(
+                {at - 1: divmod(code, 8) for at, code in zip(genes[::2], genes[1::2], strict=True) if at}, own
+            )
+            for genes, own in zip(
+                slots[:, CONDITIONS : self._tail].astype(np.int64).tolist(), amounts, strict=True
+            )
+        ]
+        peaks = self.positions(partitions[:, 1:]) * (partitions[:, :1] > 0)
+        return RuleBase(rules, defaults, peaks, float(genome[self._length]))
+
+    def pack(self, base: RuleBase) -> np.ndarray:
+        """A genome, to be repaired. Rules with the same conditions become one, and a long rule keeps its first ones."""
+        merged: dict[tuple[int, ...], np.ndarray] = {}
+        for conditions, amounts in base.rules:
+            valid = [
+                (at + 1, 8 * first + last)
+                for at, (first, last) in sorted(conditions.items())
+                if 0 <= last - first < LAST
+            ]
+            if genes := tuple(gene for condition in valid[: self.longest_rule] for gene in condition):
+                merged[genes] = merged[genes] + amounts if genes in merged else amounts
+        genome = np.zeros(len(self.lower))
+        slots, partitions = self._split(genome)
+        for slot, genes in zip(slots, merged, strict=False):
+            slot[CONDITIONS : CONDITIONS + len(genes)] = genes
+        amounts = 2 * amount_genes(np.array([base.defaults, *merged.values()])) - 1
+        genome[self._defaults], slots[: len(merged), self._amounts] = amounts[0], amounts[1:]
+        partitions[:, 0], partitions[:, 1:], genome[self._length] = (
+            MAX_TERMS,
+            self._ranks(base.peaks),
+            base.filter,
+        )
+        return genome
+
+    def peak_values(self, peaks: np.ndarray) -> np.ndarray:
+        """The peaks of a `RuleBase` in their inputs' own units."""
+        return np.array([values_at(*each) for each in zip(self.space.knots, self._ranks(peaks), strict=True)])
+
+    def positions(self, ranks: np.ndarray) -> np.ndarray:
+        """The peaks of a `RuleBase`, from their ranks as a genome has them."""
+        return ((ranks - self._origins) / np.where(self._extents, self._extents, np.inf)).clip(0, 1)
+
+    def _ranks(self, peaks: np.ndarray) -> np.ndarray:
+        ranks = np.sort(self._origins + self._extents * peaks)
+        if self.symmetry:
+            ranks[self.signed, :ZERO] = 1 - ranks[self.signed, :ZERO:-1]
+        return ranks
+
+    def _split(self, genomes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Views of the rule slots and of the partitions."""
+        return layout.split(self.space, genomes[..., : self._length])[1:]

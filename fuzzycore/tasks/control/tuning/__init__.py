@@ -1,0 +1,1 @@
+"""Tuning of a given controller: its gains and its terms."""
