@@ -58,7 +58,7 @@ class Tune(Task):
         self.tuner, self.rules = make_tuner(model, searched, settings.tuning, settings.freeze), model.n_rules
         if (count := len(self.tuner.lower)) > _MOST_PARAMETERS:
             raise InputError(
-                f"The model has {count} numbers to tune, and the limit is {_MOST_PARAMETERS}. Freeze a part."
+                f"The model has {count} parameters to tune, and the limit is {_MOST_PARAMETERS}. Freeze a part."
             )
         if settings.tuning == "free" and np.array_equal(
             self.tuner.units, make_tuner(model, searched, "lateral", settings.freeze).units
