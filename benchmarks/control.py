@@ -87,7 +87,7 @@ def controller():
 
 
 def speed(peers):
-    model, problem, rows = controller(), ControlProblem(make_job({"plant": "dc-motor"})), []
+    model, problem, rows = controller(), ControlProblem(make_job({"plant": "dc-motor"}).task_options), []
     for count in (1, 16):
         scenarios = problem.plant.draw(Sampler(count, 0))
         respond = partial(problem.respond, model, scenarios)

@@ -11,9 +11,8 @@ import numpy as np
 from pages import folds_of, markdown, publish, split
 
 from fuzzycore.data.columns.interpretation import Table
-from fuzzycore.training.measures import MEASURES
 from islands import FuzzyClassifier
-from islands.algorithms.names import LINE_UP
+from islands.algorithms.names import DEFAULT_ALGORITHMS
 from islands.archipelago.coordinator import Coordinator
 from islands.archipelago.driver import search
 from islands.archipelago.progress import hypervolume
@@ -28,7 +27,10 @@ SETUPS = {
     "default": {},
     "ring": {"topology": "ring"},
     "no migration": {"topology": "none"},
-    **{f"{name} alone": {"algorithms": [name], "islands": len(LINE_UP)} for name in LINE_UP},
+    **{
+        f"{name} alone": {"algorithms": [name], "islands": len(DEFAULT_ALGORITHMS)}
+        for name in DEFAULT_ALGORITHMS
+    },
 }
 SEEDS, LARGEST = range(5), 40
 
@@ -38,13 +40,14 @@ def tested_front(path, seed, setup):
     train, test = split(path, seed)
     options = {"target": train.columns[-1], "task": path.parent.name, "seed": seed, "folds": 1, "workers": 1}
     job = make_job(options | {"epochs": 8, "max_conditions": LARGEST} | setup)
-    search(coordinator := Coordinator(job, learning_task(Table(train), job)))
+    task = learning_task(Table(train), job.task_options, job.search_options)
+    search(coordinator := Coordinator(job.search_options, task))
     learner, archive = coordinator.task.learner, coordinator.state.archives[0].members
     truth, loss = (
         learner.examples.target.truth(test),
-        MEASURES["log_loss" if learner.space.classify else "rmse"],
+        learner.loss.measure,
     )
-    models = [learner.decoder.model(genome, error) for genome, (error, _) in zip(*archive, strict=True)]
+    models = [learner.form.model(genome, error) for genome, (error, _) in zip(*archive, strict=True)]
     points = [
         [loss(model.infer(test).scores, truth, np.ones(len(truth))), 1 + model.n_conditions]
         for model in models
@@ -63,11 +66,11 @@ def line_ups(data):
             frame = np.array([[losses.min(), 0], [np.ptp(losses), np.log(1 + LARGEST)]])
             volumes.append([hypervolume(front, frame) for front in fronts])
             spent.append(counts)
-    gaps = np.array(volumes) - np.array(volumes)[:, :1]
+    missing = np.array(volumes) - np.array(volumes)[:, :1]
     columns = (
         np.mean(volumes, axis=0),
-        gaps.mean(axis=0),
-        1.96 * gaps.std(axis=0, ddof=1) / np.sqrt(len(gaps)),
+        missing.mean(axis=0),
+        1.96 * missing.std(axis=0, ddof=1) / np.sqrt(len(missing)),
     )
     rows = zip(SETUPS, *columns, np.mean(spent, axis=0), strict=True)
     return markdown(

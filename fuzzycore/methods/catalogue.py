@@ -1,6 +1,6 @@
 """The methods by name, and the options that each takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from inspect import signature
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from fuzzycore.methods.subtractive_clustering import subtractive_clustering
 from fuzzycore.methods.thrift import Thrift
 from fuzzycore.methods.wang_mendel import wang_mendel
 from fuzzycore.model.model import Model
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 
 # It takes a `TrainingSet` and the method's options. A function gives the model, and a class is the search for it.
 Maker = Callable[..., Model | EvolutionaryMethod]
@@ -75,14 +75,17 @@ class Method(NamedTuple):
             else None
         )
 
-    def settled(self, settings: Settings) -> Settings:
+    def settled(self, settings: SupervisedOptions) -> SupervisedOptions:
         """A search with one result has nothing to pick, so one held-out part is enough to validate it."""
         once = self.search and not self.search.gives_front() and not settings.folds
         return settings.model_copy(update={"folds": 1}) if once else settings
 
 
-def choose_method(settings: Settings) -> Method:
-    """The method that the settings name. Any setting that it would not honour is refused."""
+def choose_method(settings: SupervisedOptions, search_options: Iterable[str] = ()) -> Method:
+    """The method that the settings name. It refuses any of them, or of the search's, that it would not honour.
+
+    `search_options` are the names of those that the user has set.
+    """
     if settings.method is None:
         raise InputError("Options of a method are given, but no method. Name one.")
     if (name := settings.method.lower()) not in METHODS:
@@ -91,7 +94,8 @@ def choose_method(settings: Settings) -> Method:
     taken = _FOR_ALL | (_FOR_SEARCHES if method.search else set())
     if method.search and method.search.gives_front():
         taken.add("front_size")
-    if given := [key for key in settings.model_dump(exclude_defaults=True) if key not in taken]:
+    changed = dict.fromkeys([*settings.model_dump(exclude_defaults=True), *search_options])
+    if given := [key for key in changed if key not in taken]:
         raise InputError(
             f"The method {name} does not take {', '.join(given)}. Leave that unset, or the method."
         )

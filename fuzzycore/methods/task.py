@@ -15,7 +15,7 @@ from fuzzycore.model.model import Model
 from fuzzycore.tasks.composite import CompositeTask
 from fuzzycore.tasks.supervised.examples import Examples
 from fuzzycore.tasks.supervised.learner import Learner
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.results import Conclusion
 from fuzzycore.tasks.supervised.scoring import choose_measure
 from fuzzycore.tasks.supervised.target import check_magnitude
@@ -54,7 +54,7 @@ class MethodTask(CompositeTask):
     front_size = 40
     least_gain = 0.02
 
-    def __init__(self, method: Method, examples: Examples, settings: Settings) -> None:
+    def __init__(self, method: Method, examples: Examples, settings: SupervisedOptions) -> None:
         _check_target(method, examples)
         check_magnitude(examples.truth, f"The method {method.name}")
         most_rows = (method.search or EvolutionaryMethod).most_rows
@@ -85,7 +85,9 @@ class MethodTask(CompositeTask):
             for scores, model in zip(held_out, fronts[0], strict=True):
                 similar = front[max(int(np.searchsorted(sizes, model.n_conditions, "right")) - 1, 0)]
                 scores[:, folds == fold] = rows.infer(similar).scores
-        conclusion = Conclusion(self.learner, choose_measure(examples.target, self.settings), self.settings)
+        conclusion = Conclusion(
+            self.learner, choose_measure(examples.target, self.settings, self.learner.loss), self.settings
+        )
         return conclusion.ladder(fronts[0], list(map(conclusion.estimate, held_out)))
 
     def resolved(self) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from math import isnan
 from typing import TYPE_CHECKING
 
 from fuzzycore.model.legend import legend
-from fuzzycore.model.rule import degrees_text, number_text, value_text
+from fuzzycore.model.rule import degrees_text, factor_text, number_text, value_text
 
 if TYPE_CHECKING:
     from fuzzycore.model.model import Model, Score
@@ -23,7 +23,7 @@ def default_text(model: "Model") -> str:
     if model.outputs:
         return "\n".join(map(_fallback_text, model.outputs, model.default))
     if not model.classes:
-        return f"{model.target} starts at {number_text(model.default[0])}"
+        return f"{model.target} starts at {(factor_text if model.link == 'log' else number_text)(model.default[0])}"
     starts = (
         f"{label} ({number_text(start)})" for label, start in zip(model.classes, model.default, strict=True)
     )
@@ -60,7 +60,7 @@ def _variable_lines(variable: "Variable", peaks: bool) -> list[str]:
 
 def notation_lines(model: "Model") -> list[str]:
     """The unit and the codes for a missing value of each column that has any."""
-    remarks = {each.column: each.notation.remarks for each in model.variables if each.notation}
+    remarks = {each.column: each.notation.phrases for each in model.variables if each.notation}
     return [f"{column}: {'; '.join(said)}" for column, said in remarks.items() if said]
 
 

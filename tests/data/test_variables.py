@@ -33,8 +33,8 @@ def readings(**columns):
     return {variable.name: variable.reading for variable in choose_variables(pl.DataFrame(columns))}
 
 
-def test_what_cannot_carry_over_is_set_aside_with_a_note(caplog):
-    aside = {
+def test_what_cannot_carry_over_is_left_out_with_a_note(caplog):
+    left_out = {
         "instant": ROWS + 1 + (ROWS > 50),
         "CustomerID": SHUFFLED * 7 + 1000,
         "Sample Number": ROWS % 90,
@@ -45,8 +45,8 @@ def test_what_cannot_carry_over_is_set_aside_with_a_note(caplog):
         "empty": [np.nan] * 200,
         "lists": [[1]] * 200,
     }
-    assert readings(**aside, x=NOISE[0]) == {"x": "number"}
-    assert all(repr(name) in caplog.text for name in aside)
+    assert readings(**left_out, x=NOISE[0]) == {"x": "number"}
+    assert all(repr(name) in caplog.text for name in left_out)
     assert len(caplog.records) == 5
 
 
@@ -93,13 +93,13 @@ def test_limits_on_categories(monkeypatch):
 
 
 def test_a_table_with_nothing_usable_says_why():
-    with pytest.raises(InputError, match="'a' with one value only"):
+    with pytest.raises(InputError, match=r"'a' \(one value only\)"):
         readings(a=[1, 1])
     frame = pl.DataFrame({"id": ROWS})
     assert choose_variables(frame, keep=["id"])[0].name == "id"
 
 
-def test_a_bad_cell_among_numbers_is_a_gap_with_a_note(caplog):
+def test_a_bad_cell_among_numbers_is_missing_with_a_note(caplog):
     frame = pl.DataFrame({"a": ["1.5", " 2", "12O", "4", "NA"]})
     assert_array_equal(variable_matrix(choose_variables(frame), frame)[:, 0], [1.5, 2, np.nan, 4, np.nan])
     assert "'a' holds '12O' in row 3" in caplog.text

@@ -23,7 +23,7 @@ from fuzzycore.methods.components.grid import Grid
 from fuzzycore.methods.components.training_set import TrainingSet
 from fuzzycore.methods.wang_mendel import wang_mendel
 from fuzzycore.tasks.supervised.examples import make_examples
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.task import Parents, Stage
 from islands import FuzzyClassifier, FuzzyRegressor
 
@@ -50,7 +50,7 @@ def fit(method, X, y, **options):
 
 
 def rows_of(task, **columns):
-    return TrainingSet(make_examples(Table(pl.DataFrame(columns)), Settings(target="y", task=task)))
+    return TrainingSet(make_examples(Table(pl.DataFrame(columns)), SupervisedOptions(target="y", task=task)))
 
 
 @pytest.mark.parametrize("method", METHODS)

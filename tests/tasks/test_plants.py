@@ -22,7 +22,7 @@ SHORT = {"duration": 2, "saturation": 5, "count": 2}
 
 
 def problem_of(plant, **scenarios):
-    return ControlProblem(make_job({"plant": plant, "scenarios": scenarios}))
+    return ControlProblem(make_job({"plant": plant, "scenarios": scenarios}).task_options)
 
 
 def held(problem, value, scenarios=None):

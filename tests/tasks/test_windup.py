@@ -23,7 +23,7 @@ def lags(gain):
 
 def problem_of(plant, saturation, target):
     scenarios = {"duration": 100, "sample_time": 0.1, "saturation": saturation, "target": target, "count": 1}
-    return ControlProblem(make_job({"plant": plant, "scenarios": scenarios}))
+    return ControlProblem(make_job({"plant": plant, "scenarios": scenarios}).task_options)
 
 
 def linear(*commands):

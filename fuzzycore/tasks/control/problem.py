@@ -10,7 +10,7 @@ from fuzzycore.decision.preferences import excess
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.model import Model
 from fuzzycore.tasks.control.loop import DERIVED, LoopSettings, Scenarios, Trajectory
-from fuzzycore.tasks.control.options import ControlSettings
+from fuzzycore.tasks.control.options import ControlOptions
 from fuzzycore.tasks.control.plants import make_plant
 from fuzzycore.tasks.control.sampling import Sampler
 from fuzzycore.tasks.control.search import Controller
@@ -25,7 +25,7 @@ _LETTERS = dict(zip("pid", DERIVED[1:], strict=True))
 class ControlProblem:
     """The search sees the `training` scenarios, `validation` decides the front and the pick, and `test` is reported."""
 
-    def __init__(self, settings: ControlSettings, seed: int = 0) -> None:
+    def __init__(self, settings: ControlOptions, seed: int = 0) -> None:
         if settings.plant is None:
             raise InputError('Name a plant, such as plant = "dc-motor", or describe one in a table [plant].')
         self.plant = plant = make_plant(settings.plant, settings.scenarios)

@@ -1,7 +1,7 @@
 """Control as a task. Search 0 makes fuzzy controllers, and the others tune the plant's baselines."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import moocore
 import numpy as np
@@ -12,7 +12,7 @@ from fuzzycore.errors import InputError
 from fuzzycore.model.storage import from_json
 from fuzzycore.tasks.composite import CompositeTask
 from fuzzycore.tasks.control.learning.task import RuleLearning
-from fuzzycore.tasks.control.options import ControlSettings
+from fuzzycore.tasks.control.options import ControlOptions
 from fuzzycore.tasks.control.problem import SIZES, ControlProblem, TrainingEvaluator
 from fuzzycore.tasks.control.results import FinalEvaluation
 from fuzzycore.tasks.control.tuning.task import ControllerTuning
@@ -26,30 +26,22 @@ _LINEAR_WEIGHT = 4  # what the linear part of an error's scale adds for a poor f
 _EFFORTS = ("effort", "energy", "travel", "chatter", "overshoot")
 
 
-class Asked(NamedTuple):
-    """What the task reads of a job besides its `ControlSettings`."""
-
-    seed: int
-    objectives: tuple[str, ...] | None
-    max_rules: int | None
-    longest_rule: int
-    islands: int | None
-    front_size: int | None
-
-
 class Control(CompositeTask):
     """`fuzzy` is the search for fuzzy controllers, and `baseline` that for the plant's classical ones."""
 
     population = 24
     front_size = 120
 
-    def __init__(self, settings: ControlSettings, asked: Asked) -> None:
-        self.problem = problem = ControlProblem(settings, asked.seed)
-        objectives = asked.objectives or ("error", "effort", "rules")[: 2 if settings.tune else 3]
+    def __init__(
+        self, settings: ControlOptions, islands: int | None = None, front_size: int | None = None
+    ) -> None:
+        """`islands` and `front_size` are the search's, if the user has set them. The baselines get the same."""
+        self.problem = problem = ControlProblem(settings, settings.seed)
+        objectives = settings.objectives or ("error", "effort", "rules")[: 2 if settings.tune else 3]
         self.evaluator = TrainingEvaluator(problem, objectives, settings.limits)
         if not 2 <= (count := len(self.evaluator.objectives)) <= MAX_OBJECTIVES:
             raise InputError(f"Name 2 to {MAX_OBJECTIVES} objectives, not {count}.")
-        self.fuzzy = self._fuzzy_search(settings, asked)
+        self.fuzzy = self._fuzzy_search(settings)
         self.baseline = problem.plant.baselines(self.evaluator, self.fuzzy.inputs, problem.loop)
         self.least_gain, self.generations = problem.plant.least_gain, problem.plant.generations
         if count > 3:
@@ -60,14 +52,12 @@ class Control(CompositeTask):
                 ("pygmo.moead", "pygmo.nsga2", "nsga2") if settings.tune else ("spea2", "cmaes", "cmaes")
             )
         # The baselines get as many islands as the fuzzy controllers have, and so the same budget.
-        super().__init__(
-            [self.fuzzy, *[self.baseline] * (asked.islands or len(self.line_up))], overlapping=False
-        )
-        self.front_size = asked.front_size or self.front_size
+        super().__init__([self.fuzzy, *[self.baseline] * (islands or len(self.line_up))], overlapping=False)
+        self.front_size = front_size or self.front_size
         self.floors, self.scales = self._typical_values()
         # Islands that kept a front for every number of rules would tune none of them well. So by default they see
         # each rule as a penalty on effort, and only the archive keeps the small controllers.
-        self.penalises_rules = not (asked.objectives or settings.tune or settings.has_preference)
+        self.penalises_rules = not (settings.objectives or settings.tune or settings.has_preference)
 
     def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
         rounds = list[Members]()
@@ -132,7 +122,7 @@ class Control(CompositeTask):
         floors = np.where(is_size, 10, small * np.where(is_effort, 0.2, 1e-4))
         return floors, np.where(is_effort | is_size, np.inf, large / _LINEAR_WEIGHT)
 
-    def _fuzzy_search(self, settings: ControlSettings, asked: Asked) -> RuleLearning | ControllerTuning:
+    def _fuzzy_search(self, settings: ControlOptions) -> RuleLearning | ControllerTuning:
         problem, plant, controller = self.problem, self.problem.plant, settings.controller
         if controller.symmetric and not plant.parity:
             raise InputError(f"controller.symmetric does not apply to {plant.title}, which has no symmetry.")
@@ -142,11 +132,11 @@ class Control(CompositeTask):
             return ControllerTuning(
                 self.evaluator, given, plant, problem.loop, inputs, bool(controller.symmetric)
             )
-        if (rules := asked.max_rules or _MAX_RULES * len(plant.commands)) > _MOST_RULES:
+        if (rules := settings.max_rules or _MAX_RULES * len(plant.commands)) > _MOST_RULES:
             raise InputError(f"A learned controller has at most {_MOST_RULES} rules, not {rules}.")
         inputs = inputs or problem.inputs(plant.inputs)
         return RuleLearning(
-            self.evaluator, plant, problem.loop, inputs, controller, rules, asked.longest_rule
+            self.evaluator, plant, problem.loop, inputs, controller, rules, settings.longest_rule
         )
 
 

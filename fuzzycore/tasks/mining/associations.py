@@ -17,7 +17,7 @@ from fuzzycore.tasks.mining.catalogue import attributes_of
 from fuzzycore.tasks.mining.confirmation import Confirmed
 from fuzzycore.tasks.mining.encoded_rows import Measures, distinct, in_order, lengths
 from fuzzycore.tasks.mining.kernels import ATTRIBUTE, FIRST, RUNS, SUM_C
-from fuzzycore.tasks.mining.options import MiningSettings
+from fuzzycore.tasks.mining.options import AssociationOptions
 from fuzzycore.tasks.mining.patterns import Patterns
 from fuzzycore.tasks.mining.records import Records
 from fuzzycore.tasks.mining.redundant_columns import equivalent_columns
@@ -62,7 +62,7 @@ class Associations(Patterns):
         records: Records,
         variables: Sequence[Variable],
         parts: tuple[np.ndarray, np.ndarray],
-        settings: MiningSettings,
+        settings: AssociationOptions,
         files: Mapping[str, str],
     ) -> None:
         """`parts` are the searched and the held-out rows. `files` go to the run folder with the results."""

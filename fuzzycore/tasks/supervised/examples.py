@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from fuzzycore.data.columns.cells import shielded
+from fuzzycore.data.columns.cells import with_safe_name
 from fuzzycore.data.columns.interpretation import Table
 from fuzzycore.data.columns.lags import lag_name, with_lags
 from fuzzycore.data.columns.leaks import point_out_leaks
+from fuzzycore.data.columns.ordering import content_order
 from fuzzycore.data.columns.values import variable_matrix, variable_values
-from fuzzycore.data.columns.variables import choose_variables, content_order
+from fuzzycore.data.columns.variables import choose_variables
 from fuzzycore.data.folds import (
     default_folds,
     grouped_folds,
@@ -28,7 +29,7 @@ from fuzzycore.model.model import Model
 from fuzzycore.model.notation import Notation
 from fuzzycore.model.plan import Inference
 from fuzzycore.model.variable import Variable
-from fuzzycore.tasks.supervised.options import Settings
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.target import Target, class_weights, make_target
 
 log = logging.getLogger(__name__)
@@ -105,7 +106,7 @@ class Examples:
     def infer(self, model: Model, firing: bool = False) -> Inference:
         return infer_on(model, self.variables, self.values, firing)
 
-    def reader(self, settings: Settings) -> Reader:
+    def reader(self, settings: SupervisedOptions) -> Reader:
         if not self.target.classes:
             return Reader(self.target, settings.weights, None)
         shares = np.bincount(self.truth, self.weight)
@@ -120,13 +121,15 @@ def infer_on(
     found = model.infer_values(
         values, np.array([position[each.name] for each in model.variables], np.int64), firing
     )
+    if model.link != "identity":
+        return found._replace(scores=model.responses(found.scores))
     # Measures take the softmax of scores, and a single winner's probabilities are shares of theirs.
     if model.single_winner:
         return found._replace(scores=np.log(model.probabilities(found.scores) + 1e-30))
     return found
 
 
-def with_series(table: Table, settings: Settings) -> Table:
+def with_series(table: Table, settings: SupervisedOptions) -> Table:
     """The table with the lags that the settings ask for. They count rows, so those must be in time order."""
     frame, times = table.frame, settings.ordered_by
     target = check_columns(frame.columns, settings)
@@ -142,14 +145,14 @@ def with_series(table: Table, settings: Settings) -> Table:
 
 
 def make_examples(
-    table: Table, settings: Settings, inputs: Sequence[str] | None = None, drawn: Drawn | None = None
+    table: Table, settings: SupervisedOptions, inputs: Sequence[str] | None = None, drawn: Drawn | None = None
 ) -> Examples:
     frame = table.frame
     name = check_columns(frame.columns, settings)
     columns = inputs or [column for column in frame.columns if column not in (name, settings.weights)]
-    if gaps := int((~_is_known(frame[name])).sum()):
-        log.warning("Leaving out %d row%s with no %r.", gaps, "s" * (gaps != 1), name)
-    known = frame.height - gaps
+    if missing := int((~_is_known(frame[name])).sum()):
+        log.warning("Leaving out %d row%s with no %r.", missing, "s" * (missing != 1), name)
+    known = frame.height - missing
     frame, weight = _rows_that_count(frame, name, settings.weights)
     if known and not frame.height:
         raise InputError("All row weights are zero. At least one weight must be a non-zero number.")
@@ -157,7 +160,9 @@ def make_examples(
         raise InputError(
             f"The table has {frame.height} sample{'s' * (not frame.height)} with a target, too few to learn from."
         )
-    target = make_target(frame[name], settings.task, drawn and drawn.target)
+    target = make_target(
+        frame[name], settings.task or (settings.loss and "regression"), drawn and drawn.target
+    )
     unused = {*settings.exclude, settings.groups, settings.ordered_by}
     candidates = pl.DataFrame([frame[column] for column in columns if column not in unused])
     if not candidates.width:
@@ -193,7 +198,7 @@ def make_examples(
     )
 
 
-def check_columns(columns: list[str], settings: Settings) -> str:
+def check_columns(columns: list[str], settings: SupervisedOptions) -> str:
     """Returns the target's name."""
     if settings.target is None:
         raise InputError("Name the column to predict as the target.")
@@ -214,7 +219,7 @@ def check_columns(columns: list[str], settings: Settings) -> str:
 
 
 def _is_known(column: pl.Series) -> np.ndarray:
-    column = shielded(column)
+    column = with_safe_name(column)
     return (column.fill_nan(None) if column.dtype.is_float() else column).is_not_null().to_numpy()
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from fuzzycore.audit.readability import FIRING_LEVEL
 from fuzzycore.model.model import Model
 from fuzzycore.model.plan import Inference
-from fuzzycore.tasks.tuning.ranges import TableTuner, Tuning
+from fuzzycore.tasks.tuning.options import Tuning
+from fuzzycore.tasks.tuning.tuner import TableTuner
 from fuzzycore.training.quasi_newton import minimise
 
 _DIFFERENCE_STEP = 1e-4

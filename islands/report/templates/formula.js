@@ -1,10 +1,10 @@
-// Runs the steps of fuzzycore.io.exports.formula, which the code exports print. A gap is NaN.
+// Runs the steps of fuzzycore.io.exports.formula, which the code exports print. A missing value is NaN.
 const fromLeft = combine => (...operands) => operands.reduce(combine);
 const OPERATORS = {
   "+": fromLeft((a, b) => a + b), "-": fromLeft((a, b) => a - b), "*": fromLeft((a, b) => a * b), "/": fromLeft((a, b) => a / b),
   and: fromLeft((a, b) => a && b), or: fromLeft((a, b) => a || b),
   "<": (a, b) => a < b, "<=": (a, b) => a <= b, "==": (a, b) => a === b,
-  gap: Number.isNaN, infinity: sign => sign * Infinity,
+  is_missing: Number.isNaN, infinity: sign => sign * Infinity,
   case: (...parts) => parts.length === 1 ? parts[0] : parts[0] ? parts[1] : OPERATORS.case(...parts.slice(2)),
 };
 const REDUCTIONS = {sum: (a, b) => a + b, least: Math.min, greatest: Math.max};
@@ -14,7 +14,7 @@ const READERS = {
   moment: cell => Date.parse(`${cell[2] === ":" ? "1970-01-01T" : ""}${cell}Z`) * 1000,
 };
 
-// `row` is a Map from columns to cells, with null for a gap.
+// `row` is a Map from columns to cells, with null for a missing value.
 function infer(formula, row) {
   const known = new Map();
   let table, at;

@@ -73,13 +73,12 @@ class ControllerEncoding:
         peak_bounds = np.zeros((len(ranges), MAX_TERMS + 1, MAX_TERMS, 4))
         peak_bounds[:, MAX_TERMS] = [peak_bounds_of(is_signed) for is_signed in self.signed]
         self.space = Space(
-            classify=False,
             outputs=1,
             max_rules=max_rules,
             max_conditions=max_rules * self.longest_rule,
             longest_rule=self.longest_rule,
             features=features,
-            boxes=peak_bounds,
+            peak_bounds=peak_bounds,
             knots=np.array([knots_of(*each) for each in ranges]),
             prior=Prior._make([0.0] * len(Prior._fields)),  # repair reads none of it
             tail=commands if commands > 1 else 0,

@@ -1,0 +1,47 @@
+"""The command that turns a model into code or a document."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from fuzzycore.errors import InputError
+from fuzzycore.io.exports import FORMATS
+from fuzzycore.quoting import printable
+from islands.cli import options as o
+from islands.cli.output import check_destination, write_file
+
+
+def export(
+    source: o.Source,
+    format: Annotated[
+        str, Option("--format", metavar="FORMAT", help=f"{', '.join(FORMATS)} or module:function.")
+    ],
+    model: o.ModelNumber = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write here, and not to stdout.")] = None,
+    table: Annotated[str | None, Option(help="SQL: the table to read. [default: data]")] = None,
+    keep: Annotated[list[str] | None, Option(help="SQL: a column to pass on, such as a key.")] = None,
+    name: Annotated[str | None, Option(help="C: the prefix of each symbol. [default: model]")] = None,
+) -> None:
+    """Print a model as code that needs nothing of this package, or as a document."""
+    from islands.service.runs.opening import open_loop, open_model
+
+    if ":" in format:
+        sys.path.append(str(Path.cwd()))
+    chosen = open_model(source, model)
+    text = chosen.export(format, table=table, keep=keep or None, name=name)
+    if format.lower() == "c" and (loop := open_loop(source)):
+        from fuzzycore.tasks.control.c import step_function
+        from islands.service.runs.folder import RunFolder
+
+        number = RunFolder(source).front().pick if model is None else model
+        text += "\n" + step_function(chosen, loop, number, name or "model")
+    if out:
+        own_module = sys.modules.get(format.partition(":")[0]) if ":" in format else None
+        check_destination(out, source, getattr(own_module, "__file__", None))
+        write_file(out, text)
+    elif sys.stdout.isatty() and any(printable(line) != line for line in text.replace("\t", " ").split("\n")):
+        raise InputError("The code holds a name with a control character. Write it to a file with --out.")
+    else:
+        sys.stdout.buffer.write(text.encode())
