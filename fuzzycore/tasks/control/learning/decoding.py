@@ -1,6 +1,8 @@
 """From a rule base to a control law and to a model. Both get the same rounded numbers, which are the ones printed."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
 from math import inf
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ from fuzzycore.data.partitions import signed_names, terms_at
 from fuzzycore.model.membership import join_steps
 from fuzzycore.model.model import Model
 from fuzzycore.model.output import Conclusion, Output
-from fuzzycore.model.program import TRAPEZOID, Builder
+from fuzzycore.model.program import TRAPEZOID, Builder, Program
 from fuzzycore.model.rule import Condition, Rule
 from fuzzycore.model.term import Term
 from fuzzycore.model.variable import Variable
@@ -46,6 +48,7 @@ class Decoder:
     def __init__(self, encoding: ControllerEncoding, plant: Plant, inputs: Sequence[str]) -> None:
         self.encoding, self.inputs, self.commands = encoding, tuple(inputs), plant.commands
         self._reads, self._command_ranges = plant.indices(inputs), np.ptp(plant.saturation, axis=1)
+        self._half_ranges = np.diff(encoding.ranges) / 2
 
     def decode(self, base: RuleBase) -> Decoded:
         """A rule that would pass `max_rules`, with its mirror image, is left out."""
@@ -73,31 +76,17 @@ class Decoder:
                     new[same] = (_rounded(np.add(new[same], rules[same])) + 0.0).tolist()
                 rules |= new
         peaks = encoding.peak_values(base.peaks)
-        sizes = np.where(encoding.signed[:, None], peaks, np.diff(encoding.ranges) / 2)
+        sizes = np.where(encoding.signed[:, None], peaks, self._half_ranges)
         return Decoded(defaults, _rounded(peaks, sizes).tolist(), sorted(rules.items()))
 
     def law(self, decoded: Decoded) -> ControlLaw:
         """The steps of inference of `model(decoded)`, without the cost of building and checking that model."""
-        build, firing = Builder(len(self.inputs), [], {}), []
-        for premise, _ in decoded.rules:
-            degrees = [
-                build.step(
-                    TRAPEZOID,
-                    [at],
-                    (decoded.peaks[at][first - 1 : first + 1] if first else [-inf, -inf])
-                    + (decoded.peaks[at][last : last + 2] if last < LAST else [inf, inf]),
-                )
-                for at, first, last in premise
-            ]
-            firing.append(join_steps(build, "product", degrees, 1.0))
-        writes = [
-            build.add(
-                default,
-                [(amounts[at], fired) for (_, amounts), fired in zip(decoded.rules, firing, strict=True)],
-            )
-            for at, default in enumerate(decoded.defaults)
-        ]
-        return ControlLaw(build.program(0), self._reads, np.array(writes, np.int64))
+        premises = tuple(premise for premise, _ in decoded.rules)
+        program, sources, writes = _program_of(premises, len(self.inputs), len(self.commands))
+        numbers = chain(
+            *decoded.peaks, decoded.defaults, *(amounts for _, amounts in decoded.rules), (-inf, inf)
+        )
+        return ControlLaw(program._replace(numbers=np.fromiter(numbers, float)[sources]), self._reads, writes)
 
     def model(self, decoded: Decoded) -> Model:
         """An additive model, or for several commands one whose outputs are weighted sums."""
@@ -140,6 +129,31 @@ class Decoder:
         names = signed_names(kept.index(ZERO), len(kept) - 1 - kept.index(ZERO)) if is_signed else ()
         terms = terms_at(Variable(name, name), [decoded.peaks[at][each] for each in kept], names)
         return Variable(name, name, terms=terms, fill=float(_rounded(self.encoding.ranges[at].mean()))), kept
+
+
+@lru_cache(maxsize=1024)
+def _program_of(
+    premises: tuple[Premise, ...], inputs: int, commands: int
+) -> tuple[Program, np.ndarray, np.ndarray]:
+    """The program of all laws with these premises, the index of each of its numbers, and its commands' registers.
+
+    The indices are into a controller's peaks, defaults and amounts, followed by minus and plus infinity.
+    """
+    build, firing, first_default = Builder(inputs, [], {}), [], inputs * (LAST + 1)
+    for premise in premises:
+        degrees = []
+        for at, first, last in premise:
+            peak = at * (LAST + 1)
+            rising = (peak + first - 1, peak + first) if first else (-2, -2)
+            falling = (peak + last, peak + last + 1) if last < LAST else (-1, -1)
+            degrees.append(build.step(TRAPEZOID, [at], rising + falling))
+        firing.append(join_steps(build, "product", degrees, 1.0))
+    writes = [
+        build.add(default, [(default + commands * number, fired) for number, fired in enumerate(firing, 1)])
+        for default in range(first_default, first_default + commands)
+    ]
+    program = build.program(0)
+    return program, program.numbers.astype(np.int64), np.array(writes, np.int64)
 
 
 def _has_default_rule(defaults: list[float]) -> bool:

@@ -83,70 +83,58 @@ class ControllerEncoding:
             prior=Prior._make([0.0] * len(Prior._fields)),  # repair reads none of it
             tail=commands if commands > 1 else 0,
         )
-        self._length, self._tail = layout.genome_length(self.space), CONDITIONS + 2 * self.longest_rule
-        self._amounts = [WEIGHT, *range(self._tail + 1, self._tail + commands)]
-        self._defaults = [1, *range(self._length + 1, self._length + commands)]
+        # The indices of the genes. `_amounts` has a row for the defaults, and then one for each rule slot.
+        self._filter, tail = layout.genome_length(self.space), CONDITIONS + 2 * self.longest_rule
+        bias, slots, partitions = layout.split(self.space, np.arange(self._filter))
+        defaults = np.append(bias, self._filter + np.arange(1, commands))
+        self._amounts = np.vstack([defaults, slots[:, [WEIGHT, *range(tail + 1, tail + commands)]]])
+        self._conditions, self._tail_starts = slots[:, CONDITIONS:tail], slots[:, tail : tail + 1]
+        self._granularities, self._peaks = partitions[:, :1], partitions[:, 1:]
+        lower, upper = layout.bounds(self.space)
+        self.lower, self.upper = np.append(lower, np.zeros(commands)), np.append(upper, np.ones(commands))
+        self.lower[self._amounts], self.upper[self._amounts] = -1, 1
         # The rank of each peak at the position 0, and how far it is from there to the position 1.
         low, high = peak_bounds[:, MAX_TERMS, :, LOW], peak_bounds[:, MAX_TERMS, :, HIGH]
         is_negative = self.signed[:, None] & (np.arange(MAX_TERMS) < ZERO)
-        self._origins, self._extents = (
-            np.where(is_negative, high, low),
-            np.where(is_negative, low - high, high - low),
-        )
-        self.lower, self.upper = (
-            np.append(ends, np.full(commands, at)) for at, ends in enumerate(layout.bounds(self.space))
-        )
-        for ends, end in ((self.lower, -1), (self.upper, 1)):
-            ends[self._defaults] = self._split(ends)[0][:, self._amounts] = end
+        self._origins, self._extents = np.where(is_negative, [high, low - high], [low, high - low])
+        self._divisors = np.where(self._extents, self._extents, np.inf)  # the peak at 0 cannot move
+        self._mirrored = is_negative & bool(symmetry)
 
     def repaired(self, genomes: np.ndarray) -> np.ndarray:
         """Any vectors as valid genomes, with their rules in the first slots and no two alike."""
         genomes = genomes.clip(self.lower, self.upper)
-        if self.space.tail:
-            self._split(genomes)[0][..., self._tail] = 0
+        genomes[:, self._tail_starts] = 0
         repair_all(self.space, genomes)
         return genomes.clip(self.lower, self.upper)
 
     def unpack(self, genome: np.ndarray) -> RuleBase:
         """The rule base of a repaired genome. The peaks of an input that no rule tests are all at the position 0."""
-        slots, partitions = self._split(genome)
-        slots = slots[slots[:, CONDITIONS] > 0]
-        defaults, *amounts = amounts_of(
-            (np.vstack([genome[self._defaults], slots[:, self._amounts]]) + 1) / 2
-        )
-        rules = [
-            AdditiveRule(
-                {at - 1: divmod(code, 8) for at, code in zip(genes[::2], genes[1::2], strict=True) if at}, own
-            )
-            for genes, own in zip(
-                slots[:, CONDITIONS : self._tail].astype(np.int64).tolist(), amounts, strict=True
-            )
-        ]
-        peaks = self.positions(partitions[:, 1:]) * (partitions[:, :1] > 0)
-        return RuleBase(rules, defaults, peaks, float(genome[self._length]))
+        amounts, rules = amounts_of((genome[self._amounts] + 1) / 2), list[AdditiveRule]()
+        for number, genes in enumerate(genome[self._conditions].astype(np.int64).tolist(), 1):
+            if genes[0]:
+                pairs = zip(genes[::2], genes[1::2], strict=True)
+                conditions = {feature - 1: divmod(code, 8) for feature, code in pairs if feature}
+                rules.append(AdditiveRule(conditions, amounts[number]))
+        peaks = self.positions(genome[self._peaks]) * (genome[self._granularities] > 0)
+        return RuleBase(rules, amounts[0], peaks, float(genome[self._filter]))
 
     def pack(self, base: RuleBase) -> np.ndarray:
         """A genome, to be repaired. Rules with the same conditions become one, and a long rule keeps its first ones."""
         merged: dict[tuple[int, ...], np.ndarray] = {}
         for conditions, amounts in base.rules:
-            valid = [
-                (at + 1, 8 * first + last)
-                for at, (first, last) in sorted(conditions.items())
-                if 0 <= last - first < LAST
-            ]
-            if genes := tuple(gene for condition in valid[: self.longest_rule] for gene in condition):
-                merged[genes] = merged[genes] + amounts if genes in merged else amounts
+            genes = list[int]()
+            for at, (first, last) in sorted(conditions.items()):
+                genes += (at + 1, 8 * first + last) if 0 <= last - first < LAST else ()
+            if genes:
+                slot = (*genes, *[0] * 2 * self.longest_rule)[: 2 * self.longest_rule]
+                merged[slot] = merged[slot] + amounts if slot in merged else amounts
         genome = np.zeros(len(self.lower))
-        slots, partitions = self._split(genome)
-        for slot, genes in zip(slots, merged, strict=False):
-            slot[CONDITIONS : CONDITIONS + len(genes)] = genes
-        amounts = 2 * amount_genes(np.array([base.defaults, *merged.values()])) - 1
-        genome[self._defaults], slots[: len(merged), self._amounts] = amounts[0], amounts[1:]
-        partitions[:, 0], partitions[:, 1:], genome[self._length] = (
-            MAX_TERMS,
-            self._ranks(base.peaks),
-            base.filter,
+        genome[self._conditions[: len(merged)]] = list(merged) or 0
+        genome[self._amounts[: 1 + len(merged)]] = (
+            2 * amount_genes(np.array([base.defaults, *merged.values()])) - 1
         )
+        genome[self._granularities], genome[self._peaks] = MAX_TERMS, self._ranks(base.peaks)
+        genome[self._filter] = base.filter
         return genome
 
     def peak_values(self, peaks: np.ndarray) -> np.ndarray:
@@ -155,14 +143,9 @@ class ControllerEncoding:
 
     def positions(self, ranks: np.ndarray) -> np.ndarray:
         """The peaks of a `RuleBase`, from their ranks as a genome has them."""
-        return ((ranks - self._origins) / np.where(self._extents, self._extents, np.inf)).clip(0, 1)
+        return ((ranks - self._origins) / self._divisors).clip(0, 1)
 
     def _ranks(self, peaks: np.ndarray) -> np.ndarray:
-        ranks = np.sort(self._origins + self._extents * peaks)
-        if self.symmetry:
-            ranks[self.signed, :ZERO] = 1 - ranks[self.signed, :ZERO:-1]
-        return ranks
-
-    def _split(self, genomes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Views of the rule slots and of the partitions."""
-        return layout.split(self.space, genomes[..., : self._length])[1:]
+        ranks = self._origins + self._extents * peaks
+        ranks.sort()
+        return np.where(self._mirrored, 1 - ranks[:, ::-1], ranks)
