@@ -16,7 +16,7 @@ from fuzzycore.tasks.composite import CompositeTask
 from fuzzycore.tasks.supervised.examples import Examples
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import SupervisedOptions
-from fuzzycore.tasks.supervised.results import Conclusion
+from fuzzycore.tasks.supervised.results import FrontBuilder
 from fuzzycore.tasks.supervised.scoring import choose_measure
 from fuzzycore.tasks.supervised.target import check_magnitude
 from fuzzycore.tasks.task import Members, Parents, Stage
@@ -85,10 +85,10 @@ class MethodTask(CompositeTask):
             for scores, model in zip(held_out, fronts[0], strict=True):
                 similar = front[max(int(np.searchsorted(sizes, model.n_conditions, "right")) - 1, 0)]
                 scores[:, folds == fold] = rows.infer(similar).scores
-        conclusion = Conclusion(
+        builder = FrontBuilder(
             self.learner, choose_measure(examples.target, self.settings, self.learner.loss), self.settings
         )
-        return conclusion.ladder(fronts[0], list(map(conclusion.estimate, held_out)))
+        return builder.by_size(fronts[0], list(map(builder.estimate, held_out)))
 
     def resolved(self) -> dict[str, Any]:
         task = "classification" if self.learner.examples.target.classes else "regression"

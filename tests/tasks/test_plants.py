@@ -8,6 +8,7 @@ from scipy import signal
 from scipy.integrate import solve_ivp
 
 from fuzzycore import InputError
+from fuzzycore.model.model import Model
 from fuzzycore.tasks.control import measures
 from fuzzycore.tasks.control.baselines import constant_law
 from fuzzycore.tasks.control.loop import Trajectory
@@ -168,6 +169,7 @@ def test_measures_on_a_response_worked_by_hand():
         ({"scenarios": SHORT | {"nois": 1}}, "Did you mean 'noise'"),
         ({"objectives": ["error", "overshot"]}, "Did you mean 'overshoot'"),
         ({"controller": {"inputs": ["eror"]}}, "Did you mean 'error'"),
+        ({"tune": Model("u", (), (0.0,), (), (), link="log")}, "rules multiply"),
         ({"folds": 3}, "does not take folds"),
         ({"task": "regression"}, "regression does not take plant"),
     ],

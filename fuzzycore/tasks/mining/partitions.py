@@ -9,7 +9,7 @@ import numpy as np
 from fuzzycore.data.partitions import symmetric_triangle
 from fuzzycore.decision.front import Front
 from fuzzycore.decision.pick import knee
-from fuzzycore.encoding.layout import HIGH, HOME, LOW
+from fuzzycore.encoding.layout import HIGH, INITIAL, LOW
 from fuzzycore.errors import InputError
 from fuzzycore.model.rule import degrees_text, value_text
 from fuzzycore.model.variable import Variable
@@ -45,9 +45,9 @@ class _Triangles:
         ranges = peak_ranges(known, len(variable.terms))
         self.variable, self.points = variable, np.quantile(known, (np.arange(_POINTS) + 0.5) / _POINTS)
         self.low, self.high = float(known.min()), float(known.max())
-        steps = np.diff(ranges[:, HOME])
+        steps = np.diff(ranges[:, INITIAL])
         self.step, widths = steps.min() / 20, np.minimum(np.r_[steps[0], steps], np.r_[steps, steps[-1]])
-        self.initial = np.r_[ranges[:, HOME], widths]
+        self.initial = np.r_[ranges[:, INITIAL], widths]
         self.lower = np.r_[ranges[:, LOW], widths / 4]
         self.upper = np.r_[ranges[:, HIGH], np.full(len(ranges), self.high - self.low)]
         self.grid = 10.0 ** np.floor(np.log10(self.step))

@@ -61,6 +61,8 @@ def _connected(model: Model, plant: Plant, inputs: Sequence[str] | None) -> Mode
     if model.classes or len(model.targets) != len(plant.commands):
         gives = "classes" if model.classes else f"{len(model.targets)} outputs"
         raise InputError(f"The controller gives {gives}, but the plant takes {', '.join(plant.commands)}.")
+    if model.link != "identity":
+        raise InputError("A model whose rules multiply cannot be tuned as a controller.")
     variables = (*model.inputs, *model.variables, *(output.variable for output in model.outputs))
     terms = [term for each in variables for term in each.terms]
     terms += [term for output in model.outputs for term in model.concluded(output)]
