@@ -70,15 +70,19 @@ class PlantOptions(Options):
 
     name: str | None = Field(None, description="A built-in plant: dc-motor, building or hvac.")
     numerator: Coefficients | None = Field(
-        None, description="Of a transfer function, from the highest power of s down."
+        None, description="A transfer function's numerator, from the highest power of s down."
     )
-    denominator: Coefficients | None = Field(None, description="Of the same, in the same order.")
-    A: Matrix | None = Field(None, description="Of a state-space model: from states to their slopes.")
-    B: Matrix | None = Field(None, description="From commands to the slopes.")
-    C: Matrix | None = Field(None, description="From states to outputs.")
-    D: Matrix | None = Field(None, description="From commands to outputs. Unset, it is 0.")
+    denominator: Coefficients | None = Field(
+        None, description="The transfer function's denominator, in the same order."
+    )
+    A: Matrix | None = Field(
+        None, description="A state-space model's matrix from states to their derivatives."
+    )
+    B: Matrix | None = Field(None, description="The matrix from commands to the states' derivatives.")
+    C: Matrix | None = Field(None, description="The matrix from states to outputs.")
+    D: Matrix | None = Field(None, description="The matrix from commands to outputs. Unset, it is 0.")
     dynamics: Annotated[str | None, BeforeValidator(lambda named: named and name_of(named))] = Field(
-        None, description="MODULE:FUNCTION, which takes (t, x, u, p) and returns each state's slope."
+        None, description="MODULE:FUNCTION, which takes (t, x, u, p) and returns each state's derivative."
     )
     states: Names | None = Field(None, description="The states' names. Named states can be measured.")
     inputs: Names | None = Field(None, description="The commands' names.")
@@ -119,16 +123,16 @@ def _plant(plant: Any) -> Any:
 
 
 class ScenarioOptions(Options):
-    """Times are in seconds. Each scenario draws evenly from every range. Unset, the plant decides."""
+    """Times are in seconds. Each scenario draws uniformly from every range. Unset, the plant decides."""
 
     count: int | None = Field(None, ge=1, le=256, description="How many scenarios the search sees.")
-    duration: float | None = Field(None, gt=0, description="Of one scenario, in seconds.")
-    sample_time: float | None = Field(None, gt=0, description="Between the controller's decisions.")
+    duration: float | None = Field(None, gt=0, description="The length of one scenario, in seconds.")
+    sample_time: float | None = Field(None, gt=0, description="The time between the controller's decisions.")
     step: float | None = Field(None, gt=0, description="The integrator's longest step.")
     saturation: Annotated[tuple[Range, ...], BeforeValidator(_limits), Field(min_length=1)] | None = Field(
         None, description="The least and greatest command, or one number for both signs."
     )
-    delay: float | None = Field(None, ge=0, description="From the controller to the plant.")
+    delay: float | None = Field(None, ge=0, description="The dead time from the controller to the plant.")
     noise: float | None = Field(None, ge=0, description="The standard deviation of each measurement.")
     target: Ranges | None = Field(None, description="The step that each output is to follow.")
     initial: Ranges | None = Field(None, description="Each state at the start.")
@@ -155,8 +159,12 @@ class ControlOptions(CommonOptions):
     plant: Annotated[PlantOptions | None, BeforeValidator(_plant)] = Field(
         None, description="What to control."
     )
-    scenarios: ScenarioOptions = Field(ScenarioOptions(), description="What the plant is put through.")
-    controller: ControllerOptions = Field(ControllerOptions(), description="What the controller sees.")
+    scenarios: ScenarioOptions = Field(
+        ScenarioOptions(), description="The scenarios that the plant is simulated in."
+    )
+    controller: ControllerOptions = Field(
+        ControllerOptions(), description="The controller's inputs and form."
+    )
     tune: StoredModel = Field(
         None, description="A controller, or its file, whose terms and gains are to be tuned."
     )

@@ -1,11 +1,12 @@
 """The options of tuning an existing model."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from fuzzycore.tasks.options import AnyCase, Column, ModelFile, NameList, TableOptions
-from fuzzycore.tasks.tuning.ranges import Tuning
+
+Tuning = Literal["lateral", "free"]
 
 
 class TuningOptions(TableOptions):

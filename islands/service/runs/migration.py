@@ -47,7 +47,8 @@ def from_version_1(state: SearchState, task: Task, plan: Plan) -> SearchState:
     sample, rng = min(state.history[-1].sample, task.samples - 1), np.random.default_rng(0)
 
     def rescored(genomes: np.ndarray, search: int) -> Members:
-        stage, migrated = Stage(search, sample), task.migrated(genomes)
+        stage = Stage(search, sample)
+        migrated = task.migrated(genomes, stage)
         members = (
             task.start(plan.population_size, stage, rng) if migrated is None else task.score(migrated, stage)
         )
