@@ -41,9 +41,9 @@ def test_every_algorithm_keeps_the_limits_and_scores_truly(algorithm):
     assert coordinator.state.history[1].evaluations > coordinator.state.history[0].evaluations
     assert moocore.is_nondominated(archive.objectives).all()
     assert len(set(task.identify(archive.genomes))) == archive.size
-    breeder = task.learner.breeder(Stage())
+    variation = task.learner.variation(Stage())
     fresh = task.learner.errors(
-        breeder, np.array([breeder.refined(genome, 1).cost for genome in archive.genomes])
+        variation, np.array([variation.refined(genome, 1).cost for genome in archive.genomes])
     )
     assert fresh == pytest.approx(archive.objectives[:, 0], rel=1e-4)
     assert all(model.n_rules <= 3 and model.n_conditions <= 5 for model in coordinator.front())

@@ -56,6 +56,7 @@ def extremes(task):
         "read": ({}, {"gaps": "east,north," + str(table("days", ROWS)["age"][0])}),
         "target": (target, "ward" if target == "ill" else "noise"),
         "kind": (None, "winner" if task == "classification" else "tsk"),
+        "loss": ("squared", "poisson"),
         "method": (None, "gccl" if task == "classification" else "thrift", {"table": f"plain-{target}.csv"}),
         "method_options": (
             {"labels": 2},
