@@ -1,6 +1,6 @@
-"""Accuracy, size and time on folders of tables with fixed folds, beside the rivals, into docs/benchmarks.md.
+"""Accuracy, size and time on folders of tables with fixed folds, beside the rivals, into docs/accuracy.md.
 
-    python benchmarks/accuracy.py DATA/classification DATA/regression DATA/imbalanced --peers RESULTS.csv --spike DIR
+    python benchmarks/accuracy.py DATA/classification DATA/regression DATA/imbalanced --peers RESULTS.csv
 
 A folder holds NAME.csv, with the target last, and NAME.folds, with each row's test fold. Its name says what
 the task is. Every learner runs on one thread, and times are CPU seconds after compilation.
@@ -11,10 +11,7 @@ import os
 os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"], "1")
 
 import argparse
-import logging
-import sys
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -31,24 +28,11 @@ def task_of(folder):
     return next((task for task in ("regression", "imbalanced") if task in folder.name), "classification")
 
 
-@cache
-def warm_up(path, spike):
-    logging.disable(logging.WARNING)
-    train, test = split(path, 0)
-    list(learners.ours(task_of(path.parent), train, test, 0, epochs=1, max_conditions=2))
-    if spike:
-        sys.path.append(str(spike))
-        list(learners.spike(task_of(path.parent), train, test, 0, steps=5))
-
-
-def run_fold(path, fold, first, spike):
-    warm_up(first, spike)
+def run_fold(path, fold):
     fit = (task_of(path.parent), *split(path, fold), fold)
     records = [*learners.ours(*fit), *learners.rivals(*fit)]
     if fit[0] == "classification":
         records += learners.ours(*fit, "ours, small budget", **learners.SMALL_BUDGET)
-    if spike and fit[0] != "imbalanced":
-        records += learners.spike(*fit)
     return [record | {"table": path.stem, "fold": fold} for record in records]
 
 
@@ -98,15 +82,8 @@ class Summary:
         return rows[rows.conditions <= allowed].sort_values("conditions").groupby(FOLD).score.last()
 
     def learners(self):
-        clock = self.picks.get("spike")
         for name, rows in self.picks.items():
-            seconds = self.by_table(rows.seconds)
-            cells = [self.size(name)]
-            cells += (
-                [self.geometric(seconds), self.geometric(seconds / self.by_table(clock.seconds))]
-                if clock is not None
-                else []
-            )
+            cells = [self.size(name), self.geometric(self.by_table(rows.seconds))]
             cells += [self.by_table(rows.log_loss).mean()] if "log_loss" in rows else []
             yield [
                 name,
@@ -118,18 +95,14 @@ class Summary:
         measure = {"regression": "RMSE over boosting's", "imbalanced": "balanced accuracy"}.get(
             self.task, "accuracy"
         )
-        header = ["learner", measure, "conditions", *["CPU s", "over the spike's"] * ("spike" in self.picks)]
+        header = ["learner", measure, "conditions", "CPU s"]
         yield markdown([*header, *["log loss"] * ("log_loss" in self.results)], self.learners())
         if self.task == "imbalanced":
             return
         limits = {f"within {size} conditions": size for size in SIZES}
         if "FARC-HD" in self.picks:
             limits["within a seventh of FARC-HD's"] = (self.picks["FARC-HD"].conditions / 7).clip(lower=2)
-        fronts = [name for name in ("ours", "spike") if name in self.picks]
-        rows = [
-            [name, *(self.text(self.overall(self.within(name, limit))) for limit in limits.values())]
-            for name in fronts
-        ]
+        rows = [["ours", *(self.text(self.overall(self.within("ours", limit))) for limit in limits.values())]]
         yield markdown(["largest model", *limits], rows)
         ours = self.picks["ours"]
         real, expected = self.by_table(ours.score), self.by_table(ours.expected)
@@ -142,7 +115,7 @@ class Summary:
             f"`expected_score_` misses the test score by {kinder.abs().mean():.1f}{unit} on the mean table and by "
             f"{kinder.abs().median():.1f}{unit} on the median one. Its mean optimism is {kinder.mean():+.1f}{unit}."
         )
-        others = [name for name in ("spike", "FARC-HD", "FURIA", "boosting") if name in self.picks]
+        others = [name for name in ("FARC-HD", "FURIA", "boosting") if name in self.picks]
         columns = [self.scores(values).map(self.text) for values in (ours.score, ours.expected)]
         columns += [self.by_table(ours.conditions).round(1)]
         columns += [self.scores(self.picks[name].score).map(self.text) for name in others]
@@ -160,7 +133,7 @@ class Summary:
         )
         for name, rows in self.picks.items():
             height = self.overall(rows.score)
-            if name in ("ours", "spike"):
+            if name == "ours":
                 (line,) = axes.plot(
                     sizes, [self.overall(self.within(name, size)) for size in sizes], label=f"{name}: front"
                 )
@@ -187,26 +160,18 @@ def main():
     )
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--peers", type=Path, help="results of FARC-HD and FURIA on the same folds")
-    parser.add_argument("--spike", type=Path, help="the folder of spike.py")
-    parser.add_argument(
-        "--label", default="", help="a prefix for the page's sections, to keep sets of tables apart"
-    )
     parser.add_argument("--jobs", type=int, default=1, help="folds to run at once")
     options = parser.parse_args()
     with ProcessPoolExecutor(options.jobs, get_context("spawn")) as pool:
         for folder in options.folders:
             paths, task = sorted(folder.glob("*.csv")), task_of(folder)
-            runs = [
-                pool.submit(run_fold, path, fold, paths[0], options.spike)
-                for path in paths
-                for fold in folds_of(path)
-            ]
+            runs = [pool.submit(run_fold, path, fold) for path in paths for fold in folds_of(path)]
             results = pd.DataFrame([record for run in runs for record in run.result()])
             if options.peers:
                 results = pd.concat([results, published(options.peers, results)])
-            summary, section = Summary(results.astype({"pick": bool}), task), options.label + task
+            summary, section = Summary(results.astype({"pick": bool}), task), task
             publish(section, "\n\n".join(summary.sections()))
-            if task != "imbalanced" and not options.label:
+            if task != "imbalanced":
                 summary.plot(DOCS / "images" / f"{section}.png")
 
 

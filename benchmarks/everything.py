@@ -1,6 +1,6 @@
 """Every task, kind, method, reader and export through each interface, at two sizes, beside a rival or a baseline.
 
-    python benchmarks/everything.py --spike DIR [--local] [NAME ...]
+    python benchmarks/everything.py [--local] [NAME ...]
 
 With names, it times only those and publishes nothing. With --local it starts no Ray. Otherwise it starts the
 tests' cluster, which needs a network that has only loopback, as in .ci/run.
@@ -111,12 +111,8 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("names", nargs="*", choices=[[], *WORKLOADS], metavar="NAME")
-    parser.add_argument("--spike", type=Path, required=True, help="the folder of spike.py")
     parser.add_argument("--local", action="store_true")
     options, found = parser.parse_args(), {}
-    os.environ["PYTHONPATH"] = os.pathsep.join(
-        [str(options.spike.resolve()), os.environ.get("PYTHONPATH", "")]
-    )
     logging.disable(logging.WARNING)
     from ray_cluster import ray_cluster
 

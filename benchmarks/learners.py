@@ -1,7 +1,8 @@
 """Our estimators and their Python rivals, each as a function from training and test rows to records."""
 
+import logging
 import time
-from importlib import import_module
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -26,10 +27,32 @@ def timed(fit, *arguments):
     return fit(*arguments), time.process_time() - began
 
 
-def ours(task, train, test, seed, name="ours", **options):
+@cache
+def _warm_up():
+    """Compile or load the kernels of every loss, which is no part of a fit's time."""
+    logging.disable(logging.WARNING)
+    rows = np.arange(90)
+    for kind, values in ((FuzzyClassifier, 2), (FuzzyClassifier, 3), (FuzzyRegressor, 9)):
+        kind(epochs=2, n_jobs=1).fit(rows[:, None] % 18, rows % values)
+
+
+def fitted(task, train, seed, **options):
+    """Our estimator after its fit on one thread, and the CPU seconds of that."""
+    _warm_up()
     kind = FuzzyRegressor if task == "regression" else FuzzyClassifier
     options |= {"class_weight": "balanced"} if task == "imbalanced" else {}
-    fit, seconds = timed(kind(random_state=seed, **options).fit, train[:, :-1], train[:, -1])
+    return timed(kind(random_state=seed, n_jobs=1, **options).fit, train[:, :-1], train[:, -1])
+
+
+def loss_on_test(model, test):
+    truth = test[:, -1].to_numpy()
+    if model.classes:
+        return metrics.log_loss(truth, model.predict_proba(test), labels=model.classes)
+    return metrics.root_mean_squared_error(truth, model.predict(test))
+
+
+def ours(task, train, test, seed, name="ours", **options):
+    fit, seconds = fitted(task, train, seed, **options)
     truth = test[:, -1].to_numpy()
     for at, model in enumerate(fit.front_):
         record = {
@@ -41,14 +64,16 @@ def ours(task, train, test, seed, name="ours", **options):
         if record["pick"] and task != "imbalanced":
             record["expected"] = fit.expected_score_
             if model.classes:
-                record["log_loss"] = metrics.log_loss(truth, model.predict_proba(test), labels=model.classes)
+                record["log_loss"] = loss_on_test(model, test)
         yield record | {"score": score(task, truth, model.predict(test))}
 
 
-def as_numbers(task, train, test):
-    """Text columns one-hot and gaps as medians, which is what the rivals need."""
+def as_numbers(task, train, test, flag_missing=False):
+    """Text columns one-hot and missing values as medians, which is what the rivals need."""
     both = pd.concat([train.to_pandas(), test.to_pandas()], ignore_index=True)
     X = pd.get_dummies(both.iloc[:, :-1]).astype(float)
+    if flag_missing:
+        X = X.join(X.loc[:, X.isna().any()].isna().astype(float), rsuffix=" is missing")
     X = X.fillna(X[: len(train)].median()).to_numpy()
     y = (
         both.iloc[:, -1].to_numpy(float)
@@ -86,18 +111,3 @@ def rivals(task, train, test, seed):
         if task == "classification":
             record["log_loss"] = metrics.log_loss(new_y, fit.predict_proba(new_X), labels=np.unique(y))
         yield record | {"score": score(task, new_y, fit.predict(new_X))}
-
-
-def spike(task, train, test, seed, steps=2000):
-    """The throw-away search that comes with the benchmark data, which serves as a clock on any machine."""
-    X, y, new_X, new_y = as_numbers(task, train, test)
-    make = import_module("spike").Search
-    search, seconds = timed(lambda: make(X, y, task == "regression", seed=seed, maxc=60).fit(steps))
-    for model in search.front():
-        record = {
-            "learner": "spike",
-            "conditions": model.size,
-            "seconds": seconds,
-            "pick": model is search.pick(2),
-        }
-        yield record | {"score": score(task, new_y, search.predict(model, new_X))}

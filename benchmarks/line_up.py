@@ -1,107 +1,56 @@
-"""Do the islands earn their place, and does the seed matter? Into docs/benchmarks.md.
+"""What evolution, migration and more time gain on test rows. Into docs/accuracy.md.
 
-Usage: python benchmarks/line_up.py DATA
+Usage: python benchmarks/line_up.py FOLDER
+
+FOLDER/classification and FOLDER/regression hold the tables, as for field.py. Each seed also names the test fold.
 """
 
-import logging
+import os
+
+os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"], "1")
+
 import sys
 from pathlib import Path
 
 import numpy as np
-from pages import folds_of, markdown, publish, split
+from learners import fitted, loss_on_test
+from pages import markdown, publish, split
 
-from fuzzycore.data.columns.interpretation import Table
-from islands import FuzzyClassifier
-from islands.algorithms.names import DEFAULT_ALGORITHMS
-from islands.archipelago.coordinator import Coordinator
-from islands.archipelago.driver import search
-from islands.archipelago.progress import hypervolume
-from islands.service.job import make_job
-from islands.service.tasks.supervised import learning_task
-
-TABLES = [
-    *(f"classification/{name}" for name in ("phoneme", "segment", "spambase", "vehicle")),
-    *(f"regression/{name}" for name in ("concrete", "ele-2", "friedman")),
-]
-SETUPS = {
-    "default": {},
-    "ring": {"topology": "ring"},
-    "no migration": {"topology": "none"},
-    **{
-        f"{name} alone": {"algorithms": [name], "islands": len(DEFAULT_ALGORITHMS)}
-        for name in DEFAULT_ALGORITHMS
-    },
-}
-SEEDS, LARGEST = range(5), 40
+SIZES, LARGEST = (10, 20), 40
+SEEDS, SEEDS_FOR_LONG_RUNS = range(5), range(1)
 
 
-def tested_front(path, seed, setup):
-    """The log of each model's test loss and of its size, and the evaluations spent."""
+def losses(path, seed, **options):
+    """The log of the test loss of the largest model within each size, and the CPU seconds."""
     train, test = split(path, seed)
-    options = {"target": train.columns[-1], "task": path.parent.name, "seed": seed, "folds": 1, "workers": 1}
-    job = make_job(options | {"epochs": 8, "max_conditions": LARGEST} | setup)
-    task = learning_task(Table(train), job.task_options, job.search_options)
-    search(coordinator := Coordinator(job.search_options, task))
-    learner, archive = coordinator.task.learner, coordinator.state.archives[0].members
-    truth, loss = (
-        learner.examples.target.truth(test),
-        learner.loss.measure,
-    )
-    models = [learner.form.model(genome, error) for genome, (error, _) in zip(*archive, strict=True)]
-    points = [
-        [loss(model.infer(test).scores, truth, np.ones(len(truth))), 1 + model.n_conditions]
-        for model in models
-    ]
-    return np.log(points), coordinator.state.history[-1].evaluations
+    fit, seconds = fitted(path.parent.name, train, seed, max_conditions=LARGEST, **options)
+    within = [[model for model in fit.front_ if model.n_conditions <= size][-1] for size in SIZES]
+    return np.log([loss_on_test(model, test) for model in within]), seconds
 
 
-def line_ups(data):
-    volumes, spent = [], []
-    for table in TABLES:
-        for seed in SEEDS:
-            fronts, counts = zip(
-                *(tested_front(data / f"{table}.csv", seed, each) for each in SETUPS.values()), strict=True
-            )
-            losses = np.concatenate(fronts)[:, 0]
-            frame = np.array([[losses.min(), 0], [np.ptp(losses), np.log(1 + LARGEST)]])
-            volumes.append([hypervolume(front, frame) for front in fronts])
-            spent.append(counts)
-    missing = np.array(volumes) - np.array(volumes)[:, :1]
-    columns = (
-        np.mean(volumes, axis=0),
-        missing.mean(axis=0),
-        1.96 * missing.std(axis=0, ddof=1) / np.sqrt(len(missing)),
-    )
-    rows = zip(SETUPS, *columns, np.mean(spent, axis=0), strict=True)
-    return markdown(
-        ["islands", "test hypervolume", "against the default, with 95% interval", "evaluations"],
-        [
-            [name, f"{mean:.4f}", f"{gap:+.4f} ± {error:.4f}", f"{count:.0f}"]
-            for name, mean, gap, error, count in rows
-        ],
-    )
-
-
-def accuracy(path, seed):
-    """Over as many folds as it takes to test 1,000 rows."""
-    right = []
-    for fold in folds_of(path):
-        if len(right) < 1000:
-            train, test = split(path, fold)
-            fit = FuzzyClassifier(random_state=seed).fit(train[:, :-1], train[:, -1])
-            right += (fit.predict(test) == test[:, -1].to_numpy()).tolist()
-    return 100 * np.mean(right)
-
-
-def stability(data):
-    paths = [
-        path for path in sorted(data.glob("classification/*.csv")) if sum(map(len, split(path, 0))) >= 1000
-    ]
-    spreads = {path.stem: f"{np.std([accuracy(path, seed) for seed in SEEDS], ddof=1):.2f}" for path in paths}
-    return markdown(["table", *spreads], [["standard deviation, points", *spreads.values()]])
+def changes(path):
+    """For each comparison, the mean change in log test loss at each size."""
+    evolved, longer = [], []
+    for seed in SEEDS:
+        default, seconds = losses(path, seed)
+        evolved.append(default - losses(path, seed, epochs=1, islands=1)[0])
+        if seed in SEEDS_FOR_LONG_RUNS:
+            longer.append(losses(path, seed, time=10 * seconds)[0] - default)
+    return np.mean(evolved, axis=0), np.mean(longer, axis=0)
 
 
 if __name__ == "__main__":
-    logging.disable(logging.WARNING)
-    publish("line-up", line_ups(Path(sys.argv[1])))
-    publish("stability", stability(Path(sys.argv[1])))
+    paths = [
+        path for task in ("classification", "regression") for path in Path(sys.argv[1]).glob(f"{task}/*.csv")
+    ]
+    found = np.array(list(map(changes, sorted(paths)))).transpose(1, 2, 0)
+    names = "the default, against one island's greedy start", "ten times the time, against the default"
+    rows = [
+        [name, size, *(f"{np.expm1(change):+.1%}" for change in (each.mean(), each.max()))]
+        for name, sizes in zip(names, found, strict=True)
+        for size, each in zip(SIZES, sizes, strict=True)
+    ]
+    publish(
+        "line-up",
+        markdown(["comparison", "most conditions", "mean change in test loss", "on the worst table"], rows),
+    )

@@ -111,11 +111,12 @@ def _learning(task, columns, rival, rival_call=None, **options):
     return Workload(call, job, None, rival, rival_call)
 
 
-def _spike(task, size):
-    from learners import spike
+def _ebm(task, size):
+    from interpret.glassbox import ExplainableBoostingClassifier, ExplainableBoostingRegressor
 
-    frame = pl.read_csv(f"{task}-12-{size}.csv")
-    return lambda: next(spike(task, frame, frame[:10], 0))
+    kind = ExplainableBoostingRegressor if task == "regression" else ExplainableBoostingClassifier
+    X, y = _parts(f"{task}-12-{size}.csv")
+    return partial(kind(outer_bags=2, n_jobs=1).fit, X.to_pandas(), y.to_numpy())
 
 
 def _mining(task, rival, search):
@@ -224,7 +225,7 @@ def _forest(size):
 
 
 TASKS = {
-    **{task: _learning(task, 12, "the spike", partial(_spike, task)) for task in KINDS},
+    **{task: _learning(task, 12, "EBM, two bags", partial(_ebm, task)) for task in KINDS},
     "four objectives": _learning(
         "classification", 12, "classification", objectives=["error", "conditions", "variables", "cofiring"]
     ),

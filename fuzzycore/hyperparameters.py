@@ -99,12 +99,34 @@ OPTIMISM, FRONT_SLACK = 2.0, 0.5
 LEAST_STEP_GAIN = 0.0006
 # Selection ends after this many failures in a row, plus one for every so many conditions.
 SELECTION_FAILURES, CONDITIONS_PER_FAILURE = 4, 6
+# A step extends a model once, and once more for every so many conditions that it has.
+CONDITIONS_PER_EXTENSION = 20
 # A child is the best of this many tries. On more rows than this, tries and children are cut to keep the time.
 TRIES, ROWS_AT_FULL_EFFORT = 3, 16_000
 # A generation has this many children for each member of the population.
 CHILDREN_PER_MEMBER = 0.4
 # The generations in an epoch: with cross-validation or samples, and without.
 GENERATIONS, HOLD_OUT_GENERATIONS = 2, 4
+
+# --- The consensus ----------------------------------------------------------------------------------------------------
+
+# A table with at least this many rows, and at most this many rows times scores, gets a consensus. On larger ones a
+# model is limited by its size, and not by the accidents of its rows.
+CONSENSUS_LEAST_ROWS, CONSENSUS_MOST_SCORES = 40, 120_000
+# A resample leaves out this share of the folds, and has at most this share of all rows.
+FOLDS_LEFT_OUT, RESAMPLE_SHARE = 0.4, 0.6
+# Its forward selection is a quick one, with this many proposals and passes for a step. A proposal tries each unused
+# feature with this chance, so that the resamples' models differ more, as a random forest's trees do.
+RESAMPLE_PROPOSALS, RESAMPLE_PASSES, RESAMPLE_FEATURE_CHANCE = 4, 4, 0.5
+# Of each resample's forward selection, the best step is kept under each of these extra penalties for a condition.
+EXTRA_PENALTIES = (0.0, 1.0, 2.0, 4.0)
+# The held-out rows choose how to mix those steps, and how much of its strength the mixture keeps.
+PENALTY_MIXTURES = ((1, 0, 0, 0), (1, 1, 0, 0), (1, 1, 1, 0), (0, 1, 1, 1), (0, 0, 1, 1))
+CONSENSUS_SCALES = (1.05, 1.0, 0.93, 0.85, 0.7, 0.4)
+# The consensus has this share of a target, times 1 minus this power of the share of the loss that it explains.
+MOST_CONSENSUS_SHARE, EXPLAINED_POWER = 0.9, 3
+# Soft targets are less noisy, so the prior weakens with the outcomes' share of them, down to this factor.
+LEAST_PRIOR_FACTOR = 0.25
 
 # --- Large tables -----------------------------------------------------------------------------------------------------
 
@@ -126,5 +148,12 @@ LEAST_RESIDUAL_SHARE = 0.3
 
 # Each model is at least this many times the size of the one before: usually, and for a table in chunks.
 SIZE_STEP, LARGE_TABLE_SIZE_STEP = 1.05, 1.2
+# The prior on the share of its strength that a classifier keeps is normal around 1, with this precision.
+STRENGTH_PRECISION, LEAST_STRENGTH = 10.0, 0.1
+# The pick multiplies a model's error by (1 + conditions / SIZE_UNIT) ** SIZE_POWER. Beyond this many held-out
+# rows, the power falls with their square root. A model with any rules is also charged this many nats.
+SIZE_UNIT, SIZE_POWER, MANY_HELD_OUT_ROWS, FIRST_RULE_NATS = 15, 0.04, 10_000, 2.5
+# This is added to a classifier's error. Once every row is right, a model that is only surer of it is hardly better.
+SURE_ENOUGH = 0.02
 # Peaks are rounded to this share of their distance, and a vote to this step.
 PEAK_ROUNDING, VOTE_ROUNDING = 0.05, 0.01

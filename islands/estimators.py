@@ -294,3 +294,4 @@ class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
     _task = "regression"
 
     loss: str | None = None
+    keep_extremes: bool | None = None

@@ -12,8 +12,10 @@ from fuzzycore.errors import InputError
 
 NEVER_HELD_OUT = -1
 # From this many rows on, a fifth of them gives a steady estimate, and the search can do without it.
-_ENOUGH_TO_HOLD_OUT = 3000
+_ENOUGH_TO_HOLD_OUT = 10_000
 _PARTS = 5
+# A standard error compares this many blocks of the validated rows.
+BLOCKS = 20
 
 
 def default_folds(rows: int) -> int:
@@ -53,13 +55,16 @@ def stratified_folds(truth: np.ndarray, classify: bool, folds: int) -> np.ndarra
     return _kept(fold, folds)
 
 
-def grouped_folds(groups: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
-    """The fold of each row. Whole groups, largest first, each go to the fold that has the fewest rows so far."""
+def grouped_folds(groups: np.ndarray, truth: np.ndarray, folds: int, rng: np.random.Generator) -> np.ndarray:
+    """The fold of each row. Whole groups, largest first, each go to the fold that has the fewest rows so far.
+
+    Groups of one size are dealt in order of their mean outcome, so that each fold gets a like share of every outcome.
+    """
     _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     if len(sizes) < 2:
         raise InputError("Validation by groups needs two groups or more, but all rows are in one.")
     order = rng.permutation(len(sizes))
-    order = order[np.argsort(-sizes[order], kind="stable")]
+    order = order[np.lexsort([np.bincount(group, truth)[order], -sizes[order]])]
     filled, fold = [0] * min(len(sizes), _PARTS if folds == 1 else folds), np.empty(len(sizes), np.int64)
     for at, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
         fold[at] = emptiest = filled.index(min(filled))
@@ -75,6 +80,12 @@ def latest_fold(times: np.ndarray) -> np.ndarray:
     if not late.any():
         raise InputError("Validation in time order needs two different times or more.")
     return np.where(late, 0, NEVER_HELD_OUT)
+
+
+def time_blocks(times: np.ndarray, fold: np.ndarray) -> np.ndarray:
+    """Each held-out row's block of neighbours in time."""
+    held = np.sort(times[fold >= 0])
+    return np.searchsorted(held, times) * BLOCKS // len(held)
 
 
 def _kept(fold: np.ndarray, folds: int) -> np.ndarray:

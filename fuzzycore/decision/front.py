@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, overload
 
+from fuzzycore.decision.columns import CONSENSUS, EXPECTED, STANDARD_ERROR, is_about_validation
 from fuzzycore.quoting import printable
 
 
@@ -35,10 +36,33 @@ class Front(Sequence[Any]):
 
     def __str__(self) -> str:
         """A table with a line for each result."""
-        text = table_lines([{"model": at} | row for at, row in enumerate(self.rows)], ("model", *self.header))
+        rows = self.readable_rows()
+        text = table_lines(
+            [{"model": at} | row for at, row in enumerate(rows)], () if rows else ("model", *self.header)
+        )
         if self.rows:
             text[1 + self.pick] += "  <- pick"
-        return "\n".join(text)
+        return "\n".join(filter(None, [*text, self.consensus_text()]))
+
+    def readable_rows(self) -> list[dict[str, Any]]:
+        """The rows with each standard error beside its estimate, and no other columns about validation."""
+
+        def cell(row: dict[str, Any], name: str) -> Any:
+            error = (
+                row.get(STANDARD_ERROR + name.removeprefix(EXPECTED)) if name.startswith(EXPECTED) else None
+            )
+            return row[name] if error is None else f"{row[name]:.4g} +/- {float(f'{error:.2g}'):g}"
+
+        return [{name: cell(row, name) for name in row if not is_about_validation(name)} for row in self.rows]
+
+    def consensus_text(self) -> str:
+        """A sentence with the consensus's own estimates, or nothing if the models were not fitted to one."""
+        names = [name for name in self.header if name.startswith(CONSENSUS)] if self.rows else []
+        scores = ", ".join(f"{name.removeprefix(CONSENSUS)} {self.rows[0][name]:.4g}" for name in names)
+        return (
+            f"The consensus that these models summarise is too large to read, and expects {scores}."
+            * bool(names)
+        )
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the front on matplotlib axes, which are parallel ones if there are many objectives."""

@@ -7,8 +7,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from fuzzycore.decision.columns import loss_column
 from fuzzycore.decision.front import Front
-from fuzzycore.decision.pick import by_validation, is_validated, knee, loss_column
+from fuzzycore.decision.pick import by_validation, is_validated, knee
 from fuzzycore.errors import InputError, unknown
 
 MAX_OBJECTIVES = 16

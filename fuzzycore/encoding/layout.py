@@ -44,6 +44,11 @@ class Prior(NamedTuple):
     support: float  # the rows that a new rule must fire on
     frozen: bool = False  # whether refinement leaves the peaks where they are
 
+    def weakened(self, factor: float) -> "Prior":
+        """Each penalty times this factor."""
+        names = [name for name in self._fields if name not in ("support", "frozen")]
+        return self._replace(**{name: factor * getattr(self, name) for name in names})
+
 
 class Space(NamedTuple):
     """The models that a genome can encode."""

@@ -15,6 +15,7 @@ from fuzzycore.encoding.residual import Residual, make_residual, take_residual
 from fuzzycore.encoding.score_test import make_score_test
 from fuzzycore.encoding.to_network import workspace_for
 from fuzzycore.hyperparameters import (
+    CONDITIONS_PER_EXTENSION,
     FRONT_SLACK,
     FURTHER_MUTATION_CHANCE,
     LONG_RULE_PROPOSALS,
@@ -40,6 +41,9 @@ class Child(NamedTuple):
 class Variation:
     """Varies and refines genomes on one set of rows. It holds the memory for that, and no other state."""
 
+    # The effort of a step of forward selection.
+    selection_proposals, selection_passes = SELECTION_PROPOSALS, PASSES
+
     def __init__(self, space: Space, rows: Rows) -> None:
         self.space, self.rows, self.workspace = space, rows, workspace_for(space)
         self.score_test = make_score_test(space, rows, make_residual(space, rows))
@@ -60,11 +64,18 @@ class Variation:
         return self._refine(genome, passes, self._residual(genome), np.inf)
 
     def grown(self, parent: Child, rng: np.random.Generator) -> Child:
-        """The parent with the new condition or rule that the score test ranks first."""
+        """The parent with the new condition or rule that the score test ranks first, or with a few such."""
         self._begin(parent.genome, (), rng)
-        genome, curvature = parent.genome.copy(), self._residual(parent.genome)
-        self._mutate(genome, genome, Mutation.EXTEND, SELECTION_PROPOSALS, _seed(rng))
-        return self._refine(genome, PASSES, curvature, parent.cost)
+        genome, extensions = parent.genome.copy(), self.extensions(parent.size)
+        proposals = max(self.selection_proposals // extensions, min(self.selection_proposals, PROPOSALS))
+        for _ in range(extensions):
+            curvature = self._residual(genome)
+            self._mutate(genome, genome, Mutation.EXTEND, proposals, _seed(rng))
+        return self._refine(genome, self.selection_passes, curvature, parent.cost)
+
+    def extensions(self, size: int) -> int:
+        """Refining a large model takes long and changes little, so one whose rules add up grows in larger steps."""
+        return 1 if self.space.tail else 1 + size // CONDITIONS_PER_EXTENSION
 
     def with_exception(
         self, parent: Child, probabilities: Callable[[np.ndarray], np.ndarray], rng: np.random.Generator
@@ -139,9 +150,12 @@ class Variation:
 
     def scores(self, genome: np.ndarray, rows: Rows) -> np.ndarray:
         """The kernel's scores as (outputs, rows), with the padding."""
+        return self.residual(genome, rows).scores.reshape(self.space.outputs, -1)
+
+    def residual(self, genome: np.ndarray, rows: Rows) -> Residual:
         residual = make_residual(self.space, rows)
         self._take_residual(genome, rows, residual)
-        return residual.scores.reshape(self.space.outputs, -1)
+        return residual
 
     def _begin(self, parent: np.ndarray, costs_to_beat: Sequence[float], rng: np.random.Generator) -> None:
         """Called once before each child, for subclasses. In forward selection there are no `costs_to_beat`."""

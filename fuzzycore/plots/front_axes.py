@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
+from fuzzycore.decision.columns import STANDARD_ERROR, is_about_validation
+
 _SIZES = ("conditions", "rules")
 _SOURCES = {"expected": "expected on new rows", "training": "on the training rows"}
 _MEASURE_NAMES = {"rmse": "RMSE", "auc": "AUC", "f1": "F1", "g_mean": "G-mean"}
@@ -17,13 +19,13 @@ class FrontAxes(NamedTuple):
 
 
 def shown_columns(header: Iterable[str]) -> list[str]:
-    """The columns to show. The count of held-out rows is left out, since it is the same for every model."""
-    return [name for name in header if name != "held_out_rows"]
+    """The columns to show. Of those about validation, only the standard errors tell a reader about a model."""
+    return [name for name in header if name.startswith(STANDARD_ERROR) or not is_about_validation(name)]
 
 
 def front_axes(rows: Sequence[dict[str, Any]], objectives: Sequence[str] = ()) -> FrontAxes:
     """Choose the axes. If the search's `objectives` are not given, any column but sizes and scores counts as one."""
-    names = shown_columns(rows[0] if rows else ())
+    names = [name for name in (rows[0] if rows else ()) if not is_about_validation(name)]
     numbers = [name for name in names if all(isinstance(row[name], Real) for row in rows)]
     scores = [name for name in numbers if column_words(name)[1]]
     others = [name for name in numbers if name not in scores]
@@ -39,6 +41,8 @@ def front_axes(rows: Sequence[dict[str, Any]], objectives: Sequence[str] = ()) -
 
 def column_words(name: str) -> tuple[str, str]:
     """What a column of the front measures and, for a score, on which rows."""
+    if name.startswith(STANDARD_ERROR):
+        return measure_words(name.removeprefix(STANDARD_ERROR)), "standard error"
     source, _, measure = name.partition("_")
     if source not in _SOURCES or not measure:
         return name, ""

@@ -23,9 +23,11 @@ def model_html(model: Model) -> str:
 
 
 def front_html(front: Front) -> str:
-    header = ["model", *(" ".join(column_words(name)).strip() for name in front.header), ""]
-    rows = [(at, *row.values(), "pick" * (at == front.pick)) for at, row in enumerate(front.rows)]
-    return _block(_table(header, rows))
+    readable, consensus = front.readable_rows(), front.consensus_text()
+    names = list(readable[0] if readable else front.header)
+    header = ["model", *(" ".join(column_words(name)).strip() for name in names), ""]
+    rows = [(at, *row.values(), "pick" * (at == front.pick)) for at, row in enumerate(readable)]
+    return _block(_table(header, rows) + f"<p>{_text(consensus)}</p>" * bool(consensus))
 
 
 def _block(html: str) -> str:

@@ -1,7 +1,7 @@
 """The one seam between a problem and the search."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,11 +22,12 @@ class Stage(NamedTuple):
     """What a score was measured on. Scores of different stages cannot be compared.
 
     Search 0 gives the results. Any other repeats it without one fold of the rows, to validate it.
-    `sample` counts up as the search gets more rows.
+    `sample` counts up as the search gets more rows. `resamples` is the size of the consensus that it is fitted to.
     """
 
     search: int = 0
     sample: int = 0
+    resamples: int = 0
 
 
 class Members(NamedTuple):
@@ -62,6 +63,9 @@ class Task(ABC):
     searches = 1
     every_search_reports = False  # If so, progress in any search keeps them all going.
     samples = 1
+    has_consensus = (
+        False  # If so, further islands call `search_resample`, and the others use `with_consensus`.
+    )
     threaded = False  # whether threads may share the task, and gain by it
     # The search stops once a few epochs add less than this share to the hypervolume.
     least_gain = 0.005
@@ -90,6 +94,14 @@ class Task(ABC):
     @abstractmethod
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
         """The results, from each search's archive. The archives are left as they are."""
+
+    def search_resample(self, number: int) -> Members:
+        """The models that a resample of the rows gives the consensus. Its number settles everything about it."""
+        raise NotImplementedError
+
+    def with_consensus(self, count: int, resamples: Iterable[np.ndarray]) -> "Task":
+        """This task, fitted to the consensus of the first `count` resamples. Each is given as its genomes."""
+        raise NotImplementedError
 
     def prepare(self) -> None:  # noqa: B027 (most tasks have nothing to do)
         """Compile what the islands will need, so that workers on this machine find it done."""

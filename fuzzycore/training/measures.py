@@ -25,6 +25,19 @@ class Measure:
     def __call__(self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
         return float(self.value(self.tally(scores, truth, weight)))
 
+    def with_standard_error(
+        self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray, blocks: list[np.ndarray]
+    ) -> tuple[float, float]:
+        """The value, and its standard error by a jackknife that leaves out each block of rows in turn."""
+        tallies = np.array([self.tally(scores[:, rows], truth[rows], weight[rows]) for rows in blocks])
+        total = tallies.sum(axis=0)
+        value = float(self.value(total))
+        with np.errstate(all="ignore"):
+            others = np.array([self.value(np.maximum(total - each, 0)) for each in tallies])
+        # Without the one block that has any weight, no rows are left.
+        others = np.nan_to_num(others, nan=value)
+        return value, float(np.hypot.reduce(others - others.mean(), initial=0) * np.sqrt(1 - 1 / len(blocks)))
+
 
 def confusion(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """The weight of each true class (rows) and predicted class (columns)."""
@@ -63,7 +76,8 @@ def _squared_errors(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -
 def _odds_histograms(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """For each class, the weight of the other rows and of its own at each step of its odds."""
     steps, histograms = 2 * _STEPS * _REACH + 1, []
-    for label in range(len(scores)):
+    # Two classes have the same AUC, so the second serves for both.
+    for label in range(len(scores) == 2, len(scores)):
         odds = scores[label] - np.logaddexp.reduce(np.delete(scores, label, axis=0), axis=0)
         step = ((np.clip(odds, -_REACH, _REACH) + _REACH) * _STEPS).astype(np.int64)
         histograms.append(np.bincount(step + steps * (truth == label), weight, 2 * steps).reshape(2, steps))

@@ -21,6 +21,8 @@ from islands.archipelago.options import SearchOptions
 from islands.archipelago.plan import MANY_OBJECTIVES, Plan
 from islands.archipelago.progress import bounding_box, hypervolume, hypervolume_gain
 from islands.archipelago.redundant_objectives import redundant
+from islands.archipelago.resampling import consensus_size, resample_numbers, with_consensus
+from islands.archipelago.roles import RESAMPLING
 from islands.archipelago.state import EpochSummary, IslandStatistics, SearchState
 
 log = logging.getLogger(__name__)
@@ -44,7 +46,7 @@ class Coordinator:
             [None] * len(self.islands), [IslandStatistics() for _ in self.islands], [first] * options.lag
         )
         self._unmerged: list[list[EpochResult]] = [[] for _ in self.islands]  # by island, oldest first
-        self._idle = [(self.epoch, number) for number in range(len(self.islands))]  # a heap, by next epoch
+        self._idle = sorted(self._turn(self.epoch, number) for number in range(len(self.islands)))  # a heap
 
     @property
     def epoch(self) -> int:
@@ -69,11 +71,15 @@ class Coordinator:
         """The next epoch of the island that is furthest behind, unless every island is busy or too far ahead."""
         if not self._idle:
             return None
-        epoch, number = self._idle[0]
+        epoch, _, number = self._idle[0]
         ahead, options, plan, island = epoch - self.epoch, self.options, self.plan, self.islands[number]
         if ahead >= options.lag or epoch >= (options.epochs or np.inf):
             return None
+        is_resampling = island.search == RESAMPLING
+        if (consensus := [] if is_resampling else self._consensus(epoch)) is None:
+            return None
         heapq.heappop(self._idle)
+        since = epoch - self.state.first_resampling_epoch
         migration = self.state.migrations[ahead - options.lag] if epoch >= options.lag else None
         decisions, region = self.state.decisions[ahead], (plan.direction_count, island.region, plan.regions)
         if decisions.preferred_direction and number == plan.main_islands - 1 > 0:
@@ -92,12 +98,14 @@ class Coordinator:
             population=self._unmerged[number][-1].population if ahead else self.state.populations[number],
             migrants=[migration.migrants[at] for at in plan.migration_sources[number]] if migration else [],
             archive_objectives=migration.archive_objectives if migration and not island.search else None,
+            consensus=consensus,
+            resample_numbers=resample_numbers(since, number - plan.first_resampling) if is_resampling else (),
         )
 
     def receive(self, result: EpochResult) -> bool:
         """Take an island's result. Returns whether it completed an epoch of all islands, which is then merged."""
         self._unmerged[result.island].append(result)
-        heapq.heappush(self._idle, (result.epoch + 1, result.island))
+        heapq.heappush(self._idle, self._turn(result.epoch + 1, result.island))
         if not all(self._unmerged):
             return False
         results = [waiting.pop(0) for waiting in self._unmerged]
@@ -114,15 +122,36 @@ class Coordinator:
             raise InputError(
                 "The search found nothing within the job's limits. Loosen them, or search longer."
             )
-        front = self.task.conclude(archives, self.state.history[-1].sample)
+        front = with_consensus(self.task, self.state.resamples).conclude(
+            archives, self.state.history[-1].sample
+        )
         if not self.options.has_preference:
             return front
         # The task has already left out what breaks a limit.
         return repicked(front, self.task.objectives, self.options.model_copy(update={"limits": {}}))
 
+    def _turn(self, epoch: int, number: int) -> tuple[int, bool, int]:
+        """Earlier epochs go first, and within one the resamples, since the other islands may wait for them."""
+        return epoch, self.islands[number].search != RESAMPLING, number
+
+    def _consensus_size(self, epoch: int) -> int:
+        since = epoch - self.state.first_resampling_epoch
+        return consensus_size(since) if self.task.has_consensus and since >= 0 else 0
+
+    def _consensus(self, epoch: int) -> list[bytes] | None:
+        """The resamples that an epoch is fitted to, or None while some are still being searched."""
+        size, whole_epochs = (
+            self._consensus_size(epoch),
+            zip(*self._unmerged[self.plan.first_resampling :], strict=False),
+        )
+        unmerged = [packed for results in whole_epochs for result in results for packed in result.resamples]
+        found = (self.state.resamples + unmerged)[:size]
+        return found if len(found) == size else None
+
     def _update_islands(self, results: list[EpochResult]) -> None:
         for number, result in enumerate(results):
             self.state.populations[number] = result.population
+            self.state.resamples += result.resamples
             statistics = self.state.island_statistics[number]
             statistics.evaluations += result.evaluations
             statistics.failures += result.failures
@@ -134,8 +163,9 @@ class Coordinator:
     def _update_archives(self, results: list[EpochResult]) -> None:
         """Offer each search's emigrants to its archive, and prepare the migration of search 0."""
         state, sample = self.state, self.state.decisions[0].sample
-        if not state.history or state.history[-1].sample != sample:
-            # Scores on the smaller sample cannot be compared with these. The islands have scored their members again.
+        stage = Stage(0, sample, self._consensus_size(self.epoch))
+        if not state.history or stage != (0, state.history[-1].sample, self._consensus_size(self.epoch - 1)):
+            # Earlier scores cannot be compared with these. The islands have scored their members again.
             empty = Archive(unpack(results[0].emigrants)[0].take(slice(0)), np.arange(0))
             state.archives = [empty] * self.task.searches
             state.recent_fronts, state.hypervolume_box = [], None
@@ -151,7 +181,7 @@ class Coordinator:
                     entrants,
                     state.archives[0].members,
                     self.plan.front_size,
-                    Stage(search, sample),
+                    stage,
                 )
                 state.migrations = [*state.migrations, migration][-self.options.lag :]
 

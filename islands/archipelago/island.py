@@ -14,6 +14,8 @@ from islands.algorithms.pygmo_algorithms import AlgorithmParameters
 from islands.algorithms.pygmo_island import evolve
 from islands.archipelago.messages import Decisions, EpochRequest, EpochResult, pack, unpack
 from islands.archipelago.migration import count_accepted
+from islands.archipelago.resampling import with_consensus
+from islands.archipelago.roles import RESAMPLING
 from islands.errors import SearchError
 
 
@@ -23,7 +25,9 @@ def run_epoch(task: Task, request: EpochRequest) -> EpochResult:
     An island's first epoch only makes and selects its initial population.
     """
     try:
-        return _epoch(task, request)
+        if request.search == RESAMPLING:
+            return _resampling_epoch(task, request)
+        return _epoch(with_consensus(task, request.consensus), request)
     except InputError:
         raise
     except Exception as error:
@@ -32,11 +36,27 @@ def run_epoch(task: Task, request: EpochRequest) -> EpochResult:
         ) from error
 
 
+def _resampling_epoch(task: Task, request: EpochRequest) -> EpochResult:
+    began, found = time.perf_counter(), [task.search_resample(number) for number in request.resample_numbers]
+    return EpochResult(
+        island=request.island,
+        epoch=request.epoch,
+        population=b"",
+        emigrants=b"",
+        emigrant_count=0,
+        evaluations=sum(members.size for members in found),
+        failures=0,
+        accepted=0,
+        seconds=time.perf_counter() - began,
+        resamples=[pack(members, Stage()) for members in found],
+    )
+
+
 def _epoch(task: Task, request: EpochRequest) -> EpochResult:
     began, size = time.perf_counter(), request.population_size
     decisions = Decisions(*request.decisions)  # msgpack makes a list of it on the way to a worker
     rng = np.random.default_rng([request.seed, request.island, request.epoch])
-    stage = Stage(request.search, decisions.sample)
+    stage = Stage(request.search, decisions.sample, len(request.consensus))
     problem = Problem(task, stage, decisions.normalisation(), decisions.region(*request.region), rng)
     parameters = AlgorithmParameters(
         request.generations, size, len(task.objectives), int(rng.integers(2**31))

@@ -1,5 +1,6 @@
 """The messages between the coordinator and the islands. They cross processes and reach the disk as msgpack."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import msgpack
@@ -49,6 +50,8 @@ class EpochRequest(NamedTuple):
     migrants: list[bytes]  # packed groups of members
     # Packed without genomes. The island does not report a member that one of these equals or dominates.
     archive_objectives: bytes | None
+    consensus: Sequence[bytes] = ()  # the packed models of each resample that the island is fitted to
+    resample_numbers: Sequence[int] = ()  # what an island that searches resamples is to search
 
 
 class EpochResult(NamedTuple):
@@ -64,6 +67,7 @@ class EpochResult(NamedTuple):
     failures: int  # evaluations that gave NaN or infinity
     accepted: int  # immigrants that joined the population
     seconds: float
+    resamples: Sequence[bytes] = ()  # the packed models of each resample that it searched
 
 
 def encode(fields: Any) -> bytes:

@@ -8,6 +8,8 @@ from islands.algorithms.names import DEFAULT_ALGORITHMS, MANY_OBJECTIVE_ALGORITH
 from islands.algorithms.pygmo_algorithms import AlgorithmParameters
 from islands.archipelago.migration import migration_sources
 from islands.archipelago.options import SearchOptions
+from islands.archipelago.resampling import RESAMPLING_ISLANDS
+from islands.archipelago.roles import RESAMPLING
 
 # From this many objectives on, nearly all members are non-dominated, so reference directions guide the search.
 MANY_OBJECTIVES = 4
@@ -42,6 +44,8 @@ class Plan:
         self.islands += [
             Island(search, names[(search - 1) % len(names)]) for search in range(1, task.searches)
         ]
+        self.first_resampling = len(self.islands)  # Islands that search resamples come last.
+        self.islands += [Island(RESAMPLING, "forward selection")] * (RESAMPLING_ISLANDS * task.has_consensus)
         self.migration_sources = migration_sources(options.topology, main) + [[] for _ in self.islands[main:]]
         parameters = AlgorithmParameters(self.generations, self.population_size, len(task.objectives), seed=0)
         for name in options.algorithms or ():

@@ -48,3 +48,5 @@ class SearchState:
     hypervolume_box: np.ndarray | None = None
     history: list[EpochSummary] = field(default_factory=list)
     dropped_objectives: list[int] = field(default_factory=list)  # all that were ever dropped as redundant
+    resamples: list[bytes] = field(default_factory=list)  # the packed models of each, in order of number
+    first_resampling_epoch: int = 0  # It is later only in a search that began with format version 1.

@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fuzzycore.model.uncompiled import numpy_first
 from fuzzycore.plots.front_axes import column_words, front_axes, shown_columns
+from islands.archipelago.roles import ROLES, role_of
 from islands.report.run import Run
 from islands.report.views import view_of
 
@@ -22,6 +23,7 @@ def render(run: Run) -> str:
     data = {
         "pick": front.pick,
         "columns": [column_words(name) for name in names],
+        "consensus": front.consensus_text(),
         "rows": [[row[name] for name in names] for row in front.rows],
         "across": across and names.index(across),
         "up": [names.index(name) for name in up],
@@ -38,9 +40,13 @@ def render(run: Run) -> str:
 
 
 def _search(islands: list[dict[str, Any]]) -> dict[str, Any]:
-    """Islands of search 0 give the front. The others repeat the search without some rows, to validate it."""
-    main = [island for island in islands if not island.get("search")]
-    return {"islands": main, "validators": [island for island in islands if island.get("search")]}
+    """Islands of search 0 give the front. The others validate it or search resamples."""
+    by_role = {role: [each for each in islands if role_of(each.get("search", 0)) == role] for role in ROLES}
+    return {
+        "islands": by_role["search"],
+        "validators": by_role["validation"],
+        "resamplers": by_role["resampling"],
+    }
 
 
 def _finite(value: Any) -> Any:

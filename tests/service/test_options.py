@@ -57,6 +57,7 @@ def extremes(task):
         "target": (target, "ward" if target == "ill" else "noise"),
         "kind": (None, "winner" if task == "classification" else "tsk"),
         "loss": ("squared", "poisson"),
+        "keep_extremes": (False, True, {"table": "slip.csv"}),
         "method": (None, "gccl" if task == "classification" else "thrift", {"table": f"plain-{target}.csv"}),
         "method_options": (
             {"labels": 2},
@@ -175,6 +176,12 @@ def test_an_option_changes_the_work_or_the_result(task, key, files):
         return
     first, second, *beside = extremes(task)[key]
     job = merged(JOBS[task], dict(*beside))
+    if key == "keep_extremes":
+        with chdir(files), pytest.raises(InputError, match="holds 99999"):
+            outcome(json.dumps(with_value(job, key, first)))
+        with chdir(files):
+            assert outcome(json.dumps(with_value(job, key, second)))
+        return
     with chdir(files):
         assert outcome(json.dumps(with_value(job, key, first))) != outcome(
             json.dumps(with_value(job, key, second))

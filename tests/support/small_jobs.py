@@ -45,6 +45,7 @@ def write_files(folder):
         inputs.with_columns(target).write_csv(folder / f"{target.name}.csv")
         inputs.with_columns(target)[::2].write_csv(folder / f"half-{target.name}.csv")
         inputs.select("age", "dose", "weight", target)[:80].write_csv(folder / f"plain-{target.name}.csv")
+    inputs.with_columns(targets["days"].clone().scatter(0, 99_999)).write_csv(folder / "slip.csv")
     system({"age": (18, 90), "dose": (0, 80)}, ("days", (0, 50))).save(folder / "expert.json")
     novice = fuzzycore.System().input("age", (18, 90), {"old": "gaussian 70 15"}).output("days", (0, 50))
     novice.rule("IF age is old THEN days is 30").rule("IF age is not old THEN days is 15").model().save(

@@ -32,14 +32,6 @@ def test_scores_twice_too_sure_keep_half_their_strength():
     assert Calibration(learner).share(true / 2) == 1
 
 
-def test_a_cluster_that_cannot_be_got_right_does_not_drag_the_boundary():
-    rng = np.random.default_rng(0)
-    x = rng.random(2000)
-    frame = pl.DataFrame({"x": x, "y": (x > 0.5) | (x < 0.1)})
-    model = searched("y", frame, max_conditions=1, monotone={"x": "increasing"}).front()[-1]
-    assert model.score.training == pytest.approx(np.mean(x >= 0.1), abs=0.004)
-
-
 def test_a_rare_pattern_is_proposed_whole_among_doubtful_rows():
     rng = np.random.default_rng(0)
     x = rng.random((8, 60_000))
@@ -48,13 +40,16 @@ def test_a_rare_pattern_is_proposed_whole_among_doubtful_rows():
     learner = coordinator_for("y", pl.DataFrame(x.T).with_columns(y=y)).task.learner
     variation = learner.variation(None)
     parent = next(step for step in learner.forward_selection(variation, None, rng) if step.size)
-    child = min((variation.with_exception(parent, learner.loss.expected, rng) for _ in range(4)), key=lambda child: child.cost)
+    child = min(
+        (variation.with_exception(parent, learner.loss.expected, rng) for _ in range(4)),
+        key=lambda child: child.cost,
+    )
     rules = learner.form.model(child.genome, 0.5).rules
     tested = [{each.variable.name for each in rule.conditions} for rule in rules]
     assert {"column_5", "column_6", "column_7"} in tested
 
 
-def test_an_evident_gain_is_picked_though_it_hardly_moves_the_error():
+def test_a_small_gain_in_loss_is_picked_on_many_rows_though_it_hardly_moves_the_accuracy():
     plain = (0, 0.7, 0.6), (5, 0.92, 0.19)
     assert by_validation(rows_of(100_000, *plain, (8, 0.9201, 0.1895))) == 2
     assert by_validation(rows_of(100_000, *plain, (8, 0.9201, 0.18995))) == 1

@@ -1,19 +1,11 @@
-"""The last touches to a classifier that votes: aim it at right answers, and make it no surer than it should be."""
-
-from copy import copy
+"""Make a classifier that votes no surer than its held-out rows allow."""
 
 import numpy as np
 
 from fuzzycore.encoding.layout import WEIGHT, split
+from fuzzycore.hyperparameters import LEAST_STRENGTH, STRENGTH_PRECISION
 from fuzzycore.model.inference import softmax
 from fuzzycore.tasks.supervised.learner import Learner
-from fuzzycore.training.blocks import blocked
-
-# In each round a row counts by this power of the probability that it got for its own class.
-_ROUNDS, _POWER = 3, 0.6
-# The prior on the share of its strength that a model keeps: normal around 1, with this precision.
-_PRECISION = 10.0
-_LEAST_SHARE = 0.1
 
 
 class Calibration:
@@ -24,26 +16,6 @@ class Calibration:
         self.applies = (
             bool(self.examples.target.classes) and learner.form.adds_up and not self.examples.chunks
         )
-
-    def aimed(self, genome: np.ndarray) -> np.ndarray:
-        """Log loss bends a small model towards rows that it gets wrong anyway, so those count for less here.
-
-        That minimises the generalised cross entropy of Zhang and Sabuncu (2018). It also inflates the scores,
-        which are scaled back without changing any prediction.
-        """
-        # Where class weights make a few rows decide, none of them can be spared.
-        if not self.applies or (self.examples.training_weight != self.examples.weight).any():
-            return genome
-        variation, count = copy(self.learner.variation(None)), len(self.examples.truth)
-        rows = variation.rows
-        for _ in range(_ROUNDS):
-            chances = softmax(self.learner.loss.answers(variation.scores(genome, rows)))
-            right = blocked([chances[self.examples.truth, np.arange(count)]], 1, count)[:, 0]
-            variation.rows = rows._replace(weight=rows.weight * right**_POWER)
-            genome = variation.refined(genome, 5).genome
-        level = np.zeros(len(self.examples.target.classes))
-        scores = self.learner.loss.answers(variation.scores(genome, rows)[:, :count])
-        return self._drawn(genome, level, self._best_share(scores, level, np.arange(count)))
 
     def share(self, held: np.ndarray) -> float:
         """Rules look surer on the rows that chose them. Held-out scores say how much holds (Copas, 1983)."""
@@ -69,9 +41,9 @@ class Calibration:
         for _ in range(4):
             chances = softmax(base[:, None] + share * apart)
             mean, square = (chances * apart).sum(axis=0), (chances * apart * apart).sum(axis=0)
-            slope = (mean * weight).sum() + _PRECISION * (share - 1)
-            curvature = ((square - mean * mean) * weight).sum() + _PRECISION
-            share = float(np.clip(share - slope / curvature, max(_LEAST_SHARE, share / 2), 1))
+            slope = (mean * weight).sum() + STRENGTH_PRECISION * (share - 1)
+            curvature = ((square - mean * mean) * weight).sum() + STRENGTH_PRECISION
+            share = float(np.clip(share - slope / curvature, max(LEAST_STRENGTH, share / 2), 1))
         return share
 
     def _drawn(self, genome: np.ndarray, base: np.ndarray, share: float) -> np.ndarray:

@@ -9,6 +9,7 @@ from fuzzycore.model.storage import from_json
 from fuzzycore.tasks.supervised.examples import Examples, make_examples, with_series
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import SupervisedOptions
+from fuzzycore.tasks.supervised.series import validated_as_series
 from fuzzycore.tasks.supervised.start_model import seed_genome
 from fuzzycore.tasks.supervised.task import Supervised
 from fuzzycore.tasks.task import Task
@@ -45,11 +46,11 @@ def read_examples(
     if isinstance(table, Table):
         table = with_series(table, settings)
         if table.frame.height <= LARGE or settings.lags:
-            return make_examples(table, settings, inputs)
+            return validated_as_series(make_examples(table, settings, inputs), settings)
         table = FrameChunks(table)
     from fuzzycore.tasks.supervised.sampling import sampled_examples
 
-    return sampled_examples(table, settings, inputs)
+    return validated_as_series(sampled_examples(table, settings, inputs), settings)
 
 
 def _with_limits_built_in(settings: SupervisedOptions) -> SupervisedOptions:

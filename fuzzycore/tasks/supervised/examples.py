@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +15,15 @@ from fuzzycore.data.columns.leaks import point_out_leaks
 from fuzzycore.data.columns.ordering import content_order
 from fuzzycore.data.columns.values import variable_matrix, variable_values
 from fuzzycore.data.columns.variables import choose_variables
+from fuzzycore.data.dependence import repeated_rows, subject_column, subjects
 from fuzzycore.data.folds import (
+    BLOCKS,
     default_folds,
     grouped_folds,
     latest_fold,
     ranks,
     stratified_folds,
+    time_blocks,
     time_ranks,
 )
 from fuzzycore.data.readers.chunks import Chunks
@@ -30,7 +33,7 @@ from fuzzycore.model.notation import Notation
 from fuzzycore.model.plan import Inference
 from fuzzycore.model.variable import Variable
 from fuzzycore.tasks.supervised.options import SupervisedOptions
-from fuzzycore.tasks.supervised.target import Target, class_weights, make_target
+from fuzzycore.tasks.supervised.target import Target, class_weights, make_target, refuse_extreme
 
 log = logging.getLogger(__name__)
 
@@ -81,8 +84,12 @@ class Examples:
     weight: np.ndarray  # the user's, which scores are weighted by
     training_weight: np.ndarray  # that times the class's weight, which training is weighted by
     fold: np.ndarray
+    block: np.ndarray  # for standard errors: rows of different blocks are independent
     surprise: np.ndarray  # what each row's chance to be sampled was in proportion to
     chunks: Chunks | None = None  # the whole table, if these rows are a sample of it
+    # Each date column, if validation is still free to go by one.
+    dates: dict[str, np.ndarray] = field(default_factory=dict)
+    is_dependent: bool = False  # whether the folds follow a dependence that the user did not declare
 
     @property
     def worth(self) -> float:
@@ -100,6 +107,8 @@ class Examples:
             weight=self.weight[rows] * boost,
             training_weight=self.training_weight[rows] * boost,
             fold=self.fold[rows],
+            block=self.block[rows],
+            dates={},
             surprise=self.surprise[rows],
         )
 
@@ -163,11 +172,13 @@ def make_examples(
     target = make_target(
         frame[name], settings.task or (settings.loss and "regression"), drawn and drawn.target
     )
-    unused = {*settings.exclude, settings.groups, settings.ordered_by}
+    keep = {*settings.require, *settings.monotone, *settings.terms}
+    is_declared = bool(settings.groups or settings.ordered_by or settings.lags)
+    subject = None if is_declared else subject_column(frame, [name, settings.weights])
+    unused = {*settings.exclude, settings.groups, settings.ordered_by, *({subject} - keep)}
     candidates = pl.DataFrame([frame[column] for column in columns if column not in unused])
     if not candidates.width:
         raise InputError("The table has no usable column besides the target.")
-    keep = {*settings.require, *settings.monotone, *settings.terms}
     variables = choose_variables(Table(candidates, table.notations), keep)
     # A date's weekday, month and time of day come round again, so a prediction that used them would fall back.
     variables = [
@@ -183,19 +194,63 @@ def make_examples(
         training_weight = weight * class_weights(target, np.bincount(truth, weight), settings)[truth]
     elif settings.class_weight or settings.costs:
         raise InputError(f"Class weights and costs need classes, but {name!r} is predicted as a number.")
-    folds = settings.folds or default_folds(frame.height)
-    if settings.ordered_by or settings.lags:
-        fold = latest_fold(time_ranks(frame, settings.ordered_by)[order] if settings.ordered_by else order)
-    elif settings.groups:
-        fold = grouped_folds(ranks(frame, settings.groups)[order], folds, rng)
-    else:
-        fold = stratified_folds(truth, bool(target.classes), folds)
+    elif not settings.keep_extremes:
+        refuse_extreme(name, truth)
     values = variable_matrix(variables, frame).T
     places = content_order(variables, values)
     variables, values = [variables[at] for at in places], values[np.ix_(np.array(places), order)].T
+    folds, groups = settings.folds or default_folds(frame.height), None
+    if settings.groups:
+        groups = ranks(frame, settings.groups)[order]
+    elif subject:
+        log.warning(
+            "Validation keeps the rows of each %r together. Set --groups to choose otherwise.", subject
+        )
+        groups = subjects(frame, subject)[order]
+    elif not is_declared and (groups := repeated_rows(values, truth)) is not None:
+        log.warning("Many rows are repeats of others. All count, and validation keeps equal rows together.")
+    dates = {}
+    if groups is not None:
+        fold = grouped_folds(groups, truth, folds, rng)
+        block = _dealt(groups, fold)
+    elif is_declared:
+        times = time_ranks(frame, settings.ordered_by)[order] if settings.ordered_by else order
+        block = time_blocks(times, fold := latest_fold(times))
+    else:
+        fold = stratified_folds(truth, bool(target.classes), folds)
+        block = _dealt(np.arange(len(fold)), fold)
+        if (settings.folds or 1) == 1:
+            dates = {name: times[order] for name, times in _dates(frame, variables).items()}
     return Examples(
-        target, tuple(columns), tuple(variables), values, truth, weight, training_weight, fold, surprise
+        target=target,
+        columns=tuple(columns),
+        variables=tuple(variables),
+        values=values,
+        truth=truth,
+        weight=weight,
+        training_weight=training_weight,
+        fold=fold,
+        block=block,
+        surprise=surprise,
+        dates=dates,
+        is_dependent=groups is not None and not is_declared,
     )
+
+
+def _dealt(groups: np.ndarray, fold: np.ndarray) -> np.ndarray:
+    """The validated rows' groups, dealt out to the blocks in turn."""
+    return np.searchsorted(np.unique(groups[fold >= 0]), groups) % BLOCKS
+
+
+def _dates(frame: pl.DataFrame, variables: Sequence[Variable]) -> dict[str, np.ndarray]:
+    """The columns of dates by name, also those that no rule may use, and serial numbers that are read as dates."""
+    dates = {
+        name: Variable(name, name, "date")
+        for name, kind in frame.schema.items()
+        if kind in (pl.Date, pl.Datetime)
+    }
+    dates |= {each.column: each for each in variables if each.reading == "date"}
+    return {name: variable_values(dates[name], frame) for name in sorted(dates)}
 
 
 def check_columns(columns: list[str], settings: SupervisedOptions) -> str:

@@ -1,7 +1,10 @@
 """What every stage of a search shares: the encoded rows, the loss, the form of rule and forward selection."""
 
+from collections.abc import Callable
+from copy import copy
+from functools import cached_property
 from threading import get_ident
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +15,7 @@ from fuzzycore.encoding.variation import Child, Variation
 from fuzzycore.hyperparameters import (
     CONDITIONS_PER_FAILURE,
     FIRST_PASSES,
+    LEAST_PRIOR_FACTOR,
     LEAST_ROWS_TO_SAMPLE,
     LEAST_STEP_GAIN,
     SAMPLE_GROWTH,
@@ -28,11 +32,21 @@ from fuzzycore.training.blocks import Rows, make_rows
 from fuzzycore.training.losses.calling import compile_loss
 
 
+class SoftTargets(NamedTuple):
+    """Targets that are partly the predictions of a consensus."""
+
+    targets: np.ndarray  # for all rows, as `Loss.targets` gives them
+    share: float  # of the consensus in them
+    dispersion: float  # of the outcomes round a good model
+
+
 class Learner:
     seed: np.ndarray | None = None  # the genome of a model to start from
+    soft_targets: Callable[[int], SoftTargets] | None = None  # by search
 
     def __init__(self, examples: Examples, settings: SupervisedOptions) -> None:
         self.examples, target, kind = examples, examples.target, choose_kind(examples.target, settings)
+        self.random_seed = settings.seed
         self.features = make_features(examples.variables, examples.values, examples.weight)
         self.loss = choose_loss(target, settings, examples.truth, examples.weight, kind.form.adds_up)
         plain, stressed = (
@@ -49,8 +63,21 @@ class Learner:
         while rows > LEAST_ROWS_TO_SAMPLE:
             self.samples, rows = self.samples + 1, rows // SAMPLE_GROWTH
         self._seen: dict[Stage | None, Examples] = {}
-        self._stage_rows: dict[Stage | None, Rows] = {}
+        self._stage_rows: dict[Stage | None, tuple[Rows, float]] = {}
         self._variations: dict[tuple[Stage | None, int], Variation] = {}
+
+    def fitted_to(self, soft_targets: Callable[[int], SoftTargets]) -> "Learner":
+        """A copy whose searches take these in place of the outcomes."""
+        learner = copy(self)
+        learner.soft_targets = soft_targets
+        return learner
+
+    @cached_property
+    def without_rules(self) -> np.ndarray:
+        """The kernel's scores under the model that has no rules, as (outputs, 1)."""
+        variation = self.variation(None)
+        genome = variation.refined(np.zeros(genome_length(self.space)), FIRST_PASSES).genome
+        return variation.scores(genome, variation.rows)[:, :1].astype(float)
 
     def held_out(self, search: int) -> np.ndarray:
         """Which rows a search never sees."""
@@ -69,9 +96,12 @@ class Learner:
     def variation(self, stage: Stage | None) -> Variation:
         """Threads share a stage's rows, and each has its own memory to work in."""
         if stage not in self._stage_rows:
-            self._stage_rows[stage] = self._rows(self._sample(stage) if stage else self.examples)
+            self._stage_rows[stage] = self._rows_and_prior_factor(stage)
         if (key := (stage, get_ident())) not in self._variations:
-            self._variations[key] = self.form.variation(self._stage_rows[stage])
+            rows, factor = self._stage_rows[stage]
+            variation = self.form.variation(rows)
+            variation.space = variation.space._replace(prior=variation.space.prior.weakened(factor))
+            self._variations[key] = variation
         return self._variations[key]
 
     def errors(self, variation: Variation, costs: np.ndarray) -> np.ndarray:
@@ -91,7 +121,8 @@ class Learner:
                 steps.append(child)
             before, after = self.errors(variation, np.array([last.cost, child.cost]))
             pays = after < before * (1 - LEAST_STEP_GAIN * max(child.size - last.size, 1))
-            failures = 0 if pays and last.size < self.space.max_conditions else failures + 1
+            has_grown = pays and last.size < self.space.max_conditions
+            failures = 0 if has_grown else failures + variation.extensions(last.size)
         return steps
 
     def first_steps(self, variation: Variation, stage: Stage, rng: np.random.Generator) -> list[Child]:
@@ -109,7 +140,7 @@ class Learner:
 
     def scores(self, genomes: np.ndarray, chosen: np.ndarray) -> list[np.ndarray]:
         """What each genome gives the chosen rows, as `Loss.answers` has it."""
-        rows, variation = self._rows(self.examples.take(chosen)), self.variation(None)
+        rows, variation = self.rows(self.examples.take(chosen)), self.variation(None)
         return [
             self.loss.answers(variation.scores(genome, rows)[:, : len(chosen)].astype(float))
             for genome in genomes
@@ -130,7 +161,18 @@ class Learner:
         )
         return examples.take(rows[chosen], counts[classes[chosen]] / kept[classes[chosen]])
 
-    def _rows(self, examples: Examples) -> Rows:
+    def _rows_and_prior_factor(self, stage: Stage | None) -> tuple[Rows, float]:
+        examples = self._sample(stage) if stage else self.examples
+        if self.soft_targets is None:
+            return self.rows(examples), 1.0
+        targets, share, dispersion = self.soft_targets(stage.search if stage else 0)
+        rows = self.rows(examples, targets[:, ~self.held_out(stage.search)] if stage else targets)
+        # The noise that the consensus took out of the targets still limits what the rows can tell.
+        least = max(rows.loss.least_dispersion, dispersion * (1 - (1 - share) ** 2))
+        loss = rows.loss._replace(least_dispersion=least)
+        return rows._replace(loss=loss), max(LEAST_PRIOR_FACTOR, 1 - share)
+
+    def rows(self, examples: Examples, targets: np.ndarray | None = None) -> Rows:
         """Weights are scaled so that their unit does not matter, and a nat of noise stays a nat.
 
         That is Kish's effective number of rows, where a row counts by how much it can surprise the model.
@@ -141,7 +183,7 @@ class Learner:
         return make_rows(
             self.features.encode(examples.values),
             len(self.features.each),
-            self.loss.targets(examples.truth),
+            self.loss.targets(examples.truth) if targets is None else targets,
             weight,
             compile_loss(self.loss),
         )

@@ -38,6 +38,9 @@ class SupervisedOptions(TableOptions):
     loss: Annotated[str | None, AnyCase, OnlyFor("regression")] = Field(
         None, description=f"What training minimises: {', '.join(LOSSES)}. Unset, squared error."
     )
+    keep_extremes: Annotated[bool, OnlyFor("regression")] = Field(
+        False, description="Accept a target with a value that lies many times further out than all the rest."
+    )
     method: str | None = Field(
         None, description="A published method, such as anfis, in place of the default search."
     )
@@ -65,7 +68,7 @@ class SupervisedOptions(TableOptions):
         Literal["balanced"] | dict[Label, Amount] | None, AnyCase, OnlyFor("classification")
     ] = Field(None, description='"balanced", or a weight for each class.')
     scoring: Annotated[Scoring | None, AnyCase] = Field(
-        None, description="The measure by which a model is picked and reported."
+        None, description="The measure to pick and report by. Unset, the pick goes by the loss."
     )
     costs: Annotated[dict[Label, dict[Label, Amount]] | None, OnlyFor("classification")] = Field(
         None,
@@ -86,7 +89,8 @@ class SupervisedOptions(TableOptions):
         description="Folds of cross-validation; 1 means a hold-out. Unset, the table's size decides.",
     )
     groups: Column = Field(
-        None, description="A column of groups. Validation keeps the rows of a group together."
+        None,
+        description="A column of groups, whose rows validation keeps together. Unset, an id with repeats is one.",
     )
     ordered_by: Column = Field(None, description="A column of times. Validation uses the latest rows.")
     lags: int = Field(0, ge=0, le=200, description="Add this many earlier values of the target as columns.")

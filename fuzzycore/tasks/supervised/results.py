@@ -7,15 +7,17 @@ from dataclasses import replace
 import moocore
 import numpy as np
 
+from fuzzycore.decision.columns import CONSENSUS, EXPECTED, HELD_OUT_ROWS, PENALISED_ERROR, STANDARD_ERROR
 from fuzzycore.decision.front import Front
-from fuzzycore.decision.pick import by_validation
-from fuzzycore.decision.preferences import signs
+from fuzzycore.decision.pick import by_validation, penalised
+from fuzzycore.decision.preferences import MAXIMISED, signs
+from fuzzycore.hyperparameters import SURE_ENOUGH
 from fuzzycore.model.model import Model, Score
 from fuzzycore.tasks.supervised.all_rows import tally_models
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.privacy import rare_categories, without_categories
-from fuzzycore.training.measures import Measure
+from fuzzycore.training.measures import MEASURES, Measure
 
 log = logging.getLogger(__name__)
 
@@ -25,28 +27,42 @@ Figures = dict[str, float]
 class FrontBuilder:
     def __init__(self, learner: Learner, measure: Measure, settings: SupervisedOptions) -> None:
         self.learner, self.measure, self.settings = learner, measure, settings
-
-    def estimate(self, held: np.ndarray) -> Figures:
-        """From a model's scores for the validated rows, which took no part in choosing its rules.
-
-        The pick goes by the last measure that is no loss. The loss is weighted as in training.
-        """
-        examples, rows, settings = self.learner.examples, self.learner.validated, self.settings
-        truth, weight, training_weight = (
+        examples, rows, loss = learner.examples, learner.validated, learner.loss.measure
+        self.truth, weight, training_weight = (
             examples.truth[rows],
             examples.weight[rows],
             examples.training_weight[rows],
         )
-        loss = self.learner.loss.measure
-        measures = {self.measure.name: (self.measure, weight)}
+        self.blocks = [
+            np.flatnonzero(examples.block[rows] == each) for each in np.unique(examples.block[rows])
+        ]
+        # By name, each estimate's measure and row weights. The loss is weighted as in training, and comes last.
+        self.measures = {measure.name: (measure, weight)}
         if settings.class_weight and not (settings.scoring or settings.costs):
-            measures["weighted_accuracy"] = self.measure, training_weight
-        measures.setdefault(loss.name, (loss, training_weight))
-        figures = {
-            f"expected_{name}": measure(held, truth, weights) for name, (measure, weights) in measures.items()
+            self.measures["weighted_accuracy"] = measure, training_weight
+        if len(examples.target.classes) == 2:
+            self.measures.setdefault("auc", (MEASURES["auc"], weight))
+        self.measures[loss.name] = self.measures.pop(loss.name, (loss, training_weight))
+        self.consensus_figures: Figures = {}
+
+    def note_consensus(self, held: np.ndarray) -> None:
+        """Every row of the front will give the estimates for a consensus with these held-out scores."""
+        self.consensus_figures = {
+            CONSENSUS + name: measure(held, self.truth, weight)
+            for name, (measure, weight) in self.measures.items()
         }
+
+    def estimate(self, held: np.ndarray) -> Figures:
+        """From a model's scores for the validated rows, which took no part in choosing its rules."""
+        found = {
+            name: measure.with_standard_error(held, self.truth, weight, self.blocks)
+            for name, (measure, weight) in self.measures.items()
+        }
+        figures = {EXPECTED + name: value for name, (value, _) in found.items()}
+        figures |= {STANDARD_ERROR + name: error for name, (_, error) in found.items()}
         # A sample that was drawn by surprise is worth more rows than it has.
-        return figures | {"held_out_rows": round(len(rows) * examples.worth)}
+        count = round(len(self.truth) * self.learner.examples.worth)
+        return figures | self.consensus_figures | {HELD_OUT_ROWS: count}
 
     def by_size(self, models: list[Model], estimates: list[Figures]) -> Front:
         """The front of error against size. Refinement can drop a rule, so two models may have come to one size."""
@@ -77,10 +93,23 @@ class FrontBuilder:
             rows.append(
                 sizes | {f"expected_{name}": expected, f"training_{name}": training} | value | estimate
             )
+        errors = penalised(self._errors(rows), rows)
+        rows = [row | {PENALISED_ERROR: error} for row, error in zip(rows, errors.tolist(), strict=True)]
         pick = by_validation(rows)
         self._point_out_silent_classes(results[pick])
         rare = rare_categories(self.learner.examples)
         return Front(tuple(without_categories(model, rare) for model in results), tuple(rows), pick)
+
+    def _errors(self, rows: list[Figures]) -> np.ndarray:
+        """What the pick goes by: the loss, unless `scoring` or `costs` name another measure."""
+        loss, is_named = self.learner.loss, self.settings.scoring or self.settings.costs
+        name = self.measure.name if is_named else loss.measure.name
+        values = np.array([row[EXPECTED + name] for row in rows])
+        # A share of the worst model's figure is the same in any unit of the target or of the costs.
+        shares = values / (values.max() or 1)
+        if not self.learner.examples.target.classes:
+            return np.array([loss.mean_loss(share) for share in shares])
+        return SURE_ENOUGH + (1 - values if name in MAXIMISED else shares if self.settings.costs else values)
 
     def _point_out_silent_classes(self, model: Model) -> None:
         if model.classes:

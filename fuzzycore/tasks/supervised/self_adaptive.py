@@ -57,6 +57,8 @@ class SelfAdaptive(Supervised):
         super().__init__(learner, settings)
         # Objectives are worked out in Python, and a user's own need not be safe in threads.
         self.threaded = False
+        # Objectives and limits are measured on the outcomes themselves.
+        self.has_consensus = False
         target = learner.examples.target
         check_magnitude(learner.examples.truth, "A search with objectives or limits")
         self.objectives = expanded(settings.objectives or self.objectives, target)

@@ -1,6 +1,7 @@
 """The column to predict, and how much each row counts."""
 
 import logging
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeVar
@@ -21,6 +22,8 @@ Value = TypeVar("Value")
 
 MAX_CLASSES = 200
 _MOST_NUMBERED_CLASSES = 20
+# Up to this many values of a target are extreme if they lie this many times further out than all the rest.
+_MOST_EXTREMES, _TIMES_FURTHER = 3, 10
 
 
 @dataclass(frozen=True)
@@ -104,6 +107,31 @@ def infer_task(values: pl.Series, rows: int) -> tuple[str, str]:
     if count <= min(_MOST_NUMBERED_CLASSES, rows / 3):
         return "classification", f"only {count} different whole numbers"
     return "regression", f"{count} different whole numbers"
+
+
+def refuse_extreme(name: str, truth: np.ndarray) -> None:
+    """Refuse a target with a value so far out that it alone would decide the model, such as a code or a typing slip.
+
+    A skewed target has wide steps between its largest values. So the longer the tail of the other values is beside
+    a normal distribution's, the further out a value may lie.
+    """
+    values, median = np.unique(truth), np.quantile(truth, 0.5, method="lower")
+    distances = np.abs(values / 2 - median / 2)
+    order = np.argsort(distances)
+    for count in range(1, _MOST_EXTREMES + 1):
+        extremes, rest = values[order[-count:]], order[:-count]
+        if len(rest) < 4 or np.isin(truth, values[rest]).sum() < 20:
+            return
+        furthest, usual = distances[rest[-1]], np.quantile(distances[rest], 0.9)
+        if distances[order[-count]] / furthest > _TIMES_FURTHER * max(1, furthest / usual / 3):
+            value, others = f"{extremes[-1]:.15g}", values[rest]
+            rows = int((truth == extremes[-1]).sum())
+            raise InputError(
+                f"The target {name!r} holds {value} in {rows} row{'s' * (rows != 1)}, far outside its usual "
+                f"{others.min():.4g} to {others.max():.4g}. If that stands for a missing value, say so with "
+                f"--gaps {shlex.quote(f'{name}={value}')} (in Python, gaps={{{name!r}: {value}}}). "
+                "If it is real, give --keep-extremes (keep_extremes=True)."
+            )
 
 
 def cost_matrix(target: Target, settings: SupervisedOptions) -> np.ndarray:

@@ -1,17 +1,19 @@
 """Classification and regression: trade the cost of a model's errors against its number of conditions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from copy import copy
 from typing import Any
 
 import moocore
 import numpy as np
 
 from fuzzycore.decision.front import Front
-from fuzzycore.decision.pick import supported
 from fuzzycore.encoding.layout import bounds
 from fuzzycore.encoding.variation import Child, Variation
 from fuzzycore.hyperparameters import (
     CHILDREN_PER_MEMBER,
+    CONSENSUS_LEAST_ROWS,
+    CONSENSUS_MOST_SCORES,
     FINAL_PASSES,
     GENERATIONS,
     HOLD_OUT_GENERATIONS,
@@ -26,14 +28,15 @@ from fuzzycore.hyperparameters import (
 )
 from fuzzycore.tasks.supervised.all_rows import refined_on_chunks
 from fuzzycore.tasks.supervised.calibration import Calibration
+from fuzzycore.tasks.supervised.consensus import Consensus
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.migration import from_version_1
 from fuzzycore.tasks.supervised.options import SupervisedOptions
+from fuzzycore.tasks.supervised.resamples import search_resample
 from fuzzycore.tasks.supervised.results import FrontBuilder
 from fuzzycore.tasks.supervised.scoring import choose_measure
 from fuzzycore.tasks.supervised.validation import held_out_scores
 from fuzzycore.tasks.task import Members, Parents, Stage, Task
-from fuzzycore.training.measures import confusion
 
 # From this many rows on an epoch is spent mostly in compiled code, which threads can run side by side.
 _ROWS_FOR_THREADS = 3000
@@ -45,12 +48,20 @@ class Supervised(Task):
     objectives: tuple[str, ...] = ("error", "conditions")
     front_size = 512
     generations = GENERATIONS
+    consensus: Consensus | None = None
 
     def __init__(self, learner: Learner, settings: SupervisedOptions) -> None:
         self.learner, self.settings = learner, settings
         self.measure = choose_measure(learner.examples.target, settings, learner.loss)
         self.searches, self.samples = learner.searches, learner.samples
         self.threaded = len(learner.examples.truth) >= _ROWS_FOR_THREADS
+        rows = len(learner.examples.truth)
+        self.has_consensus = (
+            learner.form.adds_up
+            and learner.samples == 1
+            and CONSENSUS_LEAST_ROWS <= rows <= CONSENSUS_MOST_SCORES / learner.loss.outputs
+        )
+        self._with_consensus: dict[int, Supervised] = {}
         if learner.searches == learner.samples == 1:
             # What cross-validation would have cost goes into the search.
             self.generations = HOLD_OUT_GENERATIONS
@@ -81,35 +92,46 @@ class Supervised(Task):
         )
         return self._members([variation.refined(genome, passes) for genome in genomes], stage)
 
+    def search_resample(self, number: int) -> Members:
+        return search_resample(self.learner, number)
+
+    def with_consensus(self, count: int, resamples: Iterable[np.ndarray]) -> "Supervised":
+        if (task := self._with_consensus.get(count)) is None:
+            task = copy(self)
+            task.consensus = Consensus(self.learner, resamples)
+            task.learner = self.learner.fitted_to(task.consensus.targets)
+            # Islands of two epochs may run at once.
+            self._with_consensus = dict(list(self._with_consensus.items())[-1:]) | {count: task}
+        return task
+
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
         learner, chunks = self.learner, self.learner.examples.chunks
         front = _thinned(archives[0], LARGE_TABLE_SIZE_STEP if chunks else SIZE_STEP)
         builder, calibration = FrontBuilder(learner, self.measure, self.settings), Calibration(learner)
+        if self.consensus:
+            builder.note_consensus(self.consensus.held_out_scores())
         shares, estimates = [], []
         for held in held_out_scores(learner, front, archives):
             shares.append(calibration.share(held))
             estimates.append(builder.estimate(calibration.shrunk_scores(held, shares[-1])))
-        errors, sizes = front.objectives.T
-        count = supported([{"conditions": size} | each for size, each in zip(sizes, estimates, strict=True)])
         genomes = [
             learner.variation(None).refined(each, LARGE_TABLE_PASSES if chunks else FINAL_PASSES).genome
-            for each in front.genomes[:count]
+            for each in front.genomes
         ]
         if chunks and learner.form.adds_up:
             genomes = refined_on_chunks(learner, self.settings, genomes)
-        if self.measure.tally is confusion:
-            # The model with no rules keeps the classes' shares as its probabilities.
-            genomes = [
-                calibration.aimed(each) if size else each for each, size in zip(genomes, sizes, strict=False)
-            ]
+        errors = front.objectives[:, 0]
         models = list(map(learner.form.model, map(calibration.shrunk, genomes, shares), errors))
-        return builder.by_size(models, estimates[:count])
+        return builder.by_size(models, estimates)
 
     def prepare(self) -> None:
         self.learner.variation(Stage()).prepare()
 
     def migrated(self, genomes: np.ndarray, stage: Stage) -> np.ndarray | None:
-        return None if super().migrated(genomes, stage) is None else from_version_1(self.learner, genomes)
+        # Version 1 drew such folds at random, so its members have seen the rows that are held out now.
+        if self.learner.examples.is_dependent or super().migrated(genomes, stage) is None:
+            return None
+        return from_version_1(self.learner, genomes)
 
     def resolved(self) -> dict[str, Any]:
         task = "classification" if self.learner.examples.target.classes else "regression"
@@ -130,6 +152,9 @@ class Supervised(Task):
     def least_ranges(self) -> np.ndarray:
         """Where rules explain little, a small share of that little is not worth another epoch."""
         return np.array([1.0, 0.0])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_with_consensus": {}}
 
     def _regrown(self, variation: Variation, best: Child, rng: np.random.Generator) -> list[Child]:
         """Repeat forward selection and pruning: more rows show new patterns, and which rules were noise."""

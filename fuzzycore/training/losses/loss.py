@@ -52,6 +52,10 @@ class Loss(ABC):
     def misses(self, answers: np.ndarray, truth: np.ndarray) -> np.ndarray:
         """The size of each row's slope, on a scale on which the model without rules has about 1."""
 
+    def mean_loss(self, measured: float) -> float:
+        """What a value of `measure` is as a mean over the rows, up to a constant factor."""
+        return measured
+
     def error(self, cost: np.ndarray) -> np.ndarray:
         """The search's first objective, which rises with the cost for each row. 0 stands for a perfect fit."""
         return cost

@@ -48,3 +48,6 @@ class Squared(DispersedLoss):
 
     def misses(self, answers: np.ndarray, truth: np.ndarray) -> np.ndarray:
         return np.abs(answers[0] - truth) / self.scale
+
+    def mean_loss(self, measured: float) -> float:
+        return measured**2

@@ -9,6 +9,7 @@ from prometheus_client import CollectorRegistry, Metric, start_http_server
 from prometheus_client.registry import Collector
 
 from fuzzycore.errors import InputError
+from islands.archipelago.roles import role_of
 from islands.service.metrics.snapshot import Snapshot
 
 _LOOPBACK = "127.0.0.1"
@@ -108,7 +109,7 @@ def serve(collector: RunCollector, host: str | None, port: int) -> WSGIServer:
 
 
 def _labels(run: str, number: int, island: dict[str, Any]) -> dict[str, str]:
-    role = "validation" if island["search"] else "search"
+    role = role_of(island["search"])
     return {"run": run, "island": str(number), "algorithm": island["algorithm"], "role": role}
 
 
