@@ -120,9 +120,10 @@ FOLDS_LEFT_OUT, RESAMPLE_SHARE = 0.4, 0.6
 RESAMPLE_PROPOSALS, RESAMPLE_PASSES, RESAMPLE_FEATURE_CHANCE = 4, 4, 0.5
 # Of each resample's forward selection, the best step is kept under each of these extra penalties for a condition.
 EXTRA_PENALTIES = (0.0, 1.0, 2.0, 4.0)
-# The held-out rows choose how to mix those steps, and how much of its strength the mixture keeps.
+# The held-out rows choose how to mix those steps, and a factor on the mixture's strength. A large factor serves where
+# only a few resamples have found a pattern.
 PENALTY_MIXTURES = ((1, 0, 0, 0), (1, 1, 0, 0), (1, 1, 1, 0), (0, 1, 1, 1), (0, 0, 1, 1))
-CONSENSUS_SCALES = (1.05, 1.0, 0.93, 0.85, 0.7, 0.4)
+CONSENSUS_SCALES = (1.0, 0.93, 0.85, 0.7, 0.4, 1.07, 1.25, 1.7, 3.0)
 # The consensus has this share of a target, times 1 minus this power of the share of the loss that it explains.
 MOST_CONSENSUS_SHARE, EXPLAINED_POWER = 0.9, 3
 # Soft targets are less noisy, so the prior weakens with the outcomes' share of them, down to this factor.
@@ -153,7 +154,7 @@ STRENGTH_PRECISION, LEAST_STRENGTH = 10.0, 0.1
 # The pick multiplies a model's error by (1 + conditions / SIZE_UNIT) ** SIZE_POWER. Beyond this many held-out
 # rows, the power falls with their square root. A model with any rules is also charged this many nats.
 SIZE_UNIT, SIZE_POWER, MANY_HELD_OUT_ROWS, FIRST_RULE_NATS = 15, 0.04, 10_000, 2.5
-# This is added to a classifier's error. Once every row is right, a model that is only surer of it is hardly better.
-SURE_ENOUGH = 0.02
+# This is added to a classifier's error, since halving an error that is next to nothing is worth few conditions.
+NEGLIGIBLE_ERROR = 0.02
 # Peaks are rounded to this share of their distance, and a vote to this step.
 PEAK_ROUNDING, VOTE_ROUNDING = 0.05, 0.01

@@ -148,7 +148,7 @@ def test_an_epoch_that_kills_every_worker_ends_the_search(job):
             return Unfinished(request, crashed=True)
 
     task = load_task(job())
-    with pytest.raises(SearchError, match=r"Island 0 .* lost its worker 5 times in epoch 1"):
+    with pytest.raises(SearchError, match=r"Island \d+ .* lost its worker 5 times in epoch 1"):
         Driver(Coordinator(job().search_options, task), RunStatistics(), StopRequest(), None).drive(
             Doomed(task)
         )

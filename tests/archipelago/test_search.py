@@ -17,6 +17,7 @@ from islands.archipelago.coordinator import Coordinator
 from islands.archipelago.driver import search
 from islands.archipelago.island import run_epoch
 from islands.archipelago.redundant_objectives import correlated, redundant
+from islands.archipelago.resampling import consensus_size, with_consensus
 from islands.errors import SearchError
 from islands.service.job import make_job
 from islands.service.tasks.catalogue import load_task
@@ -37,8 +38,10 @@ def texts(coordinator):
 @pytest.mark.parametrize("algorithm", EVERY)
 def test_every_algorithm_keeps_the_limits_and_scores_truly(algorithm):
     coordinator = searched("grade", algorithms=[algorithm], max_rules=3, max_conditions=5, epochs=2)
-    archive, task = coordinator.state.archives[0].members, coordinator.task
-    assert coordinator.state.history[1].evaluations > coordinator.state.history[0].evaluations
+    archive = coordinator.state.archives[0].members
+    task = with_consensus(coordinator.task, coordinator.state.resamples[: consensus_size(1)])
+    first = searched("grade", algorithms=[algorithm], max_rules=3, max_conditions=5, epochs=1)
+    assert coordinator.state.island_statistics[0].evaluations > first.state.island_statistics[0].evaluations
     assert moocore.is_nondominated(archive.objectives).all()
     assert len(set(task.identify(archive.genomes))) == archive.size
     variation = task.learner.variation(Stage())
@@ -76,7 +79,9 @@ def test_an_algorithm_that_cannot_run_the_job_is_refused_before_the_search(algor
 
 
 def test_the_default_islands_run_different_algorithms():
-    assert [island.algorithm for island in coordinator_for().islands] == list(DEFAULT_ALGORITHMS)
+    assert [island.algorithm for island in coordinator_for().islands if not island.search] == list(
+        DEFAULT_ALGORITHMS
+    )
 
 
 def test_the_order_in_which_islands_finish_changes_nothing():
@@ -117,7 +122,7 @@ def test_migrants_follow_the_topology(topology, migrates):
 def test_the_searches_that_validate_get_no_migrants():
     coordinator = searched(folds=3, epochs=4)
     pairs = zip(coordinator.islands, coordinator.state.island_statistics, strict=True)
-    assert [counts.accepted for island, counts in pairs if island.search] == [0, 0, 0]
+    assert [counts.accepted for island, counts in pairs if island.search > 0] == [0, 0, 0]
 
 
 def test_a_search_stops_when_progress_ends_unless_it_has_a_budget():

@@ -61,7 +61,7 @@ def test_a_genome_survives_msgpack_and_pygmo():
 
     members = Members(np.array([[0.1, 2.5, 7], [0, 0, 2.0**45 - 1]]), np.array([[1.0, 2], [3, 4]]))
     again, stage = unpack(pack(members, Stage(2, 1)))
-    assert stage == (2, 1) and all(map(np.array_equal, again, members))
+    assert stage == Stage(2, 1) and all(map(np.array_equal, again, members))
     population = pygmo.population(pygmo.dtlz(2, 3, 2))
     population.push_back(members.genomes[0], members.objectives[0])
     assert population.get_x().tolist() == [[0.1, 2.5, 7]]

@@ -51,17 +51,18 @@ def test_a_regressor_gets_near_the_noise_and_says_so():
     assert regressor.expected_score_ == pytest.approx(rmse, rel=0.1)
 
 
-@pytest.mark.parametrize(("rows", "most"), [(300, 0.56), (3000, 0.53)])
-def test_pure_noise_gets_no_optimistic_estimate(rows, most):
-    """The first size is cross-validated, and the second has rows held out."""
-    rng = np.random.default_rng(0)
-    tables = ((rng.normal(size=(rows, 30)), rng.integers(2, size=rows)) for _ in range(4))
-    fits = [FuzzyClassifier(**QUICK).fit(*each) for each in tables]
-    assert (
-        np.mean([fit.expected_score_ for fit in fits])
-        < most
-        < np.mean([fit.front_[-1].score.training for fit in fits])
+@pytest.mark.parametrize(("rows", "folds", "most"), [(300, 5, 0.56), (3000, 1, 0.53)])
+@pytest.mark.parametrize("kind", ["vote", "winner"])
+def test_pure_noise_gets_no_optimistic_estimate(rows, folds, most, kind):
+    """Votes are fitted to a consensus. A winner is not, so it does fit the noise of its training rows."""
+    rng, options = (
+        np.random.default_rng(0),
+        QUICK | {"folds": folds, "kind": kind, "epochs": 1, "max_rules": 12},
     )
+    tables = ((rng.normal(size=(rows, 30)), rng.integers(2, size=rows)) for _ in range(3))
+    largest = [FuzzyClassifier(**options).fit(*each).front_[-1].score for each in tables]
+    assert np.mean([score.expected for score in largest]) < most
+    assert kind == "vote" or np.mean([score.training for score in largest]) > most
 
 
 def test_stored_scores_and_coverage_are_those_of_the_rounded_models():

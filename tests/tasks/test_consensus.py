@@ -64,3 +64,11 @@ def test_the_order_of_arrival_changes_nothing_when_the_consensus_grows():
         coordinator.receive(run_epoch(coordinator.task, waiting.pop()))
     assert len(coordinator.state.resamples) == 64
     assert coordinator.front().rows == searched(**options).front().rows
+
+
+def test_a_pure_interaction_survives_the_consensus():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(1600, 8))
+    frame = pl.DataFrame(x).with_columns(y=(x[:, 0] > 0) ^ (x[:, 1] > 0) ^ (rng.random(1600) < 0.1))
+    front, new = searched("y", frame[:600], folds=5).front(), frame[600:]
+    assert np.mean(front[front.pick].predict(new) == new["y"].to_numpy()) > 0.8

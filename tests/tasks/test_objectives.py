@@ -137,7 +137,7 @@ def ladder(accuracies, rows):
 
 def test_a_small_gain_is_picked_only_when_many_rows_vouch_for_it():
     accuracies = (0.5, 0.8, 0.895, 0.9, 0.901, 0.902, 0.903)
-    assert by_validation(ladder(accuracies, 500)) in (2, 3)
+    assert by_validation(ladder(accuracies, 500)) in (3, 4)
     assert by_validation(ladder(accuracies, 1_000_000)) == 6
 
 

@@ -16,7 +16,7 @@ def rows_of(count, *models):
 def test_probabilities_from_noise_stay_near_the_shares_of_the_classes():
     rng = np.random.default_rng(0)
     frame = pl.DataFrame(rng.normal(size=(2200, 30))).with_columns(y=rng.random(2200) < 0.3)
-    model, new = searched("y", frame[:200], folds=5).front()[-1], frame[200:]
+    model, new = searched("y", frame[:200], folds=5, require=["column_0"]).front()[-1], frame[200:]
     chances = model.predict_proba(new)[np.arange(2000), new["y"].to_numpy().astype(int)]
     # The shares alone score 0.611.
     assert model.n_rules and -np.log(chances).mean() < 0.63

@@ -50,11 +50,10 @@ class Consensus:
         remove and the more its own misfit would limit a model, so the more the outcomes themselves count.
         """
         losses = self._losses(search)
-        choice, without_rules = int(losses[:-1].argmin()), losses[-1]
-        explained = np.clip(1 - self.loss.mean_loss(losses[choice] / (without_rules + 1e-300)), 0, 1)
-        share = MOST_CONSENSUS_SHARE * (1 - float(explained) ** EXPLAINED_POWER)
+        explained = max(0.0, 1 - self.loss.mean_loss(losses.min()))
+        share = round(MOST_CONSENSUS_SHARE * (1 - explained**EXPLAINED_POWER), 3)
         outcomes = self.loss.targets(self.examples.truth)
-        expected = self.loss.expected(self._mixed(self.means[search], *self.choices[choice]))
+        expected = self.loss.expected(self._mixed(self.means[search], *self.choices[losses.argmin()]))
         # No resample of a hold-out has seen the held-out rows, so those keep their outcomes.
         shares = np.where(self.learner.held_out(search), 0, share)
         return SoftTargets(outcomes + shares * (expected - outcomes), share, self.dispersion)
@@ -64,7 +63,7 @@ class Consensus:
         searches = np.maximum(self.examples.fold + 1, 0) * (self.learner.searches > 1)
         scores = np.empty(self.means.shape[2:])
         for search in np.unique(searches):
-            choice = self.choices[int(self._losses(search)[:-1].argmin())]
+            choice = self.choices[self._losses(search).argmin()]
             scores[:, searches == search] = self._mixed(self.means[search], *choice)[:, searches == search]
         return self.loss.answers(scores[:, self.learner.validated])
 
@@ -88,6 +87,10 @@ class Consensus:
         return np.array(tallies)
 
     def _losses(self, search: int) -> np.ndarray:
-        """The held-out loss of each choice, on all folds but the one that will score this search."""
+        """Each choice's held-out loss over that with no rules, on all folds but the one that will score this search.
+
+        They are rounded, so that the target's unit cannot break a tie.
+        """
         others = np.delete(self.tallies, search - 1, axis=0) if search else self.tallies
-        return np.array([self.loss.measure.value(tally) for tally in others.sum(axis=0)])
+        *losses, without_rules = (self.loss.measure.value(tally) for tally in others.sum(axis=0))
+        return np.round(np.array(losses) / (without_rules or 1), 6)

@@ -11,7 +11,7 @@ from fuzzycore.decision.columns import CONSENSUS, EXPECTED, HELD_OUT_ROWS, PENAL
 from fuzzycore.decision.front import Front
 from fuzzycore.decision.pick import by_validation, penalised
 from fuzzycore.decision.preferences import MAXIMISED, signs
-from fuzzycore.hyperparameters import SURE_ENOUGH
+from fuzzycore.hyperparameters import NEGLIGIBLE_ERROR
 from fuzzycore.model.model import Model, Score
 from fuzzycore.tasks.supervised.all_rows import tally_models
 from fuzzycore.tasks.supervised.learner import Learner
@@ -109,7 +109,14 @@ class FrontBuilder:
         shares = values / (values.max() or 1)
         if not self.learner.examples.target.classes:
             return np.array([loss.mean_loss(share) for share in shares])
-        return SURE_ENOUGH + (1 - values if name in MAXIMISED else shares if self.settings.costs else values)
+        # Once every row is right, a model that is only surer of it is no better.
+        if not is_named and (
+            perfect := [row[EXPECTED + name] for row in rows if row[EXPECTED + "accuracy"] == 1]
+        ):
+            values = np.maximum(values, perfect[0])
+        return NEGLIGIBLE_ERROR + (
+            1 - values if name in MAXIMISED else shares if self.settings.costs else values
+        )
 
     def _point_out_silent_classes(self, model: Model) -> None:
         if model.classes:

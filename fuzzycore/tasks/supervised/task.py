@@ -59,6 +59,8 @@ class Supervised(Task):
         self.has_consensus = (
             learner.form.adds_up
             and learner.samples == 1
+            # A model to start from may know what no resample would find, and a consensus would erase that.
+            and learner.seed is None
             and CONSENSUS_LEAST_ROWS <= rows <= CONSENSUS_MOST_SCORES / learner.loss.outputs
         )
         self._with_consensus: dict[int, Supervised] = {}
