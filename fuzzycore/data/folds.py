@@ -12,14 +12,15 @@ from fuzzycore.errors import InputError
 
 NEVER_HELD_OUT = -1
 # From this many rows on, a fifth of them gives a steady estimate, and the search can do without it.
-_ENOUGH_TO_HOLD_OUT = 10_000
+# The default kinds of model are quick enough to cross-validate for longer, which gives a steadier pick.
+_ENOUGH_TO_HOLD_OUT, _ENOUGH_FOR_DEFAULT_KINDS = 3000, 10_000
 _PARTS = 5
 # A standard error compares this many blocks of the validated rows.
 BLOCKS = 20
 
 
-def default_folds(rows: int) -> int:
-    return 1 if rows >= _ENOUGH_TO_HOLD_OUT else _PARTS
+def default_folds(rows: int, is_default_kind: bool) -> int:
+    return 1 if rows >= (_ENOUGH_FOR_DEFAULT_KINDS if is_default_kind else _ENOUGH_TO_HOLD_OUT) else _PARTS
 
 
 def ranks(frame: pl.DataFrame, name: str) -> np.ndarray:

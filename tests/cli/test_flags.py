@@ -88,7 +88,7 @@ def test_every_flag_has_a_case():
 def test_flags_change_what_is_shown(islands, tmp_path):
     write_files(tmp_path)
     (tmp_path / "prior.rules").write_text("IF age is high THEN days is low\n")
-    quick = ("--epochs", 1, "--folds", 1, "--max-rules", 8, "--workers", 1)
+    quick = ("--epochs", 1, "--islands", 1, "--max-rules", 8, "--workers", 1)
     islands("fit", "days.csv", "--target", "days", "--out", "run", *quick)
     page = tmp_path / "run/report.html"
 

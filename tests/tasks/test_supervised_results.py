@@ -13,13 +13,14 @@ def rows_of(count, *models):
     return [dict(zip(names, model, strict=True)) | {"held_out_rows": count} for model in models]
 
 
-def test_probabilities_from_noise_stay_near_the_shares_of_the_classes():
+def test_the_largest_model_of_a_noisy_table_is_not_too_sure():
     rng = np.random.default_rng(0)
-    frame = pl.DataFrame(rng.normal(size=(2200, 30))).with_columns(y=rng.random(2200) < 0.3)
-    model, new = searched("y", frame[:200], folds=5, require=["column_0"]).front()[-1], frame[200:]
+    x = rng.normal(size=(2200, 30))
+    frame = pl.DataFrame(x).with_columns(y=rng.logistic(size=2200) < x[:, 0] - 1)
+    model, new = searched("y", frame[:200], folds=5).front()[-1], frame[200:]
     chances = model.predict_proba(new)[np.arange(2000), new["y"].to_numpy().astype(int)]
-    # The shares alone score 0.611.
-    assert model.n_rules and -np.log(chances).mean() < 0.63
+    # The true probabilities score 0.53, and the classes' shares 0.61.
+    assert model.n_rules and -np.log(chances).mean() < 0.58
 
 
 def test_scores_twice_too_sure_keep_half_their_strength():

@@ -199,7 +199,8 @@ def make_examples(
     values = variable_matrix(variables, frame).T
     places = content_order(variables, values)
     variables, values = [variables[at] for at in places], values[np.ix_(np.array(places), order)].T
-    folds, groups = settings.folds or default_folds(frame.height), None
+    is_default_kind = not settings.method and (settings.kind or "vote").lower() in ("vote", "additive")
+    folds, groups = settings.folds or default_folds(frame.height, is_default_kind), None
     if settings.groups:
         groups = ranks(frame, settings.groups)[order]
     elif subject:
