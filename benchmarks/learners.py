@@ -2,12 +2,14 @@
 
 import logging
 import time
+import warnings
 from functools import cache
 
 import numpy as np
 import pandas as pd
 from sklearn import ensemble, linear_model, metrics, pipeline, preprocessing, tree
 
+from fuzzycore import UnusualValuesWarning
 from islands import FuzzyClassifier, FuzzyRegressor
 
 SMALL_BUDGET = {"epochs": 1, "islands": 1, "max_conditions": 24}
@@ -31,6 +33,7 @@ def timed(fit, *arguments):
 def _warm_up():
     """Compile or load the kernels of every loss, which is no part of a fit's time."""
     logging.disable(logging.WARNING)
+    warnings.simplefilter("ignore", UnusualValuesWarning)
     rows = np.arange(90)
     for kind, values in ((FuzzyClassifier, 2), (FuzzyClassifier, 3), (FuzzyRegressor, 9)):
         kind(epochs=2, n_jobs=1).fit(rows[:, None] % 18, rows % values)

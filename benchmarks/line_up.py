@@ -17,40 +17,38 @@ from learners import fitted, loss_on_test
 from pages import markdown, publish, split
 
 SIZES, LARGEST = (10, 20), 40
-SEEDS, SEEDS_FOR_LONG_RUNS = range(5), range(1)
+SEEDS, MANY_EPOCHS = range(5), 50
 
 
-def losses(path, seed, **options):
-    """The log of the test loss of the largest model within each size, and the CPU seconds."""
+def logs(path, seed, **options):
+    """The logs of the test loss of the largest model within each size, and of the CPU seconds."""
     train, test = split(path, seed)
     fit, seconds = fitted(path.parent.name, train, seed, max_conditions=LARGEST, **options)
     within = [[model for model in fit.front_ if model.n_conditions <= size][-1] for size in SIZES]
-    return np.log([loss_on_test(model, test) for model in within]), seconds
+    return np.log([*(loss_on_test(model, test) for model in within), seconds])
 
 
-def changes(path):
-    """For each comparison, the mean change in log test loss at each size."""
-    evolved, longer = [], []
-    for seed in SEEDS:
-        default, seconds = losses(path, seed)
-        evolved.append(default - losses(path, seed, epochs=1, islands=1)[0])
-        if seed in SEEDS_FOR_LONG_RUNS:
-            longer.append(losses(path, seed, time=10 * seconds)[0] - default)
-    return np.mean(evolved, axis=0), np.mean(longer, axis=0)
+def comparisons(path):
+    """For each comparison, the mean change in the log of the test loss at each size, and of the CPU time."""
+    default = np.array([logs(path, seed) for seed in SEEDS])
+    greedy = np.array([logs(path, seed, epochs=1, islands=1) for seed in SEEDS])
+    return (default - greedy).mean(axis=0), logs(path, SEEDS[0], epochs=MANY_EPOCHS) - default[0]
 
 
 if __name__ == "__main__":
-    paths = [
-        path for task in ("classification", "regression") for path in Path(sys.argv[1]).glob(f"{task}/*.csv")
+    folder = Path(sys.argv[1])
+    paths = sorted([*folder.glob("classification/*.csv"), *folder.glob("regression/*.csv")])
+    names = "the default, against one island's greedy start", f"{MANY_EPOCHS} epochs, against the default"
+    rows = []
+    for name, changes in zip(names, np.array(list(map(comparisons, paths))).transpose(1, 2, 0), strict=True):
+        for size, each in zip(SIZES, changes, strict=False):
+            percentages = (f"{np.expm1(change):+.1%}" for change in (each.mean(), each.max()))
+            rows.append([name, f"{np.exp(changes[-1].mean()):.1f}", size, *percentages])
+    header = [
+        "comparison",
+        "times the CPU time",
+        "most conditions",
+        "change in test loss",
+        "on the worst table",
     ]
-    found = np.array(list(map(changes, sorted(paths)))).transpose(1, 2, 0)
-    names = "the default, against one island's greedy start", "ten times the time, against the default"
-    rows = [
-        [name, size, *(f"{np.expm1(change):+.1%}" for change in (each.mean(), each.max()))]
-        for name, sizes in zip(names, found, strict=True)
-        for size, each in zip(SIZES, sizes, strict=True)
-    ]
-    publish(
-        "line-up",
-        markdown(["comparison", "most conditions", "mean change in test loss", "on the worst table"], rows),
-    )
+    publish("line-up", markdown(header, rows))
