@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from islands.service.job import Job
     from islands.service.runs.folder import RunFolder
     from islands.service.runs.running import resume_run, run_job
+    from islands.service.studies.running import run_study
     from islands.service.tasks.tuning import tune
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "RunFolder",
     "resume_run",
     "run_job",
+    "run_study",
     "tune",
 ]
 
@@ -36,6 +38,7 @@ _HOMES = {
     "RunFolder": "islands.service.runs.folder",
     "resume_run": "islands.service.runs.running",
     "run_job": "islands.service.runs.running",
+    "run_study": "islands.service.studies.running",
     "tune": "islands.service.tasks.tuning",
 }
 

@@ -11,6 +11,10 @@ class SearchError(RuntimeError):
     """An island raised an error, most often in a user's own algorithm or objective."""
 
 
+class WorkerLost(RuntimeError):
+    """A worker died during a call. The message says how, as a phrase."""
+
+
 def one_line(message: object) -> str:
     """A message with its lines joined. The cause may be on any of them, so none is dropped."""
     return textwrap.shorten(str(message), _LONGEST, placeholder=" ...")

@@ -55,6 +55,7 @@ AnyCase = BeforeValidator(_in_lower_case)
 NameList = Annotated[tuple[str, ...], BeforeValidator(as_names)]
 Column = Annotated[str | None, Holds.COLUMN_NAMES]
 Columns = Annotated[NameList, Holds.COLUMN_NAMES]
+FilePath = Annotated[str | None, BeforeValidator(_path_as_text), Holds.PATH]
 ModelFile = Annotated[str | None, BeforeValidator(_model_file), Holds.PATH]
 StoredModel = Annotated[str | None, BeforeValidator(_model_as_json), Holds.PATH]
 
@@ -112,9 +113,7 @@ class CommonOptions(Preferences):
 class TableOptions(CommonOptions):
     """The options of any task that reads a table."""
 
-    table: Annotated[str | None, BeforeValidator(_path_as_text), Holds.PATH] = Field(
-        None, description="The file or URL of the table."
-    )
+    table: FilePath = Field(None, description="The file or URL of the table.")
     read: ReadOptions = Field(
         ReadOptions(), description="How to read the table, where the file itself is ambiguous."
     )

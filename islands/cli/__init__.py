@@ -15,7 +15,8 @@ COMMANDS = {
         *(search.fit, search.tune, search.mine, search.subgroups, search.control),
         *(search.run, search.resume, show.show, predict.predict, explain.explain, export.export),
         *(report.report, check.check, pick.pick, compare.compare),
-        *(cluster.submit, cluster.jobs, cluster.status, cluster.logs, cluster.stop, cluster.fetch),
+        *(cluster.submit, cluster.jobs, cluster.status, cluster.logs, cluster.stop),
+        *(cluster.runs, cluster.fetch),
     )
 }
 

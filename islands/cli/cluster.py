@@ -1,6 +1,8 @@
 """The commands for jobs on a shared cluster."""
 
 import sys
+from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,7 +22,7 @@ Url = Annotated[
     Option("--address", metavar="URL", envvar="RAY_API_SERVER_ADDRESS", help="The Ray dashboard's URL."),
 ]
 Name = Annotated[str, Argument(metavar="JOB", help="The name that submit printed.")]
-_ON_A_CLUSTER = {"workers": "The most workers to use. Unset, one for each island."}
+_ON_A_CLUSTER = {"workers": "The most workers to use. Unset, one for each island or member."}
 
 
 def submit(
@@ -39,7 +41,7 @@ def submit(
     ] = None,
     follow: Annotated[bool, Option("--follow", help="Print the log until the job ends.")] = False,
 ) -> None:
-    """Check a job, send it to a Ray cluster, and print its name."""
+    """Check a job or a study, send it to a Ray cluster, and print its name."""
     cluster = _cluster(address)
     name = cluster.submit(
         job, out, name=name, overwrite=overwrite, resume=resume, files=files or (), **changes
@@ -55,9 +57,27 @@ def jobs(address: Url = None) -> None:
         (job.name, job.state, f"{job.started.astimezone():%Y-%m-%d %H:%M}", f"{job.seconds:.0f}", job.out)
         for job in _cluster(address).jobs()
     ]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print(printable("  ".join(map(str.ljust, line, widths)).rstrip()))
+    _print_columns(lines)
+
+
+def runs(
+    location: Annotated[
+        str | None,
+        Argument(
+            metavar="FOLDER", help="A folder or a URL. [default: the cluster's runs, or else this folder]"
+        ),
+    ] = None,
+    address: Url = None,
+) -> None:
+    """List the past runs and studies in a folder, in a bucket or on a cluster."""
+    from islands.service.runs.listing import past_runs
+
+    found = _cluster(address).runs() if address and not location else past_runs(location or ".")
+    lines = [("folder", "task", "state", "written", "jobs", "subject")]
+    for run in found:
+        written = run.written and f"{datetime.fromisoformat(run.written).astimezone():%Y-%m-%d %H:%M}"
+        lines.append((run.folder, run.task, run.state, written, ",".join(run.jobs), run.subject))
+    _print_columns(lines)
 
 
 def status(job: Name, address: Url = None) -> None:
@@ -65,7 +85,9 @@ def status(job: Name, address: Url = None) -> None:
     cluster = _cluster(address)
     found = cluster.status(job)
     print(printable(f"{job}: {found.state} after {found.seconds:.0f} s, in {found.out}"))
-    progress = [line for line in cluster.logs(job).splitlines() if line.startswith(("epoch ", "Waiting "))]
+    progress = [
+        line for line in cluster.logs(job).splitlines() if line.startswith(("epoch ", "member ", "Waiting "))
+    ]
     if progress and not found.ended:
         print(printable(progress[-1]))
     _exit_if_failed(found)
@@ -90,7 +112,10 @@ def stop(job: Name, address: Url = None) -> None:
 
 def fetch(
     job: Annotated[
-        str, Argument(metavar="JOB", help="A job's name, or a run's URL such as s3://bucket/run.")
+        str,
+        Argument(
+            metavar="JOB", help="A job's name, a folder that `runs` lists, or a URL such as s3://bucket/run."
+        ),
     ],
     address: Url = None,
     out: Annotated[
@@ -98,15 +123,21 @@ def fetch(
     ] = None,
     overwrite: o.Overwrite = False,
 ) -> None:
-    """Copy a job's run folder to this machine."""
+    """Copy a job's run folder or study to this machine."""
     from islands.service.cluster.fetching import copy_run
 
     out = out or job.rstrip("/").rpartition("/")[2]
-    if "://" in job:
+    if "://" in job or (not address and Path(job).is_dir()):
         copy_run(job, out, overwrite)
     else:
         _cluster(address).fetch(job, out, overwrite)
     print(f"Wrote {out}", file=sys.stderr)
+
+
+def _print_columns(lines: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print(printable("  ".join(map(str.ljust, line, widths)).rstrip()))
 
 
 def _cluster(address: str | None) -> "Cluster":

@@ -46,6 +46,7 @@ _VALUES = {
     "monotone": "COLUMN=increasing|decreasing",
     "terms": "COLUMN=WORD,WORD...",
     "start_from": "MODEL",
+    "test_fold_file": "FILE",
     "time": "TIME",
     "tune": "MODEL",
 }

@@ -38,11 +38,12 @@ def write_file(out: Path, text: str) -> None:
 
 
 def _files_of_job(source: str) -> Iterable[str]:
-    """The table and the model that a run was made from. Any other source has none."""
+    """The files that a run was made from. Any other source has none."""
     from islands.service.runs.folder import RunFolder
+    from islands.service.runs.inputs import named_files
 
     try:
         job = RunFolder(source).job()
     except InputError:
         return ()
-    return filter(None, (job.table, job.model))
+    return named_files(job).values()

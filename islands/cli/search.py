@@ -1,14 +1,18 @@
 """The commands that search. Each fills in a job."""
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from typer import Argument, Option
 
 from fuzzycore.errors import InputError
 from islands.cli import options as o
 from islands.cli.flags import Flags
+
+if TYPE_CHECKING:
+    from islands.service.studies.sweep import Study
 
 _MetricsPort = Annotated[int | None, Option(min=0, max=65535, help="Serve Prometheus metrics on this port.")]
 _MetricsHost = Annotated[str | None, Option(help="The address to serve them on. [default: 127.0.0.1]")]
@@ -88,7 +92,7 @@ def control(
     """Design a front of fuzzy controllers for a plant, beside classical ones with the same budget."""
     is_file = plant.lower().endswith(".toml")
     job = _from_file(Path(plant), options, run_flags) if is_file else options | {"plant": plant}
-    _search({"task": "control"} | job, run_flags)
+    _search({"task": "control"} | job, run_flags, options)
 
 
 def run(
@@ -96,8 +100,8 @@ def run(
     run_flags: _RunFlags,
     options: Annotated[o.Options, Flags(("seed", "epochs", "time", "workers", "address"))],
 ) -> None:
-    """Run the search that a job file describes. Flags take the place of its values."""
-    _search(_from_file(job, options, run_flags), run_flags)
+    """Run the search that a job file describes, or the study of its [sweep]. Flags take the place of its values."""
+    _search(_from_file(job, options, run_flags), run_flags, options)
 
 
 def resume(
@@ -106,12 +110,15 @@ def resume(
     metrics_port: _MetricsPort = None,
     metrics_host: _MetricsHost = None,
 ) -> None:
-    """Go on with a run that was stopped or killed, or extend a finished one."""
+    """Go on with a run or a study that was stopped or killed, or extend a finished run."""
     from islands.service.console.display import search_and_print
+    from islands.service.runs.folder import STUDY, RunFolder
     from islands.service.runs.monitoring import Monitoring
     from islands.service.runs.running import resume_run
 
     _check_metrics(metrics_port, metrics_host)
+    if RunFolder(run).store.exists(STUDY):
+        return _resume_study(changes, _RunFlags(run, False, False, metrics_port, metrics_host))
     search_and_print(
         lambda callback: resume_run(run, Monitoring(callback, None, metrics_port, metrics_host), **changes),
         run,
@@ -135,7 +142,10 @@ def _from_file(path: Path, flags: o.Options, run_flags: _RunFlags) -> o.Options:
     return options
 
 
-def _search(options: o.Options, run_flags: _RunFlags) -> None:
+def _search(options: o.Options, run_flags: _RunFlags, flags: Iterable[str] = ()) -> None:
+    """`flags` names the options that were typed beside a job file."""
+    if "sweep" in options:
+        return _study(options, run_flags, flags)
     from islands.service.console.display import search_and_print
     from islands.service.job import make_job
     from islands.service.runs.monitoring import Monitoring, reporting_refusal
@@ -148,6 +158,36 @@ def _search(options: o.Options, run_flags: _RunFlags) -> None:
     search_and_print(
         lambda callback: run_job(job, out, overwrite, resume, Monitoring(callback, None, port, host)), out
     )
+
+
+def _study(options: o.Options, run_flags: _RunFlags, flags: Iterable[str]) -> None:
+    from islands.service.runs.monitoring import reporting_refusal
+    from islands.service.studies.sweep import Study
+
+    address = options.get("address")
+    with reporting_refusal(run_flags.out, address if isinstance(address, str) else None):
+        study = Study.of(options, {name: options[name] for name in flags})
+        _check_metrics(run_flags.metrics_port, run_flags.metrics_host)
+    _run_study(study, options, run_flags)
+
+
+def _resume_study(changes: o.Options, run_flags: _RunFlags) -> None:
+    from islands.service.studies.folder import StudyFolder
+    from islands.service.studies.sweep import PLACEMENT
+
+    if others := [f"--{name}" for name in changes if name not in PLACEMENT]:
+        raise InputError(f"A study resumes without {', '.join(others)}. Change its job file, and run that.")
+    _run_study(StudyFolder(run_flags.out).study(), changes, run_flags)
+
+
+def _run_study(study: "Study", options: o.Options, run_flags: _RunFlags) -> None:
+    from islands.service.console.study_display import run_and_print
+    from islands.service.runs.monitoring import Monitoring
+    from islands.service.studies.running import StudySettings, placement
+
+    out, overwrite, resume, port, host = run_flags
+    monitoring = Monitoring(metrics_port=port, metrics_host=host)
+    run_and_print(study, out, StudySettings(overwrite, resume, *placement(options), monitoring))
 
 
 def _check_metrics(port: int | None, host: str | None) -> None:

@@ -12,7 +12,7 @@ from fuzzycore.errors import InputError, checked, unknown
 from fuzzycore.tasks.option_marks import Holds
 from fuzzycore.tasks.options import AnyCase, CommonOptions
 from islands.archipelago.options import SearchOptions
-from islands.service.option_help import add_parameters, flattened, parameter_entry, plain_default
+from islands.service.option_help import add_parameters, flattened, parameter_entry, plain_default, value_forms
 from islands.service.tasks.catalogue import FOR_EVERY_TASK, TASKS, own_options
 
 Part = TypeVar("Part", bound=CommonOptions)
@@ -131,7 +131,24 @@ def read_job_file(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
     if misplaced := [key for key in options if key in ReadOptions.model_fields]:
         raise InputError(f"In {path}, put {', '.join(misplaced)} under [read].")
-    for key in Job.holding(Holds.PATH):
-        if isinstance(file := options.get(key), str) and "://" not in file:
-            options[key] = str(path.parent / Path(file).expanduser())
-    return options
+    return _with_paths_from(path.parent, options)
+
+
+def takes_table(key: str) -> bool:
+    """Whether the key's value may be a table, as that of `limits` or `read` is."""
+    forms = value_forms(Job.model_fields[key].annotation) if key in Job.model_fields else ()
+    return any(form is dict or hasattr(form, "model_fields") for form in forms)
+
+
+def _with_paths_from(folder: Path, options: dict[str, Any]) -> dict[str, Any]:
+    paths = Job.holding(Holds.PATH)
+
+    def located(key: str, value: Any) -> Any:
+        if isinstance(value, list):  # The values of a sweep.
+            return [located(key, each) for each in value]
+        if isinstance(value, dict) and not takes_table(key):
+            return {name: located(name, each) for name, each in value.items()}
+        is_path = key in paths and isinstance(value, str) and "://" not in value
+        return str(folder / Path(value).expanduser()) if is_path else value
+
+    return located("", options)

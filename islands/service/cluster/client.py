@@ -1,6 +1,7 @@
 """The client of a cluster's Jobs API. Ray sends RAY_AUTH_TOKEN itself, and nothing here reads any key."""
 
 import asyncio
+import json
 import os
 import re
 import secrets
@@ -12,18 +13,20 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
-from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from fuzzycore.errors import InputError, unknown
 from islands.archipelago.runtimes.ray.session import reach
 from islands.errors import last_error
+from islands.process_state import with_environment
 from islands.service.cluster.failures import cause_of_failure
 from islands.service.cluster.fetching import check_can_store, files_in_log, store_run
-from islands.service.cluster.upload import checked_job, pack
+from islands.service.cluster.upload import checked_job, checked_study, pack
 from islands.service.job import Job, read_job_file
 from islands.service.runs.folder import RunFolder
+from islands.service.runs.listing import PastRun
 from islands.service.runs.storage import without_keys
+from islands.service.studies.sweep import Study
 
 _ENTRY = ["python", "-m", "islands.service.cluster.entry"]
 _OUT, _ID = "fuzzy-islands out", "fuzzy-islands id"
@@ -86,7 +89,7 @@ class Cluster:
         Parameters
         ----------
         job : Job, dict, str or path
-            The job, its options, or its TOML file.
+            The job, its options, or its TOML file. With a `sweep`, it is a study.
         out : str, default=None
             The run folder: a URL, or a path on the head. A relative path is taken under the head's ISLANDS_RUNS.
             None means the job's name.
@@ -113,8 +116,12 @@ class Cluster:
         options = (
             {key: getattr(job, key) for key in job.model_fields_set} if isinstance(job, Job) else dict(job)
         )
-        checked = checked_job(
-            options | {key: new for key, new in changes.items() if new is not None}, folders
+        changes = {key: new for key, new in changes.items() if new is not None}
+        checked: Job | Study
+        checked, workers = (
+            checked_study(options, changes)
+            if "sweep" in options
+            else (checked_job(options | changes, folders), None)
         )
         name = name or f"{'-'.join(re.findall('[A-Za-z0-9]+', stem))[:40] or 'job'}-{secrets.token_hex(3)}"
         if not re.fullmatch(_NAME, name):
@@ -125,7 +132,7 @@ class Cluster:
             # A name can be used again once the head has restarted, or on another cluster. An id cannot.
             submission = secrets.token_hex(16)
             request = {"name": name, "id": submission, "out": out, "overwrite": overwrite, "resume": resume}
-            pack(archive, checked, request, folders, [Path(file) for file in files])
+            pack(archive, checked, request | {"workers": workers}, folders, [Path(file) for file in files])
             with self._api() as api:
                 if any(known.submission_id == name for known in api.list_jobs()):
                     raise InputError(f"The cluster has had a job named {name!r}. Choose another name.")
@@ -247,12 +254,12 @@ class Cluster:
     def fetch(self, name: str, out: str, overwrite: bool = False) -> RunFolder:
         """Copy a job's run folder to this machine, if the results in it are still that job's.
 
-        The cluster reads the folder, so this machine needs no storage keys.
+        The cluster reads the folder, so this machine needs no storage keys. A study's folder is copied in the same way.
 
         Parameters
         ----------
         name : str
-            The job's name, as `submit` returned it.
+            The job's name, as `submit` returned it, even if Ray has forgotten it. Or a folder that `runs` lists.
         out : str or path
             The folder to write.
         overwrite : bool, default=False
@@ -264,21 +271,50 @@ class Cluster:
             The copy.
         """
         check_can_store(out, overwrite)
-        if not (status := self.status(name)).ended:
+        status = next((job for job in self.jobs() if job.name == name), None)
+        if status is None:
+            files, error = self._ask("send-past", without_keys(name))
+        elif not status.ended:
             raise InputError(f"{name} is still {status.state}. Wait for it to end, or stop it.")
-        with self._api() as api:
-            submission = api.get_job_info(name).metadata.get(_ID, "")
-            transfer_job = api.submit_job(
-                entrypoint=shlex.join([*_ENTRY, "send", "--", status.out, submission])
-            )
-            sent = self._wait(transfer_job, None)
-            log = api.get_job_logs(transfer_job)
-            api.delete_job(transfer_job)
-        if status.error and sent.error:
+        else:
+            with self._api() as api:
+                submission = api.get_job_info(name).metadata.get(_ID, "")
+            files, error = self._ask("send", status.out, submission)
+        if error and status and status.error:
             raise InputError(f"{name} failed and left no front: {status.error}")
-        if sent.state != "succeeded":
-            raise InputError(f"Cannot fetch {name}: {sent.error or 'it was stopped.'}")
-        return store_run(files_in_log(log), out, overwrite)
+        if error:
+            raise InputError(f"Cannot fetch {name}: {error}")
+        return store_run(files, out, overwrite)
+
+    def runs(self, folder: str = "") -> list[PastRun]:
+        """List the runs and studies that the cluster has stored, those of jobs that Ray has forgotten included.
+
+        Parameters
+        ----------
+        folder : str, default=""
+            A URL, or a path on the head. A relative path is taken under the head's ISLANDS_RUNS.
+
+        Returns
+        -------
+        list of PastRun
+            Oldest first. Each has its `folder`, `task`, `state`, `written`, `subject` and `jobs`.
+        """
+        files, error = self._ask("runs", without_keys(folder))
+        if error:
+            raise InputError(f"Cannot list the runs of {self.address}: {error}")
+        return [PastRun(*run) for run in json.loads(files["runs.json"])]
+
+    def _ask(self, command: str, *arguments: str) -> tuple[dict[str, bytes], str | None]:
+        """Run a command of the entry point as a short job. Returns the files that it sends, or why it failed."""
+        with self._api() as api:
+            job = api.submit_job(entrypoint=shlex.join([*_ENTRY, command, "--", *arguments]))
+            ended, log = self._wait(job, None), api.get_job_logs(job)
+            api.delete_job(job)
+        return (
+            (files_in_log(log), None)
+            if ended.state == "succeeded"
+            else ({}, ended.error or "it was stopped.")
+        )
 
     def _wait(self, name: str, timeout: float | None) -> Status:
         began = time.monotonic()
@@ -306,7 +342,7 @@ class Cluster:
                     )
                 reach(url.netloc, 443 if url.scheme == "https" else 80)
                 # Ray lets its variables overrule the address that it is given.
-                with patch.dict(os.environ, RAY_API_SERVER_ADDRESS=self.address):
+                with with_environment({"RAY_API_SERVER_ADDRESS": self.address}):
                     self._connection = JobSubmissionClient(self.address)
             yield self._connection
         except AuthenticationError:

@@ -2,44 +2,55 @@
 
 import json
 import re
-import sys
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from fuzzycore.errors import InputError
 from fuzzycore.naming import resolve
 from islands.algorithms.names import refuse_algorithm_objects
+from islands.process_state import importing_from
 from islands.service.job import Job, make_job
-from islands.service.runs.running import local_files
+from islands.service.runs.inputs import local_files
 from islands.service.runs.storage import without_keys
+from islands.service.studies.sweep import Study
 
 REQUEST = "islands-request.json"
 VERSION = 2
 # The most that Ray's dashboard takes in one request.
 _MOST_BYTES = 100 * 2**20
+_NO_ADDRESS = "address: a submitted job runs on the cluster that it is sent to, so leave this out."
 
 
 def checked_job(options: Mapping[str, Any], folders: Sequence[Path]) -> Job:
     """The job, or one InputError with all the problems of its options, its code in `folders` and a local table."""
     found: list[str] = []
     if options.get("address"):
-        found.append("address: a submitted job runs on the cluster that it is sent to, so leave this out.")
+        found.append(_NO_ADDRESS)
     job = _job_or_none(found, options)
     # The options that are valid by themselves are checked further, so that one error lists every problem.
     valid_part = job or _job_or_none(
         [], {name: value for name, value in options.items() if _job_or_none([], {name: value})}
     )
     if valid_part:
-        with patch("sys.path", [*sys.path, *map(str, folders)]):
+        with importing_from(folders):
             found += _problems_in_use(valid_part)
     if found or not job:
         listed = "".join(f"\n- {problem}" for problem in found)
         raise InputError(found[0] if len(found) == 1 else f"There are {len(found)} problems:{listed}")
     return job
+
+
+def checked_study(options: Mapping[str, Any], changes: Mapping[str, Any]) -> tuple[Study, int | None]:
+    """The study, and the most workers that it may have."""
+    from islands.service.studies.running import placement
+
+    study, (workers, address) = Study.of(options, changes), placement({**options, **changes})
+    if address:
+        raise InputError(_NO_ADDRESS)
+    return study, workers
 
 
 def _problems_in_use(job: Job) -> list[str]:
@@ -79,13 +90,18 @@ def _job_or_none(found: list[str], options: Mapping[str, Any]) -> Job | None:
 
 
 def pack(
-    archive: Path, job: Job, request: Mapping[str, Any], folders: Sequence[Path], more: Sequence[Path]
+    archive: Path, job: Job | Study, request: Mapping[str, Any], folders: Sequence[Path], more: Sequence[Path]
 ) -> None:
     """Zip the job and its local files. Given a folder, Ray would leave out whatever git ignores."""
-    files = local_files(job)
-    options = job.model_dump(mode="json", exclude_unset=True) | files
-    copies = {option: f"islands-{option}/{Path(path).name}" for option, path in files.items()}
-    sent = {Path(copies[option]): Path(path) for option, path in files.items()}
+    if isinstance(job, Study):
+        # A file that is absent fails only the members that read it.
+        files = {path: path for path in job.files if "://" not in path and Path(path).exists()}
+        kind, options = "study", job.model_dump()
+    else:
+        files = local_files(job)
+        kind, options = "job", job.model_dump(mode="json", exclude_unset=True) | files
+    copies = {key: f"islands-file-{at}/{Path(path).name}" for at, (key, path) in enumerate(files.items())}
+    sent = {Path(copies[key]): Path(path) for key, path in files.items()}
     sent |= {Path(path.absolute().name): path for path in [*_modules(options, folders), *more]}
     with zipfile.ZipFile(
         archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
@@ -94,9 +110,7 @@ def pack(
             for file in path.rglob("*") if path.is_dir() else [path]:
                 if "__pycache__" not in file.parts:
                     zipped.write(file, name / file.relative_to(path))
-        zipped.writestr(
-            REQUEST, json.dumps({"version": VERSION, "job": options, "copies": copies, **request})
-        )
+        zipped.writestr(REQUEST, json.dumps({"version": VERSION, kind: options, "copies": copies, **request}))
     if (size := archive.stat().st_size) > _MOST_BYTES:
         raise InputError(
             f"The job's files take {size / 2**20:.0f} MiB zipped, and Ray takes {_MOST_BYTES // 2**20}. "

@@ -1,10 +1,7 @@
 """Printing a search: its results to stdout, and its progress to stderr."""
 
-import math
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,19 +9,18 @@ from fuzzycore.decision.front import Front
 from fuzzycore.model.model import Model
 from fuzzycore.quoting import printable
 from fuzzycore.tasks.mining.listing import are_findings, listing
+from islands.service.console.progress import progress_line
 
 if TYPE_CHECKING:
     from islands.archipelago.coordinator import Coordinator
     from islands.archipelago.driver import EpochCallback
-
-_SECONDS_BETWEEN_LINES = 2
 
 
 def search_and_print(search: Callable[["EpochCallback"], tuple[Front, bool]], out: str) -> None:
     """Call `search` with a callback that shows progress, and print its front. If it was stopped, exit with 130."""
     # Users' own algorithms and objectives may be in the current folder, as they may for `python -m`.
     sys.path.append(str(Path.cwd()))
-    with _progress() as callback:
+    with progress_line(_epoch_line) as callback:
         front, complete = search(callback)
     print_front(front)
     print(f"{'Wrote' if complete else 'Stopped early, and wrote the front so far to'} {out}", file=sys.stderr)
@@ -45,28 +41,9 @@ def print_front(front: Front) -> None:
         print(printable(front[front.pick]))
 
 
-@contextmanager
-def _progress() -> Iterator["EpochCallback"]:
-    """A callback that keeps one line up to date on a terminal, and elsewhere writes a line now and then."""
-    began, written = time.monotonic(), -math.inf
-
-    def line(coordinator: "Coordinator") -> str:
-        latest = coordinator.state.history[-1]
-        return (
-            f"epoch {coordinator.epoch}: {latest.size} on the front, {latest.evaluations:,} evaluations, "
-            f"hypervolume {latest.hypervolume:.4f}, {time.monotonic() - began:.1f} s"
-        )
-
-    def now_and_then(coordinator: "Coordinator") -> None:
-        nonlocal written
-        if time.monotonic() - written > _SECONDS_BETWEEN_LINES:
-            print(line(coordinator), file=sys.stderr, flush=True)
-            written = time.monotonic()
-
-    if not sys.stderr.isatty():
-        yield now_and_then
-        return
-    from rich.console import Console
-
-    with Console(stderr=True).status("starting") as status:
-        yield lambda coordinator: status.update(line(coordinator))
+def _epoch_line(coordinator: "Coordinator", seconds: float) -> str:
+    latest = coordinator.state.history[-1]
+    return (
+        f"epoch {coordinator.epoch}: {latest.size} on the front, {latest.evaluations:,} evaluations, "
+        f"hypervolume {latest.hypervolume:.4f}, {seconds:.1f} s"
+    )

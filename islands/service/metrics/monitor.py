@@ -20,12 +20,19 @@ _INTERVAL_SECONDS = 1
 
 
 class Monitor:
-    """Takes snapshots of one run. Until `watch` has been called, they hold only its state."""
+    """Takes snapshots of one run. Until `watch` or `count` has been called, they hold only its state."""
 
     def __init__(self, run: str) -> None:
         self.run, self.state = run, "starting"
         self._watched: tuple[Driver, Checkpoints] | None = None
         self._epoch, self._advanced = 0, time.monotonic()
+        self._counts: dict[str, float] = {}
+
+    def count(self, members: int, workers: int) -> None:
+        """Report on a study, in which each member that ends counts as an epoch."""
+        if members != self._epoch:
+            self._epoch, self._advanced = members, time.monotonic()
+        self._counts, self.state = {"epoch": members, "workers": workers}, "running"
 
     def watch(self, driver: "Driver", checkpoints: "Checkpoints") -> None:
         self._watched, self.state = (driver, checkpoints), "running"
@@ -57,7 +64,7 @@ class Monitor:
     def _snapshot(self) -> Snapshot:
         now = time.monotonic()
         if not self._watched:
-            return Snapshot(self.run, self.state, {"epoch_age": now - self._advanced}, {}, [])
+            return Snapshot(self.run, self.state, {"epoch_age": now - self._advanced} | self._counts, {}, [])
         driver, checkpoints = self._watched
         coordinator = driver.coordinator
         if coordinator.epoch != self._epoch:

@@ -1,12 +1,9 @@
 """The state of a search on storage, as msgpack with a checksum. The last two are kept."""
 
-import hashlib
 import logging
-import secrets
 import time
 import zlib
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgpack
@@ -21,8 +18,6 @@ from islands.service.runs.serialisation import from_plain, to_plain
 from islands.service.runs.storage import Store
 
 log = logging.getLogger(__name__)
-
-_MOST_HASHED = 1 << 28  # bytes. Of a larger Parquet table, only the end of each file is hashed.
 
 FORMAT = "fuzzy-islands checkpoint"
 # Version 1 has other names for some fields, and encodes models in another way. See `migration`.
@@ -108,22 +103,3 @@ def _unpacked(content: bytes) -> dict[str, Any]:
         raise ValueError(f"it has format version {version}, and this release reads 1 to {VERSION}")
     fields = msgpack.unpackb(body)
     return (with_current_names(fields) if version == 1 else fields) | {"version": version}
-
-
-def fingerprint(table: str | None) -> str:
-    """The SHA-256 of the table's file. A pipe can be read only once, so it gets a random value."""
-    if table is None:
-        return ""
-    if "://" not in table and not (Path(table).is_file() or Path(table).is_dir()):
-        return secrets.token_hex()
-    digest, store = hashlib.sha256(), Store(table)
-    names = store.names() if store.files.isdir(store.root) else [""]
-    sizes = [store.files.size(store.path(name)) for name in names]
-    for name, size in zip(names, sizes, strict=True):
-        if sum(sizes) > _MOST_HASHED and store.path(name).lower().endswith((".parquet", ".pq")):
-            # A large table never passes through the driver. Its footers give every row group's size and extremes.
-            digest.update(store.files.cat_file(store.path(name), start=max(size - (1 << 20), 0), end=size))
-        else:
-            for block in store.blocks(name):
-                digest.update(block)
-    return digest.hexdigest()

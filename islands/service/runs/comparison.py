@@ -13,15 +13,18 @@ from fuzzycore.errors import InputError
 from islands.archipelago.progress import bounding_box, hypervolume
 from islands.service.runs.checkpoints import stored_fingerprint
 from islands.service.runs.folder import RunFolder
+from islands.service.runs.inputs import FILE_OPTIONS
 
 # Runs that differ in nothing else are repeats of one job. Files are known by their content, wherever they lie.
-_IGNORED = {"seed", "workers", "address", "table", "model"}
+_IGNORED = {"seed", "workers", "address", *FILE_OPTIONS}
 # These say what the problem is, and what its objectives are measured on. The others say how to search.
-_PROBLEM = {
+PROBLEM_OPTIONS = {
     *("task", "target", "target_kind", "read", "weights", "groups", "ordered_by"),
+    *("test_fold", "test_folds", "test_fold_column"),
     *("consequents", "baskets", "basket", "item", "quantity", "plant", "scenarios", "problem", "arguments"),
 }
 _BUDGET = ("epochs", "evaluations")
+_SAMPLES = 1 << 15  # for the hypervolume of many objectives
 _SIZES = ("conditions", "rules")
 
 Table = list[dict[str, Any]]
@@ -39,7 +42,7 @@ class Comparison:
 def compare(locations: Sequence[str]) -> Comparison:
     """Hypervolume and IGD+ are on scales from 0 to 1 over all the fronts. IGD+ refers to their joint best."""
     if len(set(locations)) < max(len(locations), 2):
-        raise InputError("Name two or more different runs to compare.")
+        raise InputError("Name two or more different runs to compare, or a study.")
     folders = [RunFolder(location) for location in locations]
     objectives = _common_objectives(folders)
     _check_same_problem(folders, objectives)
@@ -48,11 +51,11 @@ def compare(locations: Sequence[str]) -> Comparison:
     for location, front in zip(locations, fronts, strict=True):
         if not front:
             raise InputError(f"{location} has no results to compare.")
-    points = [signs(objectives) * [[row[name] for name in objectives] for row in front] for front in fronts]
+    points = [_points(front, objectives) for front in fronts]
     box = bounding_box(np.concatenate(points))
     scaled = [(each - box[0]) / box[1] for each in points]
     best = moocore.filter_dominated(np.concatenate(scaled))
-    volumes = [hypervolume(each, box, samples=1 << 15) for each in points]
+    volumes = [hypervolume(each, box, _SAMPLES) for each in points]
     indicators = [
         {
             "run": name,
@@ -73,7 +76,23 @@ def compare(locations: Sequence[str]) -> Comparison:
         for name, front, own in zip(locations, fronts, points, strict=True)
         for role, at in _typical(own, objectives).items()
     ]
-    return Comparison(objectives, indicators, coverage, members, _holm(list(_tests(folders, indicators))))
+    tests = list(_tests(folders, indicators))
+    tests = [test | {"p": p} for test, p in zip(tests, holm([test["p"] for test in tests]), strict=True)]
+    return Comparison(objectives, indicators, coverage, members, tests)
+
+
+def hypervolumes(folders: list[RunFolder]) -> list[float]:
+    """The hypervolume of each front, in the bounding box of them all. An empty front has none."""
+    objectives = _common_objectives(folders)
+    fronts = [[with_error(row) for row in folder.figures().rows] for folder in folders]
+    points = [_points(front, objectives) for front in fronts]
+    box = bounding_box(np.concatenate(points)) if any(fronts) else np.empty(0)
+    return [hypervolume(each, box, _SAMPLES) if len(each) else 0.0 for each in points]
+
+
+def _points(front: Table, objectives: tuple[str, ...]) -> np.ndarray:
+    values = np.array([[row[name] for name in objectives] for row in front], float)
+    return signs(objectives) * values.reshape(-1, len(objectives))
 
 
 def _common_objectives(folders: list[RunFolder]) -> tuple[str, ...]:
@@ -111,7 +130,7 @@ def _check_same_problem(folders: list[RunFolder], objectives: tuple[str, ...]) -
 
 def _problem(folder: RunFolder, objectives: tuple[str, ...]) -> dict[str, Any]:
     """The settings that two runs must share, besides their data, for their objectives to mean the same."""
-    job, names, problem = folder.job(), set(_PROBLEM), dict[str, Any]()
+    job, names, problem = folder.job(), set(PROBLEM_OPTIONS), dict[str, Any]()
     if "error" in objectives:
         problem["how they measure error"] = measure = error_column(folder.front().header)
         if measure == "error":
@@ -194,9 +213,9 @@ def _tests(folders: list[RunFolder], indicators: Table) -> Iterator[dict[str, An
         }
 
 
-def _holm(tests: Table) -> Table:
+def holm(p_values: Sequence[float]) -> list[float]:
     """Correct each p-value for the number of tests, by Holm's method."""
-    least = 0.0
-    for rank, test in enumerate(sorted(tests, key=lambda test: test["p"])):
-        least = test["p"] = min(1.0, max(least, (len(tests) - rank) * test["p"]))
-    return tests
+    corrected, least = list(p_values), 0.0
+    for rank, at in enumerate(np.argsort(p_values)):
+        least = corrected[at] = min(1.0, max(least, float((len(p_values) - rank) * p_values[at])))
+    return corrected

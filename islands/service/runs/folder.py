@@ -1,7 +1,5 @@
 """The files of a run. Reading them runs no code, whatever the job names."""
 
-import csv
-import io
 import json
 import logging
 import re
@@ -11,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from fuzzycore.decision.front import Front
 from fuzzycore.errors import InputError, checked
-from fuzzycore.quoting import spreadsheet_text, typed_text
+from islands.service.runs.csv_rows import Row, csv_rows, csv_text
 from islands.service.runs.lock import LOCK, locked
 from islands.service.runs.storage import Store
 
@@ -25,6 +23,9 @@ log = logging.getLogger(__name__)
 # Version 1 has no pick.json, and its metrics.json names neither the data nor the submissions.
 VERSION = 2
 
+TEST_SCORES = "test.csv"
+# The file that marks a folder of many runs.
+STUDY = "study.json"
 CHECKPOINT = re.compile(r"checkpoints/\d{8,}\.msgpack")
 # The files that a search resumes from, and its results. metrics.json lists a task's further results as `files`.
 _STATE = re.compile(rf"job\.json|pick\.json|{CHECKPOINT.pattern}")
@@ -128,20 +129,27 @@ class RunFolder:
         Front
             The models and their rows of front.csv. A result that is no model, such as a mined rule, is its row.
         """
-        if not self.has_front:
-            advice = " Finish it with `islands resume`." * self.store.exists("job.json")
-            raise InputError(f"{self.location} holds no front.csv, so it is not a finished run.{advice}")
-        try:
-            lines = csv.DictReader(io.StringIO(self.store.read("front.csv").decode("utf-8-sig"), newline=""))
-            rows = [{typed_text(name): _value(cell) for name, cell in line.items()} for line in lines]
-            picks = [row.pop("pick") for row in rows]
-            numbers, pick = [int(row.pop("model")) for row in rows], picks.index(1) if rows else 0
-        except (ValueError, KeyError, TypeError, csv.Error) as error:
-            raise InputError(f"{self.store.shown('front.csv')} is damaged: {error}") from None
+        columns, rows, numbers, pick = self._front_table()
         has_models = self.store.exists("model.json") or self.store.exists("models/0.json")
         results = [self.model(f"models/{number}.json") for number in numbers] if has_models else rows
-        columns = tuple(typed_text(name) for name in lines.fieldnames or () if name not in ("model", "pick"))
         return Front(tuple(results), tuple(rows), pick, columns)
+
+    def figures(self) -> Front:
+        """Read the results' figures without their models, which is much quicker.
+
+        Returns
+        -------
+        Front
+            Each result is its row of front.csv, joined by its row of test.csv if the job had a `test_fold`.
+        """
+        columns, rows, numbers, pick = self._front_table()
+        if TEST_SCORES in self._task_files():
+            try:
+                tested = {row.pop("model"): row for row in csv_rows(self.store.read(TEST_SCORES))[1]}
+                rows = [row | tested[number] for row, number in zip(rows, numbers, strict=True)]
+            except (ValueError, KeyError) as error:
+                raise InputError(f"{self.store.shown(TEST_SCORES)} is damaged: {error}") from None
+        return Front(tuple(rows), tuple(rows), pick, columns)
 
     def model(self, name: str = "model.json") -> "Model":
         """Read one model.
@@ -279,6 +287,21 @@ class RunFolder:
             held = f"the models 0 to {len(front) - 1}, not {number}" if front else "no results"
             raise InputError(f"{self.location} has {held}.")
 
+    def _front_table(self) -> tuple[tuple[str, ...], list[Row], list[int], int]:
+        """The columns and rows of front.csv, each row's model number, and the position of the pick."""
+        if not self.has_front:
+            advice = " Finish it with `islands resume`." * self.store.exists("job.json")
+            if self.store.exists(STUDY):
+                advice = " It is a study, whose results.csv names the folder of each run."
+            raise InputError(f"{self.location} holds no front.csv, so it is not a finished run.{advice}")
+        try:
+            header, rows = csv_rows(self.store.read("front.csv"))
+            picks = [row.pop("pick") for row in rows]
+            numbers, pick = [int(row.pop("model")) for row in rows], picks.index(1) if rows else 0
+        except (ValueError, KeyError) as error:
+            raise InputError(f"{self.store.shown('front.csv')} is damaged: {error}") from None
+        return tuple(name for name in header if name not in ("model", "pick")), rows, numbers, pick
+
     def _is_run(self) -> bool:
         ours = self.store.exists("job.json") and b"fuzzy-islands job" in self.store.read("job.json")
         return ours or any(map(CHECKPOINT.fullmatch, self.store.names("checkpoints")))
@@ -352,26 +375,10 @@ def _stored_models(results: Any) -> list[bytes]:
 
 
 def front_csv(front: Front) -> str:
-    text = io.StringIO()
-    table = csv.DictWriter(text, ["model", *front.header, "pick"], lineterminator="\n")
-    table.writerow({name: spreadsheet_text(name) for name in table.fieldnames})
-    for at, row in enumerate(front.rows):
-        cells = {
-            name: spreadsheet_text(cell) if isinstance(cell, str) else cell for name, cell in row.items()
-        }
-        table.writerow({"model": at, **cells, "pick": int(at == front.pick)})
-    return text.getvalue()
+    rows = [{"model": at, **row, "pick": int(at == front.pick)} for at, row in enumerate(front.rows)]
+    return csv_text(rows, ["model", *front.header, "pick"])
 
 
 def _pick_files(front: Front) -> dict[str, bytes]:
     picked = _stored_models(front[front.pick : front.pick + 1])
     return ({"model.json": picked[0]} if picked else {}) | {"front.csv": front_csv(front).encode()}
-
-
-def _value(cell: str) -> int | float | str:
-    for kind in (int, float):
-        try:
-            return kind(cell)
-        except ValueError:
-            continue
-    return typed_text(cell)

@@ -1,9 +1,9 @@
-"""The lock that lets only one process write to a run: `flock` on a disk, and a lease in object storage."""
+"""The lock that lets only one process write to a run: a file lock on a disk, and a lease in object storage."""
 
-import fcntl
 import json
 import logging
 import os
+import secrets
 import socket
 import threading
 import time
@@ -11,14 +11,18 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from fuzzycore.errors import InputError
 from islands.service.runs.storage import Store
 
 log = logging.getLogger(__name__)
 
 LOCK = ".lock"
+# Its name sorts before those of the leases.
+_QUESTION = f"{LOCK}/-anyone-there"
 # Some stores take no more than one write a second to an object.
-_HEARTBEAT_SECONDS = 1
+_POLL_SECONDS = 1
 _SILENT_SECONDS = 5
 
 CheckLock = Callable[[], None]
@@ -38,31 +42,30 @@ def _busy(store: Store) -> InputError:
 
 @contextmanager
 def _file_lock(store: Store) -> Iterator[CheckLock]:
-    """The kernel releases the lock the moment that its holder dies."""
+    """The operating system releases the lock the moment that its holder dies."""
     path = Path(store.path(LOCK))
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("ab") as stream:
-        try:
-            fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            # The last holder may have removed the file between our opening and our locking it.
-            if not os.path.samestat(os.fstat(stream.fileno()), path.stat()):
-                raise _busy(store)
-        except (BlockingIOError, FileNotFoundError):
-            raise _busy(store) from None
+    try:
+        held = FileLock(path, blocking=False).acquire()
+    except Timeout:
+        raise _busy(store) from None
+    with held:
         try:
             yield lambda: None
         finally:
-            path.unlink(missing_ok=True)
+            # filelock notices a file that is removed as it locks it. Windows refuses, and filelock removes it there.
+            with suppress(OSError):
+                path.unlink()
 
 
 @contextmanager
 def _lease(store: Store) -> Iterator[CheckLock]:
     """Object storage has no locks. The holder is whoever created the highest-numbered lease.
 
-    It rewrites the lease as a heartbeat, so no clocks are compared. A holder that was only paused finds
-    a higher number when it wakes, and stops.
+    A bucket may keep every version of a file, so the holder renews its lease only when another process asks whether
+    it lives. No clocks are compared. A holder that was only paused finds a higher number when it wakes, and stops.
     """
-    earlier = store.names(LOCK)
+    earlier = [name for name in store.names(LOCK) if name != _QUESTION]
     mine = f"{LOCK}/{int(earlier[-1].rpartition('/')[2]) + 1 if earlier else 0:08}"
     try:
         if earlier and _holder_is_alive(store, earlier[-1]):
@@ -70,13 +73,17 @@ def _lease(store: Store) -> Iterator[CheckLock]:
         store.create(mine, _heartbeat(held=True))
     except (FileExistsError, FileNotFoundError):  # Another has made that lease, or removed the last.
         raise _busy(store) from None
-    store.remove(earlier)
+    store.remove([*earlier, _QUESTION] if earlier else [])
     released = threading.Event()
 
     def keep() -> None:
-        while not released.wait(_HEARTBEAT_SECONDS):
-            with suppress(OSError):  # If the store stays away, the next checkpoint says so.
-                store.write({mine: _heartbeat(held=True)})
+        answered = None
+        while not released.wait(_POLL_SECONDS):
+            # Most often nobody has asked. If the store stays away, the next checkpoint says so.
+            with suppress(OSError):
+                if (question := store.read(_QUESTION)) != answered:
+                    store.write({mine: _heartbeat(held=True)})
+                    answered = question
 
     def check_lock() -> None:
         if store.names(LOCK)[-1:] != [mine]:
@@ -103,9 +110,10 @@ def _holder_is_alive(store: Store, lease: str) -> bool:
     if b'"held": false' in first:
         return False
     log.info("Making sure that no other process is writing to %s.", store.location)
+    store.write({_QUESTION: secrets.token_hex().encode()})
     deadline = time.monotonic() + _SILENT_SECONDS
     while time.monotonic() < deadline:
-        time.sleep(_HEARTBEAT_SECONDS / 4)
+        time.sleep(_POLL_SECONDS / 4)
         if (latest := store.read(lease)) != first:
             return b'"held": false' not in latest
     return False

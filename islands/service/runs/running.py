@@ -14,16 +14,16 @@ from islands.service.job import Job, make_job
 from islands.service.metrics.monitor import Monitor
 from islands.service.runs.environment import seconds_to_deadline
 from islands.service.runs.folder import RunFolder
+from islands.service.runs.inputs import FILE_OPTIONS, local_files, named_files
 from islands.service.runs.lock import CheckLock, locked
 from islands.service.runs.monitoring import Monitoring, monitored, reporting_refusal
-from islands.service.runs.storage import Store, without_keys
+from islands.service.runs.storage import Store
 
 if TYPE_CHECKING:
     from islands.archipelago.driver import EpochCallback
 
-_FILES = ("table", "model")
 # These options do not change a search's results. Files are known by their content, wherever they lie.
-_PLACEMENT = {"workers", "address", *_FILES}
+_PLACEMENT = {"workers", "address", *FILE_OPTIONS}
 _BUDGET = {"epochs", "time"}
 _NO_MONITORING = Monitoring()
 
@@ -66,7 +66,7 @@ def run_job(
     monitoring : Monitoring, optional
         A callback for each epoch, and the label, port and host of the run's Prometheus metrics.
     copies : dict, default=None
-        Files to read in place of the job's `table` and `model`, by those keys. The folder still records the
+        Files to read in place of the job's own, by keys such as `table`. The folder still records the
         job's own paths. A cluster job passes its uploaded copies here.
     submission : str, default=None
         The id of the cluster job that this call is, which the results record as their owner.
@@ -136,14 +136,6 @@ def resume_run(location: str, monitoring: Monitoring = _NO_MONITORING, **changes
     return run_job(job, location, resume=True, monitoring=monitoring)
 
 
-def local_files(job: Job) -> dict[str, str]:
-    """The full path of each file that the job names on this machine, by its option."""
-    named = {option: without_keys(path) for option in _FILES if (path := getattr(job, option))}
-    return {
-        option: str(Path(path).expanduser().absolute()) for option, path in named.items() if "://" not in path
-    }
-
-
 def _run(folder: RunFolder, attempt: Attempt, overwrite: bool, resume: bool) -> tuple[Front, bool]:
     if overwrite and folder.has_work:
         return _replace(folder, attempt, resumes=False)
@@ -204,7 +196,7 @@ def _is_being_replaced(folder: RunFolder) -> bool:
 
 def _refuse_own_files_as_input(folder: RunFolder, job: Job) -> None:
     """Refuse a job whose results would replace its own input, such as tuning a run's pick into that same run."""
-    for path in filter(None, (job.table, job.model)):
+    for path in named_files(job).values():
         if (name := folder.store.name_of(Store(path))) and folder.owns(name):
             raise InputError(
                 f"The job reads {path}, which its results would replace. Choose another folder for them."

@@ -11,8 +11,9 @@ from islands.archipelago.driver import Driver, RunStatistics
 from islands.errors import SearchError
 from islands.service.job import Job
 from islands.service.metrics.monitor import final_metrics
-from islands.service.runs.checkpoints import Checkpoint, Checkpoints, fingerprint
+from islands.service.runs.checkpoints import Checkpoint, Checkpoints
 from islands.service.runs.folder import RunFolder
+from islands.service.runs.inputs import data_fingerprint, named_files
 from islands.service.runs.migration import from_version_1
 from islands.service.tasks.catalogue import load_task
 
@@ -26,7 +27,7 @@ def search_into(folder: RunFolder, attempt: "Attempt") -> tuple[Front, bool]:
     """Search from the folder's last checkpoint, if any. Returns the front, and whether the search ran to its end."""
     job, check_lock, request = attempt.job, attempt.check_lock, folder.pick_request()
     here = job.model_copy(update=attempt.copies)
-    task, data = load_task(here), fingerprint(here.table) + fingerprint(here.model)
+    task, data = load_task(here), data_fingerprint(here)
     coordinator, statistics = Coordinator(job.search_options, task), RunStatistics()
     checkpoints = Checkpoints(folder.store, check_lock)
     if saved := checkpoints.latest():
@@ -65,6 +66,10 @@ def search_into(folder: RunFolder, attempt: "Attempt") -> tuple[Front, bool]:
         front = coordinator.front()
         if request:
             front = request.applied_again(front, task.objectives)
+        if job.test_fold is not None:
+            from islands.service.tasks.testing import with_test_scores
+
+            front = with_test_scores(front, here.table, here.task_options)
         metrics = final_metrics(driver, "finished" if complete else "stopped")
         check_lock()
         folder.write_results(front, metrics | {"data": data, "submissions": attempt.submissions})
@@ -73,7 +78,7 @@ def search_into(folder: RunFolder, attempt: "Attempt") -> tuple[Front, bool]:
 
 def _check_can_go_on(folder: RunFolder, job: Job, saved: Checkpoint, data: str) -> None:
     if saved.data != data:
-        files = " or ".join(filter(None, [job.table, job.model]))
+        files = " or ".join(named_files(job).values())
         raise InputError(
             f"{files} is not the data that the run in {folder.location} began with: it has changed. "
             "Give the original table, or start a run in a new folder."

@@ -2,8 +2,10 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 from urllib.parse import parse_qs, urlsplit
 
@@ -14,6 +16,7 @@ from fuzzycore.errors import InputError
 from islands.errors import one_line
 
 _PARTIAL = ".partial"
+_THREADS = 16
 _SECRET_WORDS = ("key", "sig", "token", "secret", "password", "credential")
 
 
@@ -53,7 +56,7 @@ class Store:
             Path(each.root).resolve() if each.is_local else PurePosixPath(each.root) for each in (self, other)
         )
         is_inside = type(self.files) is type(other.files) and path.is_relative_to(folder)
-        return str(path.relative_to(folder)) if is_inside else None
+        return path.relative_to(folder).as_posix() if is_inside else None
 
     def exists(self, name: str = "") -> bool:
         with self._naming(name):
@@ -70,9 +73,37 @@ class Store:
         names = (path[len(self.root) + 1 :] for path in found if not path.endswith((_PARTIAL, "/")))
         return sorted(filter(None, names))
 
+    def entries(self, folder: str = "") -> tuple[list[str], list[str]]:
+        """The bare names of the files and of the folders that lie directly in a folder, which may be absent."""
+        found = []
+        with self._naming(folder), suppress(FileNotFoundError):
+            found = self.files.ls(self.path(folder), detail=True)
+        kinds = {each["name"].rstrip("/"): each["type"] == "directory" for each in found}
+        # Object storage may list a folder's own marker.
+        kinds.pop(self.path(folder), None)
+        names = sorted((path.rpartition("/")[2], is_folder) for path, is_folder in kinds.items())
+        return [name for name, is_folder in names if not is_folder], [
+            name for name, is_folder in names if is_folder
+        ]
+
     def read(self, name: str = "") -> bytes:
         with self._naming(name):
             return self.files.cat_file(self.path(name))
+
+    def read_many(self, names: Sequence[str]) -> dict[str, bytes]:
+        with ThreadPoolExecutor(1 if self.is_local else _THREADS) as threads:
+            return dict(zip(names, threads.map(self.read, names), strict=True))
+
+    def sizes(self) -> dict[str, int]:
+        """The bytes of each file, by its name."""
+        with self._naming(""):
+            found = self.files.find(self.root, detail=True)
+        files = (path for path in found if not path.endswith((_PARTIAL, "/")))
+        return {path[len(self.root) + 1 :]: found[path]["size"] for path in files}
+
+    def modified(self, name: str) -> datetime:
+        with self._naming(name):
+            return self.files.modified(self.path(name))
 
     def blocks(self, name: str = "") -> Iterator[bytes]:
         with self._naming(name), self.files.open(self.path(name), "rb") as stream:

@@ -10,10 +10,10 @@ from fuzzycore.tasks.control.options import ControlOptions
 from fuzzycore.tasks.mining.options import AssociationOptions, SubgroupOptions
 from fuzzycore.tasks.option_marks import OnlyFor
 from fuzzycore.tasks.options import CommonOptions
-from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.tuning.options import TuningOptions
 from islands.archipelago.options import SearchOptions
 from islands.service.tasks.problem_options import ProblemOptions
+from islands.service.tasks.supervised_options import SupervisedJobOptions
 
 if TYPE_CHECKING:
     from fuzzycore.tasks.task import Task
@@ -27,8 +27,8 @@ class Entry(NamedTuple):
 
 
 TASKS = {
-    "classification": Entry(SupervisedOptions, "islands.service.tasks.supervised:supervised_task"),
-    "regression": Entry(SupervisedOptions, "islands.service.tasks.supervised:supervised_task"),
+    "classification": Entry(SupervisedJobOptions, "islands.service.tasks.supervised:supervised_task"),
+    "regression": Entry(SupervisedJobOptions, "islands.service.tasks.supervised:supervised_task"),
     "tuning": Entry(TuningOptions, "islands.service.tasks.tuning:tuning_task"),
     "associations": Entry(AssociationOptions, "islands.service.tasks.mining:association_task"),
     "subgroups": Entry(SubgroupOptions, "islands.service.tasks.mining:subgroup_task"),

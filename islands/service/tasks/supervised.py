@@ -13,11 +13,15 @@ from fuzzycore.tasks.supervised.creation import read_examples, search_task
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.task import Task
 from islands.archipelago.options import SearchOptions
+from islands.service.tasks.supervised_options import SupervisedJobOptions
+from islands.service.tasks.testing import split_table
 
 
-def supervised_task(options: SupervisedOptions, search: SearchOptions) -> Task:
+def supervised_task(options: SupervisedJobOptions, search: SearchOptions) -> Task:
     if options.table is None:
         raise InputError("The job names no table.")
+    if options.test_fold is not None:
+        return learning_task(split_table(options.table, options)[0], options.for_learner, search)
     chunks = _large_parquet(options.table, options, search.address)
     return learning_task(chunks or read_table(options.table, options.read, options.target), options, search)
 
