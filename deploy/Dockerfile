@@ -11,7 +11,7 @@ ENV RAY_USAGE_STATS_ENABLED=0
 COPY --chown=1000 . source
 RUN python -m venv venv \
  && venv/bin/pip wheel --quiet --no-cache-dir --no-deps --wheel-dir dist ./source \
- && venv/bin/pip install --quiet --no-cache-dir --constraint source/deploy/constraints.txt dist/*.whl
+ && venv/bin/pip install --quiet --no-cache-dir --constraint source/deploy/constraints.txt "$(echo dist/*.whl)[cloud]"
 RUN python source/deploy/compile_kernels.py && rm -r source dist
 
 CMD ["islands", "--help"]

@@ -7,6 +7,8 @@ x-ray: &ray
   build: {context: .., dockerfile: deploy/Dockerfile}
   init: true
   shm_size: 2gb
+  read_only: true
+  tmpfs: ["/tmp:exec,mode=1777", "/home/islands:uid=1000"]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   restart: unless-stopped

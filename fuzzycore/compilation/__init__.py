@@ -24,8 +24,7 @@ from typing import Any, TypeVar, cast
 from numba import njit
 from numba.core import event
 
-from fuzzycore.compilation.caching import cached
-from fuzzycore.compilation.whole_program import EntryCompiler, InnerCompiler, without_literal_arguments
+from fuzzycore.compilation.private_api import EntryCompiler, InnerCompiler, cached, without_literal_arguments
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

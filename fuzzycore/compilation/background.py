@@ -4,7 +4,6 @@ numba compiles on one core. A second process that fills the same cache on disk s
 run.
 """
 
-import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -13,6 +12,9 @@ from pickle import dumps
 from typing import Any
 
 from numba import typeof
+
+from fuzzycore.compilation.private_api import is_compiled
+from fuzzycore.cpus import usable_cpus
 
 _PROGRAM = """
 import pickle, pkgutil, sys
@@ -28,11 +30,7 @@ def compiling_in_background(entry: Any, arguments: tuple) -> Iterator[None]:
     If that process fails, the first call of `entry` compiles it in this process and shows the error.
     """
     signature = tuple(map(typeof, arguments))
-    if (
-        signature in entry.overloads
-        or entry._cache.contains(signature, entry.targetctx)
-        or len(os.sched_getaffinity(0)) == 1
-    ):
+    if is_compiled(entry, signature) or usable_cpus() == 1:
         yield
         return
     command = [sys.executable, "-Pc", _PROGRAM, f"{entry.__module__}:{entry.__name__}", *sys.path]

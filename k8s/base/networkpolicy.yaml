@@ -5,12 +5,12 @@ metadata:
   name: islands
 spec:
   podSelector:
-    matchLabels: {app.kubernetes.io/name: fuzzy-islands}
+    matchLabels: {app.kubernetes.io/part-of: fuzzy-islands}
   policyTypes: [Ingress]
   ingress:
     - from:
         - podSelector:
-            matchLabels: {app.kubernetes.io/name: fuzzy-islands}
+            matchLabels: {app.kubernetes.io/part-of: fuzzy-islands}
     # The operator asks the Jobs API how a RayJob is doing.
     - from:
         - namespaceSelector:

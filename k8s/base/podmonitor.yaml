@@ -8,6 +8,6 @@ metadata:
     release: prometheus
 spec:
   selector:
-    matchLabels: {app.kubernetes.io/name: fuzzy-islands, app.kubernetes.io/component: head}
+    matchLabels: {app.kubernetes.io/part-of: fuzzy-islands, app.kubernetes.io/component: head}
   podMetricsEndpoints:
     - {port: islands-metrics, path: /metrics, interval: 15s}

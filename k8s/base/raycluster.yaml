@@ -11,7 +11,8 @@ spec:
     rayStartParams: {num-cpus: "0"}
     template:
       metadata:
-        labels: {app.kubernetes.io/name: fuzzy-islands, app.kubernetes.io/component: head}
+        # app.kubernetes.io/name is the operator's to set: a RayJob's Service selects the head by it.
+        labels: {app.kubernetes.io/part-of: fuzzy-islands, app.kubernetes.io/component: head}
         annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: "false"}
       spec:
         securityContext: &pod-security
@@ -36,7 +37,15 @@ spec:
               limits: {cpu: "2", memory: 8Gi}
             securityContext: &container-security
               allowPrivilegeEscalation: false
+              readOnlyRootFilesystem: true
               capabilities: {drop: [ALL]}
+            # Ray writes to /tmp, and compiled kernels go to the home folder.
+            volumeMounts: &mounts
+              - {name: tmp, mountPath: /tmp}
+              - {name: home, mountPath: /home/islands}
+        volumes: &volumes
+          - {name: tmp, emptyDir: {}}
+          - {name: home, emptyDir: {}}
   workerGroupSpecs:
     - groupName: workers
       replicas: 2
@@ -45,7 +54,7 @@ spec:
       rayStartParams: {}
       template:
         metadata:
-          labels: {app.kubernetes.io/name: fuzzy-islands, app.kubernetes.io/component: worker}
+          labels: {app.kubernetes.io/part-of: fuzzy-islands, app.kubernetes.io/component: worker}
         spec:
           automountServiceAccountToken: false
           securityContext: *pod-security
@@ -57,3 +66,5 @@ spec:
                 requests: {cpu: "4", memory: 4Gi}
                 limits: {cpu: "4", memory: 4Gi}
               securityContext: *container-security
+              volumeMounts: *mounts
+          volumes: *volumes

@@ -18,6 +18,7 @@ from islands import RunFolder, run_job
 from islands.service.job import make_job
 from islands.service.runs.lock import locked
 from islands.service.runs.storage import Store
+from islands.service.studies.folder import StudyFolder
 
 pytestmark = pytest.mark.services
 
@@ -51,6 +52,31 @@ def test_from_a_job_file_to_a_fetched_model(ray, small_table, tmp_path):
     # No scrape took place while it ran.
     assert scraped(ray, "islands_run_state", run=name, state="finished") == [1]
     assert scraped(ray, "islands_run_epoch", run=name) == [3]
+
+
+def test_a_study_is_one_job_and_is_listed_and_fetched_after_ray_has_forgotten_it(
+    ray, cluster, small_table, tmp_path
+):
+    from ray.job_submission import JobSubmissionClient
+
+    options = {"table": str(small_table), "epochs": 1, "islands": 1, "folds": 1}
+    sweep = {"target": ["y", "absent"], "test_fold": [0, 1, 2]}
+    name = cluster.submit(options | {"sweep": sweep}, "s3://islands/studies/parts", name="parts-study")
+    assert cluster.wait(name).error.startswith("3 of 6 members failed")
+    assert scraped(ray, "islands_run_epoch", run=name) == [6]
+    assert "3 finished, 3 failed" in succeeds("runs", "s3://islands/studies")
+    # A second job finds the runs that are there, and it writes to the head, which no worker needs to reach.
+    cluster.fetch(name, ray.home / "islands-runs/mended")
+    again = cluster.submit(
+        options | {"target": "y", "sweep": {"test_fold": [0, 1, 2, 3]}}, "mended", name="again"
+    )
+    assert cluster.wait(again).error is None
+    assert "3 of the 4 members are finished already." in cluster.logs(again)
+    JobSubmissionClient(ray.url).delete_job(again)
+    assert [run.jobs for run in cluster.runs() if run.folder == "mended"] == [[again]]
+    rows = StudyFolder(cluster.fetch(again, tmp_path / "study").location).results()
+    run_job(make_job(options | {"target": "y", "test_fold": 3}), tmp_path / "alone")
+    assert results(tmp_path / "study" / rows[3]["run"]) == results(tmp_path / "alone")
 
 
 def test_jobs_share_the_cluster_use_new_nodes_and_stop_with_a_front(ray, cluster, small_table, tmp_path):

@@ -52,7 +52,7 @@ def pods(resources):
     templates += [each["spec"]["submitterPodTemplate"] for each in resources if each["kind"] == "RayJob"]
     if spec.get("enableInTreeAutoscaling"):
         containers, options = templates[0]["spec"]["containers"], spec["autoscalerOptions"]
-        own = {key: options[key] for key in ("resources", "securityContext")}
+        own = {key: options[key] for key in ("resources", "securityContext", "volumeMounts")}
         containers.append({"name": "autoscaler", "image": containers[0]["image"], **own})
     return [
         {"apiVersion": "v1", "kind": "Pod", **template}
@@ -144,6 +144,12 @@ def test_what_the_api_server_cannot_see(overlay):
         f"registry.example.com/fuzzy-islands:{version('fuzzy-islands')}"
     }
     assert all(each["resources"]["requests"].keys() == {"cpu", "memory"} for each in containers)
+    for container in containers:
+        assert container["securityContext"]["readOnlyRootFilesystem"]
+        assert "/tmp" in [mount["mountPath"] for mount in container["volumeMounts"]]
+    # The operator's Services select by its own values of these labels.
+    operators = {"app.kubernetes.io/name", "app.kubernetes.io/created-by"}
+    assert not any(operators & pod["metadata"]["labels"].keys() for pod in templates)
 
     policy, monitor = only(resources, "NetworkPolicy")["spec"], only(resources, "PodMonitor")["spec"]
 
@@ -169,10 +175,11 @@ def test_what_the_api_server_cannot_see(overlay):
 def rayjob(ray, small_table, tmp_path):
     """Runs the RayJob's entrypoint on the test cluster, with any other job file, folder and environment."""
     resources = built("job")
-    spec, (mount,) = (
+    spec, mounts = (
         only(resources, "RayJob")["spec"],
         pods(resources)[0]["spec"]["containers"][0]["volumeMounts"],
     )
+    (mount,) = (each for each in mounts if each["name"] == "job")
     options = tomllib.loads(job_file())
     with fsspec.open(options["table"], "wb") as table:
         table.write(pl.read_csv(small_table).rename({"y": options["target"]}).write_csv().encode())

@@ -82,6 +82,10 @@ def extremes(task):
         "groups": (None, "clinic", {"exclude": ["clinic"]}),
         "ordered_by": (None, "visit", {"exclude": ["visit"]}),
         "lags": (0, 2),
+        "test_fold": (0, 1),
+        "test_folds": (2, 9, {"test_fold": 1}),
+        "test_fold_column": (None, "weight", {"test_fold": 1}),
+        "test_fold_file": (None, "odd.folds", {"test_fold": 1}),
         "model": ("expert.json", "novice.json"),
         "tuning": ("lateral", "free", {"model": "novice.json"}),
         "freeze": ([], ["terms"]),
@@ -156,6 +160,7 @@ def outcome(job):
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     write_files(folder := tmp_path_factory.mktemp("options"))
+    (folder / "odd.folds").write_text("".join(f"{row % 2}\n" for row in range(ROWS)))
     return folder
 
 
@@ -222,6 +227,7 @@ def test_a_task_refuses_the_options_of_others(task, files):
 def test_an_estimators_parameters_are_its_tasks_options(estimator, task, files, monkeypatch):
     monkeypatch.chdir(files)
     given_otherwise = {"table", "read", "target", "weights", "groups", "seed", "lag", "lags"}
+    given_otherwise |= {"test_fold", "test_folds", "test_fold_column", "test_fold_file"}
     values = {key: extremes(task)[key][1] for key in keys_of(task) if key not in given_otherwise}
     reading = {"gaps": ("-1",), "decimal": ",", "date_order": "mdy"}
     assert estimator().get_params().keys() == {*values, *reading, "random_state", "n_jobs", "address"}

@@ -32,6 +32,14 @@ def dies_on_cue():
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+def member_that_crashes_on_seed_1(request):
+    from islands.service.studies.member import MemberOutcome
+
+    if request.options["seed"] == 1:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return MemberOutcome({}, "Its worker lived.", [])
+
+
 def die_in_write(number):
     """Leave half of the `number`th file on the disk."""
     sync = os.fsync

@@ -48,7 +48,10 @@ def test_a_rare_pattern_is_proposed_whole_among_doubtful_rows():
     learner = coordinator_for("y", pl.DataFrame(x.T).with_columns(y=y)).task.learner
     variation = learner.variation(None)
     parent = next(step for step in learner.forward_selection(variation, None, rng) if step.size)
-    child = min((variation.with_exception(parent, learner.loss.expected, rng) for _ in range(4)), key=lambda child: child.cost)
+    child = min(
+        (variation.with_exception(parent, learner.loss.expected, rng) for _ in range(4)),
+        key=lambda child: child.cost,
+    )
     rules = learner.form.model(child.genome, 0.5).rules
     tested = [{each.variable.name for each in rule.conditions} for rule in rules]
     assert {"column_5", "column_6", "column_7"} in tested

@@ -1,6 +1,5 @@
 """A training table that is too large to search whole. It is only read chunk by chunk, in parallel."""
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 
 import polars as pl
 
+from fuzzycore.cpus import usable_cpus
 from fuzzycore.data.columns.interpretation import Table, interpret
 from fuzzycore.data.options import ReadOptions
 
@@ -22,7 +22,7 @@ _BATCH_ROWS, _BATCH_CELLS = 1 << 17, 1 << 22
 
 
 def in_threads(function: Callable[[int], Result], count: int) -> Iterator[Result]:
-    with ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), 8)) as threads:
+    with ThreadPoolExecutor(min(usable_cpus(), 8)) as threads:
         yield from threads.map(function, range(count))
 
 

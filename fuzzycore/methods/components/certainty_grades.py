@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 
 from fuzzycore.compilation import Function
-from fuzzycore.compilation.caching import cached
+from fuzzycore.compilation.private_api import cached
 from fuzzycore.methods.components.grid import Grid
 
 

@@ -14,7 +14,7 @@ from numba import float64, njit, typeof, types
 from numpy.typing import ArrayLike
 
 from fuzzycore.compilation import exact, exact_entry
-from fuzzycore.compilation.caching import cached
+from fuzzycore.compilation.private_api import cached
 from fuzzycore.model.inference import run
 from fuzzycore.model.program import Program
 from fuzzycore.tasks.control.windup import find_actions, probe_inputs

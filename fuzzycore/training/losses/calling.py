@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from fuzzycore.compilation.callbacks import callback
+from fuzzycore.compilation.private_api import callback
 from fuzzycore.training.losses.loss import Loss
 
 _BLOCK = types.CPointer(types.float32)

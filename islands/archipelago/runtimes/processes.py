@@ -89,15 +89,16 @@ def _close(child: subprocess.Popen) -> None:
 
 def serve(function_name: str) -> None:
     """The work of a child: answer each argument on stdin with the function's result on stdout."""
-    # What the function itself prints must not get between the answers.
-    answers = os.fdopen(os.dup(1), "wb")
+    # What the function itself reads or prints must not get between the questions and the answers.
+    questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     arguments = SimpleQueue[Any]()
 
     def listen() -> None:
         try:
             while True:
-                arguments.put(pickle.load(sys.stdin.buffer))
+                arguments.put(pickle.load(questions))
         finally:
             os._exit(0)
 

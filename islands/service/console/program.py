@@ -35,6 +35,12 @@ def run_program(program: Callable[[], object]) -> None:
             program()
     except (InputError, SearchError) as error:
         sys.exit(f"Error: {error}")
+    except ModuleNotFoundError as error:
+        if error.name != "pygmo":
+            raise
+        sys.exit(
+            "Error: A search needs pygmo. On Windows and macOS, run `conda install -c conda-forge pygmo`."
+        )
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         sys.exit(1)
     except OSError as error:

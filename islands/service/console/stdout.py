@@ -30,7 +30,8 @@ def checked_stdout() -> Iterator[None]:
     Left alone, Python ignores a write that was cut short if PYTHONUNBUFFERED is set, and all writes if stdout is
     closed. It also writes the last of its buffer only as it exits, which is too late for a plain message.
     """
-    if (given := sys.stdout) is not sys.__stdout__:  # A caller has redirected it, and checks it.
+    # A caller who has redirected it checks it. A Windows console takes text only from Python's own stream.
+    if (given := sys.stdout) is not sys.__stdout__ or (os.name == "nt" and given and given.isatty()):
         yield
         return
     # Writing to a descriptor that is open for reading fails as it does on a closed one.

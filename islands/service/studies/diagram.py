@@ -60,5 +60,5 @@ def _figure(methods: Sequence[str], measure: str, ranking: Ranking) -> Figure:
         )
     ax.plot([1, min(1 + critical, count)], [-1.7, -1.7], "|-", color=_INK, clip_on=False)
     ax.text(1, -2.1, f"critical difference {critical:.2f} (Holm, {SIGNIFICANCE:.0%})")
-    ax.text(count, -2.1, f"mean rank by {printable(measure)}", ha="right")
+    ax.text((1 + count) / 2, depth + 0.3, f"mean rank by {printable(measure)}", ha="center")
     return figure

@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fuzzycore.errors import InputError, checked
 from islands.service.runs.csv_rows import Row, csv_rows, csv_text
 from islands.service.runs.folder import STUDY, RunFolder
 from islands.service.runs.storage import Store
-from islands.service.studies.sweep import Study
+
+if TYPE_CHECKING:
+    from islands.service.studies.sweep import Study
 
 RESULTS, MEMBERS = "results.csv", "members"
 _HEADER = {"format": "fuzzy-islands study", "version": 1}
@@ -36,7 +38,9 @@ class StudyFolder:
     def member_names(self) -> list[str]:
         return self.store.entries(MEMBERS)[1]
 
-    def study(self) -> Study:
+    def study(self) -> "Study":
+        from islands.service.studies.sweep import Study
+
         try:
             return checked(Study, self.record()["study"])
         except (InputError, KeyError, AttributeError) as error:

@@ -1,6 +1,6 @@
 """Friedman's test of methods over problems, and the tests of each pair that follow it.
 
-The formulas are those of Demšar (JMLR, 2006). Holm's correction covers all pairs, as in García and Herrera (JMLR, 2008).
+The ranks and their standard error are as in Demšar (JMLR, 2006), but Holm's correction covers all pairs.
 """
 
 from itertools import combinations

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Protocol
 
+from fuzzycore.cpus import usable_cpus
 from islands.archipelago.runtimes.processes import Processes
 from islands.service.studies.member import MemberRequest, packed, run_member
 
@@ -32,16 +33,9 @@ def started_workers(count: int | None, members: int, on_cluster: bool) -> Iterat
     if on_cluster:
         workers = _ClusterWorkers(min(count or members, members))
     else:
-        workers = Processes(run_member, min(count or _cpus(), members))
+        workers = Processes(run_member, min(count or usable_cpus(), members))
     with closing(workers):
         yield workers
-
-
-def _cpus() -> int:
-    import joblib
-
-    # joblib heeds a container's quota of CPU, which the count of cores does not show.
-    return joblib.cpu_count()
 
 
 class _ClusterWorkers:

@@ -10,7 +10,9 @@
     # The operator adds this container to the head, whose pod would be refused without these.
     securityContext:
       allowPrivilegeEscalation: false
+      readOnlyRootFilesystem: true
       capabilities: {drop: [ALL]}
+    volumeMounts: [{name: tmp, mountPath: /tmp}, {name: home, mountPath: /home/islands}]
 - {op: replace, path: /spec/workerGroupSpecs/0/replicas, value: 0}
 - {op: replace, path: /spec/workerGroupSpecs/0/minReplicas, value: 0}
 - {op: replace, path: /spec/workerGroupSpecs/0/maxReplicas, value: 16}

@@ -15,11 +15,11 @@ patches:
     patch: |
       - {op: add, path: /metadata/annotations/config.kubernetes.io~1local-config, value: "true"}
       - op: add
-        path: /spec/headGroupSpec/template/spec/volumes
-        value: [{name: job, configMap: {name: islands-job}}]
+        path: /spec/headGroupSpec/template/spec/volumes/-
+        value: {name: job, configMap: {name: islands-job}}
       - op: add
-        path: /spec/headGroupSpec/template/spec/containers/0/volumeMounts
-        value: [{name: job, mountPath: /etc/islands, readOnly: true}]
+        path: /spec/headGroupSpec/template/spec/containers/0/volumeMounts/-
+        value: {name: job, mountPath: /etc/islands, readOnly: true}
 replacements:
   - source: {kind: RayCluster, fieldPath: spec}
     targets:

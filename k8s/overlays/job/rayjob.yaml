@@ -22,7 +22,7 @@ spec:
   submissionMode: K8sJobMode
   submitterPodTemplate:
     metadata:
-      labels: {app.kubernetes.io/name: fuzzy-islands, app.kubernetes.io/component: submitter}
+      labels: {app.kubernetes.io/part-of: fuzzy-islands, app.kubernetes.io/component: submitter}
     spec:
       restartPolicy: Never
       automountServiceAccountToken: false
@@ -38,5 +38,8 @@ spec:
             limits: {cpu: "1", memory: 1Gi}
           securityContext:
             allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
+          volumeMounts: [{name: tmp, mountPath: /tmp}]
+      volumes: [{name: tmp, emptyDir: {}}]
   rayClusterSpec: {}  # from the base
