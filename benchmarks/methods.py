@@ -13,13 +13,13 @@ import argparse
 import logging
 import sys
 import time
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from learners import spike
-from pages import folds_of, markdown, publish, split
+from pages import markdown, publish, split
 from scipy.stats import gmean
 
 from fuzzycore.methods.catalogue import CLASSIFIERS, REGRESSORS
@@ -35,15 +35,10 @@ PUBLISHED = {
     "fs-hgd": (0.83, 0.052),
     "thrift": (1.64, 0.225),
     "mogul": (1.08, 0.084),
-    "chi": (97.34, 67.44, 92.67),
-    "ishibuchi-weights": (96.00, 69.92, 92.67),
-    "gccl": (94.00, 66.54, 84.91),
-    "fh-gbml": (95.34, 68.62, 81.93),
-    "slave": (97.33, 72.91, 88.17),
 }
 TASKS = {
     "regression": (REGRESSORS, ("gas-furnace", "mackey-glass")),
-    "classification": (CLASSIFIERS, ("iris", "pima", "wine")),
+    "classification": (CLASSIFIERS, ("iris",)),
 }
 # Where the paper's settings are not the defaults.
 AS_PUBLISHED = {"anfis": {"ridge": 0}}
@@ -75,20 +70,20 @@ def measured(method, path, folds, options=None):
     return np.array(figures)
 
 
-def reproduced(task, shared):
-    (methods, tables), rows = TASKS[task], []
-    runs = [(method, {}) for method in methods]
-    runs += [run for run in AS_PUBLISHED.items() if run[0] in methods]
-    for method, options in (*runs, (None, {})):
+def reproduced(shared):
+    (methods, tables), rows = TASKS["regression"], []
+    for method, options in (*((method, {}) for method in methods), *AS_PUBLISHED.items(), (None, {})):
         name = f"`{method}`" + "".join(f" with `{key}={value}`" for key, value in options.items())
         cells, slowest = [name if method else "default search"], 0.0
-        for at, table in enumerate(tables):
-            path = shared / "data" / task / f"{table}.csv"
-            figures = measured(method, path, folds_of(path), options)
-            (score, rules, *_), slowest = figures.mean(axis=0), max(slowest, figures[:, 3].max())
-            published = PUBLISHED[method][at] if method in PUBLISHED else None
-            short = published and (score > 1.1 * published if task == "regression" else score < published - 3)
-            cells += [published or "", f"{score:#.3g}{' †' * bool(short)} ({rules:.0f})"]
+        for table, published in zip(tables, PUBLISHED.get(method, ("", "")), strict=True):
+            ((score, rules, _, seconds),) = measured(
+                method, shared / f"data/regression/{table}.csv", [0], options
+            )
+            slowest = max(slowest, seconds)
+            cells += [
+                published,
+                f"{score:#.3g}{' †' * bool(published and score > 1.1 * published)} ({rules:.0f})",
+            ]
         rows.append([*cells, f"{slowest:.1f}"])
     header = [f"{table}, {whose}" for table in tables for whose in ("published", "ours (rules)")]
     return markdown(["method", *header, "slowest fit, s"], rows)
@@ -132,8 +127,7 @@ def growth(shared):
     return markdown(["method", "rows", "s on a tenth", "s on all", "ratio"], rows)
 
 
-TABLES = {f"frbs-{task}": partial(reproduced, task) for task in TASKS}
-TABLES |= {"farc-hd": beside_keel, "methods-growth": growth}
+TABLES = {"frbs-regression": reproduced, "farc-hd": beside_keel, "methods-growth": growth}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

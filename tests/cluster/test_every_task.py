@@ -11,6 +11,7 @@ from islands.archipelago.messages import EpochResult, decode, encode
 from islands.archipelago.runtimes.ray.session import session
 from islands.archipelago.runtimes.runtime import InProcess
 from islands.cli import app
+from islands.service.cluster.fetching import copy_run
 from islands.service.job import make_job
 
 pytestmark = pytest.mark.services
@@ -48,7 +49,7 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def fetched(cluster, folder):
+def fetched(ray, cluster, folder):
     """Each task's run after two epochs on the cluster. Tuning, which sends two files, takes them one by one."""
     for task in TASKS:
         cluster.submit(options_of(task, epochs=2 - (task == "tuning"), workers=1), name=task)
@@ -57,7 +58,7 @@ def fetched(cluster, folder):
     for task in TASKS:
         name = again if task == "tuning" else task
         assert cluster.wait(name).error is None
-        cluster.fetch(name, task)
+        copy_run(ray.home / "islands-runs" / task, task)  # as `fetch` does, without a job to send the files
     assert "Going on from epoch 1." in cluster.logs(again)
 
 

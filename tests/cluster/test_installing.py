@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -46,6 +47,7 @@ def test_the_dockerfiles_steps_build_a_wheel_that_runs_the_main_job(small_table,
     dockerfile = (ROOT / "deploy/Dockerfile").read_text().replace("\\\n", " ")
     as_user = dockerfile.partition("\nUSER 1000\n")[2]
     environment = CLEAN | {"PATH": f"{tmp_path}/venv/bin:{Path(sys.executable).parent}:{os.defpath}"}
+    environment["PIP_COMPILE"] = "false"  # Bytecode changes nothing here, and takes long to make.
     for instruction, rest in re.findall(r"^(COPY|RUN) (.*)", as_user, re.M):
         if instruction == "COPY":
             copy_context(tmp_path / rest.split()[-1])
@@ -55,11 +57,16 @@ def test_the_dockerfiles_steps_build_a_wheel_that_runs_the_main_job(small_table,
     installed = set(subprocess.check_output(frozen, env=CLEAN, text=True).split())
     unpinned = installed - set((ROOT / "deploy/constraints.txt").read_text().split())
     assert not unpinned, f"Add these to deploy/constraints.txt: {' '.join(sorted(unpinned))}"
+    stores = "import fsspec; [fsspec.get_filesystem_class(scheme) for scheme in ('s3', 'gs', 'az')]"
+    subprocess.run([tmp_path / "venv/bin/python", "-c", stores], env=CLEAN, check=True)
     assert "Compiling" not in run_the_main_job(tmp_path / "venv", small_table, tmp_path)
 
 
 def test_an_install_from_a_git_url_runs_the_main_job(small_table, tmp_path):
+    """It borrows this environment's libraries. The Dockerfile's test shows that the declared ones are enough."""
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
-    install = [tmp_path / "venv/bin/pip", "install", "--quiet", "--no-compile", f"git+{ROOT.as_uri()}"]
+    install = [tmp_path / "venv/bin/pip", "install", "--quiet", "--no-deps", f"git+{ROOT.as_uri()}"]
     subprocess.run(install, check=True, cwd=tmp_path, env=CLEAN)
+    (packages,) = tmp_path.glob("venv/lib/*/site-packages")
+    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     assert "Compiling" in run_the_main_job(tmp_path / "venv", small_table, tmp_path)

@@ -228,7 +228,7 @@ def test_the_rayjob_leaves_time_to_write_its_front_and_to_be_scraped():
 
 def test_a_rayjob_that_reaches_its_deadline_succeeds_with_a_front(rayjob):
     endless = job_file().replace("epochs = 20", "epochs = 1000000")
-    done, folder = rayjob(endless, "s3://islands/runs/endless", ISLANDS_DEADLINE_SECONDS="20")
+    done, folder = rayjob(endless, "s3://islands/runs/endless", ISLANDS_DEADLINE_SECONDS="10")
     assert (done.returncode, "The deadline has come" in done.stdout) == (0, True)
     assert folder.model().n_rules
 

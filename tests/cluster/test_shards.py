@@ -1,5 +1,8 @@
 """A table several times the size of the cluster's object stores, searched where it lies."""
 
+import os
+import sys
+
 import numpy as np
 import polars as pl
 import pytest
@@ -32,7 +35,7 @@ def test_a_table_is_read_in_shards_on_the_cluster_and_gives_the_same_front(ray, 
         ray.address,
         "--workers",
         2,
-        env={"PYTHONPATH": str(tmp_path / "guard")},
+        env={"PYTHONPATH": os.pathsep.join([str(tmp_path / "guard"), *sys.path])},
     )
     assert there.returncode == 0, there.stderr
     assert f"of the {FILES * ROWS:,} rows" in there.stderr

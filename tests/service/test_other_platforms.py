@@ -17,6 +17,7 @@ ROOT = Path(__file__).parents[2]
 # What Windows lacks. Ray is hidden too, since one process must not need it.
 LIKE_WINDOWS = """
 import os, signal, sys
+import platformdirs  # moocore needs it, and it goes by sys.platform, which is still Linux.
 for name in ("fcntl", "resource", "pwd", "grp", "termios", "tty", "pty", "ray"):
     sys.modules[name] = None
 for name in ("sched_getaffinity", "getuid", "geteuid", "getgid", "killpg", "setsid", "mkfifo", "nice", "pread"):

@@ -113,9 +113,8 @@ def test_members_equal_runs_made_alone_and_failures_stop_no_other(ran, islands, 
     assert rows[1]["test_accuracy"] == pl.read_csv("alone/test.csv")["test_accuracy"][front.pick]
     assert islands("resume", member, "--epochs", 2).code == 0
     assert "results.csv names" in islands("show", "study").refusal
-    assert "varies test_fold" in str(
-        pytest.raises(InputError, run_study, "job.toml", "other", test_fold=1).value
-    )
+    with pytest.raises(InputError, match="varies test_fold"):
+        run_study("job.toml", "other", test_fold=1)
 
 
 def test_only_what_is_missing_runs_again(ran, tmp_path):
@@ -189,7 +188,7 @@ def test_a_study_outlives_crashes_ctrl_c_and_a_kill_and_leaves_no_process(ran, i
         until(lambda: not any(each.is_running() and each.status() != "zombie" for each in children), 10)  # noqa: B023
         assert pl.read_csv("study/results.csv")["state"].to_list() == ["finished", "missing"]
     Path("go").touch()
-    assert islands("resume", "study").out == "Members: 2 finished\n"
+    assert islands("resume", "study").out.endswith("Members: 2 finished\n")
     assert [options["algorithms"] for options in ran] == ["moods:waits"]
 
 

@@ -11,6 +11,7 @@ from islands.service.runs.storage import Store
 
 _DEEPEST = 3  # levels of folders
 _THREADS = 16
+_TASK_BY_KEY = {"plant": "control", "model": "tuning", "problem": "problem"}
 
 
 class PastRun(NamedTuple):
@@ -60,7 +61,8 @@ def _described(store: Store, prefix: str, mark: str, content: bytes, has_front: 
             state = ", ".join(f"{count:,} {state}" for state, count in record["counts"].items())
         else:
             job, record = record["job"], json.loads(store.read(f"{prefix}metrics.json")) if has_front else {}
-            task, state = job.get("task") or "", record.get("state", "unfinished")
+            implied = (task for key, task in _TASK_BY_KEY.items() if job.get(key))
+            task, state = job.get("task") or next(implied, ""), record.get("state", "unfinished")
             named = (job.get(key) for key in ("table", "plant", "problem"))
             subject = next((each for each in named if isinstance(each, str)), "")
         return PastRun(

@@ -86,6 +86,7 @@ def _held_warnings() -> Iterator[list[logging.LogRecord]]:
         BufferingHandler(_MOST_WARNINGS),
         list(map(logging.getLogger, ("fuzzycore", "islands"))),
     )
+    handler.setLevel(logging.WARNING)
     for logger in loggers:
         logger.addHandler(handler)
     try:
