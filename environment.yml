@@ -4,7 +4,7 @@
 name: fuzzy-islands
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python>=3.11,<3.14
+  - python>=3.11,<3.15
   - pygmo>=2.19.7
   - pip
   - pip: ["."]
