@@ -23,7 +23,7 @@ JOB_TEXT = """## The job file
 
 `islands run JOB.toml --out RUN` takes the keys below, and lists all of a file's problems at once. Paths are relative to
 the file. A task refuses the keys of other tasks. A flag for a list or a mapping is repeated, as in
-`--exclude id --exclude name`.
+`--exclude id --exclude name`. With a table `[sweep]`, the file describes [a study](studies.md).
 
 The estimators' parameters have the keys' names, but for `random_state` (`seed`) and `n_jobs` (`workers`; unset, this
 process). `fit` takes the table, the target, `sample_weight` and `groups`. `lag` and `lags` have no parameter.

@@ -161,3 +161,10 @@ def test_a_job_makes_room_only_while_another_is_short_of_its_share():
     assert shares.allowed("first", wanted=20, held=8, cpus=8) == 4
     assert shares.allowed("second", wanted=3, held=3, cpus=8) == 3
     assert shares.allowed("first", wanted=20, held=4, cpus=8) == 20
+
+
+def test_a_study_whose_tasks_only_wait_is_short_of_its_share():
+    shares = CpuShares()
+    shares.allowed("search", wanted=20, held=8, cpus=8)
+    assert shares.allowed("study", wanted=99, held=16, cpus=8, queues=True) == 99
+    assert shares.allowed("search", wanted=20, held=8, cpus=8) == 4

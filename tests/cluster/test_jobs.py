@@ -86,6 +86,8 @@ def test_jobs_share_the_cluster_use_new_nodes_and_stop_with_a_front(ray, cluster
     job = {"table": str(small_table), "target": "y", "time": "10m", "workers": 8}
     first = cluster.submit(job)
     until(lambda: "epoch " in cluster.logs(first) and workers(first) == 2)
+    study = cluster.submit({"problem": "pygmo:zdt", "epochs": 1, "sweep": {"seed": [0, 1, 2]}})
+    assert cluster.wait(study, 90).state == "succeeded"
     second = cluster.submit(job, seed=1)
     until(lambda: (workers(first), workers(second)) == (1, 1))
     with pytest.raises(InputError, match="still running"):

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from fuzzycore import InputError
+from islands import RunFolder
 from islands.archipelago.runtimes.ray import session
 from islands.archipelago.runtimes.stopping import StopRequest
 
@@ -40,7 +41,7 @@ def test_fitting_predicting_and_run_folders_need_nothing_that_only_linux_has(par
     program = [sys.executable, "-c", LIKE_WINDOWS + COMMANDS, *commands]
     done = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert "Going on from epoch 1" in done.stderr and "p(keep)" in done.stdout
+    assert len(RunFolder(tmp_path / "run").metrics()["epochs"]) == 2 and "p(keep)" in done.stdout
     assert not (tmp_path / "run/.lock").exists()
 
 

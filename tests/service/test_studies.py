@@ -30,7 +30,7 @@ def ran(monkeypatch):
         workers = 1
 
         def __init__(self, function, workers):
-            self.capacity, self.close = lambda running: 1, lambda: None
+            self.capacity, self.close = lambda: 1, lambda: None
 
         def submit(self, request):
             requests.append(request.options)
@@ -146,6 +146,8 @@ def test_a_table_may_move_but_not_change(ran, tmp_path):
     study(first := write_table(tmp_path / "a.csv", 40))
     study(first.rename(tmp_path / "b.csv"))
     assert len(ran) == 1
+    with pytest.raises(InputError, match=r"no file .*a\.csv, so the runs"):
+        study(first)
     with pytest.raises(InputError, match="other options or data"):
         study(write_table(tmp_path / "b.csv", 41))
 

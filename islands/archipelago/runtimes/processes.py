@@ -32,7 +32,7 @@ class Processes:
         self._children: list[subprocess.Popen] = []
         self._lock, self._is_closed = threading.Lock(), False
 
-    def capacity(self, running: int) -> int:
+    def capacity(self) -> int:
         """How many calls to keep under way. Each worker has one waiting, so it never waits for the caller."""
         return 2 * self.workers
 

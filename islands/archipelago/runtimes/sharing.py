@@ -18,9 +18,16 @@ class CpuShares:
     def __init__(self) -> None:
         self._claims: dict[str, _Claim] = {}
 
-    def allowed(self, job: str, wanted: int, held: int, cpus: int) -> int:
-        """How many workers a job may ask for: all that it wants, unless another is short of its share."""
+    def allowed(self, job: str, wanted: int, held: int, cpus: int, queues: bool = False) -> int:
+        """How many workers a job may ask for: all that it wants, unless another is short of its share.
+
+        A job that `queues` tasks cannot tell which of them have a CPU. It holds at most what the others leave.
+        """
         now = time.monotonic()
+        if queues:
+            held = min(
+                held, max(cpus - sum(each.held for name, each in self._claims.items() if name != job), 0)
+            )
         self._claims[job] = _Claim(wanted, held, now)
         self._claims = {
             name: claim

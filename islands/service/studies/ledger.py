@@ -43,6 +43,10 @@ class Ledger:
         return hashlib.sha256("".join(sorted(self._by_id)).encode()).hexdigest()
 
     @property
+    def absent_files(self) -> list[str]:
+        return [path for path, content in self._fingerprints.items() if not content]
+
+    @property
     def strangers(self) -> list[RunFolder]:
         """The runs in the folder that are no members of this study."""
         names = (name for id, name in self._stored.items() if id not in self._by_id)

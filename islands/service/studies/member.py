@@ -65,7 +65,8 @@ def _unpacked(files: Mapping[str, bytes], folder: Path) -> str:
 def _search(request: MemberRequest) -> dict[str, bytes]:
     from islands.service.runs.searching import search_into
 
-    here = make_job(request.options | request.copies | {"workers": 1})
+    # A study's folder may come from anywhere, so it never decides where this process connects.
+    here = make_job(request.options | request.copies | {"workers": 1, "address": None})
     job = here.model_copy(update={key: request.options[key] for key in request.copies.keys() & FILE_OPTIONS})
     folder = RunFolder(f"memory://{secrets.token_hex()}")
     try:

@@ -137,6 +137,11 @@ def _earlier_submissions(folder: StudyFolder, ledger: Ledger, settings: StudySet
     if (record := folder.record()).get("digest") == ledger.digest:
         return record.get("submissions", {})
     if not settings.resume and (strangers := ledger.strangers):
+        if ledger.absent_files:
+            raise InputError(
+                f"There is no file {ledger.absent_files[0]}, so the runs in {folder.location} cannot be matched to "
+                "this study. Name it in the job file where it is now, or add --resume to go on without it."
+            )
         raise InputError(
             f"{folder.location} holds another study: {len(strangers):,} of its runs have other options or data than "
             "any member of this one. Choose a new folder, add --resume to keep them, or add --overwrite."
@@ -183,7 +188,7 @@ class _Dispatcher:
         return self._write()
 
     def _step(self, workers: Workers, storage: ThreadPoolExecutor) -> None:
-        capacity = workers.capacity(len(self._running))
+        capacity = workers.capacity()
         # Where storage is slower than the workers, they wait for it, so that runs do not pile up in memory.
         while self._waiting and len(self._running) < capacity and len(self._storing) < 4 * STORAGE_THREADS:
             id = self._waiting.popleft()

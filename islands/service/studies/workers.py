@@ -15,10 +15,10 @@ from islands.service.studies.member import MemberRequest, packed, run_member
 class Workers(Protocol):
     @property
     def workers(self) -> int:
-        """How many are at work."""
+        """How many may be at work."""
 
-    def capacity(self, running: int) -> int:
-        """How many members to keep under way, given how many are."""
+    def capacity(self) -> int:
+        """How many members to keep under way."""
 
     def submit(self, request: MemberRequest, /) -> Future:
         """The future gives a MemberOutcome, or raises WorkerLost."""
@@ -51,8 +51,8 @@ class _ClusterWorkers:
     def workers(self) -> int:
         return self._calls.workers
 
-    def capacity(self, running: int) -> int:
-        return self._calls.capacity(running)
+    def capacity(self) -> int:
+        return self._calls.capacity()
 
     def submit(self, request: MemberRequest) -> Future:
         local = {

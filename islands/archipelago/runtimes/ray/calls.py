@@ -13,14 +13,15 @@ from islands.errors import WorkerLost, last_error
 class RemoteCalls:
     def __init__(self, function: Callable[..., Any], wanted: int) -> None:
         self._function = ray.remote(function).options(num_cpus=1, max_retries=0, enable_task_events=False)
-        self._share, self._running = Share(wanted), dict[Future, Any]()
-        self.workers = 0
+        self._share, self._running = Share(wanted, queues=True), dict[Future, Any]()
+        self.workers = self._capacity = 0
 
-    def capacity(self, running: int) -> int:
+    def capacity(self) -> int:
         """How many calls to keep under way. Those that wait for a CPU make an autoscaler add nodes."""
         cpus = int(ray.cluster_resources().get("CPU", 0))
-        self.workers = min(running, cpus)
-        return min(self._share.allowed(self.workers), 2 * max(cpus, 1))
+        self._capacity = min(self._share.allowed(self._capacity), 2 * max(cpus, 1))
+        self.workers = min(self._capacity, cpus)
+        return self._capacity
 
     def stored(self, value: Any) -> Any:
         """A stand-in for a large argument of many calls, which is then sent to each node only once."""

@@ -25,8 +25,8 @@ class Registry:
             self._receivers[receiver] = receiver()
         return self._receivers[receiver](message)
 
-    def allowed(self, job: str, wanted: int, held: int) -> int:
-        return self._shares.allowed(job, wanted, held, int(ray.cluster_resources().get("CPU", 0)))
+    def allowed(self, job: str, wanted: int, held: int, queues: bool = False) -> int:
+        return self._shares.allowed(job, wanted, held, int(ray.cluster_resources().get("CPU", 0)), queues)
 
 
 def _registry() -> Any:
@@ -52,7 +52,8 @@ class HeadConnection:
 class Share:
     """How many workers this job may have. It asks the registry now and then, and never waits for the answer."""
 
-    def __init__(self, wanted: int) -> None:
+    def __init__(self, wanted: int, queues: bool = False) -> None:
+        self._queues = queues
         self._registry, self._job = _registry(), ray.get_runtime_context().get_job_id()
         self._wanted = self._allowed = wanted
         self._question: ray.ObjectRef | None = None
@@ -61,7 +62,7 @@ class Share:
     def allowed(self, held: int) -> int:
         if self._question is None:
             if time.monotonic() >= self._ask_at:
-                self._question = self._registry.allowed.remote(self._job, self._wanted, held)
+                self._question = self._registry.allowed.remote(self._job, self._wanted, held, self._queues)
         elif ray.wait([self._question], timeout=0)[0]:
             try:
                 self._allowed = ray.get(self._question)
