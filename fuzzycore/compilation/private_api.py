@@ -10,6 +10,7 @@ It serves two ends.
 """
 
 import gc
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -42,11 +43,9 @@ def _private(name: str, *attributes: str) -> Any:
 JITCodeLibrary: Any = _private("codegen:JITCodeLibrary", "_optimize_functions", "_optimize_final_module")
 Compiler: Any = _private("compiler:Compiler", "compile_extra")
 CFunc: Any = _private("ccallback:CFunc")
-CompileResultCacheImpl: Any = _private("caching:CompileResultCacheImpl", "_locator_classes")
-FunctionCache: Any = _private(
-    "caching:FunctionCache", "_impl_class", "_index_key", "_load_overload", "_save_overload"
-)
-IndexDataCacheFile: Any = _private("caching:IndexDataCacheFile", "_load_index")
+CompileResultCacheImpl: Any = _private("caching:CompileResultCacheImpl", "_locator_classes", "rebuild")
+FunctionCache: Any = _private("caching:FunctionCache", "_impl_class", "_index_key", "_save_overload")
+IndexDataCacheFile: Any = _private("caching:IndexDataCacheFile", "load", "_load_index")
 InTreeCacheLocator: Any = _private(
     "caching:InTreeCacheLocator", "from_function", "get_suitable_cache_subpath"
 )
@@ -136,7 +135,7 @@ class _TemporaryFolderLocator(InTreeCacheLocator):
 
 
 class _ReadOnlyLocator(InTreeCacheLocator):
-    """The last resort: reads whatever cache the package's folder already has, and adds nothing to it."""
+    """The last resort, if nothing can be written to. Without a locator, numba would refuse to compile."""
 
     @classmethod
     def from_function(cls, function: Any, file: str) -> Any:
@@ -167,11 +166,21 @@ class _Cache(FunctionCache):
 
     def __init__(self, function: Any) -> None:
         super().__init__(function)
-        stamp = source_hash(Path(function.__code__.co_filename))
-        self._cache_file = _Index(self._cache_path, self._impl.filename_base, stamp)
+        file = function.__code__.co_filename
+        # An image has its kernels compiled in the package's folder. If that is read-only, new code goes elsewhere.
+        installed = (
+            [] if os.environ.get("NUMBA_CACHE_DIR") else [InTreeCacheLocator(function, file).get_cache_path()]
+        )
+        self._indexes = [
+            _Index(folder, self._impl.filename_base, source_hash(Path(file)))
+            for folder in dict.fromkeys([self._cache_path, *installed])
+        ]
+        self._cache_file = self._indexes[0]
 
     def contains(self, signature: tuple, context: Any) -> bool:
-        return self._index_key(signature, context.codegen()) in self._cache_file._load_index()
+        return any(
+            self._index_key(signature, context.codegen()) in each._load_index() for each in self._indexes
+        )
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Load cached code.
@@ -179,8 +188,10 @@ class _Cache(FunctionCache):
         numba's own method first imports all that it could compile, SciPy included, which is slow.
         """
         rtsys.initialize(context)
-        with suppress(OSError):
-            return self._load_overload(signature, context)
+        for index in self._indexes:
+            with suppress(OSError):
+                if (code := index.load(self._index_key(signature, context.codegen()))) is not None:
+                    return self._impl.rebuild(context, code)
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

@@ -29,14 +29,15 @@ def called(tmp_path):
         shutil.ignore_patterns("__pycache__"),
     )
     shutil.copytree(source, package / "compilation", ignore=no_caches)
+    shutil.copy(source.with_name("cpus.py"), package)
     (package / "__init__.py").touch()
     (package / "whole.py").write_text(ENTRY)
 
-    def call(factor, **environment):
+    def call(factor, *wrapper, **environment):
         (package / "part.py").write_text(PART.format(factor))
         here = os.environ | {"PYTHONPATH": str(tmp_path), "NUMBA_CACHE_DIR": ""} | environment
         return subprocess.check_output(
-            [sys.executable, "-Bc", CALL], cwd=tmp_path, env=here, text=True
+            [*wrapper, sys.executable, "-Bc", CALL], cwd=tmp_path, env=here, text=True
         ).split()
 
     return call
@@ -62,3 +63,13 @@ def test_code_runs_where_neither_the_package_nor_home_can_be_written_to(called, 
     # Others could have put code into a folder that is not private, so it is not read.
     (tmp_path / f"fuzzy-islands-{os.getuid()}").chmod(0o777)
     assert called(2, **places) == ["10", "0"]
+
+
+@pytest.mark.services
+def test_a_read_only_package_gives_its_compiled_code_and_home_takes_new_code(called, tmp_path):
+    """As in the image, whose root is read-only and whose home is an empty folder."""
+    read_only = ("unshare", "--mount", "sh", "-c", 'mount --bind -o ro fuzzycore fuzzycore && exec "$@"', "-")
+    home = {"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": ""}
+    assert [called(2), called(2, *read_only, **home)] == [["10", "0"], ["10", "1"]]
+    assert [called(3, *read_only, **home), called(3, *read_only, **home)] == [["15", "0"], ["15", "1"]]
+    assert any(tmp_path.glob("home/**/*.nbc"))
