@@ -69,7 +69,7 @@ def test_code_runs_where_neither_the_package_nor_home_can_be_written_to(called, 
 def test_a_read_only_package_gives_its_compiled_code_and_home_takes_new_code(called, tmp_path):
     """As in the image, whose root is read-only and whose home is an empty folder."""
     read_only = ("unshare", "--mount", "sh", "-c", 'mount --bind -o ro fuzzycore fuzzycore && exec "$@"', "-")
-    home = {"HOME": str(tmp_path / "home"), "XDG_CACHE_HOME": ""}
+    home = dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(tmp_path / "home"))
     assert [called(2), called(2, *read_only, **home)] == [["10", "0"], ["10", "1"]]
     assert [called(3, *read_only, **home), called(3, *read_only, **home)] == [["15", "0"], ["15", "1"]]
     assert any(tmp_path.glob("home/**/*.nbc"))
