@@ -47,8 +47,9 @@ SHOWN = {
     },
     "pick run": {"--model": "0", "--limit": "conditions=1", "--reference": "conditions=0"}
     | {"--priority": "conditions=100", "--knee": ""},
-    "compare run other": {},
 }
+# The tests of studies use these.
+FOR_A_STUDY = {"compare study": {"--measure": "rules", "--out": "sizes"}}
 PASSED_ON = {
     "run job.toml --out run": RUNNING | BUDGET | {"--out": "other", "--seed": "9", "--address": "head:1"},
     "resume run": BUDGET
@@ -58,6 +59,7 @@ PASSED_ON = {
     | {"--seed": "9", "--out": "s3://runs/a", "--name": "a", "--with": "job.toml"}
     | dict.fromkeys(["--overwrite", "--resume", "--follow"], ""),
     f"jobs {URL}": {},
+    f"runs {URL}": {},
     f"status a {URL}": {},
     f"logs a {URL}": {"--follow": ""},
     f"stop a {URL}": {},
@@ -78,7 +80,7 @@ def uses(line, flag, value):
 
 
 def test_every_flag_has_a_case():
-    cases = SHOWN | PASSED_ON
+    cases = SHOWN | PASSED_ON | FOR_A_STUDY
     searching = {"fit", "tune", "mine", "subgroups", "control"}
     assert {line.split()[0] for line in cases} == COMMANDS.keys() - searching
     for line, values in cases.items():

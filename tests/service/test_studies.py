@@ -217,6 +217,10 @@ def test_the_manuals_study_is_ranked_listed_and_copied(ran, islands, tmp_path):
     )
     assert Path("study/comparison/critical_difference.png").read_bytes().startswith(b"\x89PNG")
     assert "Did you mean 'rules'" in islands("compare", "study", "--measure", "rule").refusal
+    assert (
+        "rules (lower is better)" in islands("compare", "study", "--measure", "rules", "--out", "sizes").out
+    )
+    assert pl.read_csv("sizes/ranks.csv")["method"][0] == "slave"
     exec(examples("studies.md", "python")[0], {})
     assert len(ran) == len(rows)
 

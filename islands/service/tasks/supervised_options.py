@@ -36,7 +36,7 @@ class SupervisedJobOptions(SupervisedOptions):
             name for name in ("test_folds", "test_fold_column", "test_fold_file") if getattr(self, name)
         ]
         if len(sources) > 1:
-            raise ValueError(f"Give only one of {' and '.join(sources)}.")
+            raise ValueError(f"Give only one of {', '.join(sources)}.")
         if self.test_fold is None:
             if sources:
                 raise ValueError(f"{sources[0]} needs test_fold, the number of the fold to test on.")

@@ -84,10 +84,11 @@ def _folds(frame: pl.DataFrame, target: pl.Series, options: SupervisedJobOptions
             )
         return frame[name].to_numpy()
     count, rng = options.test_folds or DEFAULT_TEST_FOLDS, np.random.default_rng(0)
+    outcomes = target.rank("dense").fill_null(0).to_numpy()
     if options.groups:
-        return grouped_folds(ranks(frame, options.groups), count, rng)
+        return grouped_folds(ranks(frame, options.groups), outcomes, count, rng)
     order, folds = rng.permutation(frame.height), np.empty(frame.height, np.int64)
-    folds[order] = stratified_folds(target.rank("dense").fill_null(0).to_numpy()[order], False, count)
+    folds[order] = stratified_folds(outcomes[order], False, count)
     return folds
 
 
