@@ -287,8 +287,8 @@ def test_a_flag_fills_in_its_option(line, job, islands, tmp_path, monkeypatch):
     spelled = {parameter.name.replace("__", ".") for parameter in flags.parameters()}
     words = line.split()
     for flag in flags.each():
-        # Only one source of test folds may be given.
-        if flag.key in spelled - {"test_folds", "test_fold_file"}:
+        # The test folds cannot go with lags, and have a test of their own.
+        if flag.key in spelled and not flag.key.startswith("test_"):
             words += typed(flag.names[0], values[flag.key])
             job = with_value(job, flag.key, values[flag.key])
     assert islands(*words, "--out", "run").refusal == "Error: far enough"

@@ -45,6 +45,12 @@ def test_counted_folds_share_out_the_rows_by_class_whatever_the_seed(job, parts)
     assert np.ptp([(fold["y"] == "keep").sum() for fold in folds]) <= 1
 
 
+def test_the_command_takes_a_test_fold_and_tells_the_picks_score(islands, parts):
+    flags = ("--method", "chi", "--folds", 1, "--test-fold", 1, "--test-folds", 3)
+    done = islands("fit", parts, "--target", "y", *flags, "--out", "run")
+    assert "On the 100 rows of test fold 1, the pick has accuracy" in done.err
+
+
 def test_a_group_is_never_on_both_sides(job, parts, tmp_path):
     pl.read_csv(parts).with_columns(site=pl.int_range(300) % 11).write_csv(tmp_path / "t.csv")
     grouped = job(table=tmp_path / "t.csv", groups="site", test_fold=0)
