@@ -83,6 +83,10 @@ def extremes(task):
         "groups": (None, "clinic", {"exclude": ["clinic"]}),
         "ordered_by": (None, "visit", {"exclude": ["visit"]}),
         "lags": (0, 2),
+        "test_fold": (0, 1),
+        "test_folds": (2, 9, {"test_fold": 1}),
+        "test_fold_column": (None, "weight", {"test_fold": 1}),
+        "test_fold_file": (None, "odd.folds", {"test_fold": 1}),
         "model": ("expert.json", "novice.json"),
         "tuning": ("lateral", "free", {"model": "novice.json"}),
         "freeze": ([], ["terms"]),
@@ -157,6 +161,7 @@ def outcome(job):
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     write_files(folder := tmp_path_factory.mktemp("options"))
+    (folder / "odd.folds").write_text("".join(f"{row % 2}\n" for row in range(ROWS)))
     return folder
 
 
@@ -229,6 +234,7 @@ def test_a_task_refuses_the_options_of_others(task, files):
 def test_an_estimators_parameters_are_its_tasks_options(estimator, task, files, monkeypatch):
     monkeypatch.chdir(files)
     given_otherwise = {"table", "read", "target", "weights", "groups", "seed", "lag", "lags"}
+    given_otherwise |= {"test_fold", "test_folds", "test_fold_column", "test_fold_file"}
     values = {key: extremes(task)[key][1] for key in keys_of(task) if key not in given_otherwise}
     reading = {"gaps": ("-1",), "decimal": ",", "date_order": "mdy"}
     assert estimator().get_params().keys() == {*values, *reading, "random_state", "n_jobs", "address"}
@@ -281,7 +287,8 @@ def test_a_flag_fills_in_its_option(line, job, islands, tmp_path, monkeypatch):
     spelled = {parameter.name.replace("__", ".") for parameter in flags.parameters()}
     words = line.split()
     for flag in flags.each():
-        if flag.key in spelled:
+        # The test folds cannot go with lags, and have a test of their own.
+        if flag.key in spelled and not flag.key.startswith("test_"):
             words += typed(flag.names[0], values[flag.key])
             job = with_value(job, flag.key, values[flag.key])
     assert islands(*words, "--out", "run").refusal == "Error: far enough"
