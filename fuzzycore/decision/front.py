@@ -1,7 +1,7 @@
 """What a search gives: results from small to accurate, and the one that it picks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, overload
 
 from fuzzycore.decision.columns import CONSENSUS, EXPECTED, STANDARD_ERROR, is_about_validation
@@ -19,10 +19,17 @@ class Front(Sequence[Any]):
     files: Mapping[str, str] = field(default_factory=dict)  # more text files for the run folder, by name
     # Where `rows` are from test data, the figures that a search's own pick may go by.
     validated: tuple[dict[str, Any], ...] = ()
+    printed: tuple[str, ...] = ()  # the columns that are printed and drawn, if not all
 
     @property
     def header(self) -> tuple[str, ...]:
         return tuple(self.rows[0]) if self.rows else self.columns
+
+    def as_printed(self) -> "Front":
+        """The front with only the columns that are printed and drawn."""
+        if not self.printed:
+            return self
+        return replace(self, rows=tuple({name: row[name] for name in self.printed} for row in self.rows))
 
     @overload
     def __getitem__(self, at: int) -> Any: ...
@@ -36,7 +43,7 @@ class Front(Sequence[Any]):
 
     def __str__(self) -> str:
         """A table with a line for each result."""
-        rows = self.readable_rows()
+        rows = self.as_printed().readable_rows()
         text = table_lines(
             [{"model": at} | row for at, row in enumerate(rows)], () if rows else ("model", *self.header)
         )
@@ -68,12 +75,12 @@ class Front(Sequence[Any]):
         """Draw the front on matplotlib axes, which are parallel ones if there are many objectives."""
         from fuzzycore.plots.figures import plot_front
 
-        return plot_front(self, ax)
+        return plot_front(self.as_printed(), ax)
 
     def _repr_html_(self) -> str:
         from fuzzycore.plots.notebook import front_html
 
-        return front_html(self)
+        return front_html(self.as_printed())
 
     def __repr__(self) -> str:
         return f"<Front of {len(self)} results; the pick is number {self.pick}>"

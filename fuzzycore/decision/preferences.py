@@ -27,6 +27,7 @@ MAXIMISED = {
         "least_similarity",
     ),
     *("support", "confidence", "lift", "unusualness"),
+    *("return", "mean_return", "worst_return"),
 }
 
 
@@ -86,6 +87,9 @@ def repicked(front: Front, objectives: Sequence[str], wishes: Preferences, at_kn
         return front
     rows = [with_error(row) for row in front.validated or front.rows]
     known = [name for name, value in rows[0].items() if not isinstance(value, str)]
+    wishes = wishes.model_copy(
+        update={"limits": {_limited(name, known): most for name, most in wishes.limits.items()}}
+    )
     for name in (*wishes.limits, *wishes.reference, *wishes.priorities):
         if name not in known:
             raise unknown("column of this front named", name, known)
@@ -112,6 +116,15 @@ def repicked(front: Front, objectives: Sequence[str], wishes: Preferences, at_kn
     else:
         chosen = knee(points)
     return replace(front, pick=int(allowed[chosen]))
+
+
+def _limited(name: str, columns: Collection[str]) -> str:
+    """The column that a limit is on. For a controller it is the worst scenario's, unless the limit is `mean_NAME`."""
+    if f"worst_{name}" in columns:
+        return f"worst_{name}"
+    return (
+        name.removeprefix("mean_") if name not in columns and name.removeprefix("mean_") in columns else name
+    )
 
 
 def error_column(columns: Collection[str]) -> str | None:

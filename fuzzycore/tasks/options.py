@@ -118,3 +118,17 @@ class TableOptions(CommonOptions):
     read: ReadOptions = Field(
         ReadOptions(), description="How to read the table, where the file itself is ambiguous."
     )
+
+
+class SimulationOptions(CommonOptions):
+    """The options of any task that scores candidates with a simulator."""
+
+    evaluations: int | None = Field(
+        None, ge=1, description="The most candidates to evaluate in the search. The final tests are apart."
+    )
+    timeout: float | None = Field(
+        None,
+        gt=0,
+        le=1e6,
+        description="The seconds after which an evaluation is stopped, and counts as failed.",
+    )

@@ -66,6 +66,7 @@ class Task(ABC):
     has_consensus = (
         False  # If so, further islands call `search_resample`, and the others use `with_consensus`.
     )
+    integers = 0  # how many of the last genes pygmo's algorithms are to treat as whole numbers
     threaded = False  # whether threads may share the task, and gain by it
     # The search stops once a few epochs add less than this share to the hypervolume.
     least_gain = 0.005
@@ -74,6 +75,7 @@ class Task(ABC):
     front_size = 100
     population = 20
     generations = 4
+    local_steps = (0.01, 0.06)  # bounds on the first step of a local search, as a share of each of `numbers`
 
     @abstractmethod
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:

@@ -17,8 +17,6 @@ from islands.algorithms.nsga2 import Nsga2
 from islands.algorithms.problem import Problem, filled, members_of
 
 _OFFSPRING = 12
-# Bounds on the initial step size of CMA-ES, as a share of each parameter's range.
-_LEAST_STEP, _MOST_STEP = 0.01, 0.06
 # Corners in the front would slow CMA-ES down, so they are rounded over this share of its range.
 _ROUNDING = 0.02
 # The weight of the other objectives when the search minimises the first.
@@ -55,7 +53,10 @@ class _ParameterProblem:
         self.count, self.cost = count, cost
 
     def fitness(self, numbers: np.ndarray) -> np.ndarray:
-        return self.cost(numbers.clip(0, 1))
+        return self.batch_fitness(numbers)
+
+    def batch_fitness(self, numbers: np.ndarray) -> np.ndarray:
+        return self.cost(numbers.reshape(-1, self.count).clip(0, 1))
 
     def get_bounds(self) -> tuple[np.ndarray, np.ndarray]:
         return np.zeros(self.count), np.ones(self.count)
@@ -95,12 +96,17 @@ def _tune(problem: Problem, member: Members, indicator: _EpsilonIndicator, evalu
     numbers, genome_of = problem.task.numbers(member.genomes[0], problem.stage)
     if not len(numbers):
         return
-    variants = pygmo.population(
-        _ParameterProblem(len(numbers), lambda changed: indicator(problem.fitness(genome_of(changed))[None])),
-        seed=0,
-    )
+
+    def cost(variants: np.ndarray) -> np.ndarray:
+        genomes = np.array([genome_of(each) for each in variants])
+        return indicator(problem.batch_fitness(genomes).reshape(len(genomes), -1))
+
+    variants = pygmo.population(_ParameterProblem(len(numbers), cost), seed=0)
     for _ in range(_OFFSPRING):
         variants.push_back(numbers, indicator(member.objectives))
-    step = _LEAST_STEP * (_MOST_STEP / _LEAST_STEP) ** problem.rng.random()
+    least, most = problem.task.local_steps
+    step = least * (most / least) ** problem.rng.random()
     rounds, seed = evaluations // _OFFSPRING, int(problem.rng.integers(2**31))
-    pygmo.algorithm(pygmo.cmaes(rounds, sigma0=step, ftol=0, xtol=0, seed=seed)).evolve(variants)
+    cmaes = pygmo.cmaes(rounds, sigma0=step, ftol=0, xtol=0, seed=seed)
+    cmaes.set_bfe(pygmo.bfe(pygmo.member_bfe()))
+    pygmo.algorithm(cmaes).evolve(variants)

@@ -2,15 +2,16 @@
 
 from contextlib import suppress
 from copy import deepcopy
-from typing import NamedTuple
 
 import numpy as np
 import pygmo
 
 from fuzzycore.errors import InputError
 from fuzzycore.naming import resolve
+from fuzzycore.tasks.task import Task
 from islands.algorithms import pygmo_algorithms
 from islands.algorithms.cmaes import Cmaes
+from islands.algorithms.constrained import ConstrainedTask, Shape, try_out
 from islands.algorithms.evolution import Evolution, Strategy
 from islands.algorithms.names import ALGORITHMS, AlgorithmObject
 from islands.algorithms.nsga2 import Nsga2
@@ -43,25 +44,18 @@ def make_algorithm(
     return algorithm, Nsga2()
 
 
-def check_algorithm(
-    name: str, parameters: AlgorithmParameters, bounds: tuple[np.ndarray, np.ndarray]
-) -> None:
-    """Raise InputError if the algorithm cannot run on a problem of this shape.
-
-    pygmo's algorithms make all their checks before the first evaluation, so the trial run ends there.
-    """
+def check_algorithm(name: str, parameters: AlgorithmParameters, task: Task) -> None:
+    """Raise InputError if the algorithm cannot run on the task."""
     try:
         algorithm, _ = make_algorithm(name, parameters, np.empty(0))
         if algorithm.is_(Evolution) or algorithm.is_(Cmaes):
             return
-        population, rng = (
-            pygmo.population(_TrialProblem(bounds, parameters.objectives)),
-            np.random.default_rng(0),
+        if ":" in name and isinstance(task, ConstrainedTask):
+            with suppress(Exception):  # If it refuses the problem as it is, it may take it with penalties.
+                return try_out(deepcopy(algorithm), task.shape, parameters.population_size)
+        try_out(
+            algorithm, Shape(task.bounds(), parameters.objectives, task.integers), parameters.population_size
         )
-        for _ in range(parameters.population_size):
-            population.push_back(rng.uniform(*bounds), rng.random(parameters.objectives))
-        with suppress(_EvaluatingError):
-            algorithm.evolve(population)
     except InputError:
         raise
     except Exception as error:
@@ -72,23 +66,3 @@ def cause_of(error: Exception) -> str:
     """An error's message on one line, without the place in pagmo's source that pagmo's errors begin with."""
     _, is_pagmos, cause = str(error).rpartition("what:")
     return " ".join((cause if is_pagmos else f"{type(error).__name__}: {cause}").split())[:300]
-
-
-class _EvaluatingError(Exception):
-    """The trial run has passed its checks and reached an evaluation."""
-
-
-class _TrialProblem(NamedTuple):
-    """A pygmo problem that has a task's bounds and number of objectives, and evaluates nothing."""
-
-    bounds: tuple[np.ndarray, np.ndarray]
-    objectives: int
-
-    def fitness(self, genome: np.ndarray) -> np.ndarray:
-        raise _EvaluatingError
-
-    def get_bounds(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.bounds
-
-    def get_nobj(self) -> int:
-        return self.objectives

@@ -28,6 +28,17 @@ class Problem:
         valid = self.record(self.task.score(genome[None], self.stage))
         return valid.objectives[0] if valid.size else np.full(self.get_nobj(), _FAILED)
 
+    def batch_fitness(self, genomes: np.ndarray) -> np.ndarray:
+        """pygmo gives a generation's genomes in one flat array, and takes their objectives in another."""
+        members = self.task.score(genomes.reshape(-1, len(self.get_bounds()[0])), self.stage)
+        self.record(members)
+        return np.where(
+            np.isfinite(members.objectives).all(axis=1, keepdims=True), members.objectives, _FAILED
+        ).ravel()
+
+    def get_nix(self) -> int:
+        return self.task.integers
+
     def get_bounds(self) -> tuple[np.ndarray, np.ndarray]:
         return self.task.bounds()
 

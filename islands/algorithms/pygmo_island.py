@@ -1,17 +1,26 @@
 """The `pygmo.island` that evolves a population, in the calling thread's process."""
 
 import threading
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import pygmo
 
+from fuzzycore.tasks.simulated import SimulatedTask
 from fuzzycore.tasks.task import BREACH, Members
+from islands.algorithms.own_problem import own_problem
 from islands.algorithms.problem import Problem, members_of
 
 
-def evolve(algorithm: pygmo.algorithm, problem: Problem, members: Members, size: int) -> Members:
+def evolve(
+    algorithm: pygmo.algorithm, problem: Problem, members: Members, size: int, is_users: bool = False
+) -> Members:
     """The members after the algorithm has evolved them, in a population of `size`."""
+    if isinstance(problem.task, SimulatedTask):
+        _evaluate_in_batches(algorithm)
+    if is_users and (own := own_problem(problem, algorithm, size)):
+        return own.evolved(partial(_evolved, algorithm), members, size)
     if not algorithm.is_(pygmo.maco):
         return members_of(_evolved(algorithm, problem, members, size))
     adapted = _SmallPenalties(problem)
@@ -20,6 +29,22 @@ def evolve(algorithm: pygmo.algorithm, problem: Problem, members: Members, size:
     for at, (genome, scores) in enumerate(zip(population.get_x(), population.get_f(), strict=True)):
         population.set_xf(at, genome, adapted.originals[scores.tobytes()])
     return members_of(population)
+
+
+def _evaluate_in_batches(algorithm: pygmo.algorithm) -> None:
+    """Have those of pygmo's algorithms that can do so ask for a whole generation at once, for workers to share."""
+    for kind in (
+        pygmo.nsga2,
+        pygmo.nsga3,
+        pygmo.nspso,
+        pygmo.maco,
+        pygmo.moead_gen,
+        pygmo.gaco,
+        pygmo.pso_gen,
+        pygmo.cmaes,
+    ):
+        if algorithm.is_(kind):
+            algorithm.extract(kind).set_bfe(pygmo.bfe(pygmo.member_bfe()))
 
 
 def _evolved(algorithm: pygmo.algorithm, problem: Any, members: Members, size: int) -> pygmo.population:
@@ -48,10 +73,15 @@ class _SmallPenalties:
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.get_bounds, self.get_nobj = problem, problem.get_bounds, problem.get_nobj
+        self.get_nix = problem.get_nix
         self.originals: dict[bytes, np.ndarray] = {}
 
     def fitness(self, genome: np.ndarray) -> np.ndarray:
         return self.reduced(self.problem.fitness(genome))
+
+    def batch_fitness(self, genomes: np.ndarray) -> np.ndarray:
+        scores = self.problem.batch_fitness(genomes).reshape(-1, self.get_nobj())
+        return np.concatenate([self.reduced(each) for each in scores])
 
     def reduced(self, scores: np.ndarray) -> np.ndarray:
         penalties = 1e11 * (1 + np.log10(np.maximum(scores / BREACH, 1)))

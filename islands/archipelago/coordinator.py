@@ -6,12 +6,15 @@ merged up to epoch e - lag. So neither the order of arrival nor the number of wo
 
 import heapq
 import logging
+import math
+from copy import deepcopy
 
 import numpy as np
 
 from fuzzycore.decision.front import Front
 from fuzzycore.decision.preferences import check_preferences, preferred_direction, repicked
 from fuzzycore.errors import InputError
+from fuzzycore.tasks.simulated import SimulatedTask, SimulatorError
 from fuzzycore.tasks.task import BREACH, Stage, Task
 from islands.algorithms.normalisation import estimate_ideal_and_nadir
 from islands.archipelago.archive import Archive, non_dominated, truncate_by_niche
@@ -47,6 +50,7 @@ class Coordinator:
         )
         self._unmerged: list[list[EpochResult]] = [[] for _ in self.islands]  # by island, oldest first
         self._idle = sorted(self._turn(self.epoch, number) for number in range(len(self.islands)))  # a heap
+        self._has_shown_error = False
 
     @property
     def epoch(self) -> int:
@@ -55,8 +59,12 @@ class Coordinator:
 
     @property
     def finished(self) -> bool:
-        """Whether the epochs are spent or, with no budget, progress has ended. The driver keeps the time."""
-        if self.options.epochs or self.options.time:
+        """Whether the budget is spent or, with no budget, progress has ended. The driver keeps the time."""
+        if self.evaluations_left <= 0:
+            return True
+        if self.state.uncut:
+            return False
+        if self.options.epochs or self.options.time or getattr(self.task, "budget", None):
             return self.epoch >= (self.options.epochs or np.inf)
         fronts = self.state.recent_fronts
         # Migrants take `lag` epochs to arrive, so a search that stopped sooner would not have profited from them.
@@ -66,6 +74,25 @@ class Coordinator:
             return False
         # A front whose members keep replacing each other would never converge, so the threshold rises with the epochs.
         return self._gain_since(fronts[0]) < self.task.least_gain * max(1, (self.epoch / 20) ** 2)
+
+    @property
+    def evaluations_left(self) -> float:
+        if not isinstance(task := self.task, SimulatedTask):
+            return math.inf
+        usual = None if self.options.epochs or self.options.time else task.usual_budget
+        spent = self.state.history[-1].evaluations if self.epoch else task.setup_evaluations
+        return (task.budget or usual or math.inf) - spent
+
+    def note_known_values(self, values: list[np.ndarray]) -> None:
+        """Before an epoch is merged: the values of its evaluations if it was cut short, and otherwise none."""
+        self.state.known_values = []
+        self.state.uncut, self.state.known_values = deepcopy(self.state) if values else None, values
+
+    def rewind(self) -> None:
+        """Go back to before an epoch that was cut short, so as to run it whole."""
+        if uncut := self.state.uncut:
+            uncut.known_values, self.state = self.state.known_values, uncut
+            self._idle = sorted(self._turn(self.epoch, number) for number in range(len(self.islands)))
 
     def next_request(self) -> EpochRequest | None:
         """The next epoch of the island that is furthest behind, unless every island is busy or too far ahead."""
@@ -111,6 +138,8 @@ class Coordinator:
         results = [waiting.pop(0) for waiting in self._unmerged]
         self._update_islands(results)
         self._update_archives(results)
+        if isinstance(self.task, SimulatedTask):
+            self._check_simulations(self.task, results)
         self._record_progress()
         self._decide()
         return True
@@ -129,6 +158,17 @@ class Coordinator:
             return front
         # The task has already left out what breaks a limit.
         return repicked(front, self.task.objectives, self.options.model_copy(update={"limits": {}}))
+
+    def _check_simulations(self, task: SimulatedTask, results: list[EpochResult]) -> None:
+        """Show the simulator's first error, and end the search if no candidate has a score."""
+        error = task.setup_error or next((each.error for each in results if each.error), None)
+        if not self.state.archives[0].members.size:
+            raise SimulatorError(f"Every candidate failed. {error}" if error else task.no_candidate)
+        if error and not self._has_shown_error:
+            log.warning("%s That candidate counts as failed, as will any others.", error)
+            self._has_shown_error = True
+        if not self.epoch:
+            self.state.island_statistics[0].evaluations += task.setup_evaluations
 
     def _turn(self, epoch: int, number: int) -> tuple[int, bool, int]:
         """Earlier epochs go first, and within one the resamples, since the other islands may wait for them."""

@@ -4,15 +4,17 @@ import logging
 import math
 import time
 from collections import Counter, deque
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from signal import SIGINT, SIGTERM
 
+from fuzzycore.tasks.simulated import SimulatedTask
 from islands.archipelago.coordinator import Coordinator
 from islands.archipelago.messages import EpochRequest, EpochResult
 from islands.archipelago.runtimes.ray.session import session
 from islands.archipelago.runtimes.runtime import InProcess, Runtime, Unfinished
+from islands.archipelago.runtimes.shared_evaluations import SharedEvaluations
 from islands.archipelago.runtimes.stopping import StopRequest
 from islands.archipelago.runtimes.threads import Threads
 from islands.errors import SearchError
@@ -70,6 +72,8 @@ class Driver:
         options, task = self.coordinator.options, self.coordinator.task
         task.prepare()
         with self._stop.on(SIGINT, SIGTERM):
+            if isinstance(task, SimulatedTask):
+                self._share_evaluations(task)
             if task.threaded and not (options.address or options.workers):
                 self.drive(Threads(task, self._workers()))
             elif options.address is None and options.workers in (None, 1):
@@ -100,18 +104,20 @@ class Driver:
             self.workers, last = runtime.workers, now
             if isinstance(result, Unfinished):
                 self._retry(result)
-            elif result and self._receive(result):
+            elif isinstance(result, EpochResult) and self._receive(result):
                 finished = coordinator.finished
                 if self._callback:
                     self._callback(coordinator)
         self.workers = 0
 
-    def _workers(self) -> int:
+    def _workers(self, most_per_island: int = 1) -> int:
         import joblib
 
         options, islands = self.coordinator.options, len(self.coordinator.islands)
         # joblib heeds a container's quota of CPU, which the count of cores does not show.
-        return min(options.workers or (islands if options.address else joblib.cpu_count()), islands)
+        return min(
+            options.workers or (islands if options.address else joblib.cpu_count()), islands * most_per_island
+        )
 
     def _needs_ray(self) -> bool:
         """Whether there is a cluster, or work for several processes. Validation and baselines do not count."""
@@ -122,13 +128,70 @@ class Driver:
         return bool(options.address) or (islands > 1 and self._workers() > 1)
 
     def _drive_actors(self) -> None:
-        options, workers = self.coordinator.options, self._workers()
+        with self._actors(self._workers()) as actors:
+            self.drive(actors)
+
+    def _share_evaluations(self, task: SimulatedTask) -> None:
+        """Search evaluation by evaluation, unless they prove so quick that workers had better run whole epochs."""
+        coordinator, options = self.coordinator, self.coordinator.options
+        if self.finished:
+            return
+        coordinator.rewind()
+        workers, began = self._workers(coordinator.plan.population_size), self.statistics.seconds
+
+        def wants_workers() -> bool:
+            if options.address or workers == 1:
+                return bool(options.address)
+            if not (shared.is_slow or (shared.has_budget and coordinator.epoch and self._needs_ray())):
+                return False
+            is_long = (options.time or math.inf) - began > 2 * _SECONDS_WITHOUT_RAY
+            return bool(options.workers) or (
+                is_long and self.statistics.seconds - began > _SECONDS_WITHOUT_RAY
+            )
+
+        with closing(SharedEvaluations(coordinator, task, InProcess(task))) as shared:
+            if not self._drive_shared(shared, lambda: wants_workers() and not self._stop.requested):
+                return
+            with self._actors(workers) as shared.pool:
+                if not self._drive_shared(shared, lambda: self._stop.requested and not shared.workers):
+                    if not shared.is_needless:
+                        shared.run_final_tests()
+                    elif workers <= len(coordinator.islands):
+                        self.drive(shared.pool)
+                    return
+            shared.pool = InProcess(task)
+            self._drive_shared(shared, lambda: False)
+
+    def _drive_shared(self, shared: SharedEvaluations, wants_other_workers: Callable[[], bool]) -> bool:
+        """Returns whether the search is to go on with other workers. A stop cuts any epoch but the first short."""
+        coordinator, statistics, last = self.coordinator, self.statistics, time.monotonic()
+        while True:
+            is_over = statistics.seconds >= (coordinator.options.time or math.inf) or self._stop.requested
+            if shared.is_between_epochs and (
+                self.finished or shared.is_needless or (is_over and coordinator.epoch)
+            ):
+                return False
+            if wants_other_workers():
+                return True
+            if is_over and coordinator.epoch:
+                shared.cut_short()
+            while shared.has_idle_worker() and (request := coordinator.next_request()):
+                shared.submit(request)
+            result, now = shared.collect(), time.monotonic()
+            statistics.seconds += (now - last) * bool(shared.workers)
+            self.workers, last = shared.workers, now
+            if result and coordinator.receive(result) and self._callback:
+                self._callback(coordinator)
+
+    @contextmanager
+    def _actors(self, workers: int) -> Iterator[Runtime]:
+        options = self.coordinator.options
         algorithms = [island.algorithm for island in self.coordinator.islands]
         with session(options.address, workers):
             from islands.archipelago.runtimes.ray.actors import Actors
 
             with closing(Actors(self.coordinator.task, algorithms, workers, bool(options.address))) as actors:
-                self.drive(actors)
+                yield actors
 
     def _next_request(self) -> EpochRequest | None:
         return self._retries.popleft() if self._retries else self.coordinator.next_request()
@@ -139,7 +202,9 @@ class Driver:
 
     def _retry(self, unfinished: Unfinished) -> None:
         """A request holds the island's whole state, so another worker just runs it again."""
-        self._retries.append(request := unfinished.request)
+        request = unfinished.request
+        assert isinstance(request, EpochRequest)
+        self._retries.append(request)
         if not unfinished.crashed:
             return
         island = f"Island {request.island} ({request.algorithm})"

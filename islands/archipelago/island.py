@@ -6,12 +6,14 @@ import moocore
 import numpy as np
 
 from fuzzycore.errors import InputError
+from fuzzycore.tasks.simulated import Simulate, SimulatedTask
 from fuzzycore.tasks.task import Members, Stage, Task
 from islands.algorithms.creation import cause_of, make_algorithm
 from islands.algorithms.evolution import Evolution, survivors
 from islands.algorithms.problem import Problem
 from islands.algorithms.pygmo_algorithms import AlgorithmParameters
 from islands.algorithms.pygmo_island import evolve
+from islands.archipelago.evaluations import Counted
 from islands.archipelago.messages import Decisions, EpochRequest, EpochResult, pack, unpack
 from islands.archipelago.migration import count_accepted
 from islands.archipelago.resampling import with_consensus
@@ -19,15 +21,22 @@ from islands.archipelago.roles import RESAMPLING
 from islands.errors import SearchError
 
 
-def run_epoch(task: Task, request: EpochRequest) -> EpochResult:
+def run_epoch(task: Task, request: EpochRequest, simulate: Simulate | None = None) -> EpochResult:
     """Select among the population and its immigrants, evolve it, and report what is new.
 
-    An island's first epoch only makes and selects its initial population.
+    An island's first epoch only makes and selects its initial population. With `simulate`, a simulated task has
+    its evaluations done elsewhere.
     """
     try:
         if request.search == RESAMPLING:
             return _resampling_epoch(task, request)
-        return _epoch(with_consensus(task, request.consensus), request)
+        if not isinstance(task, SimulatedTask):
+            return _epoch(with_consensus(task, request.consensus), request)
+        counted = Counted(simulate or task.simulate)
+        result = _epoch(task.using(counted), request)
+        return result._replace(
+            evaluations=counted.evaluations, failures=counted.failures, error=counted.error
+        )
     except InputError:
         raise
     except Exception as error:
@@ -68,11 +77,18 @@ def _epoch(task: Task, request: EpochRequest) -> EpochResult:
     before = [] if request.population is None else [_at_stage(request.population, problem)]
     immigrants = [_at_stage(packed, problem) for packed in request.migrants]
     pool = Members.join(before + immigrants + problem.scored)
+    if not pool.size and isinstance(task, SimulatedTask):
+        # Other islands may have fared better. This one starts again in the next epoch.
+        return EpochResult(
+            request.island, request.epoch, None, pack(pool, stage), 0, 0, 0, 0, time.perf_counter() - began
+        )
     if not pool.size:
         raise InputError("None of an island's first candidates could be scored within the job's limits.")
     members = survivors(strategy, problem, pool, size)
-    accepted = count_accepted(task, before[0], Members.join(immigrants), members) if immigrants else 0
-    if before and (evolved := evolve(algorithm, problem, members, size)).size:
+    accepted = (
+        count_accepted(task, before[0], Members.join(immigrants), members) if before and immigrants else 0
+    )
+    if before and (evolved := evolve(algorithm, problem, members, size, ":" in request.algorithm)).size:
         members = evolved.take(problem.distinct_feasible(evolved))
 
     known = [each.objectives for each in before]

@@ -59,7 +59,7 @@ class EpochResult(NamedTuple):
 
     island: int
     epoch: int
-    population: bytes  # packed
+    population: bytes | None  # packed, or None if no candidate has had a score yet
     # The packed non-dominated members that the island did not have before. They are also offered to the archive.
     emigrants: bytes
     emigrant_count: int
@@ -68,6 +68,7 @@ class EpochResult(NamedTuple):
     accepted: int  # immigrants that joined the population
     seconds: float
     resamples: Sequence[bytes] = ()  # the packed models of each resample that it searched
+    error: str | None = None  # the first from a user's simulator
 
 
 def encode(fields: Any) -> bytes:

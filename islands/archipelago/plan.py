@@ -49,4 +49,4 @@ class Plan:
         self.migration_sources = migration_sources(options.topology, main) + [[] for _ in self.islands[main:]]
         parameters = AlgorithmParameters(self.generations, self.population_size, len(task.objectives), seed=0)
         for name in options.algorithms or ():
-            check_algorithm(name, parameters, task.bounds())
+            check_algorithm(name, parameters, task)

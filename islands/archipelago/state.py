@@ -50,3 +50,7 @@ class SearchState:
     dropped_objectives: list[int] = field(default_factory=list)  # all that were ever dropped as redundant
     resamples: list[bytes] = field(default_factory=list)  # the packed models of each, in order of number
     first_resampling_epoch: int = 0  # It is later only in a search that began with format version 1.
+    # If the budget or a stop cut the last epoch short: the state before it, for a resumed search to go back to.
+    uncut: "SearchState | None" = None
+    # By island, the values of the evaluations that were done in that epoch, so that none is done twice.
+    known_values: list[np.ndarray] = field(default_factory=list)

@@ -5,7 +5,19 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from islands.cli import check, cluster, compare, explain, export, pick, predict, report, search, show
+from islands.cli import (
+    check,
+    cluster,
+    compare,
+    evaluate,
+    explain,
+    export,
+    pick,
+    predict,
+    report,
+    search,
+    show,
+)
 from islands.cli.flags import command_of
 from islands.service.console.program import run_program
 
@@ -14,7 +26,7 @@ COMMANDS = {
     for command in (
         *(search.fit, search.tune, search.mine, search.subgroups, search.control),
         *(search.run, search.resume, show.show, predict.predict, explain.explain, export.export),
-        *(report.report, check.check, pick.pick, compare.compare),
+        *(report.report, check.check, pick.pick, compare.compare, evaluate.evaluate),
         *(cluster.submit, cluster.jobs, cluster.status, cluster.logs, cluster.stop, cluster.fetch),
     )
 }

@@ -25,7 +25,9 @@ _ON_A_CLUSTER = {"workers": "The most workers to use. Unset, one for each island
 
 def submit(
     job: o.JobFile,
-    changes: Annotated[o.Options, Flags(("seed", "epochs", "time", "workers"), meanings=_ON_A_CLUSTER)],
+    changes: Annotated[
+        o.Options, Flags(("seed", "epochs", "time", "evaluations", "workers"), meanings=_ON_A_CLUSTER)
+    ],
     address: Url = None,
     out: Annotated[
         str | None,

@@ -31,12 +31,12 @@ def export(
         sys.path.append(str(Path.cwd()))
     chosen = open_model(source, model)
     text = chosen.export(format, table=table, keep=keep or None, name=name)
-    if format.lower() == "c" and (loop := open_loop(source)):
-        from fuzzycore.tasks.control.c import step_function
+    if loop := open_loop(source):
+        from fuzzycore.tasks.control.exports import whole_controller
         from islands.service.runs.folder import RunFolder
 
         number = RunFolder(source).front().pick if model is None else model
-        text += "\n" + step_function(chosen, loop, number, name or "model")
+        text = whole_controller(text, format.lower(), chosen, loop, number, name)
     if out:
         own_module = sys.modules.get(format.partition(":")[0]) if ":" in format else None
         check_destination(out, source, getattr(own_module, "__file__", None))

@@ -29,5 +29,5 @@ def pick(
         raise InputError("Pick in one way: by --model, by --knee, or by --reference and --priority.")
     if not folder.front():
         raise InputError(f"{run} found nothing, so there is nothing to pick.")
-    print_front(front := folder.write_pick(request if model is None else model))
+    print_front(front := folder.write_pick(request if model is None else model), run)
     print(f"The pick of {run} is now model {front.pick}.", file=sys.stderr)

@@ -15,6 +15,7 @@ _MetricsHost = Annotated[str | None, Option(help="The address to serve them on. 
 _RESUME_HELP = {
     "epochs": "Go on until this many epochs in all have run.",
     "time": "Go on until the search has had this long in all.",
+    "evaluations": "Go on until this many candidates in all have been evaluated.",
     "table": "Where the table is now, if it has moved.",
     "model": "Where the model to tune is now, if it has moved.",
 }
@@ -94,7 +95,7 @@ def control(
 def run(
     job: o.JobFile,
     run_flags: _RunFlags,
-    options: Annotated[o.Options, Flags(("seed", "epochs", "time", "workers", "address"))],
+    options: Annotated[o.Options, Flags(("seed", "epochs", "time", "evaluations", "workers", "address"))],
 ) -> None:
     """Run the search that a job file describes. Flags take the place of its values."""
     _search(_from_file(job, options, run_flags), run_flags)

@@ -9,7 +9,7 @@ def show(source: o.Source, model: o.ModelNumber = None) -> None:
     from fuzzycore.quoting import printable
     from islands.service.console.display import print_front
     from islands.service.runs.folder import RunFolder
-    from islands.service.runs.opening import is_model_file, open_model
+    from islands.service.runs.opening import is_model_file, open_loop, open_model
 
     if model is None and not is_model_file(source):
         front = RunFolder(source).front()
@@ -21,6 +21,10 @@ def show(source: o.Source, model: o.ModelNumber = None) -> None:
         ):
             print(printable(open_model(source, None)))
         else:
-            print_front(front)
+            print_front(front, source)
     else:
         print(printable(open_model(source, model)))
+        if model is not None and (loop := open_loop(source)):
+            from fuzzycore.tasks.control.summary import summary
+
+            print(f"\n{summary(loop, RunFolder(source).front().rows[model], model, f'model {model}')}")

@@ -1,6 +1,6 @@
 """What a report is made from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from fuzzycore.decision.front import Front
@@ -26,7 +26,9 @@ def open_run(source: str, table: str | None, reading: dict[str, Any]) -> Run:
     """A run folder, or a model file as a front of one."""
     if not is_model_file(source):
         folder = RunFolder(source)
-        return Run(folder.front(), folder.job(), folder.metrics(), table, reading, open_loop(source))
+        front, loop = folder.front(), open_loop(source)
+        front = replace(front, printed=loop.printed) if loop else front
+        return Run(front.as_printed(), folder.job(), folder.metrics(), table, reading, loop)
     model = open_model(source, None)
     row = {"rules": model.n_rules, "conditions": model.n_conditions}
     return Run(Front((model,), (row,), 0), table=table, reading=reading)

@@ -19,7 +19,7 @@ READING = {
     "--gaps": "-1",
 }
 RUNNING = {"--overwrite": "", "--resume": "", "--metrics-port": "9", "--metrics-host": "::1 --metrics-port 9"}
-BUDGET = {"--epochs": "9", "--time": "9s", "--workers": "9"}
+BUDGET = {"--evaluations": "99", "--epochs": "9", "--time": "9s", "--workers": "9"}
 URL = "--address http://127.0.0.1:1"
 # For each command, a plain use and a value for each of its flags.
 SHOWN = {
@@ -49,6 +49,7 @@ SHOWN = {
     | {"--priority": "conditions=100", "--knee": ""},
     "compare run other": {},
 }
+OF_A_CONTROLLER = {"evaluate run": {"--model": "0", "--format": "json"}}
 PASSED_ON = {
     "run job.toml --out run": RUNNING | BUDGET | {"--out": "other", "--seed": "9", "--address": "head:1"},
     "resume run": BUDGET
@@ -78,11 +79,18 @@ def uses(line, flag, value):
 
 
 def test_every_flag_has_a_case():
-    cases = SHOWN | PASSED_ON
+    cases = SHOWN | PASSED_ON | OF_A_CONTROLLER
     searching = {"fit", "tune", "mine", "subgroups", "control"}
     assert {line.split()[0] for line in cases} == COMMANDS.keys() - searching
     for line, values in cases.items():
         assert flags_of(line) - READING.keys() - set(URL.split() * (URL in line)) == values.keys()
+
+
+def test_flags_change_what_is_said_of_a_controller(command, motor_run):
+    for line, values in OF_A_CONTROLLER.items():
+        usual = command(words := line.split()[0], motor_run)
+        for flag, value in values.items():
+            assert command(words, motor_run, flag, value) != usual, (line, flag)
 
 
 def test_flags_change_what_is_shown(islands, tmp_path):

@@ -107,6 +107,9 @@ def extremes(task):
         "scenarios.delay": (0, 0.2),
         "scenarios.noise": (0, 0.1),
         "scenarios.target": (1, 2),
+        "scenarios.profile": (None, {"times": [0, 0.5], "targets": [1, 2]}),
+        "scenarios.rate_limit": (None, 0.5),
+        "scenarios.initial_command": (None, 0.5),
         "scenarios.initial": (0, 0.5),
         "scenarios.disturbance": (0, 0.5),
         "scenarios.disturbance_time": (0.5, 1.5, {"scenarios": {"disturbance": 0.5}}),
@@ -116,6 +119,8 @@ def extremes(task):
         "controller.symmetric": (False, True),
         "controller.incremental": (False, True),
         "controller.filter": (0, 1),
+        "evaluations": (20, 1000),
+        "timeout": (None, 60),
         "problem": ("pygmo:zdt", "pygmo:dtlz"),
         "arguments": ({}, {"prob_id": 2}),
     }
@@ -166,7 +171,8 @@ def files(tmp_path_factory):
         (task, key)
         for task in TASKS
         for key in keys_of(task)
-        if task == "problem" or key not in OF_THE_COORDINATOR
+        if (task == "problem" or key not in OF_THE_COORDINATOR)
+        and key != "timeout"  # It takes a simulator that hangs, as test_slow_evaluations.py has.
     ],
 )
 def test_an_option_changes_the_work_or_the_result(task, key, files):

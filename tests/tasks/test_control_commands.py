@@ -58,7 +58,7 @@ def test_the_c_export_reproduces_the_response(motor_run, command, tmp_path):
             speeds.append(state[0])
             step(
                 memory,
-                *(ctypes.byref(ctypes.c_double(x)) for x in (state[0] + noise, scenarios.targets[0, at])),
+                *(ctypes.byref(ctypes.c_double(x)) for x in (state[0] + noise, scenarios.targets[0, 0, at])),
                 ctypes.byref(volts),
             )
             state = advance @ [*state, volts.value, load]

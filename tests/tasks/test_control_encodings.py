@@ -31,7 +31,11 @@ def tsk():
 def test_a_rule_base_is_packed_into_the_shared_layout_and_comes_back():
     encoding = ControllerEncoding(np.array([[-1.0, 1.0], [0.0, 24.0]]), 2, 3, 2, 0)
     peaks = np.array([[0.9, 0.5, 0.1, 0, 0.2, 0.4, 0.6], np.linspace(0, 1, 7)])
-    rules = [({1: (2, 4), 0: (4, 6)}, [0.5, -1]), ({0: (0, 6)}, [1, 1]), ({0: (4, 6), 1: (2, 4)}, [0.25, 3])]
+    rules = [
+        ({1: (2, 4), 0: (4, 6)}, [0.5, -1]),
+        ({0: (0, 6)}, [1, 1]),
+        ({0: (4, 6), 1: (2, 4)}, [0.25, 0.3]),
+    ]
     base = RuleBase(
         [AdditiveRule(each, np.array(own)) for each, own in rules], np.array([0.1, -0.2]), peaks, 0.3
     )
@@ -39,13 +43,13 @@ def test_a_rule_base_is_packed_into_the_shared_layout_and_comes_back():
     slots = split(encoding.space, genome[:-2])[1]
     assert slots[:, CONDITIONS : CONDITIONS + 4].tolist() == [[1, 8 * 4 + 6, 2, 8 * 2 + 4], [0] * 4, [0] * 4]
     (rule,) = (back := encoding.unpack(genome)).rules
-    assert rule.conditions == {0: (4, 6), 1: (2, 4)} and rule.amounts == pytest.approx([0.75, 2])
+    assert rule.conditions == {0: (4, 6), 1: (2, 4)} and rule.amounts == pytest.approx([0.75, -0.7])
     assert back.defaults == pytest.approx([0.1, -0.2]) and back.filter == 0.3
     assert back.peaks == pytest.approx(peaks)
     assert encoding.peak_values(back.peaks)[1] == pytest.approx(np.linspace(0, 24, 7))
 
 
-def test_a_learned_controller_of_version_1_keeps_its_rules():
+def test_a_learned_controller_of_version_1_keeps_its_rules_and_its_gains():
     """Two rule slots on one input, of which the second is on. A gene of 0.9 for a peak stands for the input's range."""
     controller = {"inputs": ["y1_error"], "ranges": {"y1_error": [-2, 2]}}
     task = load_task(make_job(TWO_LAGS | {"controller": controller, "max_rules": 2}))
@@ -53,14 +57,17 @@ def test_a_learned_controller_of_version_1_keeps_its_rules():
     stored = np.array([[0.5, 0.5, *peaks, *amounts, 0, 1, 0, 0.5, 4 / 6, 1, 0.5]])
     (model,) = (each.model for each in task.front_of(0, task.score(task.migrated(stored, Stage()), Stage())))
     assert model.n_rules == 2
-    expected = np.outer([-1, -0.5, 0, 0.5, 1], [80, -80])
-    assert model.predict(np.array([[-3.0], [-1], [0], [1], [3]])) == pytest.approx(expected, rel=0.01)
+    # It gave 40 for each unit of error, up to 80. An amount now ends at the command's range of 10.
+    expected = np.outer([-10, -4, 0, 4, 10], [1, -1])
+    assert model.predict(np.array([[-3.0], [-0.1], [0], [0.1], [3]])) == pytest.approx(expected, rel=0.03)
 
 
 def test_a_baseline_of_version_1_keeps_its_genes_and_has_bounds_of_its_own():
     task, stored = load_task(make_job(TWO_LAGS)), np.random.default_rng(0).random((2, 400))
     genes = len(task.baseline.lower)
-    assert (task.migrated(stored, Stage(1))[:, -genes:] == stored[:, :genes]).all()
+    migrated = task.migrated(stored, Stage(1))[:, -genes:]
+    assert (migrated[:, :-2] == stored[:, : genes - 2]).all()
+    assert task.baseline.controller(migrated[0]).text.startswith("PID: 0 ")
     assert [set(ends[-genes:]) for ends in task.bounds()] == [{0}, {1}]
 
 

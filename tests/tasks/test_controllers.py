@@ -10,6 +10,7 @@ import pytest
 
 import fuzzycore
 from fuzzycore.tasks.control.sampling import Sampler
+from fuzzycore.tasks.simulated import Simulated
 from fuzzycore.tasks.task import Parents, Stage
 from islands.archipelago.coordinator import Coordinator
 from islands.archipelago.driver import search
@@ -53,7 +54,7 @@ def searched(**options):
 def test_the_search_scores_the_model_that_it_prints(options):
     task, rng = load_task(make_job(options)), np.random.default_rng(0)
     search, problem, (lower, upper) = task.fuzzy, task.problem, task.fuzzy.bounds()
-    search.evaluator = SimpleNamespace(evaluate=lambda controllers: np.zeros((1, 3)))
+    search.evaluator = SimpleNamespace(evaluate=lambda controllers: Simulated(np.zeros((1, 3))))
     (genes,) = search.start(1, Stage(), rng).genomes
     for step in range(600):
         parents = Parents(genes[None], search.start(1, Stage(), rng).genomes, np.zeros(1))
@@ -67,6 +68,10 @@ def test_the_search_scores_the_model_that_it_prints(options):
             model = made.model
             assert (made.rules, made.conditions) == (model.n_rules, model.n_conditions)
             assert made.rules <= search.encoding.max_rules
+            amounts = [each.term.parameters[0] for rule in model.rules for each in rule.conclusions]
+            assert np.abs([0, *amounts, *(rule.weight for rule in model.rules)]).max() <= np.ptp(
+                problem.loop.saturation
+            )
             trajectory = problem.plant.respond(made, problem.training, with_feedback=True)
             rows = trajectory.feedback[:, problem.plant.indices(model.columns), 0]
             wanted = np.clip(model.infer(rows).scores.T, *problem.loop.saturation.T)
@@ -106,9 +111,10 @@ def test_diverging_controllers_are_counted_and_never_on_the_front():
 def test_baselines_get_the_same_budget_and_test_scenarios_steer_nothing():
     coordinator, front, _ = searched(plant="dc-motor", islands=4)
     counts = [each.evaluations for each in coordinator.state.island_statistics]
-    assert len(counts) == 8 and sum(counts[4:]) == sum(counts[:4])
+    assert len(counts) == 8 and sum(counts[4:]) == sum(counts[:4]) - coordinator.task.setup_evaluations
     problem = coordinator.task.problem
     problem.test = problem.plant.draw(Sampler(8, 99))
+    coordinator.task._results = None
     again = coordinator.front()
     assert (again.results, again.pick) == (front.results, front.pick) and again.rows != front.rows
 

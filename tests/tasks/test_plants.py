@@ -28,7 +28,7 @@ def problem_of(plant, **scenarios):
 
 def held(problem, value, scenarios=None):
     return problem.plant.respond(
-        Controller(constant_law(1, value), problem.loop), scenarios or problem.training
+        Controller(constant_law([value]), problem.loop), scenarios or problem.training
     )
 
 
@@ -63,8 +63,11 @@ def test_systems_of_python_control_are_plants():
         held(problem_of(each, **SHORT), 1).signals[:, 0, 0] for each in (system, control.ss(system))
     )
     assert first == pytest.approx(second) and first[200] == pytest.approx((1 - np.exp(-1)) ** 2)
-    with pytest.raises(InputError, match="discrete"):
-        problem_of(control.c2d(system, 0.1), **SHORT)
+    for sampled in (control.c2d(system, 0.1), control.ss(control.c2d(system, 0.05))):
+        output = held(problem_of(sampled, **SHORT, sample_time=0.1), 1).signals[:, 0, 0]
+        assert output == pytest.approx(first[::20])
+    with pytest.raises(InputError, match="whole periods"):
+        problem_of(control.c2d(system, 0.03), **SHORT, sample_time=0.1)
 
 
 def test_the_room_agrees_with_scipy():
@@ -128,11 +131,12 @@ def test_a_plant_that_stiffens_gets_a_finer_step():
 def test_measures_on_a_response_worked_by_hand():
     output = np.array([0, 0.4, 1, 2.4, 2.1, 2, 2, 2, 2, 1.9, 1.9]).reshape(-1, 1, 1)
     commands = np.array([3.0, 1, 2, 2, 2, 2, 2, 2, 2, 2, 9]).reshape(-1, 1, 1)
-    trajectory = Trajectory(output, commands, np.array([[2.0]]), 0.5, np.empty(0))
+    trajectory = Trajectory(output, commands, np.full((11, 1, 1), 2.0), 0.5, np.zeros(1))
     plain = (measures.iae, measures.steady_state_error, measures.travel, measures.energy, measures.chatter)
     assert [each(trajectory)[0] for each in plain] == pytest.approx([2.125, 0.1, 6, 21, 0.2])
     steps = (measures.overshoot, measures.rise_time, measures.settling_time)
-    assert [each(trajectory, 8)[0] for each in steps] == pytest.approx([20, 1, 2.5])
+    holds = [measures.Hold(0, 0, 8)]
+    assert [measures.worst_hold(trajectory, each, holds)[0] for each in steps] == pytest.approx([20, 1, 2.5])
 
 
 @pytest.mark.parametrize(
@@ -155,7 +159,7 @@ def test_measures_on_a_response_worked_by_hand():
         ({"plant": function("broken")}, "broken raised RuntimeError: the valve table is missing"),
         pytest.param(
             {"plant": function("breaks_later")},
-            "raised ValueError: the tank ran dry",
+            "Every candidate failed.*raised ValueError: the tank ran dry",
             marks=pytest.mark.services,
         ),
         ({"plant": function("too_long")}, "2 derivatives for 1 states"),

@@ -1,4 +1,4 @@
-"""An integral stops only while it pushes its command into a limit, in the simulation and in C."""
+"""An integral stops only while it pushes its command into a limit, in the simulation, in C and in Python."""
 
 import ctypes
 import subprocess
@@ -9,7 +9,8 @@ from scipy.linalg import expm
 
 import fuzzycore
 from fuzzycore.tasks.control.baselines import linear_law
-from fuzzycore.tasks.control.c import step_function
+from fuzzycore.tasks.control.exports.c import step_function
+from fuzzycore.tasks.control.exports.python import step_function as python_step_function
 from fuzzycore.tasks.control.problem import ControlProblem
 from fuzzycore.tasks.control.record import LoopRecord
 from fuzzycore.tasks.control.search import Controller
@@ -73,7 +74,7 @@ def test_an_error_lasts_only_out_of_reach_and_then_winds_nothing_up(
     trajectory = problem.plant.respond(
         problem.plant.controller(model, problem.loop), problem.training, with_feedback=True
     )
-    loops, targets = len(lasting), problem.training.targets[:, 0].copy()
+    loops, targets = len(lasting), problem.training.targets[0, :, 0].copy()
     assert targets - trajectory.signals[-1, :loops, 0] == pytest.approx(lasting, abs=0.01)
     integrals = trajectory.feedback[:, [name.endswith("integral") for name in problem.plant.feedback], 0]
     assert integrals[-1] == pytest.approx(integrals[-100], abs=0.1)
@@ -84,18 +85,21 @@ def test_an_error_lasts_only_out_of_reach_and_then_winds_nothing_up(
         : len(A)
     ]
     memory, state, command = np.zeros(16), np.zeros(len(A)), np.zeros(B.shape[1])
-    commands = []
+    commands, module, loop = [], {}, record_of(problem)
+    exec(model.export("python") + python_step_function(model, loop, 0), module)
+    remembered = module["State"]()
     for _ in trajectory.commands:
         measured = C @ state
         step(memory.ctypes, measured.ctypes, targets.ctypes, command.ctypes)
         commands.append(command.copy())
+        assert module["step"](remembered, measured, targets) == pytest.approx(command)
         state = advance @ [*state, *command]
     np.testing.assert_allclose(commands, trajectory.commands[:, :, 0], atol=1e-3)
 
 
-def compiled_step(model, problem, folder):
+def record_of(problem):
     plant = problem.plant
-    loop = LoopRecord.model_construct(
+    return LoopRecord.model_construct(
         feedback=plant.feedback,
         tracked=plant.tracked,
         commands=plant.commands,
@@ -104,7 +108,10 @@ def compiled_step(model, problem, folder):
         filters=[problem.loop.filter],
         incremental=False,
     )
-    source = model.export("c") + step_function(model, loop, 0)
+
+
+def compiled_step(model, problem, folder):
+    source = model.export("c") + step_function(model, record_of(problem), 0)
     flags = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-shared", "-fPIC", "-xc", "-"]
     subprocess.run(["gcc", *flags, "-o", folder / "loop.so", "-lm"], input=source.encode(), check=True)
     return ctypes.CDLL(str(folder / "loop.so")).model_step

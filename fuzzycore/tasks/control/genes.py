@@ -51,3 +51,10 @@ def similar_mates(pool: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     distances = cdist(pool[: len(pool) // 2], pool, "cityblock")
     near = np.where(distances > 0, distances * rng.uniform(1, 3, distances.shape), np.inf).argmin(axis=1)
     return np.where(rng.random(len(near)) < 0.7, near, len(near) + np.arange(len(near)))
+
+
+def rounded(values: np.ndarray, sizes: np.ndarray | None = None) -> np.ndarray:
+    """The values rounded to the third significant digit of `sizes`, or else to their own."""
+    digits = 2 - np.floor(np.log10(np.maximum(np.abs(values if sizes is None else sizes), 1e-18)))
+    up, down = 10.0 ** np.maximum(digits, 0), 10.0 ** np.maximum(-digits, 0)
+    return np.round(values * up / down) * down / up

@@ -7,7 +7,7 @@ read: the plant's measured signals, and then the signals `DERIVED` from each out
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numba import float64, njit, typeof, types
@@ -39,8 +39,9 @@ class Scenarios(NamedTuple):
     initial: np.ndarray  # (states, scenarios)
     disturbances: np.ndarray  # (samples, channels, scenarios), held over each sample
     parameters: np.ndarray  # (parameters, rows)
-    targets: np.ndarray  # (tracked outputs, scenarios)
+    targets: np.ndarray  # (samples, tracked outputs, scenarios)
     noise: np.ndarray  # (samples, the first few signals, rows)
+    delays: np.ndarray  # (rows,): in samples, from the controller to the plant
     weights: np.ndarray  # (scenarios,): how much each counts in a mean
 
     def take(self, chosen: ArrayLike) -> "Scenarios":
@@ -50,16 +51,30 @@ class Scenarios(NamedTuple):
 
         return Scenarios._make(map(taken, self))
 
+    def at_samples(self, samples: np.ndarray) -> "Scenarios":
+        """The scenarios with only these samples of what changes in time."""
+        return self._replace(
+            disturbances=self.disturbances[samples], targets=self.targets[samples], noise=self.noise[samples]
+        )
+
 
 class LoopSettings(NamedTuple):
     """The timing, the actuator's limits and the signal processing around a control law."""
 
     sample_time: float
-    substeps: int  # of the integrator, in each sample
-    delay: int  # samples
+    substeps: int  # of the integrator or of a discrete plant, in each sample
+    discrete: bool  # whether the state equation gives the next state, and not its derivative
     saturation: np.ndarray  # (commands, 2)
+    most_moves: np.ndarray  # (commands,): the rate limits, for one sample
+    initial_command: np.ndarray  # (commands,): what the plant gets until the first command arrives
     filter: float  # the time constant of the low-pass filter on the error's derivative
     incremental: bool  # whether the law gives the change in the command
+    gain: float = 1.0  # multiplies the command's departure from the initial one, to find a gain margin
+
+    @property
+    def rest(self) -> np.ndarray:
+        """The initial command, within the saturation."""
+        return self.initial_command.clip(*self.saturation.T)
 
 
 class ControlLaw(NamedTuple):
@@ -79,6 +94,7 @@ class Workspace(NamedTuple):
     feedback: np.ndarray  # (feedback signals, rows), with noise
     command: np.ndarray  # (commands, rows)
     applied: np.ndarray  # the same, after the delay
+    rest: np.ndarray  # the same, before the start
     stages: np.ndarray  # (4, states, scenarios)
     probes: np.ndarray  # registers for the probes of `windup`
     actions: np.ndarray  # (tracked outputs, commands): how each integral moves each command
@@ -89,9 +105,11 @@ class Trajectory(NamedTuple):
 
     signals: np.ndarray  # (samples, signals, rows), free of noise
     commands: np.ndarray  # (samples, commands, rows), saturated and not yet delayed
-    targets: np.ndarray
+    targets: np.ndarray  # (samples, tracked outputs, scenarios)
     sample_time: float
-    feedback: np.ndarray  # (samples, feedback signals, rows), or empty unless it was asked for
+    initial_command: np.ndarray  # (commands,)
+    states: np.ndarray = np.empty(0)  # (samples, the first few states, scenarios): see `Plant.unmeasured`
+    feedback: np.ndarray = np.empty(0)  # (samples, feedback signals, rows), if it was asked for
 
 
 @exact
@@ -140,6 +158,29 @@ def _apply_law(law: ControlLaw, workspace: Workspace, settings: LoopSettings) ->
 
 
 @exact
+def _limit_rate(command: np.ndarray, previous: np.ndarray, most_moves: np.ndarray) -> None:
+    for at in range(len(command)):
+        if most_moves[at] < np.inf:
+            for row in range(command.shape[1]):
+                value, least = command[at, row], previous[at, row] - most_moves[at]
+                most = previous[at, row] + most_moves[at]
+                command[at, row] = least if value < least else most if value > most else value
+
+
+@exact
+def _actuate(
+    workspace: Workspace, commands: np.ndarray, sample: int, delays: np.ndarray, gain: float
+) -> None:
+    """Give the plant the command whose delay ends in this sample."""
+    applied, rest = workspace.applied, workspace.rest
+    for at in range(len(applied)):
+        for row in range(len(delays)):
+            if sample >= delays[row]:
+                value = commands[sample - delays[row], at, row]
+                applied[at, row] = value + (gain - 1) * (value - rest[at, row])
+
+
+@exact
 def _add(into: np.ndarray, start: np.ndarray, factor: float, more: np.ndarray) -> None:
     flat, first, second = into.flat, start.flat, more.flat
     for at in range(into.size):
@@ -183,6 +224,7 @@ def _simulate(
     workspace: Workspace,
     signals: np.ndarray,
     commands: np.ndarray,
+    states: np.ndarray,
     recorded: np.ndarray,
 ) -> None:
     state, trial, rates = workspace.stages[0], workspace.stages[1], workspace.stages[2]
@@ -195,21 +237,27 @@ def _simulate(
         observe(state, workspace.applied, disturbances, scenarios.parameters, signals[sample])
         _copy(workspace.feedback, signals[sample])
         _add(workspace.feedback[: len(noise)], signals[sample], 1.0, noise)
-        _update_derived(workspace, scenarios.targets, settings, sample == 0)
+        _update_derived(workspace, scenarios.targets[sample], settings, sample == 0)
+        _copy(states[sample], state[: states.shape[1]])
         if len(recorded):
             _copy(recorded[sample], workspace.feedback)
         if len(law.writes):
             _apply_law(law, workspace, settings)
         else:
             baseline(state, workspace.feedback, settings.saturation, law.numbers, workspace.command)
+        _limit_rate(
+            workspace.command, commands[sample - 1] if sample else workspace.rest, settings.most_moves
+        )
         _copy(commands[sample], workspace.command)
-        if sample >= settings.delay:
-            _copy(workspace.applied, commands[sample - settings.delay])
+        _actuate(workspace, commands, sample, scenarios.delays, settings.gain)
         for _ in range(settings.substeps):
-            for stage in range(4):
+            for stage in range(1 if settings.discrete else 4):
                 derivative(trial, workspace.applied, disturbances, scenarios.parameters, rates)
-                share = step / 3 if 0 < stage < 3 else step / 6
-                _stage(workspace.stages, step if stage == 2 else step / 2, share, stage == 3)
+                if settings.discrete:
+                    _copy(trial, rates)
+                else:
+                    share = step / 3 if 0 < stage < 3 else step / 6
+                    _stage(workspace.stages, step if stage == 2 else step / 2, share, stage == 3)
             _flush(trial)
             _copy(state, trial)
 
@@ -247,6 +295,7 @@ def simulate(
     settings: LoopSettings,
     scenarios: Scenarios,
     count: int,
+    recorded_states: int,
     with_feedback: bool,
 ) -> Trajectory:
     """The response of a plant with `count` signals.
@@ -254,25 +303,56 @@ def simulate(
     `callbacks` are its state equation, its output equation, and the law that runs if `law` has no program.
     """
     samples, rows, program = len(scenarios.noise), scenarios.noise.shape[2], law.program
-    rest = np.clip(np.zeros(rows), settings.saturation[:, :1], settings.saturation[:, 1:])
-    inputs = probe_inputs(tuple(law.reads.tolist()), *loop_indices(count, len(scenarios.targets)))
+    rest, tracked = settings.rest[:, None].repeat(rows, axis=1), scenarios.targets.shape[1]
+    inputs = probe_inputs(tuple(law.reads.tolist()), *loop_indices(count, tracked))
     probes = np.full((len(law.reads) + len(program.steps), inputs.shape[1]), np.nan)
     probes[: len(inputs)] = inputs
     workspace = Workspace(
         np.full((len(law.reads) + len(program.steps), rows), np.nan),
         np.empty((2, program.samples.shape[1])),
-        np.zeros((count + len(DERIVED) * len(scenarios.targets), rows)),
-        rest,
+        np.zeros((count + len(DERIVED) * tracked, rows)),
         rest.copy(),
+        rest.copy(),
+        rest,
         np.repeat(scenarios.initial[None], 4, axis=0),
         probes,
-        np.zeros((len(scenarios.targets), len(rest))),
+        np.zeros((tracked, len(rest))),
     )
     signals, commands = np.empty((samples, count, rows)), np.empty((samples, *rest.shape))
     recorded = np.empty((samples * with_feedback, *workspace.feedback.shape))
-    arguments, tiers = (law, settings, scenarios, workspace, signals, commands, recorded), program[-3:]
+    states, tiers = np.empty((samples, recorded_states, len(scenarios.weights))), program[-3:]
+    arguments = (law, settings, scenarios, workspace, signals, commands, states, recorded)
     if tiers not in _kernels:
         kernel: Any = _simulate
         _kernels[tiers] = kernel.compile((*[types.FunctionType(CALLBACK)] * 3, *map(typeof, arguments)))
     _kernels[tiers](*callbacks, *arguments)
-    return Trajectory(signals, commands, scenarios.targets, settings.sample_time, recorded)
+    return Trajectory(
+        signals, commands, scenarios.targets, settings.sample_time, settings.initial_command, states, recorded
+    )
+
+
+@exact_entry
+def _run_law(law: ControlLaw, feedback: np.ndarray, registers: np.ndarray, scratch: np.ndarray) -> None:
+    for at in range(len(law.reads)):
+        for row in range(feedback.shape[1]):
+            registers[at, row] = feedback[law.reads[at], row]
+    run(law.program, registers, scratch, feedback.shape[1])
+
+
+def law_runner(law: ControlLaw, rows: int) -> Callable[[np.ndarray], np.ndarray]:
+    """The law as a function from feedback to unsaturated commands, for a plant that is simulated in Python."""
+    registers = np.full((len(law.reads) + len(law.program.steps), rows), np.nan)
+    scratch, entry, any_layout = (
+        np.empty((2, law.program.samples.shape[1])),
+        cast(Any, _run_law),
+        float64[:, :],
+    )
+    if (key := (_run_law, *law.program[-3:])) not in _kernels:
+        _kernels[key] = entry.compile((typeof(law), any_layout, _PLANE, _PLANE))
+    kernel = _kernels[key]
+
+    def commands(feedback: np.ndarray) -> np.ndarray:
+        kernel(law, feedback, registers, scratch)
+        return registers[law.writes]
+
+    return commands

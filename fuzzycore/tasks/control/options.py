@@ -1,13 +1,15 @@
 """What a job can say about a plant, its scenarios and the controller."""
 
-from typing import Annotated, Any, Self
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.naming import name_of
-from fuzzycore.tasks.options import CommonOptions, LongestRule, MaxRules, Objectives, StoredModel
+from fuzzycore.tasks.control.python_control import plant_table
+from fuzzycore.tasks.options import LongestRule, MaxRules, Objectives, SimulationOptions, StoredModel
 
 MOST_STATES = 64
 
@@ -47,6 +49,9 @@ Ranges = Annotated[tuple[Range, ...], BeforeValidator(_for_each), Field(min_leng
 Coefficients = Annotated[tuple[float | str, ...], BeforeValidator(_listed), Field(min_length=1)]
 Matrix = Annotated[tuple[Coefficients, ...], BeforeValidator(_listed), Field(min_length=1)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed), Field(min_length=1, max_length=MOST_STATES)]
+# A function's MODULE:NAME. In Python the function itself will do.
+Function = Annotated[str, BeforeValidator(name_of)]
+Size = Annotated[float, Field(ge=0)]
 
 
 class Options(BaseModel):
@@ -66,7 +71,7 @@ class Options(BaseModel):
 
 
 class PlantOptions(Options):
-    """One of the four forms: a built-in plant, a transfer function, a state-space model or a function."""
+    """A built-in plant, a transfer function, a state-space model, a function, a system or an environment."""
 
     name: str | None = Field(None, description="A built-in plant: dc-motor, building or hvac.")
     numerator: Coefficients | None = Field(
@@ -81,45 +86,80 @@ class PlantOptions(Options):
     B: Matrix | None = Field(None, description="The matrix from commands to the states' derivatives.")
     C: Matrix | None = Field(None, description="The matrix from states to outputs.")
     D: Matrix | None = Field(None, description="The matrix from commands to outputs. Unset, it is 0.")
-    dynamics: Annotated[str | None, BeforeValidator(lambda named: named and name_of(named))] = Field(
+    dynamics: Function | None = Field(
         None, description="MODULE:FUNCTION, which takes (t, x, u, p) and returns each state's derivative."
+    )
+    system: str | None = Field(None, description="MODULE:NAME of a system of python-control.")
+    environment: Function | None = Field(
+        None, description="A Gymnasium environment: its id, or MODULE:NAME of its class."
+    )
+    arguments: dict[str, Any] | None = Field(None, description="The environment's keyword arguments.")
+    dt: Literal[True] | Annotated[float, Field(gt=0)] | None = Field(
+        None, description="The period of a plant in discrete time, or true if that is the sample_time."
     )
     states: Names | None = Field(None, description="The states' names. Named states can be measured.")
     inputs: Names | None = Field(None, description="The commands' names.")
     outputs: Names | None = Field(None, description="The names of the signals that follow a target.")
+    computed: dict[str, Function] | None = Field(
+        None, description="More signals, by name: each a formula, or MODULE:FUNCTION of (t, x, u, p)."
+    )
+    observe: Function | None = Field(
+        None,
+        description="MODULE:FUNCTION, which takes (t, x, u, p) and returns each of the `observed` signals.",
+    )
+    observed: Names | None = Field(None, description="The names of the signals that `observe` returns.")
+    constants: dict[str, Any] | None = Field(
+        None, description="Values in `p` that are the same in every scenario. They may be lists."
+    )
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
         given = set(self.given)
+        function = {"inputs", "outputs", "dt", "computed", "constants"}
         forms = [
             ({"name"}, set()),
-            ({"numerator", "denominator"}, {"inputs", "outputs"}),
-            ({"A", "B", "C"}, {"D", "states", "inputs", "outputs"}),
-            ({"dynamics", "states"}, {"inputs", "outputs"}),
+            ({"numerator", "denominator"}, {"inputs", "outputs", "dt"}),
+            ({"A", "B", "C"}, {"D", "states", "inputs", "outputs", "dt"}),
+            ({"dynamics", "states"}, function),
+            ({"dynamics", "states", "observe", "observed"}, function),
+            ({"system"}, {"outputs", "computed"}),
+            ({"environment"}, {"arguments", "states", "inputs"}),
         ]
-        if not any(needed <= given <= needed | optional for needed, optional in forms):
+        fitting = [needed | optional for needed, optional in forms if needed <= given]
+        if not fitting:
             raise InputError(
-                "give a name, or numerator and denominator, or A, B and C, or dynamics and states; "
-                f"not {', '.join(self.given) or 'nothing'}."
+                "give a name, or numerator and denominator, or A, B and C, or dynamics and states, or a system, "
+                f"or an environment; not {', '.join(self.given) or 'nothing'}."
+            )
+        unused = min((given - allowed for allowed in fitting), key=len)
+        if unused:
+            raise InputError(
+                f"a plant of this form does not take {', '.join(sorted(unused))}. Leave that out."
             )
         return self
 
 
 def _plant(plant: Any) -> Any:
     """A name, or a system of python-control, as the table that a job file would have."""
-    if isinstance(plant, PlantOptions):
-        return plant
     if isinstance(plant, str):
         return {"name": plant}
-    if getattr(plant, "dt", None):
-        raise InputError("the system is in discrete time. Give it in continuous time, with a sample_time.")
-    if hasattr(plant, "A"):
-        return {name: getattr(plant, name) for name in "ABCD"}
-    if hasattr(plant, "den_list"):
-        if not plant.issiso():
-            raise InputError("a transfer function has one input and one output. Give a state-space model.")
-        return {"numerator": plant.num_list[0][0], "denominator": plant.den_list[0][0]}
-    return plant
+    return plant_table(plant) if hasattr(plant, "input_labels") else plant
+
+
+class Profile(Options):
+    """The set points of one output through a scenario."""
+
+    times: tuple[Size, ...] = Field(min_length=1, description="When each set point applies, from 0 on.")
+    targets: tuple[Range, ...] = Field(description="A set point, or a range for it, at each of the times.")
+    ramps: bool = Field(False, description="Whether the set point moves evenly from one to the next.")
+
+    @model_validator(mode="after")
+    def _is_in_order(self) -> Self:
+        if len(self.times) != len(self.targets):
+            raise InputError(f"it has {len(self.times)} times and {len(self.targets)} targets.")
+        if self.times[0] or any(later <= earlier for earlier, later in pairwise(self.times)):
+            raise InputError(f"its times start at 0 and rise, unlike {list(self.times)}.")
+        return self
 
 
 class ScenarioOptions(Options):
@@ -132,9 +172,23 @@ class ScenarioOptions(Options):
     saturation: Annotated[tuple[Range, ...], BeforeValidator(_limits), Field(min_length=1)] | None = Field(
         None, description="The least and greatest command, or one number for both signs."
     )
-    delay: float | None = Field(None, ge=0, description="The dead time from the controller to the plant.")
-    noise: float | None = Field(None, ge=0, description="The standard deviation of each measurement.")
+    rate_limit: Annotated[tuple[Annotated[float, Field(gt=0)], ...], BeforeValidator(_listed)] | None = Field(
+        None, description="The most that each command can move in a second."
+    )
+    initial_command: Annotated[tuple[float, ...], BeforeValidator(_listed)] | None = Field(
+        None, description="Each command before the start. Unset, the one that holds the initial state."
+    )
+    delay: Size | Annotated[tuple[Size, Size], AfterValidator(_rising)] | None = Field(
+        None, description="The dead time from the controller to the plant, or a range for it."
+    )
+    noise: Size | dict[str, Size] | None = Field(
+        None, description="The standard deviation of each measurement, or a table of them by signal."
+    )
     target: Ranges | None = Field(None, description="The step that each output is to follow.")
+    profile: Annotated[tuple[Profile, ...], BeforeValidator(_listed), Field(min_length=1)] | None = Field(
+        None,
+        description="In place of `target`: a table of `times`, `targets` and `ramps`, or one for each output.",
+    )
     initial: Ranges | None = Field(None, description="Each state at the start.")
     disturbance: Ranges | None = Field(
         None, description="A step that adds to each command, or a built-in plant's load."
@@ -143,6 +197,12 @@ class ScenarioOptions(Options):
     parameters: dict[str, Range] | None = Field(
         None, description="A value or a range for each of the plant's parameters."
     )
+
+    @model_validator(mode="after")
+    def _one_kind_of_target(self) -> Self:
+        if self.target and self.profile:
+            raise InputError("give a target or a profile, and not both.")
+        return self
 
 
 class ControllerOptions(Options):
@@ -155,7 +215,7 @@ class ControllerOptions(Options):
     )
 
 
-class ControlOptions(CommonOptions):
+class ControlOptions(SimulationOptions):
     plant: Annotated[PlantOptions | None, BeforeValidator(_plant)] = Field(
         None, description="What to control."
     )

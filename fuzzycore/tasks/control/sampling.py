@@ -31,3 +31,13 @@ class Sampler:
             shares = (self.rng.permutation(inner) + self.rng.random(inner)) / inner
             values.append(least + (most - least) * np.append(shares, ends))
         return np.reshape(values, (-1, self.count))
+
+
+class Middle(Sampler):
+    """One scenario, in the middle of every range."""
+
+    def __init__(self) -> None:
+        super().__init__(1, 0)
+
+    def across(self, ranges: ArrayLike) -> np.ndarray:
+        return np.reshape(ranges, (-1, 2)).mean(axis=1, keepdims=True)

@@ -10,7 +10,8 @@ from fuzzycore.decision.front import Front
 from fuzzycore.model.model import Model
 from fuzzycore.tasks.control.genes import perturbed, similar_mates
 from fuzzycore.tasks.control.loop import Callback, ControlLaw, LoopSettings
-from fuzzycore.tasks.task import Members, Parents, Stage, Task
+from fuzzycore.tasks.simulated import Simulated, SimulatedTask
+from fuzzycore.tasks.task import Members, Parents, Stage
 
 
 class Controller(NamedTuple):
@@ -30,11 +31,11 @@ class Evaluator(Protocol):
 
     objectives: tuple[str, ...]
 
-    def evaluate(self, controllers: Iterable[Controller | None]) -> np.ndarray:
-        """The objectives of each controller, or NaN for one that is None or diverges."""
+    def evaluate(self, controllers: Iterable[Controller | None]) -> Simulated:
+        """The objectives of each controller, or NaN for one that is None, diverges or fails."""
 
 
-class ControllerSearch(Task):
+class ControllerSearch(SimulatedTask):
     """A task whose genomes encode controllers. Unless a subclass knows better, they are varied as plain reals."""
 
     references: Sequence[Controller] = ()  # controllers to compare with that have nothing to tune
@@ -71,7 +72,10 @@ class ControllerSearch(Task):
         return self.score(self.lower + ranges * np.array(children), stage)
 
     def score(self, genomes: np.ndarray, stage: Stage) -> Members:
-        return Members(genomes, self.evaluator.evaluate(map(self.controller, genomes)))
+        return Members(genomes, self.simulate(genomes, stage).values)
+
+    def simulate(self, genomes: np.ndarray, stage: Stage) -> Simulated:
+        return self.evaluator.evaluate(map(self.controller, genomes))
 
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
         """The archive's controllers with their training objectives. The control task validates them and picks."""

@@ -9,7 +9,7 @@ from islands.archipelago.messages import EpochRequest, EpochResult
 
 
 @cache
-def _pool(workers: int) -> ThreadPoolExecutor:
+def thread_pool(workers: int) -> ThreadPoolExecutor:
     """Threads outlive a search, because each has a pygmo island that is unsafe to destroy just after an epoch."""
     return ThreadPoolExecutor(workers)
 
@@ -23,7 +23,7 @@ class Threads:
         return len(self._running) < self.workers
 
     def submit(self, request: EpochRequest) -> None:
-        self._running.add(_pool(self.workers).submit(run_epoch, self._task, request))
+        self._running.add(thread_pool(self.workers).submit(run_epoch, self._task, request))
 
     def collect(self) -> EpochResult | None:
         for finished in wait(self._running, 0.2, FIRST_COMPLETED).done:

@@ -2,32 +2,35 @@
 const view = data.view, BASELINE_COLOURS = ["#d9730d", "#3b9150", "#9456b5", "#b8433a"];
 const names = data.columns.map(words => words[0].replaceAll(" ", "_"));
 const ownRow = at => Object.fromEntries(names.map((name, place) => [name, data.rows[at][place]]));
+// An environment has a return, which is to be large, where a plant has an error.
+const score = names.includes("error") ? "error" : "return", loss = row => score === "error" ? row.error : -row.return;
 const kindOf = baseline => baseline.text.split(":")[0];
 const leastBy = (items, size) => items.reduce((best, each) => size(each) < size(best) ? each : best);
 
 // Of each kind of baseline: the most accurate, and the one whose error is nearest to this controller's.
 function closestBaselines(row) {
   return [...new Set(view.baselines.map(kindOf))].flatMap(kind => {
-    const all = view.baselines.filter(each => kindOf(each) === kind), best = leastBy(all, each => each.row.error);
-    const near = leastBy(all, each => Math.abs(each.row.error - row.error));
-    return [{...best, label: all.length > 1 ? `${kind}, most accurate` : kind}, ...near === best ? [] : [{...near, label: `${kind}, nearest in error`}]];
+    const all = view.baselines.filter(each => kindOf(each) === kind), best = leastBy(all, each => loss(each.row));
+    const near = leastBy(all, each => Math.abs(each.row[score] - row[score]));
+    return [{...best, label: all.length > 1 ? `${kind}, most accurate` : kind}, ...near === best ? [] : [{...near, label: `${kind}, nearest in ${score}`}]];
   }).map((each, at) => ({...each, colour: BASELINE_COLOURS[at % BASELINE_COLOURS.length]}));
 }
 
 function tradeOff(chosen) {
   const ours = data.rows.map((_, at) => ownRow(at)), theirs = view.baselines.map(each => each.row), all = [...ours, ...theirs];
-  const {svg, x, y} = chart({xs: range(all.map(row => row.effort)), ys: range(all.map(row => row.error), 0.04), xName: "effort", yName: "error"});
-  svg.append(...view.baselines.map(({row, text}) => el("circle", {cx: x(row.effort), cy: y(row.error), r: 2.5, fill: GREY}, el("title", {}, text))));
+  const {svg, x, y} = chart({xs: range(all.map(row => row.effort)), ys: range(all.map(row => row[score]), 0.04), xName: "effort", yName: score});
+  svg.append(...view.baselines.map(({row, text}) => el("circle", {cx: x(row.effort), cy: y(row[score]), r: 2.5, fill: GREY}, el("title", {}, text))));
   svg.append(...ours.map((row, at) => el("circle",
-    {cx: x(row.effort), cy: y(row.error), r: 3.5, class: at === chosen ? "mark chosen" : "mark", ...choosing(at)}, hint(at))));
+    {cx: x(row.effort), cy: y(row[score]), r: 3.5, class: at === chosen ? "mark chosen" : "mark", ...choosing(at)}, hint(at))));
   return el("div", {}, svg, key([[BLUE, "fuzzy controllers"], [GREY, "baselines"]]));
 }
 
 function response(signal, controllers) {
-  const lines = controllers.map(each => each.response[signal]), target = view.targets[signal];
-  const seconds = view.interval * (lines[0].length - 1), [unit, size] = seconds > 7200 ? ["h", 3600] : ["s", 1];
-  const {svg, line} = chart({xs: [0, seconds / size], ys: range([...lines.flat(), target], 0.05), xName: `time (${unit})`, yName: view.shown[signal]});
-  if (target !== undefined) line([[0, target], [seconds / size, target]], {stroke: GREY, "stroke-dasharray": "5 4", "stroke-width": 1});
+  const lines = controllers.map(each => each.response[signal]), targets = [view.targets[signal] ?? []].flat();
+  const seconds = view.interval * (Math.max(...lines.map(each => each.length)) - 1), [unit, size] = score === "return" ? ["steps", 1] : seconds > 7200 ? ["h", 3600] : ["s", 1];
+  const {svg, line} = chart({xs: [0, seconds / size], ys: range([...lines.flat(), ...targets], 0.05), xName: `time (${unit})`, yName: view.shown[signal]});
+  if (targets.length) line(lines[0].map((_, point) => [point * view.interval / size, targets[point] ?? targets[0]]),
+    {stroke: GREY, "stroke-dasharray": "5 4", "stroke-width": 1});
   controllers.forEach(({colour}, at) => line(lines[at].map((value, point) => [point * view.interval / size, value]),
     colour === BLUE ? {stroke: colour, class: "response"} : {stroke: colour, class: "response", "stroke-width": 1, opacity: 0.7}));
   return el("div", {}, svg, key(controllers.map(each => [each.colour, each.label])));

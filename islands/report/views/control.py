@@ -45,7 +45,8 @@ def _surfaces(model: Model, loop: LoopRecord) -> list[dict[str, Any]]:
         rows = [
             np.broadcast_to(grids.get(name, rest.get(name, 0.0)), shape).ravel() for name in model.columns
         ]
-        scores = np.nan_to_num(model.infer(np.column_stack(rows)).scores)
+        table = np.column_stack(rows)
+        scores = model.predict(table)[None] if model.classes else np.nan_to_num(model.infer(table).scores)
         for name, values, (least, most) in zip(loop.commands, scores, loop.saturation, strict=True):
             if loop.incremental:
                 most = float(np.abs(values).max()) or 1.0

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from fuzzycore.decision.front import Front
 from fuzzycore.model.model import Model
 from fuzzycore.quoting import printable
 from fuzzycore.tasks.mining.listing import are_findings, listing
+from islands.service.runs.opening import open_loop
 
 if TYPE_CHECKING:
     from islands.archipelago.coordinator import Coordinator
@@ -26,23 +28,29 @@ def search_and_print(search: Callable[["EpochCallback"], tuple[Front, bool]], ou
     sys.path.append(str(Path.cwd()))
     with _progress() as callback:
         front, complete = search(callback)
-    print_front(front)
+    print_front(front, out)
     print(f"{'Wrote' if complete else 'Stopped early, and wrote the front so far to'} {out}", file=sys.stderr)
     if not complete:
         sys.exit(130)
 
 
-def print_front(front: Front) -> None:
+def print_front(front: Front, run: str) -> None:
+    """Print the front and the pick of a run. A controller is followed by its baseline and its signals' ranges."""
     if are_findings(front.header):
         print(listing(front.rows, front.pick))
         return
-    print(front)
+    loop = open_loop(run)
+    print(replace(front, printed=loop.printed) if loop else front)
     if any(name.startswith("expected_") for name in front.header):
         print("Expected scores are estimates for new rows. All others are from the training rows.")
     # Any other result, such as a point of a pygmo problem, is all in its row.
     if front and isinstance(front[front.pick], Model):
         print()
         print(printable(front[front.pick]))
+    if loop:
+        from fuzzycore.tasks.control.summary import summary
+
+        print(f"\n{summary(loop, front.rows[front.pick], front.pick, 'the pick')}")
 
 
 @contextmanager

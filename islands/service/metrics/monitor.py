@@ -87,7 +87,7 @@ def final_metrics(driver: "Driver", state: str) -> dict[str, Any]:
         "objectives": coordinator.task.objectives,
         "epochs": [epoch._asdict() for epoch in coordinator.state.history],
         "islands": _islands(driver),
-    }
+    } | ({"test_runs": task.test_runs} if hasattr(task := coordinator.task, "test_runs") else {})
 
 
 def _islands(driver: "Driver") -> list[dict[str, Any]]:

@@ -310,13 +310,15 @@ class RunFolder:
             )
 
     def _job(self, part: str) -> "Job":
+        from fuzzycore.tasks.control.stored_jobs import job_from_version_1
         from islands.service.job import make_job
 
-        options = self._read_json("job").get(part)
+        stored = self._read_json("job")
+        options = stored.get(part)
         try:
             if not isinstance(options, dict):
                 raise InputError(f"it has no {part!r}.")
-            return make_job(options)
+            return make_job(job_from_version_1(options) if stored["version"] == 1 else options)
         except InputError as error:
             raise InputError(f"{self.store.shown('job.json')} is damaged: {error}") from None
 

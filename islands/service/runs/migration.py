@@ -32,7 +32,9 @@ _RENAMED = {
     "mail": {"to_beat": "archive_objectives"},
 }
 # The fields that version 1 lacks, with the plain values that they start from.
-_ADDED: dict[str, dict[str, Any]] = {"state": {"resamples": [], "first_resampling_epoch": 0}}
+_ADDED: dict[str, dict[str, Any]] = {
+    "state": {"resamples": [], "first_resampling_epoch": 0, "uncut": None, "known_values": []}
+}
 
 
 def with_current_names(stored: Any, holder: str = "checkpoint") -> Any:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _FILES = ("table", "model")
 # These options do not change a search's results. Files are known by their content, wherever they lie.
 _PLACEMENT = {"workers", "address", *_FILES}
-_BUDGET = {"epochs", "time"}
+_BUDGET = {"epochs", "time", "evaluations"}
 _NO_MONITORING = Monitoring()
 
 
@@ -112,8 +112,8 @@ def resume_run(location: str, monitoring: Monitoring = _NO_MONITORING, **changes
     monitoring : Monitoring, optional
         A callback for each epoch, and the label, port and host of the run's Prometheus metrics.
     **changes
-        Options of `Job` that may differ from the run's: `epochs` or `time` as the new total, `table` or `model`
-        if the file has moved, and `workers` and `address`. The address in the folder is never used.
+        Options of `Job` that may differ from the run's: `epochs`, `time` or `evaluations` as the new total, `table`
+        or `model` if the file has moved, and `workers` and `address`. The address in the folder is never used.
 
     Returns
     -------

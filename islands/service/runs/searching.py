@@ -46,7 +46,7 @@ def search_into(folder: RunFolder, attempt: "Attempt") -> tuple[Front, bool]:
     driver = Driver(coordinator, statistics, attempt.stop, after_epoch)
     attempt.monitor.watch(driver, checkpoints)
     check_lock()
-    if driver.finished and _has_results_of(folder, coordinator.epoch):
+    if driver.finished and _has_results_of(folder, coordinator):
         log.info("The run ended at epoch %d. A larger --epochs or --time extends it.", coordinator.epoch)
         if attempt.submissions:
             folder.add_submissions(attempt.submissions)
@@ -82,8 +82,14 @@ def _check_can_go_on(folder: RunFolder, job: Job, saved: Checkpoint, data: str) 
         raise InputError(
             f"{folder.location} has run {done} epochs already. --epochs is the total: give more."
         )
+    if job.evaluations and job.evaluations < (done := saved.state.history[-1].evaluations):
+        raise InputError(
+            f"{folder.location} has done {done} evaluations already. --evaluations is the total: give more."
+        )
 
 
-def _has_results_of(folder: RunFolder, epoch: int) -> bool:
+def _has_results_of(folder: RunFolder, coordinator: Coordinator) -> bool:
     metrics = folder.metrics() if folder.has_front else {}
-    return metrics.get("state") == "finished" and len(metrics["epochs"]) == epoch
+    return metrics.get("state") == "finished" and [each["evaluations"] for each in metrics["epochs"]] == [
+        each.evaluations for each in coordinator.state.history
+    ]

@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import Field
 
-from fuzzycore.tasks.options import CommonOptions
+from fuzzycore.tasks.options import SimulationOptions
 
 
-class ProblemOptions(CommonOptions):
+class ProblemOptions(SimulationOptions):
     problem: str | None = Field(None, description="A pygmo problem's class, as module:name.")
     arguments: dict[str, Any] = Field({}, description="The keyword arguments of the problem's class.")

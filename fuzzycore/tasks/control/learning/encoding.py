@@ -19,7 +19,7 @@ from fuzzycore.encoding.repair import repair_all
 from fuzzycore.tasks.control.genes import from_signed_log, to_signed_log
 from fuzzycore.tasks.control.learning.peaks import LAST, ZERO, knots_of, peak_bounds_of
 
-_STEEPNESS, _MOST_AMOUNT = 6.0, 8.0  # an amount reaches this many times its command's range
+_STEEPNESS = 4.0
 
 Run = tuple[int, int]  # the first and the last term of a condition
 
@@ -34,7 +34,7 @@ class RuleBase:
     """A genome unpacked, for mutation and decoding. A symmetric controller's mirror images are not listed."""
 
     rules: list[AdditiveRule]
-    defaults: np.ndarray  # (commands,), in ranges of each command
+    defaults: np.ndarray  # (commands,), in ranges of each command, and from its initial value
     # (inputs, terms): where each peak stands within its bounds, from 0 to 1. A signed input's count outwards from zero.
     peaks: np.ndarray
     filter: float  # a gene for `with_filter`
@@ -44,12 +44,12 @@ class RuleBase:
 
 
 def amounts_of(genes: np.ndarray) -> np.ndarray:
-    """The amounts that genes from 0 to 1 stand for."""
-    return _MOST_AMOUNT * from_signed_log(genes, _STEEPNESS)
+    """The amounts that genes from 0 to 1 stand for. None is more than its command's whole range."""
+    return from_signed_log(genes, _STEEPNESS)
 
 
 def amount_genes(amounts: np.ndarray) -> np.ndarray:
-    return to_signed_log(amounts / _MOST_AMOUNT, _STEEPNESS)
+    return to_signed_log(amounts, _STEEPNESS)
 
 
 class ControllerEncoding:

@@ -15,6 +15,16 @@ def rules_on(base: RuleBase, at: int) -> list[int]:
     return [number for number, rule in enumerate(base.rules) if rule.conditions.keys() == {at}]
 
 
+def steepen(encoding: ControllerEncoding, base: RuleBase) -> None:
+    """Bring the amounts within the command's range, and keep the gains: a signed input's terms narrow to match."""
+    for at in np.flatnonzero(encoding.signed).tolist():
+        own = rules_on(base, at)
+        if (factor := max((np.abs(base.rules[number].amounts).max() for number in own), default=0)) > 1:
+            base.peaks[at] = np.maximum(base.peaks[at] - np.log10(factor) / DECADES, 0)
+            for number in own:
+                base.rules[number] = base.rules[number]._replace(amounts=base.rules[number].amounts / factor)
+
+
 class Mutation:
     """Makes and changes rule bases with one generator's random numbers."""
 
@@ -44,10 +54,32 @@ class Mutation:
                 if not encoding.symmetry and rng.random() > 0.3:
                     base.rules.append(AdditiveRule({at: (0, ZERO - 1 - piece)}, -amounts))
         del base.rules[encoding.max_rules :]
+        steepen(encoding, base)
         return base
 
-    def restructure(self, base: RuleBase, n_rules: int) -> None:
-        """Add, drop or split a rule, or change a condition. `n_rules` counts the rules with their mirror images."""
+    def gain_scheduled(self) -> RuleBase:
+        """Rules that give each signed input two random gains: for low and for high values of an unsigned input."""
+        encoding, rng, base = self.encoding, self.rng, self._empty()
+        by, width = int(rng.choice(np.flatnonzero(~encoding.signed))), rng.random()
+        base.peaks[by] = (1 - width) * rng.random() + width * (np.arange(LAST + 1) > ZERO)
+        for at in rng.permutation(np.flatnonzero(encoding.signed)).tolist():
+            base.peaks[at, ZERO + 1 :] = np.sort(rng.uniform(0.65, 1, ZERO))
+            base.peaks[at, :ZERO] = base.peaks[at, :ZERO:-1]
+            for region in ((0, ZERO), (ZERO + 1, LAST)):
+                if rng.random() < 0.2:  # This gain is 0, which leaves room for another kind of rule.
+                    continue
+                amounts = rng.uniform(0.3, 1, encoding.commands) * rng.choice([-1, 1], encoding.commands)
+                base.rules.append(AdditiveRule({by: region, at: (ZERO + 1, LAST)}, amounts))
+                if not encoding.symmetry:
+                    base.rules.append(AdditiveRule({by: region, at: (0, ZERO - 1)}, -amounts))
+        del base.rules[encoding.max_rules :]
+        return base
+
+    def restructure(self, base: RuleBase, n_rules: int, is_bold: bool) -> None:
+        """Add, drop or split a rule, or change a condition. `n_rules` counts the rules with their mirror images.
+
+        If `is_bold`, a new rule has a large amount, and mostly takes the place of the one with the least.
+        """
         encoding, rng, draw = self.encoding, self.rng, self.rng.random()
         untested = ~base.peaks.any(axis=1)
         base.peaks[untested] = self._empty().peaks[untested]
@@ -56,9 +88,11 @@ class Mutation:
             return
         number, at = int(rng.integers(len(base.rules))), int(rng.integers(len(encoding.signed)))
         if draw < 0.55:
+            if is_bold and rng.random() < 0.7:
+                number = int(np.argmin([np.abs(rule.amounts).max() for rule in base.rules]))
             if max(len(base.rules), n_rules + abs(encoding.symmetry)) >= encoding.max_rules:
                 del base.rules[number]
-            self._add_rule(base, 0.5 * rng.random() ** 2)
+            self._add_rule(base, 1.0 if is_bold else 0.5 * rng.random() ** 2)
         elif draw < 0.65:
             del base.rules[number]
         elif draw < 0.7:

@@ -30,25 +30,28 @@ class RuleLearning(ControllerSearch):
         max_rules: int,
         longest_rule: int,
     ) -> None:
-        symmetric = plant.symmetric if options.symmetric is None else options.symmetric
+        # Away from a command of 0, only the errors are sure to change sign with the command's departure.
+        mirrors = (
+            not loop.rest.any() or all(name.endswith(DERIVED[1:]) for name in inputs) or plant.parity > 0
+        )
+        symmetric = plant.symmetric and mirrors if options.symmetric is None else options.symmetric
         derivatives = plant.feedback[len(plant.signals) :][DERIVED.index("change") :: len(DERIVED)]
-        self.inputs, self.loop = tuple(inputs), loop
+        self.inputs, self.loop, self._is_bang_bang = tuple(inputs), loop, plant.is_bang_bang
         self.tunes_filter = options.filter is None and not set(inputs).isdisjoint(derivatives)
         # Where a good command changes sign with the inputs, it is close to linear in them, and gains mean something.
         self._has_gains = plant.parity < 0
+        # A local search that keeps the gains cannot steepen a rule whose amount is at its limit.
+        self._keeps_gains = self._has_gains and not plant.is_bang_bang
         ranges = np.array([plant.ranges[name] for name in inputs], float)
         self.encoding = ControllerEncoding(
             ranges, len(plant.commands), max_rules, longest_rule, plant.parity * symmetric
         )
-        self.decoder = Decoder(self.encoding, plant, inputs)
+        self.decoder = Decoder(self.encoding, plant, inputs, loop)
         super().__init__(evaluator, self.encoding.lower, self.encoding.upper)
 
     def start(self, count: int, stage: Stage, rng: np.random.Generator) -> Members:
         mutation = Mutation(self.encoding, rng)
-        bases = [
-            mutation.piecewise_linear() if self._has_gains and rng.random() < 0.9 else mutation.random_rules()
-            for _ in range(count)
-        ]
+        bases = [self._first_rules(mutation, rng.random()) for _ in range(count)]
         return self.score(np.array([self.encoding.pack(base) for base in bases]), stage)
 
     def vary(self, parents: Parents, rivals: np.ndarray, stage: Stage, rng: np.random.Generator) -> Members:
@@ -59,7 +62,7 @@ class RuleLearning(ControllerSearch):
         for genome, mate, strength in zip(pool[:count], pool[mates], parents.strengths, strict=True):
             base = self.encoding.unpack(genome)
             if strength == 1 or not base.rules or rng.random() < 0.25:
-                mutation.restructure(base, len(self.decoder.decode(base).rules))
+                mutation.restructure(base, len(self.decoder.decode(base).rules), self._is_bang_bang)
             else:
                 base = self._recombined(base, self.encoding.unpack(mate), rng)
             children.append(self.encoding.pack(base))
@@ -85,12 +88,21 @@ class RuleLearning(ControllerSearch):
     def numbers(self, genome: np.ndarray, stage: Stage) -> tuple[np.ndarray, Callable[..., np.ndarray]]:
         base = self.encoding.unpack(self.encoding.repaired(genome[None])[0])
         numbers = Numbers(self.encoding, base, self.tunes_filter)
-        return numbers.of(base), lambda changed: self.encoding.pack(numbers.applied(changed, self._has_gains))
+        return numbers.of(base), lambda changed: self.encoding.pack(
+            numbers.applied(changed, self._keeps_gains)
+        )
 
     def migrated(self, genomes: np.ndarray, stage: Stage) -> np.ndarray:
         return np.array(
             [self.encoding.pack(from_version_1(self.encoding, genome)) for genome in genomes]
         ).reshape(-1, len(self.lower))
+
+    def _first_rules(self, mutation: Mutation, draw: float) -> RuleBase:
+        signed = self.encoding.signed
+        if not (self._has_gains and signed.any()) or draw > 0.9:
+            return mutation.random_rules()
+        can_schedule = not signed.all() and self.encoding.longest_rule > 1
+        return mutation.gain_scheduled() if can_schedule and draw < 0.6 else mutation.piecewise_linear()
 
     def _recombined(self, base: RuleBase, mate: RuleBase, rng: np.random.Generator) -> RuleBase:
         """A child by crossover with the mate, or by a mutation of its numbers. `base` may be changed."""

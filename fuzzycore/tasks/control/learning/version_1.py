@@ -3,7 +3,9 @@
 import numpy as np
 
 from fuzzycore.encoding.layout import KNOTS
-from fuzzycore.tasks.control.learning.encoding import AdditiveRule, ControllerEncoding, RuleBase, amounts_of
+from fuzzycore.tasks.control.genes import from_signed_log
+from fuzzycore.tasks.control.learning.encoding import AdditiveRule, ControllerEncoding, RuleBase
+from fuzzycore.tasks.control.learning.mutation import steepen
 from fuzzycore.tasks.control.learning.peaks import DECADES, INNERMOST, LAST, LEAST_DECADES, ZERO
 
 
@@ -19,7 +21,7 @@ def from_version_1(encoding: ControllerEncoding, genome: np.ndarray) -> RuleBase
     terms = (runs * LAST + 0.5).astype(np.int64).reshape(slots, inputs, 2).tolist()
     rules = [
         AdditiveRule({at: (first, last) for at, (first, last) in enumerate(terms[slot])}, own)
-        for slot, own in enumerate(amounts_of(amounts).reshape(slots, commands))
+        for slot, own in enumerate(_amounts_of(amounts).reshape(slots, commands))
         if on[slot] > 0.5
     ]
     peaks = peaks.reshape(inputs, LAST + 1)
@@ -32,4 +34,10 @@ def from_version_1(encoding: ControllerEncoding, genome: np.ndarray) -> RuleBase
         np.interp(*each, np.linspace(0, 1, KNOTS)) for each in zip(values, encoding.space.knots, strict=True)
     ]
     positions = np.where(encoding.signed[:, None], encoding.positions(np.array(ranks)), np.sort(peaks))
-    return RuleBase(rules, amounts_of(defaults), positions, float(rest[0]))
+    base = RuleBase(rules, _amounts_of(defaults), positions, float(rest[0]))
+    steepen(encoding, base)
+    return base
+
+
+def _amounts_of(genes: np.ndarray) -> np.ndarray:
+    return 8 * from_signed_log(genes, 6.0)

@@ -9,10 +9,10 @@ from scipy.signal import cont2discrete, lfilter
 
 from fuzzycore.compilation import exact_entry
 from fuzzycore.tasks.control.baselines import callback_law, constant_law
+from fuzzycore.tasks.control.equation_plant import EquationPlant
 from fuzzycore.tasks.control.loop import Callback, LoopSettings, Trajectory, callback
 from fuzzycore.tasks.control.measures import chatter, travel
 from fuzzycore.tasks.control.options import ScenarioOptions
-from fuzzycore.tasks.control.plant import Plant
 from fuzzycore.tasks.control.sampling import Sampler
 from fuzzycore.tasks.control.search import Controller, ControllerSearch, Evaluator
 
@@ -119,7 +119,7 @@ class _ClippedLqr(ControllerSearch):
         super().__init__(evaluator, np.zeros(3), np.ones(3))
         self.loop = loop
         self.references = [
-            Controller(constant_law(1, volts), loop._replace(incremental=False), f"dampers {word}")
+            Controller(constant_law([volts]), loop._replace(incremental=False), f"dampers {word}")
             for word, volts in zip(("off", "on"), loop.saturation[0], strict=True)
         ]
         differences = np.eye(_N) - np.eye(_N, k=-1)
@@ -164,7 +164,7 @@ def force_used(trajectory: Trajectory) -> np.ndarray:
     return np.sqrt(np.square(_peaks_and_sums(trajectory, _FORCE)[1]).mean(axis=0))
 
 
-class Building(Plant):
+class Building(EquationPlant):
     title = "the building"
     # In mm, mm/s, mm, mm/s, m/s2, kN, and from 1 to 8. The sway is that of the roof against the ground.
     signals = ("drift", "velocity", "sway", "sway_velocity", "acceleration", "force", "storey")
@@ -213,7 +213,7 @@ class Building(Plant):
         parameters = np.array(
             [np.tile(drawn["k"], _N), np.tile(drawn["dampers"], _N), np.arange(_N * count) // count + 1]
         )
-        return np.zeros((4 * _N, count)), ground[:, None], parameters, np.empty((0, count))
+        return np.zeros((4 * _N, count)), ground[:, None], parameters, np.empty((self.samples, 0, count))
 
     def baselines(self, evaluator: Evaluator, inputs: Sequence[str], loop: LoopSettings) -> ControllerSearch:
         return _ClippedLqr(evaluator, loop, float(np.mean((self.options.parameters or {})["k"])))

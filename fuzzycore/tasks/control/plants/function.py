@@ -1,188 +1,180 @@
 """A plant given as a Python function, `dynamics(t, x, u, p)`, which returns the derivative of each state."""
 
 import logging
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from numba import njit, objmode
-from numba.extending import is_jitted
 
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.naming import resolve
 from fuzzycore.tasks.control.baselines import constant_law
-from fuzzycore.tasks.control.loop import CALLBACK, Callback, LoopSettings, Scenarios, Trajectory, callback
+from fuzzycore.tasks.control.loop import Callback, Scenarios, Trajectory
 from fuzzycore.tasks.control.measures import errors
 from fuzzycore.tasks.control.options import PlantOptions, ScenarioOptions
 from fuzzycore.tasks.control.plants.tracking import Tracking
-from fuzzycore.tasks.control.sampling import Sampler
+from fuzzycore.tasks.control.plants.user_functions import Equation, UserFunction, signal_function
+from fuzzycore.tasks.control.sampling import Middle, Sampler
 from fuzzycore.tasks.control.search import Controller
+from fuzzycore.tasks.simulated import SimulatorError, described
+from fuzzycore.tasks.time_limit import TimeLimited
 
 log = logging.getLogger(__name__)
 
-# A state beyond this has diverged, and the function is not asked about it.
-_HUGE = 1e30
-
-
-@callback
-def _observe(
-    state: np.ndarray, command: np.ndarray, load: np.ndarray, parameters: np.ndarray, out: np.ndarray
-) -> None:
-    """The first parameters say which state each signal is."""
-    for line in range(len(out)):
-        source = int(parameters[line, 0])
-        for row in range(out.shape[1]):
-            out[line, row] = state[source, row]
-
-
-def _interpreted(name: str, parameters: tuple[str, ...]) -> Callback:
-    """The state equation in plain Python. It turns any failure of the user's function into a clear message."""
-    dynamics = resolve(name)
-
-    def derivative(
-        state: np.ndarray, command: np.ndarray, load: np.ndarray, numbers: np.ndarray, out: np.ndarray
-    ) -> None:
-        out[:-1], out[-1], count = np.nan, 1.0, len(state) - 1
-        for row in np.flatnonzero((np.abs(state) < _HUGE).all(axis=0) & np.isfinite(command).all(axis=0)):
-            t, x, u = float(state[-1, row]), state[:-1, row].copy(), command[:, row] + load[:, row]
-            try:
-                with np.errstate(all="ignore"):
-                    given = dynamics(t, x, u, dict(zip(parameters, numbers[count:, row], strict=True)))
-                rates = np.asarray(given, float).ravel()
-            except OverflowError:
-                continue
-            except Exception as error:
-                cause = " ".join(f"{type(error).__name__}: {error}".split())
-                where = " ".join(f"t = {t:.4g}, x = {x}, u = {u}".split())
-                raise InputError(f"The plant function {name} raised {cause} (at {where}).") from None
-            if given is None or len(rates) != count:
-                found = "nothing" if given is None else f"{len(rates)} derivatives"
-                raise InputError(f"The shapes do not match: {name} returned {found} for {count} states.")
-            out[:-1, row] = rates
-
-    return derivative
-
-
-@cache
-def _derivative(name: str, parameters: tuple[str, ...]) -> Callback:
-    """The compiled state equation. The time is one more state, so that each Runge-Kutta stage gets the right one."""
-    function, interpreted = resolve(name), _interpreted(name, parameters)
-    record = np.dtype([(each, float) for each in (*parameters, " ")])
-
-    def in_python(
-        state: np.ndarray, command: np.ndarray, load: np.ndarray, numbers: np.ndarray, out: np.ndarray
-    ) -> None:
-        with objmode():
-            interpreted(state, command, load, numbers, out)
-
-    def compiled(
-        state: np.ndarray, command: np.ndarray, load: np.ndarray, numbers: np.ndarray, out: np.ndarray
-    ) -> None:
-        count = len(state) - 1
-        x, u, values = np.empty(count), np.empty(len(command)), np.empty(len(numbers) - count + 1)
-        p = values.view(record)[0]
-        for row in range(state.shape[1]):
-            for at in range(count):
-                x[at] = state[at, row]
-            for at in range(len(u)):
-                u[at] = command[at, row] + load[at, row]
-            for at in range(len(values) - 1):
-                values[at] = numbers[count + at, row]
-            rates = dynamics(state[count, row], x, u, p)
-            if len(rates) != count:
-                raise ValueError("the number of derivatives has changed")
-            for at in range(count):
-                out[at, row] = rates[at]
-            out[count, row] = 1.0
-
-    try:
-        dynamics = function if is_jitted(function) else njit(error_model="numpy", boundscheck=True)(function)
-        with warnings.catch_warnings(action="ignore"):
-            return njit(CALLBACK)(compiled)
-    except Exception:  # numba gives up with errors of many kinds, such as KeyError
-        log.warning("numba cannot compile %s, so it runs in Python, which is far slower.", name)
-        return njit(CALLBACK)(in_python)
-
 
 class FunctionPlant(Tracking):
-    """Every state can be measured. The outputs, by default the first state, follow the targets."""
+    """Every state and computed signal can be measured. The outputs, by default the first state, follow the targets.
 
-    may_raise = True
+    `find` gives the function that a name in the options stands for.
+    """
 
-    def __init__(self, plant: PlantOptions, options: ScenarioOptions) -> None:
-        self.name, self.names = str(plant.dynamics), plant.states or ()
-        outputs = plant.outputs or self.names[:1]
-        for name in outputs:
-            if name not in self.names:
-                raise unknown("state", name, self.names)
-        if len(set(self.names)) < len(self.names):
+    def __init__(
+        self,
+        plant: PlantOptions,
+        options: ScenarioOptions,
+        timeout: float | None,
+        find: Callable[[str], Any] = resolve,
+    ) -> None:
+        self.name, self.timeout, self.unmeasured = str(plant.dynamics), timeout, plant.states or ()
+        self.states, self.commands = len(self.unmeasured), plant.inputs or ("u",)
+        if len(set(self.unmeasured)) < self.states:
             raise InputError("Two of plant.states have the same name. Rename one.")
-        self.signals = (*outputs, *(name for name in self.names if name not in outputs))
-        self.states, self.tracked, self.commands = len(self.names), len(outputs), plant.inputs or ("u",)
-        self.uncertain = tuple(options.parameters or ())
-        super().__init__(options)
+        self._parameters = tuple(options.parameters or ())
+        self._constants = {
+            name: np.array(value) if isinstance(value, list) else value
+            for name, value in (plant.constants or {}).items()
+            if name not in self._parameters
+        }
+        self._dynamics = UserFunction(self.name, find(self.name), self.states, "derivatives")
+        self._sources = self._signal_sources(plant, find)
+        outputs = plant.outputs or (plant.observed or self.unmeasured)[:1]
+        for name in outputs:
+            if name not in self._sources:
+                raise unknown("state or computed signal", name, self._sources)
+        self.signals = (*outputs, *(name for name in self._sources if name not in outputs))
+        self.tracked, self._substeps = len(outputs), 0
+        super().__init__(options, plant.dt)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker compiles the equations for itself."""
+        return {
+            name: value for name, value in vars(self).items() if name not in ("equations", "_limited_rates")
+        }
 
     @property
+    def measured(self) -> tuple[str, ...]:
+        return tuple(self._sources)
+
+    @cached_property
     def equations(self) -> tuple[Callback, Callback]:
-        return _derivative(self.name, self.uncertain), _observe
+        """Each function is tried once in Python, so that a mistake in it is named before anything is compiled."""
+        clock = (1.0, self.period) if self.period else (0.0, 1.0)
+        signals = signal_function([self._sources[name] for name in self.signals], self._formula_names())
+        derivative = Equation(self._dynamics, self._parameters, self._constants, clock)
+        own = (each[0] for each in self._sources.values() if isinstance(each, tuple))
+        outputs = [derivative._replace(user=each, clock=None) for each in dict.fromkeys(own)]
+        name = " or ".join(each.user.name for each in outputs) or "plant.computed"
+        observe = derivative._replace(user=UserFunction(name, signals, len(self.signals)), clock=None)
+        for each in (derivative, *outputs):
+            TimeLimited(partial(self._try_out, each))(self.timeout)
+        return self._compiled(derivative), self._compiled(observe)
+
+    @property
+    def callbacks(self) -> tuple[Any, ...]:
+        return self.equations
 
     def constants(self, parameters: dict[str, np.ndarray], count: int) -> np.ndarray:
-        return np.array(
-            [*(np.full(count, self.names.index(name)) for name in self.signals), *parameters.values()]
-        )
+        return np.reshape(list(parameters.values()), (-1, count))
 
     def draw_conditions(self, sampler: Sampler) -> tuple[np.ndarray, ...]:
-        """The function is tried once in Python, so that a mistake in it is named before anything is compiled."""
-        initial, load, numbers, targets = super().draw_conditions(sampler)
-        state, rest = (
-            np.vstack([initial, np.zeros(sampler.count)]),
-            0 * load[0] + self.saturation.mean(axis=1)[:, None],
-        )
-        _interpreted(self.name, self.uncertain)(state, rest, load[0], numbers, rates := np.empty_like(state))
-        if not np.isfinite(rates).all():
-            raise InputError(
-                f"The plant function {self.name} gives no finite derivative at the initial state."
-            )
-        return state, load, numbers, targets
+        """The time is one more state, so that each Runge-Kutta stage gets the right one."""
+        initial, *others = super().draw_conditions(sampler)
+        return np.vstack([initial, np.zeros(sampler.count)]), *others
+
+    def simulate(self, controller: Controller, scenarios: Scenarios, with_feedback: bool) -> Trajectory:
+        with self._reporting_errors():
+            return super().simulate(controller, scenarios, with_feedback)
+
+    def rates(self, state: np.ndarray, command: np.ndarray, scenarios: Scenarios) -> np.ndarray:
+        with self._reporting_errors():
+            return self._limited_rates(self.timeout, state, command, scenarios.at_samples(np.arange(1)))
 
     def substeps(self, scenarios: Scenarios) -> int:
         """A nonlinear plant may stiffen on its way, so the poles along its saturated responses count too."""
-        few = scenarios.take(np.arange(len(scenarios.weights))[:2])
-        with self._reporting_errors():
-            fine = LoopSettings(
-                self.sample_time, 8 * super().substeps(scenarios), 0, self.saturation, 0.0, False
-            )
-            states, rows = [few.initial.T], [np.arange(few.initial.shape[1])]
-            for value in (-np.inf, np.inf):
-                trajectory = self.respond(Controller(constant_law(len(self.commands), value), fine), few)
-                sizes = np.abs(errors(trajectory)).max(axis=1)
-                # No useful controller lets the error grow, so what lies beyond is of no interest.
-                samples, row = np.nonzero(np.logical_and.accumulate(sizes <= 1.5 * sizes[0]))
-                visited = trajectory.signals[samples, :, row][
-                    :, [self.signals.index(name) for name in self.names]
-                ]
-                states.append(np.column_stack([visited, samples * self.sample_time]))
-                rows.append(row)
-            along = few._replace(disturbances=few.disturbances[:1], noise=few.noise[:1]).take(
-                np.concatenate(rows)
-            )
-            along = along._replace(initial=np.ascontiguousarray(np.concatenate(states).T))
-            return max(super().substeps(along), fine.substeps // 8)
+        at_start = super().substeps(scenarios)
+        if not (self.period or self._substeps):
+            self._substeps = at_start
+            for command in self.saturation.T:
+                self.probes += 1
+                with suppress(SimulatorError):  # A simulator may well refuse what no useful controller does.
+                    self._substeps = max(self._substeps, self._substeps_along(command, scenarios, at_start))
+        return max(at_start, self._substeps)
 
-    def respond(self, *arguments: Any, **options: Any) -> Trajectory:
-        with self._reporting_errors():
-            return super().respond(*arguments, **options)
+    def _substeps_along(self, command: np.ndarray, scenarios: Scenarios, at_start: int) -> int:
+        few = scenarios.take(np.arange(len(scenarios.weights))[:2])
+        trajectory = self.respond(Controller(constant_law(command), self.loop(8 * at_start)), few)
+        sizes = np.abs(errors(trajectory)).max(axis=1)
+        # No useful controller lets the error grow, so what lies beyond is of no interest.
+        most = 1.5 * self._step_sizes(trajectory).max(axis=0)
+        samples, rows = np.nonzero(np.logical_and.accumulate(sizes <= most))
+        visited = np.vstack([trajectory.states[samples, :, rows].T, samples * self.sample_time])
+        along = few.at_samples(np.arange(1)).take(rows)._replace(initial=np.ascontiguousarray(visited))
+        return super().substeps(along)
+
+    @cached_property
+    def _limited_rates(self) -> TimeLimited:
+        assert self.equations  # They are compiled first, since the time limit is not to count that.
+        return TimeLimited(super().rates)
+
+    def _signal_sources(self, plant: PlantOptions, find: Callable[[str], Any]) -> dict[str, Any]:
+        """How to compute each signal, in the user's order. An observed signal takes the place of a state's name."""
+        sources: dict[str, Any] = {name: at for at, name in enumerate(self.unmeasured)}
+        if plant.observe and plant.observed:
+            observe = UserFunction(plant.observe, find(plant.observe), len(plant.observed))
+            sources |= {name: (observe, at) for at, name in enumerate(plant.observed)}
+        for name, text in (plant.computed or {}).items():
+            if name in sources:
+                raise InputError(f"Two of the plant's signals are named {name!r}. Rename one.")
+            sources[name] = (UserFunction(text, resolve(text), 1), 0) if ":" in text else text
+        return sources
+
+    def _formula_names(self) -> dict[str, str]:
+        numbers = [name for name, value in self._constants.items() if np.isscalar(value)]
+        return {
+            "t": "t",
+            **{name: f"p[{name!r}]" for name in (*numbers, *self._parameters)},
+            **{name: f"u[{at}]" for at, name in enumerate(self.commands)},
+            **{name: f"x[{at}]" for at, name in enumerate(self.unmeasured)},
+        }
+
+    def _try_out(self, equation: Equation) -> None:
+        middle, command = self.draw(Middle()), self.saturation.mean(axis=1, keepdims=True)
+        values = np.zeros((equation.user.count + 1, 1))
+        equation.interpreted(middle.initial, command, 0 * command, middle.parameters, values)
+        if not np.isfinite(values).all():
+            what = "derivative" if equation.clock else "value"
+            raise InputError(
+                f"The plant function {equation.user.name} gives no finite {what} at the initial state."
+            )
+
+    def _compiled(self, equation: Equation) -> Callback:
+        if compiled := equation.compiled(self.states, len(self.commands)):
+            return compiled
+        if not self.is_slow:
+            log.warning(
+                "numba cannot compile %s, so it runs in Python, which is far slower.", equation.user.name
+            )
+        self.is_slow = True
+        return equation.called_from_compiled_code()
 
     @contextmanager
     def _reporting_errors(self) -> Iterator[None]:
-        """Turn any exception from the user's compiled function into an `InputError` that names the function."""
+        """Turn any exception from the user's compiled function into a `SimulatorError` that names the function."""
         try:
             yield
         except InputError:
             raise
         except Exception as error:
-            cause = " ".join(f"{type(error).__name__}: {error}".split())
-            raise InputError(f"The plant function {self.name} raised {cause}") from None
+            raise SimulatorError(f"The plant function {self.name} raised {described(error)}") from None

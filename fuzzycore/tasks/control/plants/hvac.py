@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from fuzzycore.tasks.control.baselines import callback_law
+from fuzzycore.tasks.control.equation_plant import EquationPlant
 from fuzzycore.tasks.control.loop import Callback, LoopSettings, Trajectory, callback
 from fuzzycore.tasks.control.measures import chatter, travel
 from fuzzycore.tasks.control.options import ScenarioOptions
-from fuzzycore.tasks.control.plant import Plant
 from fuzzycore.tasks.control.sampling import Sampler
 from fuzzycore.tasks.control.search import Controller, ControllerSearch, Evaluator
 
@@ -79,9 +79,10 @@ def heat_used(trajectory: Trajectory) -> np.ndarray:
     return trajectory.commands[:-1, 0].sum(axis=0) * trajectory.sample_time / 3600
 
 
-class HeatedRoom(Plant):
+class HeatedRoom(EquationPlant):
     title = "the heated room"
     signals = inputs = ("air", "outdoors", "hour")
+    unmeasured = ("air", "wall")
     commands = ("heat",)  # kW
     shown = ("air",)
     noisy, least_gain = 2, 0.0008
@@ -115,7 +116,7 @@ class HeatedRoom(Plant):
             sampler.across(self.for_each("initial", 2, "state")),
             np.stack(np.broadcast_arrays(outdoors, hours, gains), axis=1),
             np.array([drawn["Ca"], drawn["Cw"]]),
-            np.empty((0, sampler.count)),
+            np.empty((self.samples, 0, sampler.count)),
         )
 
     def baselines(self, evaluator: Evaluator, inputs: Sequence[str], loop: LoopSettings) -> ControllerSearch:

@@ -46,7 +46,11 @@ class LinearPlant(Tracking):
     """The load adds to the command. The states that the job names can be measured."""
 
     def __init__(
-        self, plant: PlantOptions, options: ScenarioOptions, usual: dict[str, Any] | None = None
+        self,
+        plant: PlantOptions,
+        options: ScenarioOptions,
+        usual: dict[str, Any] | None = None,
+        state_names: tuple[str, ...] = (),
     ) -> None:
         self.form = plant
         known = (options.parameters or {}) | (usual or {}).get("parameters", {})
@@ -60,8 +64,10 @@ class LinearPlant(Tracking):
         self.commands = numbered("u", b.shape[1], plant.inputs, "inputs")
         self.signals = numbered("y", self.tracked, plant.outputs, "outputs")
         self.signals += numbered("x", self.states, plant.states, "states") if plant.states else ()
-        super().__init__(options, usual)
-        self.symmetric = not self.saturation.sum(axis=1).any()
+        if plant.A and not plant.states:
+            self.unmeasured = state_names or numbered("x", self.states, None, "states")
+        super().__init__(options, plant.dt, usual)
+        self.symmetric = np.allclose(self.initial_command, self.saturation.mean(axis=1))
 
     @property
     def equations(self) -> tuple[Callback, Callback]:

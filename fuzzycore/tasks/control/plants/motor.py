@@ -31,7 +31,7 @@ class Motor(LinearPlant):
     title = "the DC motor"
 
     def __init__(self, options: ScenarioOptions) -> None:
-        super().__init__(PlantOptions.model_validate(_SYSTEM), options, _SCENARIOS)
+        super().__init__(PlantOptions.model_validate(_SYSTEM), options, _SCENARIOS, ("speed", "current"))
 
     def load_matrix(self, b: np.ndarray, parameters: dict[str, np.ndarray]) -> np.ndarray:
         """The load is a torque on the shaft, in N m."""

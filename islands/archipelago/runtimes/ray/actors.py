@@ -11,10 +11,11 @@ import ray
 from ray import cloudpickle
 
 from fuzzycore.tasks.task import Task
+from islands.archipelago.evaluations import Answer, Call
 from islands.archipelago.island import run_epoch
 from islands.archipelago.messages import EpochRequest, EpochResult, decode, encode
 from islands.archipelago.runtimes.ray.registry import Share
-from islands.archipelago.runtimes.runtime import Unfinished
+from islands.archipelago.runtimes.runtime import Unfinished, answer
 from islands.errors import SearchError, last_error
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,9 @@ class Worker:
         request = request._replace(algorithm=self._algorithms[request.island], migrants=list(migrants))
         return encode(run_epoch(self._task, request))
 
+    def call(self, pickled: bytes) -> bytes:
+        return cloudpickle.dumps(answer(self._task, cloudpickle.loads(pickled)))
+
 
 class Actors:
     """The runtime of Ray actors. An actor gets a request only when it is idle.
@@ -55,7 +59,7 @@ class Actors:
         self._share = Share(wanted) if shared else None
         self._starting: list[Any] = []
         self._idle: list[Any] = []
-        self._busy: dict[Any, EpochRequest] = {}
+        self._busy: dict[Any, EpochRequest | Call] = {}
         # Calls report here as they end. `ray.wait` would go through all of them for each one.
         self._ended = SimpleQueue[tuple[Any, Future]]()
         self._stored = lru_cache(maxsize=4)(ray.put)
@@ -69,14 +73,17 @@ class Actors:
     def has_idle_worker(self) -> bool:
         return bool(self._idle)
 
-    def submit(self, request: EpochRequest) -> None:
+    def submit(self, request: EpochRequest | Call) -> None:
         self._busy[actor := self._idle.pop()] = request
+        if isinstance(request, Call):
+            self._await(actor, actor.call.remote(cloudpickle.dumps(request)))
+            return
         migrants = [
             self._stored(each) if len(each) > _MOST_INLINE_BYTES else each for each in request.migrants
         ]
         self._await(actor, actor.run.remote(encode(request._replace(migrants=[])), *migrants))
 
-    def collect(self) -> EpochResult | Unfinished | None:
+    def collect(self) -> EpochResult | Answer | Unfinished | None:
         size = self._share.allowed(self.workers) if self._share else self._wanted
         if len(self._starting) + self.workers > size:
             return self._drop((self._starting or self._idle or list(self._busy))[-1], crashed=False)
@@ -93,7 +100,7 @@ class Actors:
             self._share.leave()
 
     def _await(self, actor: Any, call: ray.ObjectRef) -> None:
-        call.future().add_done_callback(lambda answer: self._ended.put((actor, answer)))
+        call.future().add_done_callback(lambda ended: self._ended.put((actor, ended)))
 
     def _grow(self, size: int) -> None:
         """Actors that wait for a CPU make an autoscaler add nodes, and they start as nodes join."""
@@ -106,12 +113,12 @@ class Actors:
             log.info("Waiting for a worker with a free CPU.")
             self._log_wait_at += 60
 
-    def _handle_answer(self, actor: Any, answer: Future) -> EpochResult | Unfinished | None:
+    def _handle_answer(self, actor: Any, ended: Future) -> EpochResult | Answer | Unfinished | None:
         starting = actor not in self._busy
         if starting and actor not in self._starting:
             return None  # The actor was released meanwhile.
         try:
-            packed = answer.result()
+            packed = ended.result()
         except ray.exceptions.RayTaskError as error:
             raise error.cause from None
         except ray.exceptions.RayError as error:
@@ -125,8 +132,11 @@ class Actors:
             self._starting.remove(actor)
             self._failed_starts = 0
             return None
-        del self._busy[actor]
-        return EpochResult(*decode(packed))
+        return (
+            cloudpickle.loads(packed)
+            if isinstance(self._busy.pop(actor), Call)
+            else EpochResult(*decode(packed))
+        )
 
     def _drop(self, actor: Any, crashed: bool) -> Unfinished | None:
         ray.kill(actor)

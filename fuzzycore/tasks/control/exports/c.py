@@ -1,16 +1,19 @@
 """A whole controller in C: the model's export, and one function that does what the loop does each sample."""
 
-import numpy as np
+import re
 
 from fuzzycore.errors import unknown
 from fuzzycore.io.exports.c import comment, field_names
 from fuzzycore.io.exports.formula import formula
 from fuzzycore.model.model import Model
-from fuzzycore.tasks.control.loop import DERIVED, loop_indices
+from fuzzycore.tasks.control.exports.actions import integral_actions
+from fuzzycore.tasks.control.loop import DERIVED
 from fuzzycore.tasks.control.record import LoopRecord
-from fuzzycore.tasks.control.windup import find_actions, probe_inputs
 
-_STATE = """/* Set it to all zeros before the first sample. */
+_STATE = """/* Where each measurement stands in the array `measured`. */
+enum {{ {positions} }};
+
+/* Set it to all zeros before the first sample. */
 struct {name}_state {{
     int started;
     double command[{commands}], error[{loops}], integral[{loops}], change[{loops}];
@@ -23,17 +26,18 @@ struct {name}_state {{
  * command: {outputs}
  */
 void {name}_step(struct {name}_state *state, const double *measured, const double *target, double *command) {{
-    static const double least[] = {{{least}}}, most[] = {{{most}}};
+    static const double least[] = {{{least}}}, most[] = {{{most}}}, initial[] = {{{initial}}};
     struct {name}_row row = {{0}};
     int at;
     (void)measured, (void)target;
     for (at = 0; at < {commands} && !state->started; at++)
-        state->command[at] = least[at] > 0 ? least[at] : most[at] < 0 ? most[at] : 0;
+        state->command[at] = initial[at];
 """
 _TRACK = """    for (at = 0; at < {loops}; at++) {{
         /* 1 where a loop's integral raises a command, and -1 where it lowers it. */
         static const int action[{loops}][{commands}] = {{{actions}}};
-        const double error = target[at] - measured[at];
+        static const int output[] = {{{tracked}}};
+        const double error = target[at] - measured[output[at]];
         const double slope = state->started ? (error - state->error[at]) / {dt!r} : 0;
         int to, held = 0;
         if (!isfinite(error)) continue; /* One lost reading must not spoil the integral for good. */
@@ -50,18 +54,23 @@ _TRACK = """    for (at = 0; at < {loops}; at++) {{
 """
 _DECIDE = """    {name}_scores(&row, command);
     for (at = 0; at < {commands}; at++) {{
-        const double value = command[at]{last};
-        state->command[at] = command[at] = value < least[at] ? least[at] : value > most[at] ? most[at] : value;
+        double value = command[at]{last};
+        value = value < least[at] ? least[at] : value > most[at] ? most[at] : value;
+{rate_limit}        state->command[at] = command[at] = value;
     }}
     state->started = 1;
 }}
+"""
+_RATE_LIMIT = """        static const double most_move[] = {{{}}};
+        if (value > state->command[at] + most_move[at]) value = state->command[at] + most_move[at];
+        if (value < state->command[at] - most_move[at]) value = state->command[at] - most_move[at];
 """
 
 
 def step_function(model: Model, loop: LoopRecord, number: int, name: str = "model") -> str:
     """What follows `model.export("c", name=name)` in the file. `number` is the model's number on the front."""
-    signals = loop.feedback[: len(loop.feedback) - len(DERIVED) * loop.tracked]
-    sources = [f"measured[{at}]" for at in range(len(signals))]
+    signals, positions = loop.feedback[: len(loop.signals)], _position_names(loop.signals, name)
+    sources = [f"measured[{positions[signal]}]" for signal in signals]
     for at in range(loop.tracked):
         sources += [f"target[{at}]", *(f"state->{kind}[{at}]" for kind in DERIVED[1:])]
     inputs, lines = formula(model).inputs, []
@@ -73,14 +82,16 @@ def step_function(model: Model, loop: LoopRecord, number: int, name: str = "mode
         "name": name,
         "commands": len(model.targets),
         "loops": max(loop.tracked, 1),
-        "actions": ", ".join(
-            f"{{{str(each)[1:-1]}}}" for each in _actions(model, loop, len(signals)).tolist()
-        ),
+        "actions": ", ".join(f"{{{str(each)[1:-1]}}}" for each in integral_actions(model, loop)),
         "dt": loop.sample_time,
         "share": loop.sample_time / (loop.sample_time + loop.filters[number]),
         "least": ", ".join(repr(least) for least, _ in loop.saturation),
         "most": ", ".join(repr(most) for _, most in loop.saturation),
-        "measured": comment(", ".join(signals)),
+        "initial": ", ".join(map(repr, loop.rest)),
+        "rate_limit": _RATE_LIMIT.format(", ".join(map(repr, loop.most_moves))) if loop.most_moves else "",
+        "positions": ", ".join(positions.values()),
+        "tracked": ", ".join(positions[signal] for signal in signals[: loop.tracked]),
+        "measured": comment(", ".join(loop.signals)),
         "targets": comment(", ".join(signals[: loop.tracked])) or "not read",
         "outputs": comment(", ".join(loop.commands)),
         "last": " + state->command[at]" * loop.incremental,
@@ -88,14 +99,12 @@ def step_function(model: Model, loop: LoopRecord, number: int, name: str = "mode
     return (_STATE + _TRACK * bool(loop.tracked)).format(**values) + "".join(lines) + _DECIDE.format(**values)
 
 
-def _actions(model: Model, loop: LoopRecord, signals: int) -> np.ndarray:
-    """How each integral moves each command, from the same probes as in the simulation."""
-    reads = tuple(map(loop.feedback.index, model.plan.columns))
-    probes, actions = (
-        probe_inputs(reads, *loop_indices(signals, loop.tracked)),
-        np.zeros((loop.tracked, len(model.targets))),
-    )
-    if probes.size:
-        answers = model.plan.infer(probes.T, np.arange(len(reads)), False).scores
-        find_actions(answers, np.arange(len(answers)), np.array(loop.saturation), actions)
-    return actions.astype(int)
+def _position_names(signals: tuple[str, ...], prefix: str) -> dict[str, str]:
+    """A distinct C name for each signal."""
+    names: dict[str, str] = {}
+    for at, signal in enumerate(signals):
+        name = f"{prefix}_measured_{re.sub('[^A-Za-z0-9]+', '_', signal)}"
+        while name in names.values():
+            name += f"_{at}"
+        names[signal] = name
+    return names
