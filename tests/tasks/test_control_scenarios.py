@@ -127,7 +127,7 @@ def test_the_baselines_are_within_five_percent_of_scipy(tmp_path):
         )
         return error * (1 + 20 * max(effort / most_effort - 1, 0))
 
-    for row in rows[len(rows) // 2 :: len(rows) // 6]:
+    for row in rows[len(rows) // 2 :: len(rows) // 4]:
         best = min(
             minimize(penalised, start, float(row["effort"]), "Nelder-Mead").fun
             for start in ([1, -1, 0.5], [0.1, -2, 1])

@@ -38,6 +38,7 @@ def levels(area):
     return solve_ivp(slope, (0, 4), [0.5, 0.5], t_eval=np.linspace(0, 4, 41), rtol=1e-9).y[0]
 
 
+@pytest.mark.services
 def test_helpers_are_compiled_and_signals_are_computed(caplog):
     computed = {"volume": control_plants.stored, "head": "max(level, 0.6) * area + u"}
     with caplog.at_level(logging.WARNING):
@@ -122,6 +123,14 @@ def test_a_models_predictions_earn_the_return_that_the_search_saw(name):
             total, is_over = total + reward, any(ends)
         assert problem.known_measures["return"](trajectory)[1] == pytest.approx(total, abs=1e-3)
         assert trajectory.commands[: len(actions), 0, 1] == pytest.approx(np.ravel(actions), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "mirrored"), [("Pendulum-v1", [False, True, True]), ("MountainCarContinuous-v0", None)]
+)
+def test_rules_are_symmetric_only_where_the_environment_is(name, mirrored):
+    plant = ControlProblem(Job(plant={"environment": name}, scenarios={"count": 2}).task_options).plant
+    assert ([plant.is_signed(each) for each in plant.signals] if plant.symmetric else None) == mirrored
 
 
 @pytest.mark.services

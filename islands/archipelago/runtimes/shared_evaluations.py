@@ -25,8 +25,8 @@ from islands.archipelago.runtimes.runtime import Runtime, Unfinished
 from islands.archipelago.runtimes.threads import thread_pool
 from islands.errors import SearchError
 
-# A call to a worker costs about a millisecond, so it carries quick evaluations until they take this long.
-_SECONDS_PER_CALL = 0.04
+# A call to a worker costs some milliseconds, so it carries several evaluations, until they take this long.
+_SECONDS_PER_CALL = 0.25
 # Workers do better to run whole epochs if an evaluation takes less than this. It takes the second time to tell.
 _SLOW_SECONDS, _SECONDS_TO_TELL = 0.003, 0.05
 _MOST_CRASHES = 3  # A call that has lost this many workers is taken to be what kills them.
@@ -196,7 +196,8 @@ class SharedEvaluations:
     def _call_size(self, count: int) -> int:
         if self._task.keeps_batches:
             return max(count, 1)
-        share = count * len(self._islands) // max(self.workers, 1)
+        # Each worker gets a few calls in a generation, so that they all end it at about the same time.
+        share = count * len(self._islands) // (4 * max(self.workers, 1))
         return max(1, min(int(_SECONDS_PER_CALL / max(self._seconds_per_evaluation, 1e-9)), share))
 
     def _reply(self, island: _Island, parts: list[Any]) -> None:
