@@ -1,7 +1,7 @@
 """Fills the tables of docs/methods.md: python benchmarks/methods.py SHARED [--tables frbs-regression ...]
 
-SHARED holds data/TASK/NAME.csv with NAME.folds, KEEL's results in peers/results.csv, and the spike, which is the
-clock that those were timed beside. Times are CPU seconds on one thread, validation included. The published figures
+SHARED holds data/TASK/NAME.csv with NAME.folds, and KEEL's results in peers/results.csv.
+Times are CPU seconds on one thread, validation included. The published figures
 are from Riza, Bergmeir, Herrera and Benítez (2015).
 """
 
@@ -11,14 +11,12 @@ os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_
 
 import argparse
 import logging
-import sys
 import time
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from learners import spike
 from pages import markdown, publish, split
 from scipy.stats import gmean
 
@@ -90,27 +88,19 @@ def reproduced(shared):
 
 
 def beside_keel(shared):
-    """Each side's time is over that of the spike on its own machine. Here that runs on the first fold."""
-    sys.path.append(str(shared / "spike"))
     peers = pl.read_csv(shared / "peers/results.csv", infer_schema_length=None).filter(task="classification")
-    their_clock = dict(peers.filter(peer="spike").group_by("dataset").agg(pl.median("cpu_s")).rows())
-    next(spike("classification", *split(shared / "data/classification/iris.csv", 0), 0, steps=50))
     figures = {}
     for (table,), theirs in peers.filter(peer="FARC-HD").drop_nulls("test_score").group_by("dataset"):
         path = shared / "data/classification" / f"{table}.csv"
-        ours = measured("farc-hd", path, theirs["fold"]).mean(axis=0)
-        ours[3] /= next(spike("classification", *split(path, 0), 0))["seconds"]
-        seconds = pl.col("cpu_s") / their_clock[table]
-        keel = theirs.select(100 * pl.col("test_score"), "rules", "conditions", seconds).mean().row(0)
+        ours = measured("farc-hd", path, theirs["fold"]).mean(axis=0)[:3]
+        keel = theirs.select(100 * pl.col("test_score"), "rules", "conditions").mean().row(0)
         figures[table] = np.column_stack([keel, ours]).ravel()
     lines, every = sorted(figures.items()), list(figures.values())
     lines.append(("mean", np.append(np.mean(every, axis=0)[:2], gmean(every)[2:])))
     header = [
-        f"{what}, {whose}"
-        for what in ("accuracy", "rules", "conditions", "time")
-        for whose in ("KEEL", "ours")
+        f"{what}, {whose}" for what in ("accuracy", "rules", "conditions") for whose in ("KEEL", "ours")
     ]
-    rows = [[name, *(f"{each:.{1 + (at > 5)}f}" for at, each in enumerate(line))] for name, line in lines]
+    rows = [[name, *(f"{each:.1f}" for each in line)] for name, line in lines]
     return markdown(["table", *header], rows)
 
 
