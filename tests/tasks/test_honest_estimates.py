@@ -1,5 +1,6 @@
 """Estimates and the pick hold with default settings, on tables whose rows are not what they seem."""
 
+import json
 from datetime import date, timedelta
 
 import numpy as np
@@ -9,7 +10,7 @@ from made_tables import coordinator_for, searched, table
 
 from fuzzycore import InputError
 from fuzzycore.training.measures import MEASURES
-from islands import FuzzyClassifier, FuzzyRegressor
+from islands import FuzzyClassifier, FuzzyRegressor, Job, resume_run, run_job
 
 
 def examples_of(frame, **options):
@@ -135,3 +136,13 @@ def test_the_standard_error_of_a_mean_is_the_textbook_one():
     scores, blocks = np.array([np.zeros(8), np.ones(8)]), list(np.arange(8)[:, None])
     found = MEASURES["accuracy"].with_standard_error(scores, hits, np.ones(8), blocks)
     assert found == pytest.approx((0.75, hits.std(ddof=1) / np.sqrt(8)))
+
+
+def test_a_run_that_began_with_a_far_target_resumes(tmp_path):
+    table("days", 100).with_columns(pl.col("days").shift(1, fill_value=99_999)).write_csv(tmp_path / "t.csv")
+    options = {"table": str(tmp_path / "t.csv"), "target": "days", "epochs": 1, "islands": 1, "folds": 1}
+    run_job(Job(**options, keep_extremes=True), run := tmp_path / "run")
+    stored = json.loads((run / "job.json").read_text())
+    del stored["given"]["keep_extremes"], stored["job"]["keep_extremes"]
+    (run / "job.json").write_text(json.dumps(stored))
+    assert resume_run(run, epochs=2)[1]

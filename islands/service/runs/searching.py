@@ -27,10 +27,13 @@ def search_into(folder: RunFolder, attempt: "Attempt") -> tuple[Front, bool]:
     """Search from the folder's last checkpoint, if any. Returns the front, and whether the search ran to its end."""
     job, check_lock, request = attempt.job, attempt.check_lock, folder.pick_request()
     here = job.model_copy(update=attempt.copies)
-    task, data = load_task(here), data_fingerprint(here)
-    coordinator, statistics = Coordinator(job.search_options, task), RunStatistics()
     checkpoints = Checkpoints(folder.store, check_lock)
     if saved := checkpoints.latest():
+        # A search that has begun has accepted its target, and format version 1 accepted any.
+        here = here.model_copy(update={"keep_extremes": True})
+    task, data = load_task(here), data_fingerprint(here)
+    coordinator, statistics = Coordinator(job.search_options, task), RunStatistics()
+    if saved:
         _check_can_go_on(folder, job, saved, data)
         state = from_version_1(saved.state, task, coordinator.plan) if saved.version == 1 else saved.state
         coordinator, statistics = Coordinator(job.search_options, task, state), saved.statistics
