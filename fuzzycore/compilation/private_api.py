@@ -1,12 +1,13 @@
 """All that we use of numba's private interface. Importing this module checks that the installed numba has it.
 
-It serves two ends.
+It serves three ends.
 
 - Each entry point is optimised once, as a whole program with all the functions that it calls. By default numba
   optimises and emits every function on its own, and then again inside each of its callers. That more than doubles
   the time to compile. The copies also share a name but round differently, and which copy a call reaches depends on
   whether the process compiled the code or loaded it from the cache, so equal runs would differ.
 - The cache on disk notices a change in any file that a kernel imports, and works with a read-only installation.
+- A user's plant runs compiled, with no allocation or lookup in each step. These parts are checked when used.
 """
 
 import gc
@@ -225,3 +226,20 @@ def callback(function: Callable[..., Any], signature: Any) -> Any:
     made.py_func = function
     cached(made).compile()
     return made
+
+
+def reserve_on_stack(builder: Any, element: Any, count: int) -> Any:
+    """In an intrinsic, the address of room on the stack for `count` elements of an LLVM type."""
+    return _private("cgutils:alloca_once")(builder, element, count)
+
+
+def allow_record_method(name: str) -> None:
+    """numba would take a record's method for the name of a field, and raise before it came to any overload."""
+    setattr(_private("typing.arraydecl:RecordAttribute"), f"resolve_{name}", lambda template, record: None)
+
+
+def remember_compiled(dispatcher: Any, signature: Any) -> None:
+    """Where a function is passed to compiled code, numba would look up its machine code anew in each call."""
+    _private("dispatcher:Dispatcher", "get_compile_result")
+    compiled = dispatcher.get_compile_result(signature)
+    dispatcher.get_compile_result = lambda signature: compiled

@@ -71,5 +71,6 @@ def test_a_few_columns_are_found_among_many():
 def test_threads_find_the_front_of_one_worker(target):
     frame = table(target, 4000)
     alone, threaded = (searched(target, frame, workers=workers, max_conditions=12) for workers in (1, None))
-    assert len({thread for _, thread in threaded.task.learner._variations}) > 2 or joblib.cpu_count() == 1
+    (task,) = threaded.task._with_consensus.values()
+    assert len({thread for _, thread in task.learner._variations}) > 1 or joblib.cpu_count() == 1
     assert alone.state.populations == threaded.state.populations

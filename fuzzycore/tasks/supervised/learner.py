@@ -68,7 +68,7 @@ class Learner:
 
     def fitted_to(self, soft_targets: Callable[[int], SoftTargets]) -> "Learner":
         """A copy whose searches take these in place of the outcomes."""
-        learner = copy(self)
+        learner = copy(self)  # By `__getstate__`, it shares none of the rows that were made so far.
         learner.soft_targets = soft_targets
         return learner
 

@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import carray, njit, objmode, types
-from numba.core import cgutils
-from numba.core.typing.arraydecl import RecordAttribute
 from numba.extending import intrinsic, is_jitted, overload, overload_method, register_jitable
 
+from fuzzycore.compilation.private_api import allow_record_method, remember_compiled, reserve_on_stack
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.formula import Expression, parse_formula
 from fuzzycore.tasks.control.loop import CALLBACK, Callback
@@ -164,16 +163,12 @@ def _code(tree: Expression, known: Mapping[str, str]) -> str:
 
 
 def _as_callback(equation: Callback) -> Callback:
-    """The loop takes this one as a dispatcher, since only that lets an exception through.
-
-    numba would look up the compiled code anew for each simulation, which takes as long as a short simulation.
-    """
+    """The loop takes this one as a dispatcher, since only that lets an exception through."""
     equation.__module__ = (
         "plant"  # It is no kernel of ours, whose compilation is announced as happening once.
     )
     dispatcher: Any = njit(CALLBACK)(equation)
-    compiled = dispatcher.get_compile_result(CALLBACK)
-    dispatcher.get_compile_result = lambda signature: compiled
+    remember_compiled(dispatcher, CALLBACK)
     return dispatcher
 
 
@@ -181,7 +176,7 @@ def _reserve_on_stack(context, count):  # type: ignore[no-untyped-def]
     """The address of room for a constant number of floats. An allocation would cost more than most equations."""
 
     def reserve(context, builder, signature, arguments):  # type: ignore[no-untyped-def]
-        return cgutils.alloca_once(builder, context.get_data_type(types.float64), count.literal_value)
+        return reserve_on_stack(builder, context.get_data_type(types.float64), count.literal_value)
 
     return types.CPointer(types.float64)(count), reserve
 
@@ -238,8 +233,7 @@ def _compiled_as_sequence(values):  # type: ignore[no-untyped-def]
     return (lambda values: (values,)) if isinstance(values, types.Number) else (lambda values: values)
 
 
-# numba would take `get` for the name of a field, and raise before it came to the method below.
-RecordAttribute.resolve_get = lambda template, record: None  # type: ignore[attr-defined]
+allow_record_method("get")
 
 
 @overload_method(types.Record, "get", prefer_literal=True)
