@@ -113,6 +113,9 @@ GENERATIONS, HOLD_OUT_GENERATIONS = 2, 4
 # A table with at least this many rows, and at most this many rows times scores, gets a consensus. On larger ones a
 # model is limited by its size, and not by the accidents of its rows.
 CONSENSUS_LEAST_ROWS, CONSENSUS_MOST_SCORES = 40, 120_000
+# There is none once class weights take away this share of the effective number of rows. The few rows that then decide
+# are too few to resample, and the prior for that case does better.
+CONSENSUS_MOST_SCARCITY = 0.5
 # A resample leaves out this share of the folds, and has at most this share of all rows.
 FOLDS_LEFT_OUT, RESAMPLE_SHARE = 0.4, 0.6
 # Its forward selection is a quick one, with this many proposals and passes for a step. A proposal tries each unused

@@ -52,7 +52,10 @@ class Learner:
         plain, stressed = (
             each.sum() ** 2 / (each * each).sum() for each in (examples.weight, examples.training_weight)
         )
-        space = make_space(self.features, target, self.loss, kind.form, settings, float(1 - stressed / plain))
+        self.scarcity = float(
+            1 - stressed / plain
+        )  # the share of the effective rows that class weights take away
+        space = make_space(self.features, target, self.loss, kind.form, settings, self.scarcity)
         about = target.name, target.classes, examples.columns, self.features.each
         self.form = kind.form(space, Problem(*about, self.loss, settings.terms, examples.truth), kind.sets)
         self.space = self.form.space

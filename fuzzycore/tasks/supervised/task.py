@@ -13,6 +13,7 @@ from fuzzycore.encoding.variation import Child, Variation
 from fuzzycore.hyperparameters import (
     CHILDREN_PER_MEMBER,
     CONSENSUS_LEAST_ROWS,
+    CONSENSUS_MOST_SCARCITY,
     CONSENSUS_MOST_SCORES,
     FINAL_PASSES,
     GENERATIONS,
@@ -59,6 +60,7 @@ class Supervised(Task):
         self.has_consensus = (
             learner.form.adds_up
             and learner.samples == 1
+            and learner.scarcity < CONSENSUS_MOST_SCARCITY
             # A model to start from may know what no resample would find, and a consensus would erase that.
             and learner.seed is None
             and CONSENSUS_LEAST_ROWS <= rows <= CONSENSUS_MOST_SCORES / learner.loss.outputs
