@@ -31,7 +31,7 @@ if __name__ == "__main__":
             "disturbance": [-1, 1],
             "parameters": {"mass": [0.8, 1.2]},
         },
-        limits={"overshoot": 10},
+        limits={"mean_overshoot": 10},
         epochs=3,
         generations=8,
         workers=1,
