@@ -1,7 +1,8 @@
 """Tasks that score a candidate by running a simulator, which may be slow, may fail and may never return."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy
 from typing import Any, NamedTuple, Self
 
@@ -76,6 +77,17 @@ def each_simulated(evaluate: Callable[[Any], Any], candidates: Iterable[Any], wi
             errors.append(str(error))
         rows.append(np.full(width, np.nan) if values is None else values)
     return Simulated(np.array(rows, float).reshape(-1, width), errors[0] if errors else None)
+
+
+@contextmanager
+def as_simulator_errors(source: str) -> Iterator[None]:
+    """Turn any exception from a user's code into a `SimulatorError` whose message starts with `source`."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise SimulatorError(f"{source} raised {described(error)}") from None
 
 
 def described(error: BaseException) -> str:

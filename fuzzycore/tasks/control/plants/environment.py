@@ -4,7 +4,7 @@ The controller reads the observations and nothing that is derived from them, so 
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any
 
@@ -22,7 +22,7 @@ from fuzzycore.tasks.control.plants.symmetry import mirror_signs
 from fuzzycore.tasks.control.plants.tracking import numbered
 from fuzzycore.tasks.control.sampling import Sampler
 from fuzzycore.tasks.control.search import Controller, ControllerSearch, Evaluator
-from fuzzycore.tasks.simulated import SimulatorError, described
+from fuzzycore.tasks.simulated import SimulatorError, as_simulator_errors
 from fuzzycore.tasks.time_limit import TimeLimited
 
 try:
@@ -290,14 +290,8 @@ class Environment(Plant):
             self._copies.append(self._maker(**self._arguments))
         return self._copies[-1]
 
-    @contextmanager
-    def _reporting_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError:
-            raise
-        except Exception as error:
-            raise SimulatorError(f"The environment {self.title} raised {described(error)}") from None
+    def _reporting_errors(self) -> AbstractContextManager[None]:
+        return as_simulator_errors(f"The environment {self.title}")
 
 
 def _maker(name: str) -> Any:

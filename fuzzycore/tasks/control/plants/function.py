@@ -1,8 +1,8 @@
 """A plant given as a Python function, `dynamics(t, x, u, p)`, which returns the derivative of each state."""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property, partial
 from typing import Any
 
@@ -18,7 +18,7 @@ from fuzzycore.tasks.control.plants.tracking import Tracking
 from fuzzycore.tasks.control.plants.user_functions import Equation, UserFunction, signal_function
 from fuzzycore.tasks.control.sampling import Middle, Sampler
 from fuzzycore.tasks.control.search import Controller
-from fuzzycore.tasks.simulated import SimulatorError, described
+from fuzzycore.tasks.simulated import SimulatorError, as_simulator_errors
 from fuzzycore.tasks.time_limit import TimeLimited
 
 log = logging.getLogger(__name__)
@@ -169,12 +169,5 @@ class FunctionPlant(Tracking):
         self.is_slow = True
         return equation.called_from_compiled_code()
 
-    @contextmanager
-    def _reporting_errors(self) -> Iterator[None]:
-        """Turn any exception from the user's compiled function into a `SimulatorError` that names the function."""
-        try:
-            yield
-        except InputError:
-            raise
-        except Exception as error:
-            raise SimulatorError(f"The plant function {self.name} raised {described(error)}") from None
+    def _reporting_errors(self) -> AbstractContextManager[None]:
+        return as_simulator_errors(f"The plant function {self.name}")
