@@ -7,16 +7,37 @@ import numpy as np
 import polars as pl
 
 from fuzzycore.data.columns.cells import is_text
-from fuzzycore.data.columns.values import variable_matrix
-from fuzzycore.data.frames import as_frame
+from fuzzycore.data.columns.values import variable_matrix, variable_values
+from fuzzycore.data.frames import as_frame, as_series
+from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
-from fuzzycore.model.notes import row_offset
+from fuzzycore.model.notes import row_number, row_offset
 from fuzzycore.model.unusual import UnusualValues
+from fuzzycore.model.variable import Variable
 
 
 def frame_values(model: Model, X: Any) -> np.ndarray:
     """The values of the model's variables in any kind of table, as (rows, variables)."""
     return variable_matrix(model.variables, as_frame(X, model.columns))
+
+
+def exposures(model: Model, X: Any, given: Any, rows: int) -> np.ndarray:
+    """Each row's exposure, from numbers or from the name of a column of `X`. A missing one gives NaN."""
+    if (name := model.outcome.exposure) is None:
+        raise InputError("This model was fitted without exposures, so it takes none.")
+    if isinstance(given, str):
+        name, frame = given, as_frame(X, model.columns)
+    else:
+        frame = as_series(np.full(rows, given) if np.isscalar(given) else given, name).alias(name).to_frame()
+    values = variable_values(Variable(name, name), frame)
+    if len(values) != rows:
+        raise InputError(f"X has {rows} rows, but the exposure has {len(values)}.")
+    if (negative := values < 0).any():
+        row = int(negative.argmax())
+        raise InputError(
+            f"The exposure {name!r} is {values[row]:g} in row {row_number(row)}. It cannot be negative."
+        )
+    return values
 
 
 def in_batches(

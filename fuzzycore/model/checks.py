@@ -39,6 +39,7 @@ def check_model(model: "Model") -> None:
         and max(abs(each) for each in (*model.default, *(rule.weight for rule in model.rules))) > 700
     ):
         raise InputError("Under a log link, the default and the weights must lie between -700 and 700.")
+    _check_outcome(model)
     if model.single_winner and not (model.classes and min(model.default) >= 0 and max(model.default) > 0):
         raise InputError("A single winner needs classes, with no default below 0 and one above.")
     _check_distinct("class", map(str, model.classes))
@@ -56,6 +57,18 @@ def check_model(model: "Model") -> None:
         check_rule(rule, outputs, is_signed=not (outputs or model.single_winner))
     if model.outputs:
         _check_outputs(model)
+
+
+def _check_outcome(model: "Model") -> None:
+    loss = model.outcome.loss
+    if loss != "squared" and (model.classes or model.outputs):
+        raise InputError(f"Only a model whose rules add up to one number can have the loss {loss}.")
+    if (model.outcome.event is None) != (model.baseline is None):
+        raise InputError("A survival model needs both a column of events and a baseline.")
+    if (model.baseline or (model.intervals and model.intervals.power)) and model.link != "log":
+        raise InputError("A baseline, and intervals that grow by a power, need the log link.")
+    if model.intervals and (model.classes or model.baseline or len(model.default) > 1):
+        raise InputError("Only a model that predicts one number can have prediction intervals.")
 
 
 def _check_distinct(what: str, names: Iterable[str]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -15,6 +15,8 @@ from fuzzycore.model.arrays import plain_values
 from fuzzycore.model.checks import check_model
 from fuzzycore.model.combination import make_plan
 from fuzzycore.model.inference import softmax
+from fuzzycore.model.intervals import DEFAULT_COVERAGE, Intervals, intervals_of
+from fuzzycore.model.outcome import Baseline, Outcome
 from fuzzycore.model.output import Output
 from fuzzycore.model.plan import Inference, Plan
 from fuzzycore.model.rule import Label, Link, Rule
@@ -83,6 +85,12 @@ class Model:
     link : {"identity", "log"}, default="identity"
         With "log", an additive regressor's score is the logarithm of its prediction, so each rule multiplies
         the prediction by a factor.
+    outcome : Outcome, optional
+        The loss that a regressor was fitted under, with its quantile, or its column of exposures or of events.
+    baseline : Baseline, optional
+        A survival model's cumulative hazard over time, at a risk of 1.
+    intervals : Intervals, optional
+        What held-out rows showed about a learned regressor's errors.
     """
 
     target: str
@@ -95,6 +103,9 @@ class Model:
     inputs: tuple[Variable, ...] = ()
     single_winner: bool = False
     link: Link = "identity"
+    outcome: Outcome = field(default_factory=Outcome)
+    baseline: Baseline | None = None
+    intervals: Intervals | None = None
 
     def __post_init__(self) -> None:
         check_model(self)
@@ -116,6 +127,11 @@ class Model:
     def targets(self) -> tuple[str, ...]:
         """The names of the outputs, or else the target alone."""
         return tuple(output.name for output in self.outputs) or (self.target,)
+
+    @property
+    def predicted(self) -> tuple[str, ...]:
+        """The predictions' names: `targets`, but such as "claims per years" for a rate, and "risk" for survival."""
+        return tuple(map(self.outcome.predicted, self.targets))
 
     def concluded(self, output: Output) -> list[Term]:
         """The distinct terms in the rules' consequents for one output.
@@ -151,14 +167,17 @@ class Model:
         outputs = {output.name for output in self.outputs}
         return tuple(variable for name, variable in used.items() if name not in outputs)
 
-    def predict(self, X: Any) -> np.ndarray:
-        """Predict a class or a number for each row.
+    def predict(self, X: Any, exposure: Any = None) -> np.ndarray:
+        """Predict a class or a number for each row. A survival model predicts the risk.
 
         Parameters
         ----------
         X : array or frame of shape (n_rows, n_columns)
             The columns of a pandas or polars frame, or of a dict, are found by name. An array or a list of
             rows must have all of `columns`, in that order. Values may be missing.
+        exposure : array-like of shape (n_rows,), float or str, optional
+            For a model that was fitted with exposures: each row's, or their column in `X`. The prediction is
+            then the count. Without it, it is the count for one unit of exposure.
 
         Returns
         -------
@@ -169,7 +188,31 @@ class Model:
         UnusualValuesWarning
             If any values are unseen, unreadable or far outside the training range. It counts them by column.
         """
-        return self._answers(X, self._predictions)
+        predictions = self._answers(X, self._predictions)
+        if exposure is None:
+            return predictions
+        from fuzzycore.data.prediction import exposures
+
+        return predictions * exposures(self, X, exposure, len(predictions))
+
+    def predict_survival(self, X: Any, times: Any) -> np.ndarray:
+        """Predict the probability that a row has had no event by each of some times.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n_rows, n_columns)
+            The rows, as for `predict`.
+        times : float or array-like of shape (n_times,)
+            Times within follow-up, in the unit of the target.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_times), or (n_rows,) for one time
+        """
+        if not self.baseline:
+            raise InputError("Only a model that was fitted with a column of events predicts survival.")
+        hazards = self.baseline.at(times)
+        return np.exp(-np.multiply.outer(self.predict(X), hazards))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Predict the probability of each class.
@@ -217,20 +260,31 @@ class Model:
         """
         return np.exp(scores) if self.link == "log" else scores
 
-    def predict_interval(self, X: Any) -> np.ndarray:
-        """Predict the interval of a type-2 regressor: the least and the greatest value that its terms allow.
+    def predict_interval(self, X: Any, coverage: float | None = None, exposure: Any = None) -> np.ndarray:
+        """Predict an interval that holds the outcome of a given share of rows, from the errors on held-out rows.
 
         Parameters
         ----------
         X : array or frame of shape (n_rows, n_columns)
-            The rows, as for `predict`.
+            The rows, as for `predict`. The width may depend on a few columns that no rule tests.
+        coverage : float, optional
+            That share, by default 0.9. Without it, a type-2 regressor gives its own interval instead: the least
+            and the greatest value that its terms allow.
+        exposure : array-like of shape (n_rows,), float or str, optional
+            As for `predict`. The interval is that of the count, by default over one unit of exposure.
 
         Returns
         -------
         ndarray of shape (n_rows, 2), or (n_rows, n_outputs, 2) with several outputs
         """
-        if self.classes or not self.is_type2:
-            raise InputError("Only a regressor with type-2 terms predicts an interval.")
+        if coverage is None and exposure is None and self.is_type2 and not self.classes:
+            return self._type2_interval(X)
+        intervals = intervals_of(self)
+        predictions = self.predict(X, exposure)
+        spread = intervals.spread.predict(X) if intervals.spread else 1.0
+        return intervals.ends(predictions, spread, DEFAULT_COVERAGE if coverage is None else coverage)
+
+    def _type2_interval(self, X: Any) -> np.ndarray:
         unusual = UnusualValues(self)
         with _numpy_first_unless_array(X), unusual.counting():
             values, positions = self._values(X)

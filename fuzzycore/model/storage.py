@@ -9,8 +9,10 @@ from typing import Final
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from fuzzycore.errors import InputError, problems, unknown
+from fuzzycore.model.intervals import Intervals
 from fuzzycore.model.logic import PRODUCT, Clause, Hedge, Logic
 from fuzzycore.model.model import Model, Score
+from fuzzycore.model.outcome import Baseline, Outcome
 from fuzzycore.model.output import Conclusion, Output
 from fuzzycore.model.rule import Condition, Label, Link, Rule
 from fuzzycore.model.term import Term
@@ -57,6 +59,17 @@ class _Rule(_Stored):
     logic: Logic = PRODUCT
 
 
+class _Intervals(_Stored):
+    coverages: tuple[float, ...]
+    lower: tuple[float, ...]
+    upper: tuple[float, ...]
+    predictions: tuple[float, ...]
+    sizes: tuple[float, ...]
+    power: float = 0.0
+    is_nonnegative: bool = False
+    spread: "_Model | None" = None
+
+
 class _Model(_Stored, _Header):
     target: str
     classes: tuple[Label, ...]
@@ -67,8 +80,11 @@ class _Model(_Stored, _Header):
     outputs: tuple[Output, ...] = ()
     single_winner: bool = False
     link: Link = "identity"
+    outcome: Outcome = Outcome()
     default: tuple[float | None, ...]
     rules: list[_Rule]
+    baseline: Baseline | None = None
+    intervals: _Intervals | None = None
     # A hash of the other fields at the time that the score and the rules' coverage were measured.
     checksum: str = ""
 
@@ -78,7 +94,13 @@ class _Model(_Stored, _Header):
 
 
 def to_json(model: Model) -> str:
-    stored = _Model(
+    stored = _stored(model)
+    stored.checksum = stored.expected_checksum() if _has_measurements(stored) else ""
+    return stored.model_dump_json(indent=1, exclude_defaults=True) + "\n"
+
+
+def _stored(model: Model) -> _Model:
+    return _Model(
         format=FORMAT,
         version=VERSION,
         target=model.target,
@@ -92,9 +114,14 @@ def to_json(model: Model) -> str:
         link=model.link,
         default=tuple(None if isnan(value) else value for value in model.default),
         rules=[_stored_rule(rule, model) for rule in model.rules],
+        outcome=model.outcome,
+        baseline=model.baseline,
+        intervals=model.intervals and _stored_intervals(model.intervals),
     )
-    stored.checksum = stored.expected_checksum() if _has_measurements(stored) else ""
-    return stored.model_dump_json(indent=1, exclude_defaults=True) + "\n"
+
+
+def _stored_intervals(intervals: Intervals) -> _Intervals:
+    return _Intervals(**vars(intervals) | {"spread": intervals.spread and _stored(intervals.spread)})
 
 
 def _has_measurements(stored: _Model) -> bool:
@@ -141,7 +168,7 @@ def from_json(text: str | bytes, source: str) -> Model:
         stored = _Model.model_validate_json(text)
         if header.version > 1 and _has_measurements(stored) and stored.checksum != stored.expected_checksum():
             log.warning("%s has been edited, so its scores and its rules' coverage no longer hold.", source)
-            stored.score = None
+            stored.score = stored.intervals = None
             for rule in stored.rules:
                 rule.covers = 0
         return _model(stored)
@@ -159,18 +186,27 @@ def _model(stored: _Model) -> Model:
         if variable.terms and is_plain and not variable.is_partition:
             raise InputError(f"the terms of {variable.name!r} do not fade out where their neighbours peak.")
     variables = {each.name: each for each in (*stored.variables, *(each.variable for each in stored.outputs))}
+    subject = stored.outcome.subject(stored.target)
     return Model(
         stored.target,
         stored.classes,
         tuple(nan if value is None else value for value in stored.default),
-        tuple(_rule(rule, stored.target, stored.link, variables) for rule in stored.rules),
+        tuple(_rule(rule, subject, stored.link, variables) for rule in stored.rules),
         stored.columns,
         stored.score,
         stored.outputs,
         tuple(_variable(name, variables) for name in stored.inputs),
         stored.single_winner,
         stored.link,
+        stored.outcome,
+        stored.baseline,
+        _intervals(stored.intervals) if stored.intervals else None,
     )
+
+
+def _intervals(stored: _Intervals) -> Intervals:
+    spread = _model(stored.spread) if stored.spread else None
+    return Intervals(**stored.model_dump(exclude={"spread"}), spread=spread)
 
 
 def _variable(name: str, variables: dict[str, Variable]) -> Variable:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from fuzzycore.model.legend import legend
 from fuzzycore.model.number_text import degrees_text, factor_text, number_text, value_text
+from fuzzycore.model.outcome_text import outcome_lines
 
 if TYPE_CHECKING:
     from fuzzycore.model.model import Model, Score
@@ -24,7 +25,8 @@ def default_text(model: "Model") -> str:
     if model.outputs:
         return "\n".join(map(_output_default_text, model.outputs, model.default))
     if not model.classes:
-        return f"{model.target} starts at {(factor_text if model.link == 'log' else number_text)(model.default[0])}"
+        start = (factor_text if model.link == "log" else number_text)(model.default[0])
+        return f"{model.outcome.subject(model.target)} starts at {start}"
     starts = (
         f"{label} ({number_text(start)})" for label, start in zip(model.classes, model.default, strict=True)
     )
@@ -81,6 +83,8 @@ def model_text(model: "Model") -> str:
             lines += ["", title, *(line for each in chosen for line in _variable_lines(each, peaks))]
     if notations := notation_lines(model):
         lines += ["", "Columns", *(f"    {line}" for line in notations)]
+    if outcome := outcome_lines(model):
+        lines += ["", *outcome]
     if model.rules:
         lines += ["", legend(model)]
     return "\n".join(lines)

@@ -105,6 +105,7 @@ class ModelParameters:
             outputs=outputs,
             inputs=tuple(inputs.values()),
             score=None,
+            intervals=None,
         )
 
     def _variable_with(self, variable: Variable, values: list[float]) -> Variable:

@@ -177,7 +177,7 @@ class Tune(Task):
             "uncovered": uncovered(found.firing, self.rows.weight),
             "held_out_rows": len(self.held_out.weight),
         }
-        return replace(model, rules=rules, score=Score(name, scores[0], scores[2])), row
+        return replace(model, rules=rules, score=Score(name, scores[0], scores[2]), intervals=None), row
 
 
 def _with_distance_penalty(row: dict[str, Any]) -> dict[str, Any]:
@@ -200,6 +200,8 @@ def _check(model: Model, settings: TuningOptions, objectives: Sequence[str]) -> 
         )
     if model.link != "identity":
         raise InputError("A model whose rules multiply cannot be tuned. Fit again with --start-from.")
+    if (loss := model.outcome.loss) != "squared":
+        raise InputError(f"Tuning minimises squared error, and not {loss} loss. Fit again with --start-from.")
     if settings.target and len(model.targets) > 1:
         raise InputError("A model with several outputs takes a column for each by its name, and no target.")
 

@@ -90,5 +90,11 @@ def _connected(model: Model, plant: Plant, inputs: Sequence[str] | None) -> Mode
     default = tuple(np.nan_to_num(model.default).tolist())
     connected = tuple(map(reading, model.inputs))
     return replace(
-        model, rules=rules, default=default, inputs=connected, columns=tuple(columns.values()), score=None
+        model,
+        rules=rules,
+        default=default,
+        inputs=connected,
+        columns=tuple(columns.values()),
+        score=None,
+        intervals=None,
     )
