@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, overload
 
 from fuzzycore.decision.columns import CONSENSUS, EXPECTED, STANDARD_ERROR, is_about_validation
+from fuzzycore.model.number_text import short_text
 from fuzzycore.quoting import printable
 
 
@@ -58,14 +59,16 @@ class Front(Sequence[Any]):
             error = (
                 row.get(STANDARD_ERROR + name.removeprefix(EXPECTED)) if name.startswith(EXPECTED) else None
             )
-            return row[name] if error is None else f"{row[name]:.4g} +/- {float(f'{error:.2g}'):g}"
+            return row[name] if error is None else f"{short_text(row[name], 4)} +/- {short_text(error, 2)}"
 
         return [{name: cell(row, name) for name in row if not is_about_validation(name)} for row in self.rows]
 
     def consensus_text(self) -> str:
         """A sentence with the consensus's own estimates, or nothing if the models were not fitted to one."""
         names = [name for name in self.header if name.startswith(CONSENSUS)] if self.rows else []
-        scores = ", ".join(f"{name.removeprefix(CONSENSUS)} {self.rows[0][name]:.4g}" for name in names)
+        scores = ", ".join(
+            f"{name.removeprefix(CONSENSUS)} {short_text(self.rows[0][name], 4)}" for name in names
+        )
         return (
             f"The consensus that these models summarise is too large to read, and expects {scores}."
             * bool(names)
@@ -89,7 +92,8 @@ class Front(Sequence[Any]):
 def table_lines(rows: Sequence[Mapping[str, Any]], header: Sequence[str] = ()) -> list[str]:
     """A line of column names, then one for each row, lined up for a terminal."""
     cells = (
-        [f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row.values()] for row in rows
+        [short_text(cell, 4) if isinstance(cell, float) else str(cell) for cell in row.values()]
+        for row in rows
     )
     lines = [list(map(printable, line)) for line in (header or rows[0], *cells)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]

@@ -40,6 +40,9 @@ def check_model(model: "Model") -> None:
     ):
         raise InputError("Under a log link, the default and the weights must lie between -700 and 700.")
     _check_outcome(model)
+    _check_signs(model)
+    if unused := {each.variable for each in model.evidence} - {each.name for each in model.variables}:
+        raise InputError(f"The model has evidence about {min(unused)!r}, which no rule uses.")
     if model.single_winner and not (model.classes and min(model.default) >= 0 and max(model.default) > 0):
         raise InputError("A single winner needs classes, with no default below 0 and one above.")
     _check_distinct("class", map(str, model.classes))
@@ -57,6 +60,21 @@ def check_model(model: "Model") -> None:
         check_rule(rule, outputs, is_signed=not (outputs or model.single_winner))
     if model.outputs:
         _check_outputs(model)
+
+
+def _check_signs(model: "Model") -> None:
+    if model.positive is not None and (len(model.classes) != 2 or model.positive not in model.classes):
+        raise InputError(f"The positive class must be one of two classes, and {model.positive!r} is not.")
+    if any(rule.signed != model.signed for rule in model.rules):
+        raise InputError("Each rule must be signed if the model is, and only then.")
+    if model.signed and not (model.classes and model.adds_up):
+        raise InputError("Only a classifier whose rules add up can be signed.")
+    if model.signed and model.positive is not None:
+        other = 1 - model.classes.index(model.positive)
+        if model.default[other] or any(rule.label != model.positive for rule in model.rules):
+            raise InputError(
+                f"The default and all rules must be about the positive class, {model.positive!r}."
+            )
 
 
 def _check_outcome(model: "Model") -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from fuzzycore.model.logic import PRODUCT, Logic
 from fuzzycore.model.number_text import number_text
 from fuzzycore.model.output import Output
+from fuzzycore.model.rule import NO, YES
 
 if TYPE_CHECKING:
     from fuzzycore.model.model import Model
@@ -19,6 +20,8 @@ _MULTIPLYING = (
     "factor, raised to the power of the product of its degrees."
 )
 _VOTE = " The class with the highest score wins; softmax gives probabilities."
+_LOG_ODDS = " The probability is 1 / (1 + exp(-score))."
+_YES_AND_NO = "\nYes stands for 1 in the table, and no for 0."
 _WINNER = (
     "A class scores as its strongest rule: the firing strength times the certainty in brackets. "
     "The highest score wins; shares of the scores' sum give probabilities."
@@ -62,16 +65,21 @@ def legend(model: "Model") -> str:
     used = dict.fromkeys(_words(model))
     meanings = [f"    {word}: {MEANINGS[word]}" for word in used if word in MEANINGS]
     is_plain = all(rule.logic == PRODUCT and not rule.premise for rule in model.rules)
+    has_flags = any(term in (NO, YES) for each in model.variables if each.notation for term in each.terms)
     if model.link == "log":
-        return _MULTIPLYING
+        return _MULTIPLYING + _YES_AND_NO * has_flags
     if is_plain and not (meanings or model.outputs or model.single_winner or model.is_type2):
-        return f"{_ADDING}times the product of its degrees.{_VOTE * bool(model.classes)}"
+        return f"{_ADDING}times the product of its degrees.{_decision(model)}{_YES_AND_NO * has_flags}"
     text = fill(
         " ".join(filter(None, _sentences(model))), 104, break_on_hyphens=False, break_long_words=False
     )
     return "\n".join(
         [text, *["For a value x, a degree d, or two degrees a and b:"] * bool(meanings), *meanings]
     )
+
+
+def _decision(model: "Model") -> str:
+    return _LOG_ODDS if model.signed and model.positive is not None else _VOTE * bool(model.classes)
 
 
 def _words(model: "Model") -> Iterator[object]:
@@ -114,7 +122,7 @@ def _sentences(model: "Model") -> Iterator[str]:
         yield (
             _WINNER
             if model.single_winner
-            else f"A rule adds its amount times its firing strength.{_VOTE * bool(model.classes)}"
+            else f"A rule adds its amount times its firing strength.{_decision(model)}"
         )
         return
     yield "A rule's strength is the degree of its IF part, times any weight after WITH."

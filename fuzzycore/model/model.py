@@ -14,8 +14,10 @@ from fuzzycore.errors import InputError
 from fuzzycore.model.arrays import plain_values
 from fuzzycore.model.checks import check_model
 from fuzzycore.model.combination import make_plan
+from fuzzycore.model.evidence import Evidence
 from fuzzycore.model.inference import softmax
 from fuzzycore.model.intervals import DEFAULT_COVERAGE, Intervals, intervals_of
+from fuzzycore.model.labels import plainly_positive
 from fuzzycore.model.outcome import Baseline, Outcome
 from fuzzycore.model.output import Output
 from fuzzycore.model.plan import Inference, Plan
@@ -91,6 +93,14 @@ class Model:
         A survival model's cumulative hazard over time, at a risk of 1.
     intervals : Intervals, optional
         What held-out rows showed about a learned regressor's errors.
+    positive : str, bool, int or float, optional
+        Which of two classes the signed score and a cut-off refer to. Unset, it is true, yes, 1, high or the greater
+        number, or else the second class.
+    signed : bool, default=False
+        Whether a classifier's rules speak against their class as well as for it. With two classes, all rules and
+        the default then belong to the positive one, whose score is its log odds.
+    evidence : tuple of Evidence, default=()
+        What the training rows said about each variable, the most important first.
     """
 
     target: str
@@ -106,8 +116,14 @@ class Model:
     outcome: Outcome = field(default_factory=Outcome)
     baseline: Baseline | None = None
     intervals: Intervals | None = None
+    positive: Label | None = None
+    signed: bool = False
+    evidence: tuple[Evidence, ...] = ()
 
     def __post_init__(self) -> None:
+        if self.positive is None and len(self.classes) == 2:
+            said = plainly_positive(self.classes)
+            object.__setattr__(self, "positive", self.classes[1] if said is None else said)
         check_model(self)
 
     @property
@@ -117,6 +133,24 @@ class Model:
             return "winner" if self.single_winner else "vote" if self.classes else "additive"
         kinds = {output.kind(self.concluded(output)) for output in self.outputs}
         return kinds.pop() if len(kinds) == 1 else "hybrid"
+
+    @property
+    def adds_up(self) -> bool:
+        """Whether each rule adds an amount to a score, as those of the kinds additive and vote do."""
+        return not (self.outputs or self.single_winner)
+
+    @property
+    def importances(self) -> dict[str, float]:
+        """Each used column's share of the effect on the training rows, largest first. Empty without `evidence`."""
+        columns, shares = {each.name: each.column for each in self.variables}, dict[str, float]()
+        for each in self.evidence:
+            shares[columns[each.variable]] = shares.get(columns[each.variable], 0.0) + each.importance
+        return dict(sorted(shares.items(), key=lambda item: -item[1]))
+
+    def without_evidence(self) -> "Model":
+        """The same rules, without anything that was measured on rows and that a change would make untrue."""
+        rules = tuple(replace(rule, covers=0, interval=None, adjusts=None) for rule in self.rules)
+        return replace(self, rules=rules, score=None, intervals=None, evidence=())
 
     @property
     def is_type2(self) -> bool:

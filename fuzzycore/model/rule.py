@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, exp
 from typing import Literal
 
 from fuzzycore.errors import InputError
 from fuzzycore.model.logic import PRODUCT, Clause, Hedge, Logic, hedge_text
-from fuzzycore.model.number_text import degrees_text, factor_text, number_text, value_text
+from fuzzycore.model.number_text import degrees_text, factor_text, number_text, short_text, value_text
 from fuzzycore.model.output import Conclusion
 from fuzzycore.model.term import CRISP, STRAIGHT, Term
 from fuzzycore.model.variable import Variable
@@ -15,6 +15,8 @@ from fuzzycore.model.variable import Variable
 Link = Literal["identity", "log"]
 Label = str | bool | int | float
 CATEGORIES_PER_CONDITION = 4
+# The terms of a column of 0 and 1. They print without their numbers.
+NO, YES = Term("no", "falling", (0.0, 1.0)), Term("yes", "rising", (0.0, 1.0))
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ class Condition:
         return f"{self.variable.name} is {hedge_text(self.all_hedges)}{' or '.join(names)}"
 
     def __str__(self) -> str:
-        if not self.terms:
+        if not self.terms or (self.variable.notation and self.terms in ((NO,), (YES,))):
             return self.words
         return f"{self.words} ({degrees_text(self.terms, lambda value: value_text(self.variable, value))})"
 
@@ -125,6 +127,13 @@ class Rule:
         The t-norm for AND, the s-norm for OR, and the implication.
     link : {"identity", "log"}, default="identity"
         The link of the rule's model. With "log", the rule prints as multiplying by exp(weight).
+    signed : bool, default=False
+        Whether the rule's model is `signed`. The rule then prints as making its class more or less likely.
+    interval : (float, float), optional
+        A 95% interval for `weight`, given the model's rules.
+    adjusts : str, optional
+        If the rule goes against the plain relation between its rows and the target, the column whose rules
+        it corrects.
     """
 
     conditions: tuple[Condition, ...]
@@ -136,6 +145,9 @@ class Rule:
     premise: Clause | None = None
     logic: Logic = PRODUCT
     link: Link = "identity"
+    signed: bool = False
+    interval: tuple[float, float] | None = None
+    adjusts: str | None = None
 
     @classmethod
     def concluding(
@@ -200,6 +212,8 @@ class Rule:
         if self.link == "log":
             return f"{self.target} \N{MULTIPLICATION SIGN} {factor_text(self.weight)}"
         amount = number_text(self.weight, sign=True)
+        if self.signed:
+            return f"{self.target} is {'less' if self.weight < 0 else 'more'} likely {self.label} ({amount})"
         return (
             f"{self.target} {amount}" if self.label is None else f"{self.target} is {self.label} ({amount})"
         )
@@ -218,9 +232,26 @@ class Rule:
         """
         return self.clause.text([write(condition) for condition in self.conditions])
 
+    @property
+    def interval_text(self) -> str:
+        """The `interval` as amounts, or as factors under a log link. It is empty if there is none."""
+        return " to ".join(
+            short_text(exp(end), 3) if self.link == "log" else number_text(end, sign=True)
+            for end in self.interval or ()
+        )
+
+    @property
+    def remarks(self) -> list[str]:
+        """What the training rows said about the rule: its coverage, its interval and what it adjusts for."""
+        return [
+            *[f"covers {self.covers} row{'s' * (self.covers != 1)}"] * (self.covers > 0),
+            *[f"95% interval {self.interval_text}"] * bool(self.interval),
+            *[f"an adjustment for {self.adjusts}"] * bool(self.adjusts),
+        ]
+
     def __str__(self) -> str:
-        covers = f" [covers {self.covers} row{'s' * (self.covers != 1)}]"
-        return f"IF {self.premise_text()} THEN {self.conclusion}{covers * (self.covers > 0)}"
+        remarks = "".join(f" [{remark}]" for remark in self.remarks)
+        return f"IF {self.premise_text()} THEN {self.conclusion}{remarks}"
 
 
 def _conclusion_text(conclusion: Conclusion, numbers: bool) -> str:

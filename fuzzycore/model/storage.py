@@ -9,6 +9,7 @@ from typing import Final
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from fuzzycore.errors import InputError, problems, unknown
+from fuzzycore.model.evidence import Evidence
 from fuzzycore.model.intervals import Intervals
 from fuzzycore.model.logic import PRODUCT, Clause, Hedge, Logic
 from fuzzycore.model.model import Model, Score
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 FORMAT: Final = "fuzzy-islands model"
 # Version 2 added each variable's notation, and the checksum. A file of version 1 is read as one without them.
 VERSION: Final = 2
+_PLAIN_FIELDS = ("label", "weight", "covers", "premise", "logic", "interval", "adjusts")  # of a rule
 
 
 class _Stored(BaseModel):
@@ -57,6 +59,8 @@ class _Rule(_Stored):
     conclusions: list[_Conclusion] = []
     premise: Clause | None = None
     logic: Logic = PRODUCT
+    interval: tuple[float, float] | None = None
+    adjusts: str | None = None
 
 
 class _Intervals(_Stored):
@@ -73,6 +77,8 @@ class _Intervals(_Stored):
 class _Model(_Stored, _Header):
     target: str
     classes: tuple[Label, ...]
+    positive: Label | None = None
+    signed: bool = False
     columns: tuple[str, ...]
     score: Score | None = None
     variables: tuple[Variable, ...]
@@ -85,6 +91,7 @@ class _Model(_Stored, _Header):
     rules: list[_Rule]
     baseline: Baseline | None = None
     intervals: _Intervals | None = None
+    evidence: tuple[Evidence, ...] = ()
     # A hash of the other fields at the time that the score and the rules' coverage were measured.
     checksum: str = ""
 
@@ -105,6 +112,9 @@ def _stored(model: Model) -> _Model:
         version=VERSION,
         target=model.target,
         classes=model.classes,
+        positive=model.positive,
+        signed=model.signed,
+        evidence=model.evidence,
         columns=model.columns,
         score=model.score,
         variables=tuple({each.name: each for each in model.variables + model.inputs}.values()),
@@ -151,7 +161,7 @@ def _stored_rule(rule: Rule, model: Model) -> _Rule:
         for each in rule.conclusions
         for is_shared in [variables[each.target].has(each.term)]
     ]
-    plain = {name: getattr(rule, name) for name in ("label", "weight", "covers", "premise", "logic")}
+    plain = {name: getattr(rule, name) for name in _PLAIN_FIELDS}
     return _Rule(conditions=conditions, conclusions=conclusions, **plain)
 
 
@@ -168,9 +178,8 @@ def from_json(text: str | bytes, source: str) -> Model:
         stored = _Model.model_validate_json(text)
         if header.version > 1 and _has_measurements(stored) and stored.checksum != stored.expected_checksum():
             log.warning("%s has been edited, so its scores and its rules' coverage no longer hold.", source)
-            stored.score = stored.intervals = None
-            for rule in stored.rules:
-                rule.covers = 0
+            stored.evidence = ()
+            return _model(stored).without_evidence()
         return _model(stored)
     except ValidationError as error:
         raise InputError(f"{source} is damaged or is not a model file: {problems(error)[0]}") from None
@@ -179,7 +188,8 @@ def from_json(text: str | bytes, source: str) -> Model:
 
 
 def _model(stored: _Model) -> Model:
-    for variable in () if stored.outputs or stored.inputs else stored.variables:
+    # In version 1, the terms of every learned variable were a partition.
+    for variable in () if stored.outputs or stored.inputs or stored.version > 1 else stored.variables:
         is_plain = all(
             term.shape in ("falling", "triangle", "rising") and not term.lower for term in variable.terms
         )
@@ -191,7 +201,7 @@ def _model(stored: _Model) -> Model:
         stored.target,
         stored.classes,
         tuple(nan if value is None else value for value in stored.default),
-        tuple(_rule(rule, subject, stored.link, variables) for rule in stored.rules),
+        tuple(_rule(rule, subject, stored, variables) for rule in stored.rules),
         stored.columns,
         stored.score,
         stored.outputs,
@@ -201,6 +211,9 @@ def _model(stored: _Model) -> Model:
         stored.outcome,
         stored.baseline,
         _intervals(stored.intervals) if stored.intervals else None,
+        positive=stored.positive,
+        signed=stored.signed,
+        evidence=stored.evidence,
     )
 
 
@@ -215,7 +228,7 @@ def _variable(name: str, variables: dict[str, Variable]) -> Variable:
     return variables[name]
 
 
-def _rule(stored: _Rule, target: str, link: Link, variables: dict[str, Variable]) -> Rule:
+def _rule(stored: _Rule, target: str, model: _Model, variables: dict[str, Variable]) -> Rule:
     conditions, conclusions = [], []
     for each in stored.conditions:
         variable = _variable(each.variable, variables)
@@ -228,11 +241,8 @@ def _rule(stored: _Rule, target: str, link: Link, variables: dict[str, Variable]
     return Rule(
         tuple(conditions),
         conclusions[0].target if conclusions else target,
-        stored.label,
-        stored.weight,
-        stored.covers,
-        tuple(conclusions),
-        stored.premise,
-        stored.logic,
-        link,
+        conclusions=tuple(conclusions),
+        link=model.link,
+        signed=model.signed,
+        **{name: getattr(stored, name) for name in _PLAIN_FIELDS},
     )

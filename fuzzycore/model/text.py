@@ -4,8 +4,9 @@ from math import isnan
 from typing import TYPE_CHECKING
 
 from fuzzycore.model.legend import legend
-from fuzzycore.model.number_text import degrees_text, factor_text, number_text, value_text
+from fuzzycore.model.number_text import degrees_text, factor_text, number_text, short_text, value_text
 from fuzzycore.model.outcome_text import outcome_lines
+from fuzzycore.model.typical import typical_scores, typical_value
 
 if TYPE_CHECKING:
     from fuzzycore.model.model import Model, Score
@@ -14,10 +15,10 @@ if TYPE_CHECKING:
 
 
 def score_text(score: "Score") -> str:
-    training = f"{score.training:.4g} on the training rows"
+    training = f"{short_text(score.training, 4)} on the training rows"
     if score.expected is None:
         return f"{score.measure} {training}"
-    return f"{score.measure} {score.expected:.4g} expected on new rows, {training}"
+    return f"{score.measure} {short_text(score.expected, 4)} expected on new rows, {training}"
 
 
 def default_text(model: "Model") -> str:
@@ -27,6 +28,9 @@ def default_text(model: "Model") -> str:
     if not model.classes:
         start = (factor_text if model.link == "log" else number_text)(model.default[0])
         return f"{model.outcome.subject(model.target)} starts at {start}"
+    if model.signed and model.positive is not None:
+        start = number_text(model.default[model.classes.index(model.positive)], sign=True)
+        return f"The score is the log odds that {model.target} is {model.positive}. It starts at {start}"
     starts = (
         f"{label} ({number_text(start)})" for label, start in zip(model.classes, model.default, strict=True)
     )
@@ -53,12 +57,59 @@ def _variable_lines(variable: "Variable", peaks: bool) -> list[str]:
         low, high = (value_text(variable, end) for end in variable.span)
         said.append(f"from {low} to {high}")
     said += ["a value outside its range counts as the nearer end"] * variable.clipped
-    missing = f"a missing value counts as {value_text(variable, variable.fill)}"
-    said.append(missing if variable.fills_gaps else "no condition holds on a missing value")
+    return _described(variable, [*said, _missing_text(variable)])
+
+
+def _missing_text(variable: "Variable") -> str:
+    if not variable.fills_gaps:
+        return "no condition holds on a missing value"
+    return f"a missing value counts as {value_text(variable, variable.fill)}"
+
+
+def _described(variable: "Variable", said: list[str]) -> list[str]:
     lines = [f"    {variable.name}: {'; '.join(said)}"]
     if variable.reading == "ordered":
         lines.append(f"        its levels are 1 apart: {' < '.join(variable.categories)}")
     return lines
+
+
+def cell_text(variable: "Variable", value: float) -> str:
+    """A value that is coded as by `Model.values`, as a table would show it."""
+    if isnan(value):
+        return "missing"
+    if variable.is_category:
+        return variable.categories[int(value)] if value >= 0 else "another category"
+    return value_text(variable, value)
+
+
+def typical_text(model: "Model") -> str:
+    """What the model says of the typical row."""
+    scores = typical_scores(model)
+    if not model.classes:
+        answer = short_text(float(model.responses(scores[0])), 4)
+        return f"For the typical row, {model.predicted[0]} is {answer}."
+    chances = model.probabilities(scores[:, None])[:, 0]
+    at = int(chances.argmax()) if model.positive is None else model.classes.index(model.positive)
+    chance = short_text(chances[at], 2)
+    return f"For the typical row, {model.target} is {model.classes[at]} with a probability of {chance}."
+
+
+def ranking_lines(model: "Model") -> list[str]:
+    """The variables by importance, each with its value in the typical row."""
+    lines, variables = (
+        ["Columns, by their share of the effect"],
+        {each.name: each for each in model.variables},
+    )
+    for each in model.evidence:
+        variable = variables[each.variable]
+        said = [f"{each.importance:.0%}" if each.importance >= 0.01 else "under 1%"]
+        said += [] if each.chosen is None else [f"chosen by {each.chosen:.0%} of the resamples"]
+        said.append(f"typically {cell_text(variable, typical_value(variable))}")
+        if model.adds_up and variable.terms:
+            lines += _described(variable, [*said, _missing_text(variable)])
+        else:
+            lines.append(f"    {variable.name}: {'; '.join(said)}")
+    return [*lines, typical_text(model)]
 
 
 def notation_lines(model: "Model") -> list[str]:
@@ -78,6 +129,10 @@ def model_text(model: "Model") -> str:
     lines += [f"{number:2}. {rule}" for number, rule in enumerate(model.rules, 1)]
     read = {name for rule in model.rules for each in rule.conclusions for name in each.term.reads}
     numbers = [variable for variable in model.variables if variable.terms or variable.name in read]
+    if model.evidence:
+        lines += ["", *ranking_lines(model)]
+        # Where rules add up, they spell out all terms that they use.
+        numbers *= not model.adds_up
     for title, peaks in (("Terms peak at", True), ("Inputs", False)):
         if chosen := [each for each in numbers if (each.is_partition and not each.clipped) == peaks]:
             lines += ["", title, *(line for each in chosen for line in _variable_lines(each, peaks))]

@@ -58,6 +58,8 @@ class Variable:
     notation : Notation, optional
         How the training table wrote the column. A variable has none if it was not learned from a table, or
         was stored in format version 1.
+    commonest : str, optional
+        The commonest category of the training rows. It is "" if a missing value is the commonest, also of a number.
     """
 
     name: str
@@ -70,6 +72,7 @@ class Variable:
     fills_gaps: bool = True
     clipped: bool = False
     notation: Notation | None = None
+    commonest: str | None = None
 
     @property
     def is_category(self) -> bool:

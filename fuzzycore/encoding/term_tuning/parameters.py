@@ -104,9 +104,8 @@ class ModelParameters:
             default=tuple(values[at] for at in self.defaults),
             outputs=outputs,
             inputs=tuple(inputs.values()),
-            score=None,
-            intervals=None,
-        )
+            evidence=(),
+        ).without_evidence()
 
     def _variable_with(self, variable: Variable, values: list[float]) -> Variable:
         name, terms = variable.name, []
@@ -130,7 +129,6 @@ class ModelParameters:
                 for each in rule.conclusions
             ),
             weight=values[self.weights[at]],
-            covers=0,
         )
 
 

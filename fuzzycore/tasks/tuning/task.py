@@ -177,7 +177,7 @@ class Tune(Task):
             "uncovered": uncovered(found.firing, self.rows.weight),
             "held_out_rows": len(self.held_out.weight),
         }
-        return replace(model, rules=rules, score=Score(name, scores[0], scores[2]), intervals=None), row
+        return replace(model, rules=rules, score=Score(name, scores[0], scores[2])), row
 
 
 def _with_distance_penalty(row: dict[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzycore.audit.readability import gm3m
+from fuzzycore.data.wording import is_literal
 from fuzzycore.encoding.term_tuning.parameters import DEFAULT_RULE, ModelParameters
 from fuzzycore.encoding.term_tuning.shifts import (
     Shift,
@@ -89,7 +90,9 @@ class TableTuner(TermTuner):
 
     def _term_shifts(self, variable: Variable, tuning: Tuning) -> list[Shift]:
         name, terms = variable.name, variable.terms
-        frozen = [self._is_frozen("terms", name, f"{name} is {term.name}") for term in terms]
+        frozen = [
+            self._is_frozen("terms", name, f"{name} is {term.name}") or is_literal(term) for term in terms
+        ]
         conditions = (each for rule in self.original.rules for each in rule.conditions)
         if any(len(each.terms) > 1 and each.variable.name == name for each in conditions):
             # A condition such as "at least warm" is one trapezoid over several terms, so they must not come apart.
@@ -135,7 +138,9 @@ class TableTuner(TermTuner):
                 yield _conclusion_shift(at, unit)._replace(least=-rule.weight)
             else:
                 yield _conclusion_shift(at, unit)
-        if not model.single_winner:
+        if model.signed and model.positive is not None:
+            yield _conclusion_shift(self.parameters.defaults[model.classes.index(model.positive)], unit)
+        elif not model.single_winner:
             yield from (_conclusion_shift(at, unit) for at in self.parameters.defaults)
 
 

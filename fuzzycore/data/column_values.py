@@ -1,0 +1,52 @@
+"""A numeric variable's values on the training rows, and the degrees that a trapezoid gives them."""
+
+from functools import cached_property
+from math import inf
+
+import numpy as np
+
+from fuzzycore.model.variable import Variable
+
+# Where a trapezoid starts, is full, starts to fade and ends. An open side has two infinite corners.
+Corners = tuple[float, ...]
+_POINTS = 200
+
+
+def degrees_at(corners: Corners, values: np.ndarray) -> np.ndarray:
+    """The trapezoid's degrees. Its sides must slope."""
+    start, full, fading, end = corners
+    rising = np.clip((values - start) / (full - start), 0, 1) if start > -inf else 1.0
+    return np.minimum(rising, np.clip((end - values) / (end - fading), 0, 1) if end < inf else 1.0)
+
+
+def opposite(corners: Corners) -> Corners:
+    """For a trapezoid with one open side, the one whose degrees are 1 less its own."""
+    return (*corners[2:], inf, inf) if corners[0] == -inf else (-inf, -inf, *corners[:2])
+
+
+def is_one_sided(corners: Corners) -> bool:
+    return corners[0] == -inf or corners[3] == inf
+
+
+class ColumnValues:
+    """`values` has each row's value, with missing ones filled in as the variable does."""
+
+    def __init__(self, variable: Variable, values: np.ndarray, weight: np.ndarray) -> None:
+        known = ~np.isnan(values)
+        self.variable, self.values = variable, np.where(known, values, variable.fill)
+        self.is_whole = bool((values[known] % 1 == 0).all())
+        self.distinct, positions = np.unique(self.values, return_inverse=True)
+        self.shares = np.bincount(positions, weight) / weight.sum()
+
+    def quantiles(self, shares: np.ndarray) -> np.ndarray:
+        return self.distinct[self.shares.cumsum().searchsorted(shares).clip(max=len(self.distinct) - 1)]
+
+    @cached_property
+    def sample(self) -> np.ndarray:
+        """A few values that stand for all rows."""
+        return self.quantiles((np.arange(_POINTS) + 0.5) / _POINTS)
+
+    def share(self, corners: Corners, negated: bool = False) -> float:
+        """The share of the rows on which the trapezoid, or its negation, holds to at least one half."""
+        degrees = degrees_at(corners, self.distinct)
+        return float(self.shares[degrees <= 0.5 if negated else degrees >= 0.5].sum())

@@ -1,0 +1,89 @@
+"""Name a variable's terms by the share of the rows that they hold for."""
+
+import re
+from collections.abc import Iterable
+from itertools import combinations
+from math import ceil, inf, log
+
+from fuzzycore.data.column_values import ColumnValues, Corners, is_one_sided
+from fuzzycore.model.number_text import value_text
+from fuzzycore.model.rule import NO, YES
+from fuzzycore.model.term import Term
+
+# Each word before "low" or "high", with the share of the rows that suits it best and the most that it may hold for.
+_WORDS = (("extremely ", 0.02, 0.1), ("very ", 0.1, 0.25), ("", 0.3, 0.5), ("fairly ", 0.9, 0.5))
+_SUPERLATIVES = {"low": "lowest", "high": "highest", "early": "earliest", "late": "latest"}
+
+
+def named_terms(column: ColumnValues, shapes: Iterable[Corners]) -> dict[Corners, Term]:
+    """A term for each trapezoid, from the lowest up. No two have the same name."""
+    shapes = sorted(set(shapes), key=lambda corners: (corners[0] > -inf, corners[3] == inf, corners))
+    names = {corners: _literal_name(corners, column) for corners in shapes}
+    words = column.variable.term_names(2)
+    for word, open_corner in zip(words, (0, 3), strict=True):
+        side = [each for each in shapes if abs(each[open_corner]) == inf and not names[each]]
+        side.sort(key=column.share)
+        names |= zip(side, _names_by_share(list(map(column.share, side)), word), strict=True)
+    terms, taken = {}, set[str]()
+    for corners in shapes:
+        name = names[corners]
+        while name in taken:
+            name += "'"
+        taken.add(name)
+        terms[corners] = trapezoid(name, corners)
+    return terms
+
+
+def trapezoid(name: str, corners: Corners) -> Term:
+    """The term with these corners, in the simplest shape that has them."""
+    start, full, fading, end = corners
+    if start == -inf:
+        return Term(name, "falling", (fading, end))
+    if end == inf:
+        return Term(name, "rising", (start, full))
+    return Term(name, "triangle", (start, full, end)) if full == fading else Term(name, "trapezoid", corners)
+
+
+def is_literal(term: Term) -> bool:
+    """Whether the term's name states its limits, so that it would be untrue if they moved."""
+    return term in (NO, YES) or bool(re.match(r"around |exactly |.+ or (less|more|below|above)$", term.name))
+
+
+def _literal_name(corners: Corners, column: ColumnValues) -> str:
+    """A name made of the limits, for a middle range or a sharp step between whole numbers. Otherwise nothing."""
+    variable, (start, full, fading, end) = column.variable, corners
+    first, last = (value_text(variable, each) if abs(each) < inf else "" for each in (full, fading))
+    is_sharp = column.is_whole and all(abs(a) == inf or b - a == 1 for a, b in ((start, full), (fading, end)))
+    if not is_one_sided(corners):
+        return ("exactly " if is_sharp else "around ") + (first if first == last else f"{first} to {last}")
+    if not is_sharp:
+        return ""
+    if variable.reading == "number" and variable.span == (0, 1):
+        return (NO if start == -inf else YES).name
+    less, more = ("less", "more") if variable.reading == "number" else ("below", "above")
+    if start == -inf:
+        return (
+            f"exactly {last}"
+            if fading == 0 == column.distinct[0] and variable.reading == "number"
+            else f"{last} or {less}"
+        )
+    return f"{first} or {more}"
+
+
+def _names_by_share(shares: list[float], word: str) -> list[str]:
+    """The words that suit these rising shares best, in the same order. Where none are left, the shares themselves."""
+    fitting = [
+        chosen
+        for chosen in combinations(_WORDS, len(shares))
+        if all(share <= most + 1e-9 for share, (_, _, most) in zip(shares, chosen, strict=True))
+    ]
+    if not fitting:
+        *rest, widest = shares
+        return [*_names_by_share(rest, word), f"in the {_SUPERLATIVES[word]} {ceil(round(100 * widest, 6))}%"]
+    best = min(
+        fitting,
+        key=lambda chosen: sum(
+            log((share + 1e-3) / suits) ** 2 for share, (_, suits, _) in zip(shares, chosen, strict=True)
+        ),
+    )
+    return [prefix + word for prefix, _, _ in best]
