@@ -44,6 +44,11 @@ def trapezoid(name: str, corners: Corners) -> Term:
     return Term(name, "triangle", (start, full, end)) if full == fading else Term(name, "trapezoid", corners)
 
 
+def is_sharp(corners: Corners, column: ColumnValues) -> bool:
+    """Whether the column has whole numbers, and each of them has the degree 0 or 1."""
+    return column.is_whole and all(abs(a) == inf or b - a == 1 for a, b in (corners[:2], corners[2:]))
+
+
 def is_literal(term: Term) -> bool:
     """Whether the term's name states its limits, so that it would be untrue if they moved."""
     return term in (NO, YES) or bool(re.match(r"around |exactly |.+ or (less|more|below|above)$", term.name))
@@ -51,12 +56,11 @@ def is_literal(term: Term) -> bool:
 
 def _literal_name(corners: Corners, column: ColumnValues) -> str:
     """A name made of the limits, for a middle range or a sharp step between whole numbers. Otherwise nothing."""
-    variable, (start, full, fading, end) = column.variable, corners
+    variable, (start, full, fading, _) = column.variable, corners
     first, last = (value_text(variable, each) if abs(each) < inf else "" for each in (full, fading))
-    is_sharp = column.is_whole and all(abs(a) == inf or b - a == 1 for a, b in ((start, full), (fading, end)))
     if not is_one_sided(corners):
-        return ("exactly " if is_sharp else "around ") + (first if first == last else f"{first} to {last}")
-    if not is_sharp:
+        return ("exactly " if is_sharp(corners, column) else "around ") + (first if first == last else f"{first} to {last}")
+    if not is_sharp(corners, column):
         return ""
     if variable.reading == "number" and variable.span == (0, 1):
         return (NO if start == -inf else YES).name
@@ -71,7 +75,7 @@ def _literal_name(corners: Corners, column: ColumnValues) -> str:
 
 
 def _names_by_share(shares: list[float], word: str) -> list[str]:
-    """The words that suit these rising shares best, in the same order. Where none are left, the shares themselves."""
+    """The words that suit these rising shares best, in order. Where none are left, the shares themselves."""
     fitting = [
         chosen
         for chosen in combinations(_WORDS, len(shares))

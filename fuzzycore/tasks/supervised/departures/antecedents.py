@@ -1,0 +1,180 @@
+"""Antecedents on the training rows: with round limits, no idle condition, and stated for their rarer side."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import cache
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzycore.data.column_values import ColumnValues, Corners, degrees_at, is_one_sided, opposite
+from fuzzycore.data.round_limits import round_corners, round_peaks
+from fuzzycore.data.wording import is_sharp, named_terms
+from fuzzycore.model.rule import CATEGORIES_PER_CONDITION, Condition
+from fuzzycore.model.variable import Variable, partition
+from fuzzycore.tasks.supervised.examples import Examples
+from fuzzycore.tasks.supervised.privacy import LEAST_ROWS
+
+
+class Test(NamedTuple):
+    """A condition without its words. One with an open side is never negated."""
+
+    variable: str
+    corners: Corners = ()
+    categories: tuple[int, ...] = ()
+    missing: bool = False
+    negated: bool = False
+
+    def turned(self) -> "Test":
+        """The test whose degrees are 1 less this one's."""
+        if self.corners and is_one_sided(self.corners):
+            return self._replace(corners=opposite(self.corners))
+        return self._replace(negated=not self.negated)
+
+
+Antecedent = tuple[Test, ...]
+
+
+class TrainingColumns:
+    """The training rows by variable, for all models of a front."""
+
+    def __init__(self, examples: Examples, variables: Sequence[Variable]) -> None:
+        self.weight, self.variables = examples.weight, {each.name: each for each in variables}
+        self.values = {each.name: column for each, column in zip(examples.variables, examples.values.T, strict=True)}
+        self.numbers, self.counts, self.described = map(cache, (self._numbers, self._counts, self._described))
+
+    def _numbers(self, name: str) -> ColumnValues:
+        return ColumnValues(self.variables[name], self.values[name], self.weight)
+
+    def _counts(self, name: str, weighted: bool = False) -> np.ndarray:
+        """The rows of each category, of any other, and with a missing value."""
+        count, values = len(self.variables[name].categories), self.values[name]
+        codes = np.where(np.isnan(values), count + 1, np.where(values < 0, count, values)).astype(int)
+        return np.bincount(codes, self.weight if weighted else None, count + 2)
+
+    def _described(self, name: str) -> Variable:
+        """The variable with its commonest value."""
+        variable = self.variables[name]
+        if not variable.is_category:
+            is_mostly_missing = np.average(np.isnan(self.values[name]), weights=self.weight) > 0.5
+            return replace(variable, commonest="" if is_mostly_missing else None)
+        at = int(self.counts(name, True).argmax())
+        is_shared = self.counts(name)[at] >= LEAST_ROWS
+        return replace(variable, commonest=(*variable.categories, None, "")[at] if is_shared else None)
+
+
+class Antecedents:
+    """One model's antecedents. The variables in `own_terms` keep their partitions, and so the user's words."""
+
+    def __init__(
+        self, columns: TrainingColumns, variables: Sequence[Variable], own_terms: Collection[str], tolerance: float
+    ) -> None:
+        self.columns, self.tolerance = columns, tolerance
+        self.degrees, self._rounded = cache(self._degrees), cache(self._round)
+        self.partitions = {
+            each.name: self._with_round_peaks(each) for each in variables if each.terms and each.name in own_terms
+        }
+
+    def read(self, conditions: Sequence[Condition], floor: float) -> Antecedent:
+        """The conditions with round limits, less any part that rules out fewer rows than the floor."""
+        tests = [self._opened(self._test(each), floor) for each in conditions]
+        for test in list(tests) if len(tests) > 1 else ():
+            others = tuple(each for each in tests if each != test)
+            if others and (self.firing(others) >= 0.5).sum() - (self.firing(tests) >= 0.5).sum() < floor:
+                tests.remove(test)
+        return tuple(tests)
+
+    def firing(self, tests: Sequence[Test]) -> np.ndarray:
+        firing = self.degrees(tests[0])
+        for test in tests[1:]:
+            firing = firing * self.degrees(test)
+        return firing
+
+    def rarer(self, tests: Antecedent, at: int) -> Antecedent:
+        """The antecedent with one test turned round, if it then holds for fewer rows."""
+        turned = (*tests[:at], tests[at].turned(), *tests[at + 1 :])
+        before, after = ((self.firing(each) >= 0.5) @ self.columns.weight for each in (tests, turned))
+        return turned if after < before * (1 - 1e-9) else tests
+
+    def worded(self, antecedents: Sequence[Antecedent]) -> list[tuple[Condition, ...]]:
+        """The antecedents as conditions. A variable gets just the terms that they use."""
+        stated = {test: self._stated(test) for tests in antecedents for test in tests}
+        conditions = {}
+        for name in dict.fromkeys(test.variable for test in stated):
+            own, variable = {a: b for a, b in stated.items() if a.variable == name}, self.columns.described(name)
+            shapes, terms = [test.corners for test in own.values() if test.corners], {}
+            if shapes and name in self.partitions:
+                variable = replace(variable, terms=self.partitions[name].terms)
+            elif shapes:
+                terms = named_terms(self.columns.numbers(name), shapes)
+                variable = replace(variable, terms=tuple(terms.values()))
+            for test, said in own.items():
+                members = said.categories
+                if said.corners:
+                    members = (list(terms).index(said.corners),) if terms else _run(variable, said.corners)
+                conditions[test] = Condition(variable, members, said.missing, said.negated)
+        return [tuple(conditions[test] for test in tests) for tests in antecedents]
+
+    def _stated(self, test: Test) -> Test:
+        """A word such as "low" is for the rarer side, so a test that holds for most rows is "not high"."""
+        name = test.variable
+        if not test.corners or not is_one_sided(test.corners) or name in self.partitions:
+            return test
+        column, other = self.columns.numbers(name), opposite(test.corners)
+        if is_sharp(test.corners, column) or column.share(test.corners) <= max(column.share(other), 0.5):
+            return test
+        return test._replace(corners=other, negated=True)
+
+    def named_directly(self, test: Test) -> Test:
+        """ "Is east or west" in place of "is neither north nor south", where that is the rarer side and no longer.
+
+        A category that training never saw then counts as a usual one.
+        """
+        if not (test.negated and self.columns.variables[test.variable].is_category):
+            return test
+        counts = self.columns.counts(test.variable)
+        named = {*test.categories, *[len(counts) - 1] * test.missing}
+        others = [at for at in np.flatnonzero(counts).tolist() if at not in named]
+        is_rarer = len(others) == 1 or counts[others].sum() <= counts.sum() / 2
+        can_be_named = others and len(counts) - 2 not in others and counts[others].min() >= LEAST_ROWS
+        if not (is_rarer and can_be_named and len(others) <= min(len(named) + 2, CATEGORIES_PER_CONDITION)):
+            return test
+        return Test(test.variable, (), tuple(at for at in others if at < len(counts) - 1), len(counts) - 1 in others)
+
+    def _test(self, condition: Condition) -> Test:
+        name = condition.variable.name
+        if not condition.terms:
+            return Test(name, (), condition.members, condition.missing, condition.negated)
+        if name in self.partitions:
+            return Test(name, replace(condition, variable=self.partitions[name]).corners)
+        return Test(name, self._rounded(name, condition.corners))
+
+    def _round(self, name: str, corners: Corners) -> Corners:
+        return round_corners(corners, self.columns.numbers(name), self.tolerance)
+
+    def _with_round_peaks(self, variable: Variable) -> Variable:
+        column, peaks = self.columns.numbers(variable.name), [term.peak for term in variable.terms]
+        peaks = round_peaks(peaks, column, self.tolerance)
+        return replace(variable, terms=partition(peaks, variable.member_names))
+
+    def _opened(self, test: Test, floor: float) -> Test:
+        """A middle range that leaves only a handful of rows out on one side becomes open on that side."""
+        if not test.corners or is_one_sided(test.corners):
+            return test
+        sides = [test._replace(corners=each) for each in ((*test.corners[:2], inf, inf), (-inf, -inf, *test.corners[2:]))]
+        left_out = [(self.degrees(side) < 0.5).sum() for side in sides]
+        return test if min(left_out) >= floor else sides[int(np.argmax(left_out))]
+
+    def _degrees(self, test: Test) -> np.ndarray:
+        if test.corners:
+            degrees = degrees_at(test.corners, self.columns.numbers(test.variable).values)
+        else:
+            values = self.columns.values[test.variable]
+            degrees = sum((values == each for each in test.categories), np.isnan(values) * float(test.missing))
+        return 1 - degrees if test.negated else degrees
+
+
+def _run(variable: Variable, corners: Corners) -> tuple[int, ...]:
+    """The terms of a partition that add up to a trapezoid."""
+    return tuple(at for at, term in enumerate(variable.terms) if corners[1] <= term.peak <= corners[2])

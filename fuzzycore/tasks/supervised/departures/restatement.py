@@ -1,0 +1,170 @@
+"""Restate a model whose rules add up, so that each rule is true on its own.
+
+Limits become round, and each rule is stated for its rarer side. Rules that single out a handful of rows, cancel or
+repeat another, or do next to nothing are taken out. The amounts are then fitted to the scores that the model had.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzycore.audit.overlap import LEAST_LOG_ODDS, LEAST_SHARE, Likeness, Overlap, floor_of
+from fuzzycore.model.amounts import amounts_of
+from fuzzycore.model.model import Model
+from fuzzycore.model.rule import Rule
+from fuzzycore.tasks.supervised.departures.antecedents import Antecedent, Antecedents, Test
+from fuzzycore.tasks.supervised.departures.outcomes import Outcomes
+from fuzzycore.tasks.supervised.options import SupervisedOptions
+
+# Stricter than the audit's, so that a model passes on other rows too.
+_LIKENESS, _MARGIN = Likeness(cancelling=0.85, repeating=0.97), 1.25
+# Round limits change degrees by at most this share of their spread, and by less in a model with a small error.
+_ROUNDING, _ROUNDING_BY_ERROR = 0.06, 0.12
+# A rule that the others can stand in for, within this many nats, is taken out.
+_REPLACEABLE = 0.1
+# Two opposed rules on different columns measure their difference. They stay if the loss would rise by this share.
+_WORTH_OF_A_DIFFERENCE = 0.02
+# In the fit to the old scores, a row that the model is sure of still counts this share of the mean row.
+_LEAST_CURVATURE = 0.05
+
+
+class Restatement:
+    def __init__(self, outcomes: Outcomes, settings: SupervisedOptions) -> None:
+        self.outcomes, self.settings, self.learner = outcomes, settings, outcomes.learner
+        examples = self.learner.examples
+        self.target, self.count = examples.target, len(examples.weight)
+        self.class_rows = np.bincount(examples.truth) if self.target.classes else np.array([np.inf])
+
+    def restated(self, model: Model, error: float) -> Model:
+        """`error` is the search's, which sets how finely numbers are rounded."""
+        tolerance = min(_ROUNDING, _ROUNDING_BY_ERROR * error)
+        antecedents = Antecedents(self.outcomes.columns, model.variables, self.settings.terms, tolerance)
+        given, scores = amounts_of(model), self.outcomes.scores(model)
+        floors = self._floors(given.outputs, given.amounts)
+        read = [antecedents.read(rule.conditions, floor) for rule, floor in zip(model.rules, floors, strict=True)]
+        rules = self._turned(antecedents, list(zip(given.outputs.tolist(), read, strict=True)))
+        firing = np.reshape([antecedents.firing(tests) for _, tests in rules], (len(rules), self.count))
+        outputs = np.array([output for output, _ in rules], int)
+        fit = _Fit(firing, outputs, scores, self.outcomes.quadratic(scores).curvatures)
+        self._prune(fit, Overlap(firing, outputs), [tests for _, tests in rules], scores)
+        # The weightiest rule is the one that moves the rows furthest from where they start.
+        weights = np.abs(fit.amounts) * (firing @ self.outcomes.columns.weight)
+        order = [at for at in np.argsort(-weights.round(9), kind="stable").tolist() if fit.kept[at]]
+        return self._model(model, error, fit, order, antecedents.worded([rules[at][1] for at in order]))
+
+    def _turned(
+        self, antecedents: Antecedents, rules: list[tuple[int, Antecedent]]
+    ) -> list[tuple[int, Antecedent]]:
+        """Turn a condition round if that is its rarer side and the rest of its rule is a rule too.
+
+        The scores stay the same, since w·A·B = w·A - w·A·(1 - B). The start is the rule with no conditions.
+        """
+        done = {(output, ()): None for output, _ in rules}
+        for output, tests in sorted(rules, key=lambda rule: len(rule[1])):
+            is_free = len(tests) == 1 or not any(map(self._direction, tests))
+            for at in range(len(tests) * is_free):
+                rest = tests[:at] + tests[at + 1 :]
+                if (output, rest) in done or (len(rest) == 1 and (output, (rest[0].turned(),)) in done):
+                    tests = antecedents.rarer(tests, at)
+                    break
+            done[output, tests] = None
+        stated = ((output, tuple(map(antecedents.named_directly, tests))) for output, tests in done if tests)
+        return list(dict.fromkeys(stated))
+
+    def _prune(self, fit: "_Fit", overlap: Overlap, antecedents: list[Antecedent], scores: np.ndarray) -> None:
+        """Take faulty rules out one by one, starting with the one that the others replace best."""
+        variables = self.outcomes.columns.variables
+        columns = [{variables[test.variable].column for test in tests} for tests in antecedents]
+        are_apart = np.reshape([a.isdisjoint(b) for a in columns for b in columns], overlap.apart.shape)
+        required = np.reshape(
+            [name in each for name in self.settings.require for each in columns],
+            (len(self.settings.require), len(columns)),
+        ).astype(bool)
+        directions = np.array([sum(map(self._direction, tests)) for tests in antecedents])
+        least = _MARGIN * (LEAST_LOG_ODDS if self.target.classes else LEAST_SHARE * scores.std())
+        worth = _WORTH_OF_A_DIFFERENCE * self.outcomes.rows.total / 2
+        while fit.kept.any():
+            amounts, costs = fit.amounts, fit.costs
+            floors = self._floors(fit.outputs, amounts)
+            is_difference = are_apart & (np.minimum(costs, costs[:, None]) > worth)
+            pairs = overlap.cancelling(amounts, _LIKENESS) & ~is_difference
+            pairs |= overlap.repeating(amounts, _LIKENESS) | overlap.singling_out(floors)
+            pairs &= fit.kept & fit.kept[:, None]
+            faulty = (overlap.fewest < floors) | (np.abs(amounts) * overlap.reach < least) | (costs < _REPLACEABLE)
+            faulty |= pairs.any(axis=0) | pairs.any(axis=1)
+            # The last rule on a required column stays, unless it would break a monotone constraint.
+            faulty &= ~required[(required & fit.kept).sum(axis=1) == 1].any(axis=0)
+            faulty = fit.kept & (faulty | (directions * amounts < 0))
+            if not faulty.any():
+                return
+            fit.drop(int(np.where(faulty, costs.round(6), np.inf).argmin()))
+
+    def _direction(self, test: Test) -> int:
+        """The sign that a monotone constraint asks of a rule with this test, or 0."""
+        direction = self.outcomes.directions.get(test.variable, 0)
+        return direction * (1 if test.corners[0] > -np.inf else -1) if direction and test.corners else 0
+
+    def _floors(self, outputs: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+        classes = (amounts > 0).astype(int) if len(self.class_rows) == 2 else outputs
+        return floor_of(self.count, self.class_rows[classes])
+
+    def _model(self, model: Model, error: float, fit: "_Fit", order: list[int], conditions: list[tuple]) -> Model:
+        loss, form, classes = self.learner.loss, self.learner.form, model.classes
+        labels, sign = classes or (None,), 1
+        if len(classes) == 2:
+            labels, sign = (self.target.positive,), 1 if self.target.positive == classes[1] else -1
+        rules = tuple(
+            Rule(
+                tested,
+                model.rules[0].target,
+                labels[fit.outputs[at]],
+                form.rounded_weight(sign * loss.scale * float(fit.amounts[at]), error),
+                link=model.link,
+                signed=bool(classes),
+            )
+            for at, tested in zip(order, conditions, strict=True)
+        )
+        starts = (sign * (loss.centre + loss.scale * fit.starts)).tolist()
+        default = dict(zip(labels, (form.rounded(start, error) for start in starts), strict=True))
+        return replace(
+            model,
+            rules=rules,
+            default=tuple(default.get(label, 0.0) for label in classes or labels),
+            positive=self.target.positive,
+            signed=bool(classes),
+        )
+
+
+class _Fit:
+    """The amounts of the `kept` rules that give the old scores best, by least squares weighted with the curvatures.
+
+    `costs` has the nats by which the fit would worsen without each rule, once the others have made up for it.
+    """
+
+    def __init__(self, firing: np.ndarray, outputs: np.ndarray, scores: np.ndarray, curvatures: np.ndarray) -> None:
+        self.outputs, self.kept = outputs, np.ones(len(outputs), bool)
+        self.amounts, self.costs = np.zeros((2, len(outputs)))
+        self.starts, self._sums = np.zeros(len(scores)), []
+        if len(scores) > 1:
+            curvatures = curvatures * (1 - curvatures / curvatures.sum(axis=0))
+        for output, (score, curvature) in enumerate(zip(scores, curvatures, strict=True)):
+            weight = curvature + _LEAST_CURVATURE * curvature.mean()
+            own = np.vstack([firing[outputs == output], score])
+            means = own @ weight / weight.sum()
+            own -= means[:, None]
+            own *= np.sqrt(weight)
+            self._sums.append((means, own @ own.T))
+            self._solve(output)
+
+    def drop(self, rule: int) -> None:
+        self.kept[rule], self.amounts[rule] = False, 0.0
+        self._solve(self.outputs[rule])
+
+    def _solve(self, output: int) -> None:
+        (means, products), rules = self._sums[output], np.flatnonzero(self.outputs == output)
+        places, rules = np.flatnonzero(self.kept[rules]), rules[self.kept[rules]]
+        square = products[np.ix_(places, places)]
+        inverse = np.linalg.inv(square + np.diag(1e-9 * square.diagonal() + 1e-6))
+        self.amounts[rules] = amounts = inverse @ products[places, -1]
+        self.costs[rules] = amounts**2 / inverse.diagonal() / 2
+        self.starts[output] = means[-1] - amounts @ means[places]
