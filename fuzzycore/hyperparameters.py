@@ -39,6 +39,15 @@ CATEGORIES_PENALTY = 0.5
 # otherwise pay for a rule of its own.
 LEAST_SUPPORT, LEAST_SUPPORT_SHARE = 8.0, 1 / 40
 
+# --- Losses that a pilot model adapts ---------------------------------------------------------------------------------
+
+# The pilot is selected this many times, with this extra penalty for a condition. After each, the loss and the pilot's
+# weights are fitted to each other this many times.
+ADAPTING_SELECTIONS, ADAPTING_PENALTY, ADAPTING_ROUNDS = 2, 2.0, 3
+# Huber's loss is linear beyond this many standard deviations of the errors, which keeps 95% efficiency on normal ones.
+# That deviation is at least this share of the target's, and the pick counts no error as more than this many.
+HUBER_THRESHOLD, LEAST_HUBER_ERROR, WINSORISED_ERRORS = 1.345, 0.02, 4.0
+
 # --- The score test, which proposes conditions ------------------------------------------------------------------------
 
 # On a wide table, this many promising features are always tried, and about as many others at random.
@@ -159,5 +168,7 @@ STRENGTH_PRECISION, LEAST_STRENGTH = 10.0, 0.1
 SIZE_UNIT, SIZE_POWER, MANY_HELD_OUT_ROWS, FIRST_RULE_NATS = 15, 0.04, 10_000, 2.5
 # This is added to a classifier's error, since halving an error that is next to nothing is worth few conditions.
 NEGLIGIBLE_ERROR = 0.02
+# A survival model stores its baseline in at most about this many straight pieces.
+BASELINE_STEPS = 16
 # Peaks are rounded to this share of their distance, and a vote to this step.
 PEAK_ROUNDING, VOTE_ROUNDING = 0.05, 0.01

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from islands.service.runs.running import resume_run, run_job
     from islands.service.studies.running import run_study
     from islands.service.tasks.tuning import tune
+    from islands.survival import FuzzySurvival
 
 __all__ = [
     "Cluster",
@@ -19,6 +20,7 @@ __all__ = [
     "FuzzyRegressor",
     "FuzzyRuleMiner",
     "FuzzySubgroupMiner",
+    "FuzzySurvival",
     "Job",
     "RunFolder",
     "resume_run",
@@ -33,6 +35,7 @@ _HOMES = {
     "FuzzyRegressor": "islands.estimators",
     "FuzzyRuleMiner": "islands.miners",
     "FuzzySubgroupMiner": "islands.miners",
+    "FuzzySurvival": "islands.survival",
     "Job": "islands.service.job",
     "Cluster": "islands.service.cluster.client",
     "RunFolder": "islands.service.runs.folder",

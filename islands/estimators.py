@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.metrics import r2_score
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
@@ -49,16 +50,12 @@ def _under_a_new_name(column: pl.Series, name: str, frame: pl.DataFrame) -> pl.S
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class _FuzzyEstimator(SearchEstimator):
-    kind: str | None = None
-    method: str | None = None
-    method_options: Mapping[str, float] | None = None
+class SupervisedEstimator(SearchEstimator):
     start_from: Model | str | None = None
     objectives: Sequence[str | Callable] | None = None
     column_costs: Mapping[str, float] | None = None
     prior_rules: Sequence[str] | None = None
     max_conditions: int | None = None
-    scoring: str | None = None
     monotone: Mapping[str, str] | None = None
     require: Sequence[str] | None = None
     folds: int | None = None
@@ -83,6 +80,10 @@ class _FuzzyEstimator(SearchEstimator):
         self
             The fitted estimator.
         """
+        return self._fit(X, y, sample_weight, groups)
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any, **more: Any) -> Self:
+        """`more` has the exposures or the events, as values or as the name of a column of X."""
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         frame = as_frame(X)
@@ -99,7 +100,13 @@ class _FuzzyEstimator(SearchEstimator):
         for role, name, values in (("weights", "row weight", sample_weight), ("groups", "row group", groups)):
             if values is not None:
                 roles[role] = _under_a_new_name(as_series(values, name), name, frame)
-        job = self._job(**{role: column.name for role, column in roles.items()})
+        named = {role: name for role, name in more.items() if isinstance(name, str)}
+        for role, values in more.items():
+            if values is not None and role not in named:
+                name = getattr(values, "name", None)
+                name = name if isinstance(name, str) and name not in ("", target.name, *inputs) else role
+                roles[role] = _under_a_new_name(as_series(values, name), name, frame.hstack([target]))
+        job = self._job(**named, **{role: column.name for role, column in roles.items()})
         table = self._interpreted(frame, roles, job.read)
         with self._searched(job, learning_task(table, job.task_options, job.search_options, inputs)):
             self.model_ = self.front_[self.front_.pick]
@@ -142,6 +149,14 @@ class _FuzzyEstimator(SearchEstimator):
             expected = f"{type(self).__name__} is expecting {self.n_features_in_} features as input"
             raise InputError(f"X has {X.shape[1]} features, but {expected}.")
         return X
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class _FuzzyEstimator(SupervisedEstimator):
+    kind: str | None = None
+    method: str | None = None
+    method_options: Mapping[str, float] | None = None
+    scoring: str | None = None
 
 
 @with_documented_parameters
@@ -294,4 +309,96 @@ class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
     _task = "regression"
 
     loss: str | None = None
+    quantile: float | None = None
     keep_extremes: bool | None = None
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, exposure: Any = None
+    ) -> Self:
+        """Search for a front of models, and pick one.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The training rows. Columns may hold numbers, categories, dates and missing values.
+        y : array-like of shape (n_samples,)
+            The target.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The weight of each row. None weighs all rows equally.
+        groups : array-like of shape (n_samples,), default=None
+            The group of each row. Validation keeps the rows of a group together.
+        exposure : array-like of shape (n_samples,) or str, default=None
+            The time or size that each count was taken over, or their column in `X`. It implies Poisson loss.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        return self._fit(X, y, sample_weight, groups, exposure=exposure)
+
+    def predict(self, X: Any, exposure: Any = None) -> np.ndarray:
+        """Predict with the picked model.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows. A frame's columns are matched by name, and an array's by position.
+        exposure : array-like of shape (n_samples,), float or str, default=None
+            After a fit with exposures: each row's, or their column in `X`. None means one unit, which gives the rate.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The prediction for each row.
+        """
+        table = self._table(X)
+        return self.model_.predict(table, exposure)
+
+    def predict_interval(self, X: Any, coverage: float | None = None, exposure: Any = None) -> np.ndarray:
+        """Predict an interval for each row, from the errors that models of the pick's size made on held-out rows.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows, as for `predict`.
+        coverage : float, default=None
+            The share of new rows whose outcome should lie within their interval. None means 0.9, but for a
+            type-2 model the interval that its terms allow.
+        exposure : array-like of shape (n_samples,), float or str, default=None
+            As for `predict`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, 2)
+            The lower and the upper end.
+        """
+        table = self._table(X)
+        return self.model_.predict_interval(table, coverage, exposure)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None, exposure: Any = None) -> float:
+        """The coefficient of determination of the picked model.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            The rows, as for `predict`.
+        y : array-like of shape (n_samples,)
+            The true values.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The weight of each row.
+        exposure : array-like of shape (n_samples,), float or str, default=None
+            As for `predict`. After a fit with exposures it is needed, unless they were a column of `X`.
+
+        Returns
+        -------
+        float
+            1 less the squared error over that of the mean of `y`.
+        """
+        check_is_fitted(self)
+        if exposure is None and (exposure := self.model_.outcome.exposure) not in (
+            None,
+            *self.model_.columns,
+        ):
+            raise InputError("This model was fitted with exposures, so scoring counts needs them too.")
+        return r2_score(y, self.predict(X, exposure), sample_weight=sample_weight)

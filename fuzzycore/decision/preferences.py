@@ -18,6 +18,7 @@ MAXIMISED = {
     *(
         "accuracy",
         "weighted_accuracy",
+        "concordance",
         "balanced_accuracy",
         "g_mean",
         "f1",

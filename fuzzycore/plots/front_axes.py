@@ -8,7 +8,7 @@ from fuzzycore.decision.columns import STANDARD_ERROR, is_about_validation
 
 _SIZES = ("conditions", "rules")
 _SOURCES = {"expected": "expected on new rows", "training": "on the training rows"}
-_MEASURE_NAMES = {"rmse": "RMSE", "auc": "AUC", "f1": "F1", "g_mean": "G-mean"}
+_MEASURE_NAMES = {"rmse": "RMSE", "mae": "MAE", "auc": "AUC", "f1": "F1", "g_mean": "G-mean"}
 
 
 class FrontAxes(NamedTuple):

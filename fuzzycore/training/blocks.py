@@ -18,7 +18,7 @@ class Rows(NamedTuple):
     values: np.ndarray  # (blocks, features, BLOCK)
     targets: np.ndarray  # (blocks, outputs, BLOCK), as `Loss.targets` gives them
     weight: np.ndarray  # (blocks, BLOCK)
-    total: float  # the sum of the weights
+    total: float  # the sum of the weights, without the exposures
     loss: "CompiledLoss"
 
 
@@ -28,13 +28,17 @@ def make_rows(
     targets: np.ndarray,
     weight: np.ndarray,
     loss: "CompiledLoss",
+    exposures: np.ndarray | float = 1.0,
 ) -> Rows:
     """Blocks from `count` features, which are taken one at a time so that only one is ever held twice.
 
-    A feature that no model will read may be None.
+    A feature that no model will read may be None. `exposures` are those of `Loss.exposures`.
     """
     rows = len(weight)
-    values, weights = blocked(features, count, rows), blocked([weight], 1, rows).reshape(-1, BLOCK)
+    values, weights = (
+        blocked(features, count, rows),
+        blocked([weight * exposures], 1, rows).reshape(-1, BLOCK),
+    )
     return Rows(values, blocked(targets, len(targets), rows), weights, float(weight.sum()), loss)
 
 

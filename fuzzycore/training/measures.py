@@ -73,6 +73,10 @@ def _squared_errors(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -
     return np.append(weight.sum(), np.eye(3)[at] * (np.square(errors / _UNITS[at]) * weight).sum())
 
 
+def _absolute_errors(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    return np.abs(scores[0] - truth)
+
+
 def _odds_histograms(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """For each class, the weight of the other rows and of its own at each step of its odds."""
     steps, histograms = 2 * _STEPS * _REACH + 1, []
@@ -133,6 +137,7 @@ def _auc(histograms: np.ndarray) -> float:
 
 LOG_LOSS = mean_measure("log_loss", log_losses, for_classes=True)
 RMSE = Measure("rmse", _squared_errors, _root_mean, for_classes=False)
+MAE = mean_measure("mae", _absolute_errors)
 MEASURES = {
     measure.name: measure
     for measure in (
@@ -143,5 +148,6 @@ MEASURES = {
         Measure("auc", _odds_histograms, _auc),
         LOG_LOSS,
         RMSE,
+        MAE,
     )
 }

@@ -5,6 +5,7 @@ from contextlib import chdir
 from functools import cache
 from types import SimpleNamespace
 
+import polars as pl
 import pytest
 from made_tables import table
 from small_jobs import JOBS, LAG, ROWS, write_files
@@ -57,6 +58,9 @@ def extremes(task):
         "target": (target, "ward" if target == "ill" else "noise"),
         "kind": (None, "winner" if task == "classification" else "tsk"),
         "loss": ("squared", "poisson"),
+        "quantile": (0.1, 0.9),
+        "exposure": (None, "dose"),
+        "event": (None, "ended", {"table": "ended.csv"}),
         "keep_extremes": (False, True, {"table": "slip.csv"}),
         "method": (None, "gccl" if task == "classification" else "thrift", {"table": f"plain-{target}.csv"}),
         "method_options": (
@@ -167,6 +171,7 @@ def outcome(job):
 def files(tmp_path_factory):
     write_files(folder := tmp_path_factory.mktemp("options"))
     (folder / "odd.folds").write_text("".join(f"{row % 2}\n" for row in range(ROWS)))
+    table("days", ROWS).with_columns(ended=pl.col("noise") < 1).write_csv(folder / "ended.csv")
     return folder
 
 
@@ -240,7 +245,7 @@ def test_a_task_refuses_the_options_of_others(task, files):
 def test_an_estimators_parameters_are_its_tasks_options(estimator, task, files, monkeypatch):
     monkeypatch.chdir(files)
     given_otherwise = {"table", "read", "target", "weights", "groups", "seed", "lag", "lags"}
-    given_otherwise |= {"test_fold", "test_folds", "test_fold_column", "test_fold_file"}
+    given_otherwise |= {"exposure", "event", "test_fold", "test_folds", "test_fold_column", "test_fold_file"}
     values = {key: extremes(task)[key][1] for key in keys_of(task) if key not in given_otherwise}
     reading = {"gaps": ("-1",), "decimal": ",", "date_order": "mdy"}
     assert estimator().get_params().keys() == {*values, *reading, "random_state", "n_jobs", "address"}

@@ -141,6 +141,7 @@ class _Summing:
             self.loss.targets(truth),
             weights[1] / self.unit,
             compile_loss(self.loss),
+            self.loss.exposures(truth),
         )
         pairs = zip(self.genomes, self.curvatures, strict=True)
         return [

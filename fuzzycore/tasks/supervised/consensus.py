@@ -53,10 +53,10 @@ class Consensus:
         explained = max(0.0, 1 - self.loss.mean_loss(losses.min()))
         share = round(MOST_CONSENSUS_SHARE * (1 - explained**EXPLAINED_POWER), 3)
         outcomes = self.loss.targets(self.examples.truth)
-        expected = self.loss.expected(self._mixed(self.means[search], *self.choices[losses.argmin()]))
+        scores = self._mixed(self.means[search], *self.choices[losses.argmin()])
         # No resample of a hold-out has seen the held-out rows, so those keep their outcomes.
         shares = np.where(self.learner.held_out(search), 0, share)
-        return SoftTargets(outcomes + shares * (expected - outcomes), share, self.dispersion)
+        return SoftTargets(self.loss.blended(outcomes, scores, shares), share, self.dispersion)
 
     def held_out_scores(self) -> np.ndarray:
         """The validated rows' scores, each from the resamples that left its fold out, as measures take them."""

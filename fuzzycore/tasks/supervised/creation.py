@@ -6,7 +6,8 @@ from fuzzycore.data.columns.interpretation import Table
 from fuzzycore.data.readers.chunks import LARGE, Chunks, FrameChunks
 from fuzzycore.errors import InputError
 from fuzzycore.model.storage import from_json
-from fuzzycore.tasks.supervised.examples import Examples, make_examples, with_series
+from fuzzycore.tasks.supervised.adaptation import adapt_loss
+from fuzzycore.tasks.supervised.examples import Examples, check_outcomes, make_examples, with_series
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.series import validated_as_series
@@ -31,6 +32,8 @@ def search_task(
             )
         settings = settings.model_copy(update={"folds": 1})
     learner = Learner(read_examples(table, settings, inputs), settings)
+    if learner.loss.adapts:
+        adapt_loss(learner)
     if settings.start_from:
         learner.seed = seed_genome(learner, from_json(settings.start_from, "The model to start from"))
     if plain:
@@ -44,6 +47,7 @@ def read_examples(
     table: Table | Chunks, settings: SupervisedOptions, inputs: Sequence[str] | None
 ) -> Examples:
     if isinstance(table, Table):
+        check_outcomes(table.frame, settings)
         table = with_series(table, settings)
         if table.frame.height <= LARGE or settings.lags:
             return validated_as_series(make_examples(table, settings, inputs), settings)

@@ -30,9 +30,11 @@ from fuzzycore.data.readers.chunks import Chunks
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.model import Model
 from fuzzycore.model.notation import Notation
+from fuzzycore.model.notes import held_notes
 from fuzzycore.model.plan import Inference
 from fuzzycore.model.variable import Variable
 from fuzzycore.tasks.supervised.options import SupervisedOptions
+from fuzzycore.tasks.supervised.outcomes import outcome_of, suggest_loss
 from fuzzycore.tasks.supervised.target import Target, class_weights, make_target, refuse_extreme
 
 log = logging.getLogger(__name__)
@@ -58,7 +60,7 @@ class Reader:
 
     @property
     def columns(self) -> list[str]:
-        return [self.target.name, *filter(None, [self.weights])]
+        return [*self.target.columns, *filter(None, [self.weights])]
 
     def read(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray, np.ndarray, np.ndarray]:
         """The rows that count, and their truth, weight and training weight."""
@@ -80,7 +82,7 @@ class Examples:
     columns: tuple[str, ...]  # the table's inputs, usable or not
     variables: tuple[Variable, ...]
     values: np.ndarray  # (rows, variables)
-    truth: np.ndarray
+    truth: np.ndarray  # as `Target.truth` gives it
     weight: np.ndarray  # the user's, which scores are weighted by
     training_weight: np.ndarray  # that times the class's weight, which training is weighted by
     fold: np.ndarray
@@ -158,7 +160,8 @@ def make_examples(
 ) -> Examples:
     frame = table.frame
     name = check_columns(frame.columns, settings)
-    columns = inputs or [column for column in frame.columns if column not in (name, settings.weights)]
+    no_inputs = (name, settings.weights, settings.exposure, settings.event)
+    columns = inputs or [column for column in frame.columns if column not in no_inputs]
     if missing := int((~_is_known(frame[name])).sum()):
         log.warning("Leaving out %d row%s with no %r.", missing, "s" * (missing != 1), name)
     known = frame.height - missing
@@ -169,13 +172,12 @@ def make_examples(
         raise InputError(
             f"The table has {frame.height} sample{'s' * (not frame.height)} with a target, too few to learn from."
         )
-    target = make_target(
-        frame[name], settings.task or (settings.loss and "regression"), drawn and drawn.target
-    )
+    target = make_target(frame[name], settings.settled_task, drawn and drawn.target)
+    target = replace(target, outcome=outcome_of(settings))
     keep = {*settings.require, *settings.monotone, *settings.terms}
     is_declared = bool(settings.groups or settings.ordered_by or settings.lags)
-    subject = None if is_declared else subject_column(frame, [name, settings.weights])
-    unused = {*settings.exclude, settings.groups, settings.ordered_by, *({subject} - keep)}
+    subject = None if is_declared else subject_column(frame, no_inputs)
+    unused = {*settings.exclude, settings.exposure, settings.groups, settings.ordered_by, *({subject} - keep)}
     candidates = pl.DataFrame([frame[column] for column in columns if column not in unused])
     if not candidates.width:
         raise InputError("The table has no usable column besides the target.")
@@ -185,6 +187,8 @@ def make_examples(
         each for each in variables if each.column not in settings.monotone or each.name == each.column
     ]
     point_out_leaks(variables, frame, frame[name], bool(target.classes))
+    if settings.event:
+        point_out_leaks(variables, frame, frame[settings.event], True)
     rng = np.random.default_rng(settings.seed)
     order = rng.permutation(frame.height)
     truth, weight = target.truth(frame)[order], (weight * drawn.boost if drawn else weight)[order]
@@ -194,8 +198,14 @@ def make_examples(
         training_weight = weight * class_weights(target, np.bincount(truth, weight), settings)[truth]
     elif settings.class_weight or settings.costs:
         raise InputError(f"Class weights and costs need classes, but {name!r} is predicted as a number.")
-    elif not settings.keep_extremes:
-        refuse_extreme(name, truth)
+    elif settings.event:
+        _point_out_few_events(truth)
+    elif not settings.keep_extremes and settings.loss != "huber":
+        refuse_extreme(name, truth[:, 0] if settings.exposure else truth)
+    if _may_take_a_loss(settings, target) and frame[name].dtype.is_numeric():
+        suggest_loss(name, frame[name].cast(pl.Float64).to_numpy(), bool(target.classes))
+    # Folds are stratified by one number for each row.
+    strata = truth if truth.ndim == 1 else np.unique(truth, axis=0, return_inverse=True)[1]
     values = variable_matrix(variables, frame).T
     places = content_order(variables, values)
     variables, values = [variables[at] for at in places], values[np.ix_(np.array(places), order)].T
@@ -208,17 +218,17 @@ def make_examples(
             "Validation keeps the rows of each %r together. Set --groups to choose otherwise.", subject
         )
         groups = subjects(frame, subject)[order]
-    elif not is_declared and (groups := repeated_rows(values, truth)) is not None:
+    elif not is_declared and (groups := repeated_rows(values, strata)) is not None:
         log.warning("Many rows are repeats of others. All count, and validation keeps equal rows together.")
     dates = {}
     if groups is not None:
-        fold = grouped_folds(groups, truth, folds, rng)
+        fold = grouped_folds(groups, strata, folds, rng)
         block = _dealt(groups, fold)
     elif is_declared:
         times = time_ranks(frame, settings.ordered_by)[order] if settings.ordered_by else order
         block = time_blocks(times, fold := latest_fold(times))
     else:
-        fold = stratified_folds(truth, bool(target.classes), folds)
+        fold = stratified_folds(strata, bool(target.classes), folds)
         block = _dealt(np.arange(len(fold)), fold)
         if (settings.folds or 1) == 1:
             dates = {name: times[order] for name, times in _dates(frame, variables).items()}
@@ -236,6 +246,26 @@ def make_examples(
         dates=dates,
         is_dependent=groups is not None and not is_declared,
     )
+
+
+def _may_take_a_loss(settings: SupervisedOptions, target: Target) -> bool:
+    """Whether the user has chosen no loss, and nothing that would rule one out."""
+    is_open = target.outcome.loss == "squared" and not (settings.loss or settings.kind or settings.method)
+    return is_open and settings.task != "classification"
+
+
+def check_outcomes(frame: pl.DataFrame, settings: SupervisedOptions) -> None:
+    """Refuse an outcome that the loss cannot take, while the table is whole and so its row can be named."""
+    name, outcome = check_columns(frame.columns, settings), outcome_of(settings)
+    if outcome.loss == "squared":
+        return
+    counts = _is_known(frame[name])
+    with held_notes():
+        if settings.weights:
+            counts = counts & (variable_values(Variable(settings.weights, settings.weights), frame) > 0)
+        target = replace(make_target(frame[name], "regression"), outcome=outcome)
+        own = pl.DataFrame([frame[column] for column in target.columns])
+        target.truth(own.filter(counts), np.flatnonzero(counts))
 
 
 def _dealt(groups: np.ndarray, fold: np.ndarray) -> np.ndarray:
@@ -266,7 +296,17 @@ def check_columns(columns: list[str], settings: SupervisedOptions) -> str:
         )
     if settings.target in (settings.weights, settings.groups, settings.ordered_by):
         raise InputError(f"The target {settings.target!r} cannot also weigh, group or order the rows.")
-    roles = (settings.target, settings.weights, settings.groups, settings.ordered_by)
+    for role, name in (("exposure", settings.exposure), ("event", settings.event)):
+        if name and name in (settings.target, *settings.require, *settings.monotone):
+            raise InputError(f"The {role} {name!r} cannot also be the target, or a column for rules to test.")
+    roles = (
+        settings.target,
+        settings.weights,
+        settings.groups,
+        settings.ordered_by,
+        settings.exposure,
+        settings.event,
+    )
     lagged = [lag_name(settings.target, lag) for lag in range(1, settings.lags + 1)]
     for name in (*roles, *settings.exclude, *settings.require, *settings.monotone):
         if name is not None and name not in columns + lagged:
@@ -288,6 +328,11 @@ def _rows_that_count(
         raise InputError(f"The row weights {weights!r} hold a missing value or a negative number.")
     counts = known & (weight > 0)
     return (frame, weight) if counts.all() else (frame.filter(counts), weight[counts])
+
+
+def _point_out_few_events(truth: np.ndarray) -> None:
+    if 0 < (events := int(truth[:, 0].sum())) < _HANDFUL:
+        log.warning("The table has only %d event%s, so its hazards are rough.", events, "s" * (events != 1))
 
 
 def _point_out_rare_classes(target: Target, truth: np.ndarray) -> None:

@@ -50,18 +50,20 @@ def choose_kind(target: Target, settings: SupervisedOptions) -> Kind:
     name = name or ("winner" if for_classes and sets != STRAIGHT else alone)
     form = resolve(f"fuzzycore.encoding.forms.{(_FOR_NUMBERS | _FOR_CLASSES)[name]}")
     if not form.adds_up:
-        _check(settings, kind, sets)
+        _check(target, settings, kind, sets)
     return Kind(form, sets)
 
 
-def _check(settings: SupervisedOptions, kind: str, sets: int) -> None:
+def _check(target: Target, settings: SupervisedOptions, kind: str, sets: int) -> None:
     if settings.monotone:
         raise InputError(
             f"Monotone constraints hold by construction only where rules add up, and those of a {kind} model "
             "do not. Leave the kind unset, or drop the constraints."
         )
-    if settings.loss not in (None, "squared"):
-        raise InputError(f"A {kind} model is fitted by least squares. Leave the kind or the loss unset.")
+    if (loss := target.outcome.loss) != "squared":
+        raise InputError(
+            f"A {kind} model is fitted by least squares, and not by {loss} loss. Leave the kind unset."
+        )
     if sets == SCATTER and (settings.terms or "gm3m" in (*(settings.objectives or ()), *settings.limits)):
         asked = "Your own terms need" if settings.terms else "gm3m needs"
         raise InputError(

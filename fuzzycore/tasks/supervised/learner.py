@@ -48,7 +48,7 @@ class Learner:
         self.examples, target, kind = examples, examples.target, choose_kind(examples.target, settings)
         self.random_seed = settings.seed
         self.features = make_features(examples.variables, examples.values, examples.weight)
-        self.loss = choose_loss(target, settings, examples.truth, examples.weight, kind.form.adds_up)
+        self.loss = choose_loss(target, examples.truth, examples.weight, kind.form.adds_up)
         plain, stressed = (
             each.sum() ** 2 / (each * each).sum() for each in (examples.weight, examples.training_weight)
         )
@@ -189,6 +189,7 @@ class Learner:
             self.loss.targets(examples.truth) if targets is None else targets,
             weight,
             compile_loss(self.loss),
+            self.loss.exposures(examples.truth),
         )
 
     def __getstate__(self) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from fuzzycore.tasks.options import (
 )
 from fuzzycore.training.losses import LOSSES
 
-Scoring = Literal["accuracy", "balanced_accuracy", "g_mean", "f1", "auc", "log_loss", "rmse"]
+Scoring = Literal["accuracy", "balanced_accuracy", "g_mean", "f1", "auc", "log_loss", "rmse", "mae"]
 Amount = Annotated[float, Field(ge=0)]
 
 
@@ -37,6 +37,17 @@ class SupervisedOptions(TableOptions):
     )
     loss: Annotated[str | None, AnyCase, OnlyFor("regression")] = Field(
         None, description=f"What training minimises: {', '.join(LOSSES)}. Unset, squared error."
+    )
+    quantile: Annotated[float | None, OnlyFor("regression")] = Field(
+        None, gt=0, lt=1, description="The quantile to predict, under quantile loss. Unset, the median."
+    )
+    exposure: Annotated[Column, OnlyFor("regression")] = Field(
+        None,
+        description="A column with the time or size that each count was taken over. It implies Poisson loss.",
+    )
+    event: Annotated[Column, OnlyFor("regression")] = Field(
+        None,
+        description="A column with 1 where the target is the time of an event, and 0 where it is censored.",
     )
     keep_extremes: Annotated[bool, OnlyFor("regression")] = Field(
         False, description="Accept a target with a value that lies many times further out than all the rest."
@@ -94,6 +105,13 @@ class SupervisedOptions(TableOptions):
     )
     ordered_by: Column = Field(None, description="A column of times. Validation uses the latest rows.")
     lags: int = Field(0, ge=0, le=200, description="Add this many earlier values of the target as columns.")
+
+    @property
+    def settled_task(self) -> str | None:
+        """The task, if an option settles it. Each option about the loss makes the target a number."""
+        return self.task or (
+            "regression" if self.loss or self.quantile or self.exposure or self.event else None
+        )
 
     @field_validator("loss")
     @classmethod

@@ -14,6 +14,7 @@ from fuzzycore.decision.preferences import MAXIMISED, signs
 from fuzzycore.hyperparameters import NEGLIGIBLE_ERROR
 from fuzzycore.model.model import Model, Score
 from fuzzycore.tasks.supervised.all_rows import tally_models
+from fuzzycore.tasks.supervised.completion import completed
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.privacy import rare_categories, without_categories
@@ -97,6 +98,7 @@ class FrontBuilder:
         rows = [row | {PENALISED_ERROR: error} for row, error in zip(rows, errors.tolist(), strict=True)]
         pick = by_validation(rows)
         self._point_out_silent_classes(results[pick])
+        results = completed(self.learner, results)
         rare = rare_categories(self.learner.examples)
         return Front(tuple(without_categories(model, rare) for model in results), tuple(rows), pick)
 

@@ -24,9 +24,9 @@ def validated_as_series(examples: Examples, settings: SupervisedOptions) -> Exam
     if not examples.dates:
         return examples
     target, errors = examples.target, None
-    outcomes = (
-        examples.truth == np.arange(len(target.classes))[:, None] if target.classes else examples.truth[None]
-    )
+    outcomes = np.atleast_2d(examples.truth.T)[:1]
+    if target.classes:
+        outcomes = outcomes == np.arange(len(target.classes))[:, None]
     for name, times in examples.dates.items():
         if not neighbours_agree(times, outcomes.astype(float)):
             continue
@@ -45,7 +45,7 @@ def validated_as_series(examples: Examples, settings: SupervisedOptions) -> Exam
 
 
 def _pilot_errors(examples: Examples, settings: SupervisedOptions) -> np.ndarray:
-    options = SupervisedOptions(loss=settings.loss, max_conditions=PILOT_CONDITIONS)
+    options = SupervisedOptions(max_conditions=PILOT_CONDITIONS)
     learner, rng = Learner(examples, options), np.random.default_rng(settings.seed)
     variation = learner.form.variation(
         learner.rows(examples.take(np.arange(len(examples.truth))[:PILOT_ROWS]))
@@ -53,4 +53,5 @@ def _pilot_errors(examples: Examples, settings: SupervisedOptions) -> np.ndarray
     variation.prepare()
     genome = learner.forward_selection(variation, None, rng)[-1].genome
     scores = variation.scores(genome, learner.rows(examples))[:, : len(examples.truth)]
-    return learner.loss.targets(examples.truth) - learner.loss.expected(scores)
+    loss, truth = learner.loss, examples.truth
+    return (loss.targets(truth) - loss.expected(scores)) * loss.exposures(truth)

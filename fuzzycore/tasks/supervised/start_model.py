@@ -55,10 +55,9 @@ def seed_genome(learner: Learner, model: Model) -> np.ndarray:
         slot[CONDITIONS : CONDITIONS + 2 * len(tests)] = [n for at, code, _ in tests for n in (at + 1, code)]
         if rule.label is None:
             firing = np.prod([np.ones(len(values)), *(degrees for *_, degrees in tests)], axis=0) + 1e-12
-            mean = np.average(examples.truth[:_ROWS], weights=firing)
-            slot[WEIGHT] = (
-                problem.loss.targets(np.array([mean])).item() - problem.loss.expected(np.zeros(1)).item()
-            )
+            loss, truth = problem.loss, examples.truth[:_ROWS]
+            mean = np.average(loss.targets(truth)[0], weights=firing * loss.exposures(truth))
+            slot[WEIGHT] = mean - loss.expected(np.zeros(1)).item()
         elif space.outputs > 1:
             slot[OUTPUT], slot[WEIGHT] = problem.classes.index(rule.label), _VOTE
         else:

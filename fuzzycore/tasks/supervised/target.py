@@ -3,7 +3,7 @@
 import logging
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import numpy as np
@@ -11,11 +11,12 @@ import polars as pl
 
 from fuzzycore.data.columns.cells import refuse_sheet_errors, unreadable_rows, with_safe_name
 from fuzzycore.data.columns.numbers import split_units, word_among_numbers
-from fuzzycore.data.columns.values import variable_values
 from fuzzycore.errors import InputError, unknown
+from fuzzycore.model.model import Model
+from fuzzycore.model.outcome import Outcome
 from fuzzycore.model.rule import Label
-from fuzzycore.model.variable import Variable
 from fuzzycore.tasks.supervised.options import SupervisedOptions
+from fuzzycore.tasks.supervised.outcomes import read_outcomes
 
 log = logging.getLogger(__name__)
 Value = TypeVar("Value")
@@ -30,11 +31,21 @@ _MOST_EXTREMES, _TIMES_FURTHER = 3, 10
 class Target:
     name: str
     classes: tuple[Label, ...]  # none for a number
+    outcome: Outcome = field(default_factory=Outcome)
 
-    def truth(self, frame: pl.DataFrame) -> np.ndarray:
-        """Each row's number, or the position of its class."""
+    @classmethod
+    def of(cls, model: Model) -> "Target":
+        return cls(model.target, model.classes, model.outcome)
+
+    @property
+    def columns(self) -> list[str]:
+        """The target's own, and any of exposures or of events."""
+        return [self.name, *filter(None, [self.outcome.exposure, self.outcome.event])]
+
+    def truth(self, frame: pl.DataFrame, rows: np.ndarray | None = None) -> np.ndarray:
+        """The position of each row's class, or what `read_outcomes` gives for a number."""
         if not self.classes:
-            return variable_values(Variable(self.name, self.name), frame)
+            return read_outcomes(self.name, self.outcome, frame, rows)
         labels = _plain(frame[self.name])
         if not labels.len():
             return np.zeros(0, np.int64)

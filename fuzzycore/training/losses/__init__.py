@@ -11,7 +11,15 @@ if TYPE_CHECKING:
 LOSSES = {
     "squared": f"{__name__}.squared:Squared",
     "poisson": f"{__name__}.poisson:Poisson",
+    "gamma": f"{__name__}.gamma:Gamma",
+    "huber": f"{__name__}.huber:Huber",
+    "quantile": f"{__name__}.quantile:Quantile",
 }
+
+
+def loss_for_numbers(name: str) -> type["Loss"]:
+    """One of LOSSES, or "cox", which the option `event` asks for."""
+    return resolve(f"{__name__}.cox:Cox" if name == "cox" else LOSSES[name])
 
 
 def loss_for_classes(shares_a_score: bool) -> type["Loss"]:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from fuzzycore.model.outcome import Outcome
 from fuzzycore.model.rule import Link
 from fuzzycore.training.measures import Measure
 
@@ -19,22 +20,43 @@ class Loss(ABC):
     """
 
     link: ClassVar[Link] = "identity"
-    measure: Measure  # what the loss is reported as, and what the pick goes by
+    measure: Measure  # what the pick goes by
     # kernel(scores, targets, weight, slopes, curvatures, outputs, setting) is compiled by numba. For one block
     # of rows it returns the weighted loss, and fills in its first and second derivatives by each score. Several
     # scores compete, as classes do: their curvatures q stand for the Hessian diag(q) - q q' / sum(q).
     kernel: ClassVar[Callable[..., Any]]
     # Twice the mean loss estimates the dispersion, such as a normal error's variance, within these bounds.
-    dispersion: ClassVar[tuple[float, float]] = (1.0, 1.0)
+    dispersion: tuple[float, float] = (1.0, 1.0)
     # The precision of the normal prior on a rule's weight.
     ridge: ClassVar[float]
+    # The size of errors grows with this power of the prediction.
+    error_power: ClassVar[float] = 0.0
+    # Whether the loss has a part that `adapt` has to estimate before the search.
+    adapts: ClassVar[bool] = False
 
     outputs = 1  # how many scores a row has
     centre, scale, setting = 0.0, 1.0, 0.0
 
     @abstractmethod
     def __init__(self, truth: np.ndarray, weight: np.ndarray) -> None:
-        """`truth` holds numbers, or the positions of classes. Outcomes that the loss cannot take raise InputError."""
+        """`truth` is as `Target.truth` gives it. Outcomes that leave nothing to learn raise InputError."""
+
+    @classmethod
+    def made_for(cls, outcome: Outcome, truth: np.ndarray, weight: np.ndarray) -> "Loss":
+        return cls(truth, weight)
+
+    @classmethod
+    def reported(cls, outcome: Outcome) -> Measure:
+        """The measure that a regressor's score gives. It depends on nothing that was learned from a table."""
+        return cls.measure
+
+    def adapt(self, answers: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> None:
+        """Estimate the loss's own unknowns from a pilot model's answers. `centre` and `scale` stay as they are."""
+        raise NotImplementedError
+
+    def exposures(self, truth: np.ndarray) -> np.ndarray | float:
+        """A factor on each row's loss, with a mean of 1. Unlike a weight, it does not change how many rows count."""
+        return 1.0
 
     @abstractmethod
     def targets(self, truth: np.ndarray) -> np.ndarray:
@@ -43,6 +65,10 @@ class Loss(ABC):
     @abstractmethod
     def expected(self, scores: np.ndarray) -> np.ndarray:
         """The targets that rows with these scores of the kernel have on average."""
+
+    def blended(self, targets: np.ndarray, scores: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        """Soft targets, which have moved by these shares of the way to what the scores expect."""
+        return targets + shares * (self.expected(scores) - targets)
 
     def answers(self, scores: np.ndarray) -> np.ndarray:
         """The kernel's scores as measures take them: a number in the target's unit, or a score for each class."""

@@ -19,7 +19,7 @@ def _kernel(
     outputs: int,
     setting: float,
 ) -> float32:
-    """Targets are counts over their mean, which is the `setting`."""
+    """Targets are rates over their mean, and the `setting` is the mean count."""
     loss = ZERO
     for row in range(BLOCK):
         count, rows = targets[row], float32(setting) * weight[row]
@@ -31,28 +31,43 @@ def _kernel(
     return loss
 
 
+def counts_and_exposures(truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return (truth[:, 0], truth[:, 1]) if truth.ndim == 2 else (truth, np.ones(len(truth)))
+
+
+def deviances(means: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    return 2 * (means - counts + counts * np.log(np.maximum(counts, 1e-300) / means))
+
+
 def _deviances(answers: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    return 2 * (answers[0] - truth + truth * np.log(np.maximum(truth, 1e-300) / answers[0]))
+    counts, exposures = counts_and_exposures(truth)
+    return deviances(answers[0] * exposures, counts)
 
 
 class Poisson(DispersedLoss):
+    """With exposures it is the loss of the rates, each times its exposure. That equals an offset of log(exposure)."""
+
     link = "log"
     measure = mean_measure("poisson_deviance", _deviances)
     kernel = _kernel
     # Real counts often vary more than Poisson's law says, and hardly ever less.
     dispersion = (1.0, 1e30)
     ridge = 0.5
+    error_power = 0.5
 
     def __init__(self, truth: np.ndarray, weight: np.ndarray) -> None:
-        if truth.min() < 0 or not truth.any():
-            raise InputError(
-                f"Poisson loss needs counts of 0 or more, not all 0, but the least is {truth.min():g}."
-            )
-        self.setting = float(np.average(truth, weights=weight))
-        self.centre = float(np.log(self.setting))
+        counts, exposures = self._parts(truth)
+        if not counts.any():
+            raise InputError("Every count is 0, so there is no rate to learn.")
+        self.setting = float(np.average(counts, weights=weight))
+        self.mean_exposure = float(np.average(exposures, weights=weight))
+        self.centre = float(np.log(self.setting / self.mean_exposure))
+
+    def exposures(self, truth: np.ndarray) -> np.ndarray:
+        return self._parts(truth)[1] / self.mean_exposure
 
     def targets(self, truth: np.ndarray) -> np.ndarray:
-        return truth[None] / self.setting
+        return self._parts(truth)[0][None] / self.setting / self.exposures(truth)
 
     def expected(self, scores: np.ndarray) -> np.ndarray:
         return np.exp(scores)
@@ -61,4 +76,8 @@ class Poisson(DispersedLoss):
         return np.exp(self.centre + scores)
 
     def misses(self, answers: np.ndarray, truth: np.ndarray) -> np.ndarray:
-        return np.abs(answers[0] - truth) / self.setting
+        counts, exposures = self._parts(truth)
+        return np.abs(answers[0] * exposures - counts) / self.setting
+
+    def _parts(self, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return counts_and_exposures(truth)

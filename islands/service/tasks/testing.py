@@ -21,6 +21,9 @@ from fuzzycore.errors import InputError, UnusualValuesWarning, unknown
 from fuzzycore.model.model import Model
 from fuzzycore.model.notes import held_notes
 from fuzzycore.model.variable import Variable
+from fuzzycore.tasks.supervised.examples import check_outcomes
+from fuzzycore.tasks.supervised.scoring import measures_of
+from fuzzycore.tasks.supervised.target import Target
 from fuzzycore.training.measures import MEASURES
 from islands.service.runs.csv_rows import csv_text
 from islands.service.runs.folder import TEST_SCORES
@@ -43,6 +46,7 @@ def split_table(path: str, options: SupervisedJobOptions) -> tuple[Table, pl.Dat
     for name in filter(None, (options.target, options.groups, options.weights, options.test_fold_column)):
         if name not in frame.columns:
             raise unknown("column", name, frame.columns)
+    check_outcomes(frame, options)
     target = with_safe_name(frame[options.target])
     target = target.fill_nan(None) if target.dtype.is_float() else target
     is_test = _folds(frame, target, options) == options.test_fold
@@ -112,9 +116,8 @@ def _weights(frame: pl.DataFrame, options: SupervisedJobOptions) -> np.ndarray:
 def _scores(model: Model, rows: pl.DataFrame, weight: np.ndarray) -> dict[str, float]:
     predicted = model.predict(rows)
     if not model.classes:
-        truth = variable_values(Variable(model.target, model.target), rows)
-        errors = float(np.average(np.abs(predicted - truth), weights=weight))
-        return {"rmse": MEASURES["rmse"](predicted[None], truth, weight), "mae": errors}
+        truth = Target.of(model).truth(rows)
+        return {name: measure(predicted[None], truth, weight) for name, measure in measures_of(model).items()}
     # A class that only the test rows have is one more that the model never predicts.
     labels = rows[model.target].to_list()
     position = {label: at for at, label in enumerate(dict.fromkeys([*model.classes, *labels]))}

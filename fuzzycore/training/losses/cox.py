@@ -1,0 +1,47 @@
+"""Cox's proportional hazards, for right-censored times. The score is the log of a row's hazard ratio.
+
+Given the baseline, the likelihood is Poisson's: the event is the count, and the baseline's cumulative hazard at the
+row's time is the exposure. Rules and baseline that each fit the other maximise Cox's partial likelihood (Johansen,
+1983). So the baseline is fitted with a pilot model and then held, and the search needs no sets of rows at risk.
+"""
+
+import numpy as np
+
+from fuzzycore.errors import InputError
+from fuzzycore.model.outcome import Outcome
+from fuzzycore.training.losses.poisson import Poisson, deviances
+from fuzzycore.training.measures import Measure, mean_measure
+from fuzzycore.training.survival import CONCORDANCE, breslow
+
+
+class Cox(Poisson):
+    dispersion = (1.0, 1.0)
+    adapts = True
+
+    def __init__(self, truth: np.ndarray, weight: np.ndarray) -> None:
+        if not truth[:, 0].any():
+            raise InputError(
+                "No row has an event, so there is no hazard to learn. Mark each event with 1 or True."
+            )
+        self.setting = self.mean_exposure = float(np.average(truth[:, 0], weights=weight))
+        self.measure = mean_measure("survival_deviance", self._deviances)
+        self.adapt(np.ones((1, len(truth))), truth, weight)
+
+    @classmethod
+    def reported(cls, outcome: Outcome) -> Measure:
+        return CONCORDANCE
+
+    def adapt(self, answers: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> None:
+        """The baseline is scaled so that the model without rules has the score 0."""
+        self.times, self.hazards = breslow(answers[0], truth, weight)
+        self.hazards *= self.mean_exposure / np.average(self._parts(truth)[1], weights=weight)
+
+    def _parts(self, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        events, first = truth[:, 0], self.hazards[self.hazards > 0][0]
+        hazards = np.append(0, self.hazards)[np.searchsorted(self.times, truth[:, 1], "right")]
+        # A row that left before the first event tells nothing. Outside a large table's sample, an event may lie there.
+        return events, np.maximum(hazards, first * (events + 1e-9 * (1 - events)))
+
+    def _deviances(self, answers: np.ndarray, truth: np.ndarray) -> np.ndarray:
+        events, exposures = self._parts(truth)
+        return deviances(answers[0] * exposures, events)

@@ -1,0 +1,77 @@
+"""The statistics of right-censored times. Their `truth` is (rows, 2): 1 for an event or else 0, and the time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fuzzycore.compilation import exact_entry
+from fuzzycore.training.measures import Measure
+
+
+def breslow(risks: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct times, and at each the cumulative hazard of a row whose risk is 1 (Breslow, 1972)."""
+    times, at = np.unique(truth[:, 1], return_inverse=True)
+    at_risk = np.cumsum(np.bincount(at, weight * risks)[::-1])[::-1]
+    return times, np.cumsum(np.bincount(at, weight * truth[:, 0]) / at_risk)
+
+
+@exact_entry
+def _count_pairs(
+    ranks: np.ndarray, events: np.ndarray, times: np.ndarray, weight: np.ndarray, tree: np.ndarray
+) -> tuple[float, float]:
+    """Rows come latest first, and at one time the censored first. A Fenwick tree sums the later rows by rank."""
+    concordant, pairs, later, added = 0.0, 0.0, 0.0, 0
+    for row in range(len(ranks)):
+        if not events[row]:
+            continue
+        while added < row and (times[added] > times[row] or not events[added]):
+            at = ranks[added] + 1
+            while at < len(tree):
+                tree[at] += weight[added]
+                at += at & -at
+            later, added = later + weight[added], added + 1
+        # Half of those with a lower risk, and half of those with no higher one.
+        for at in (ranks[row], ranks[row] + 1):
+            while at:
+                concordant += weight[row] * tree[at] / 2
+                at -= at & -at
+        pairs += weight[row] * later
+    return concordant, pairs
+
+
+def _pairs(risks: np.ndarray, truth: np.ndarray, weights: list[np.ndarray]) -> np.ndarray:
+    """Under each of the weightings, the weight of the concordant pairs and of all comparable ones."""
+    order = np.lexsort([truth[:, 0], -truth[:, 1]])
+    ranks = np.unique(risks[0][order], return_inverse=True)[1]
+    events, times = truth[order, 0] > 0, truth[order, 1]
+    return np.array(
+        [_count_pairs(ranks, events, times, 1.0 * each[order], np.zeros(len(order) + 1)) for each in weights]
+    )
+
+
+def _tally(risks: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    return _pairs(risks, truth, [weight])[0]
+
+
+def _share(pairs: np.ndarray) -> float:
+    return pairs[0] / pairs[1] if pairs[1] else 0.5
+
+
+@dataclass(frozen=True)
+class _Concordance(Measure):
+    """Harrell's C: how often the row with the earlier event has the higher risk. Equal risks count half.
+
+    A sum of tallies lacks the pairs across them. A large table's chunks can spare those, but small blocks cannot.
+    """
+
+    def with_standard_error(
+        self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray, blocks: list[np.ndarray]
+    ) -> tuple[float, float]:
+        weights = [weight, *(weight.copy() for _ in blocks)]
+        for each, rows in zip(weights[1:], blocks, strict=True):
+            each[rows] = 0
+        value, *others = map(_share, _pairs(scores, truth, weights))
+        return float(value), float(np.std(others) * np.sqrt(len(blocks) - 1))
+
+
+CONCORDANCE = _Concordance("concordance", _tally, _share, for_classes=False)
