@@ -115,7 +115,7 @@ def _scales(model: Model) -> np.ndarray:
 
 def _are_alike(model: Model, before: np.ndarray, after: np.ndarray, scales: np.ndarray) -> bool:
     if model.classes:
-        if (before.argmax(axis=0) != after.argmax(axis=0)).any():
+        if (model.decisions(before) != model.decisions(after)).any():
             return False
         before, after = model.probabilities(before), model.probabilities(after)
     return bool(np.isclose(before, after, rtol=1e-12, atol=_NEGLIGIBLE * scales, equal_nan=True).all())

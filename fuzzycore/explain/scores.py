@@ -75,7 +75,11 @@ class Explanation:
     def predictions(self) -> np.ndarray:
         """What `Model.predict` gives for these rows."""
         classes = self.model.classes
-        return np.array(classes)[self.scores.argmax(axis=1)] if classes else self.model.responses(self.scores)
+        return (
+            np.array(classes)[self.model.decisions(self.scores.T)]
+            if classes
+            else self.model.responses(self.scores)
+        )
 
     @cached_property
     def uncovered(self) -> np.ndarray:

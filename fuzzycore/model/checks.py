@@ -41,6 +41,8 @@ def check_model(model: "Model") -> None:
         raise InputError("Under a log link, the default and the weights must lie between -700 and 700.")
     _check_outcome(model)
     _check_signs(model)
+    _check_threshold(model)
+    _check_summary(model)
     if unused := {each.variable for each in model.evidence} - {each.name for each in model.variables}:
         raise InputError(f"The model has evidence about {min(unused)!r}, which no rule uses.")
     if model.single_winner and not (model.classes and min(model.default) >= 0 and max(model.default) > 0):
@@ -60,6 +62,24 @@ def check_model(model: "Model") -> None:
         check_rule(rule, outputs, is_signed=not (outputs or model.single_winner))
     if model.outputs:
         _check_outputs(model)
+
+
+def _check_threshold(model: "Model") -> None:
+    if model.threshold is None:
+        return
+    if len(model.classes) != 2:
+        has = f"has {len(model.classes)}" if model.classes else "is a number"
+        raise InputError(f"A threshold decides between two classes, but {model.target!r} {has}.")
+    if not (isinstance(model.threshold, float) and 0 < model.threshold < 1):
+        raise InputError(
+            f"A threshold is a probability between 0 and 1, such as 0.2, not {model.threshold!r}."
+        )
+
+
+def _check_summary(model: "Model") -> None:
+    for true, predicted, _ in model.summary.confusion if model.summary else ():
+        if not (0 <= true < len(model.classes) and 0 <= predicted < len(model.classes)):
+            raise InputError("The summary counts errors on a class that the model does not have.")
 
 
 def _check_signs(model: "Model") -> None:

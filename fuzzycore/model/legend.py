@@ -24,7 +24,7 @@ _LOG_ODDS = " The probability is 1 / (1 + exp(-score))."
 _YES_AND_NO = "\nYes stands for 1 in the table, and no for 0."
 _WINNER = (
     "A class scores as its strongest rule: the firing strength times the certainty in brackets. "
-    "The highest score wins; shares of the scores' sum give probabilities."
+    "{} of the scores' sum give probabilities."
 )
 
 # For a value x, a degree d, or two degrees a and b.
@@ -79,6 +79,8 @@ def legend(model: "Model") -> str:
 
 
 def _decision(model: "Model") -> str:
+    if model.threshold is not None and not model.signed:
+        return " Softmax gives probabilities."
     return _LOG_ODDS if model.signed and model.positive is not None else _VOTE * bool(model.classes)
 
 
@@ -120,7 +122,7 @@ def _sentences(model: "Model") -> Iterator[str]:
         yield "That gives a rule's firing strength."
         yield "Upper and lower degrees give two firing strengths, whose mean is used." * model.is_type2
         yield (
-            _WINNER
+            _WINNER.format("The highest score wins; shares" if model.threshold is None else "Shares")
             if model.single_winner
             else f"A rule adds its amount times its firing strength.{_decision(model)}"
         )

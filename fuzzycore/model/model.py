@@ -22,6 +22,7 @@ from fuzzycore.model.outcome import Baseline, Outcome
 from fuzzycore.model.output import Output
 from fuzzycore.model.plan import Inference, Plan
 from fuzzycore.model.rule import Label, Link, Rule
+from fuzzycore.model.summary import Summary
 from fuzzycore.model.term import Term
 from fuzzycore.model.text import model_text
 from fuzzycore.model.uncompiled import numpy_first
@@ -101,6 +102,11 @@ class Model:
         the default then belong to the positive one, whose score is its log odds.
     evidence : tuple of Evidence, default=()
         What the training rows said about each variable, the most important first.
+    threshold : float, optional
+        With two classes, a row is `positive` if that class's probability is at least this. It changes no
+        probability. Unset, the likelier class wins.
+    summary : Summary, optional
+        The binned distributions of the training rows, and the calibration on held-out rows.
     """
 
     target: str
@@ -119,6 +125,8 @@ class Model:
     positive: Label | None = None
     signed: bool = False
     evidence: tuple[Evidence, ...] = ()
+    threshold: float | None = None
+    summary: Summary | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if self.positive is None and len(self.classes) == 2:
@@ -150,7 +158,31 @@ class Model:
     def without_evidence(self) -> "Model":
         """The same rules, without anything that was measured on rows and that a change would make untrue."""
         rules = tuple(replace(rule, covers=0, interval=None, adjusts=None) for rule in self.rules)
-        return replace(self, rules=rules, score=None, intervals=None, evidence=())
+        return replace(self, rules=rules, score=None, intervals=None, evidence=(), summary=None)
+
+    @property
+    def positive_at(self) -> int:
+        """The position of `positive` among two `classes`."""
+        return int(self.classes[1] == self.positive)
+
+    def with_threshold(self, threshold: float | None) -> "Model":
+        """The same probabilities, with another cut-off between the two classes.
+
+        Parameters
+        ----------
+        threshold : float or None
+            The least probability at which a row is `positive`. With None, the likelier class wins.
+
+        Returns
+        -------
+        Model
+            It has no `score` if that counted the earlier decisions.
+        """
+        if threshold == self.threshold:
+            return self
+        score = self.score if self.score and self.score.measure in ("auc", "log_loss") else None
+        summary = self.summary and replace(self.summary, confusion=())
+        return replace(self, threshold=threshold, score=score, summary=summary)
 
     @property
     def is_type2(self) -> bool:
@@ -278,6 +310,24 @@ class Model:
         ndarray of shape (n_classes, n_rows)
         """
         return scores / scores.sum(axis=0) if self.single_winner else softmax(scores)
+
+    def decisions(self, scores: np.ndarray) -> np.ndarray:
+        """Convert a classifier's scores to classes: the highest score's, or by the `threshold`.
+
+        Parameters
+        ----------
+        scores : ndarray of shape (n_classes, n_rows)
+            The scores, as from `infer`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Positions in `classes`.
+        """
+        if self.threshold is None:
+            return scores.argmax(axis=0)
+        at = self.positive_at
+        return np.where(self.probabilities(scores)[at] >= self.threshold, at, 1 - at)
 
     def responses(self, scores: np.ndarray) -> np.ndarray:
         """Convert a regressor's scores to predictions, by the inverse of its `link`.
@@ -453,20 +503,22 @@ class Model:
 
         return explain(self, X)
 
-    def export(self, format: str, **options: Any) -> str:
+    def export(self, format: str, **options: Any) -> Any:
         """Write the model as code, as a document, or in another tool's format.
 
         Parameters
         ----------
-        format : {"sql", "python", "c", "markdown", "fll", "fcl", "fis"} or str
+        format : {"sql", "python", "c", "onnx", "scorecard", "markdown", "fll", "fcl", "fis"} or str
             The format, or `module:function` for a function of your own from a model to text.
         **options : dict
-            For "sql", `table` names the table to read (default "data"), and `keep` lists columns to pass on.
-            For "c", `name` is the prefix of each symbol (default "model").
+            For "sql", `table` names the table to read (default "data"), `keep` lists columns to pass on, and
+            `dialect` is "sqlite" (the default), "duckdb", "postgresql" or "mysql". For "c", `name` is the prefix
+            of each symbol (default "model"). For "scorecard", `base_score` (600) stands for odds of `base_odds`
+            (50) to 1 against the positive class, and `points_to_double` (20) more double those odds.
 
         Returns
         -------
-        str
+        str, or bytes for "onnx"
 
         Raises
         ------
@@ -551,7 +603,7 @@ class Model:
 
     def _predictions(self, scores: np.ndarray) -> np.ndarray:
         if self.classes:
-            return self._labels[scores.argmax(axis=0)]
+            return self._labels[self.decisions(scores)]
         return self.responses(scores[0]) if len(scores) == 1 else scores.T
 
     @cached_property

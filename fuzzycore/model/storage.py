@@ -16,6 +16,7 @@ from fuzzycore.model.model import Model, Score
 from fuzzycore.model.outcome import Baseline, Outcome
 from fuzzycore.model.output import Conclusion, Output
 from fuzzycore.model.rule import Condition, Label, Link, Rule
+from fuzzycore.model.summary import Summary
 from fuzzycore.model.term import Term
 from fuzzycore.model.variable import Variable
 
@@ -78,6 +79,7 @@ class _Model(_Stored, _Header):
     target: str
     classes: tuple[Label, ...]
     positive: Label | None = None
+    threshold: float | None = None
     signed: bool = False
     columns: tuple[str, ...]
     score: Score | None = None
@@ -92,6 +94,7 @@ class _Model(_Stored, _Header):
     baseline: Baseline | None = None
     intervals: _Intervals | None = None
     evidence: tuple[Evidence, ...] = ()
+    summary: Summary | None = None
     # A hash of the other fields at the time that the score and the rules' coverage were measured.
     checksum: str = ""
 
@@ -114,7 +117,9 @@ def _stored(model: Model) -> _Model:
         classes=model.classes,
         positive=model.positive,
         signed=model.signed,
+        threshold=model.threshold,
         evidence=model.evidence,
+        summary=model.summary,
         columns=model.columns,
         score=model.score,
         variables=tuple({each.name: each for each in model.variables + model.inputs}.values()),
@@ -214,6 +219,8 @@ def _model(stored: _Model) -> Model:
         positive=stored.positive,
         signed=stored.signed,
         evidence=stored.evidence,
+        threshold=stored.threshold,
+        summary=stored.summary,
     )
 
 

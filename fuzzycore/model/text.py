@@ -37,6 +37,16 @@ def default_text(model: "Model") -> str:
     return f"Scores {'are at least' if model.single_winner else 'start at'}: {', '.join(starts)}"
 
 
+def threshold_text(model: "Model") -> str:
+    """The sentence that decides between two classes, or nothing if the likelier one wins."""
+    if model.threshold is None:
+        return ""
+    least, other = number_text(model.threshold), model.classes[1 - model.positive_at]
+    return (
+        f"Threshold: {model.target} is {model.positive} from a probability of {least} on, and else {other}."
+    )
+
+
 def _output_default_text(output: "Output", default: float) -> str:
     value = "missing" if isnan(default) else number_text(default)
     if output.default_strength:
@@ -57,10 +67,10 @@ def _variable_lines(variable: "Variable", peaks: bool) -> list[str]:
         low, high = (value_text(variable, end) for end in variable.span)
         said.append(f"from {low} to {high}")
     said += ["a value outside its range counts as the nearer end"] * variable.clipped
-    return _described(variable, [*said, _missing_text(variable)])
+    return _described(variable, [*said, missing_text(variable)])
 
 
-def _missing_text(variable: "Variable") -> str:
+def missing_text(variable: "Variable") -> str:
     if not variable.fills_gaps:
         return "no condition holds on a missing value"
     return f"a missing value counts as {value_text(variable, variable.fill)}"
@@ -106,7 +116,7 @@ def ranking_lines(model: "Model") -> list[str]:
         said += [] if each.chosen is None else [f"chosen by {each.chosen:.0%} of the resamples"]
         said.append(f"typically {cell_text(variable, typical_value(variable))}")
         if model.adds_up and variable.terms:
-            lines += _described(variable, [*said, _missing_text(variable)])
+            lines += _described(variable, [*said, missing_text(variable)])
         else:
             lines.append(f"    {variable.name}: {'; '.join(said)}")
     return [*lines, typical_text(model)]
@@ -127,6 +137,7 @@ def model_text(model: "Model") -> str:
     score = f"; {score_text(model.score)}" if model.score else ""
     lines = [f"Model of {', '.join(model.targets)}: {size_text(model)}{score}", "", default_text(model)]
     lines += [f"{number:2}. {rule}" for number, rule in enumerate(model.rules, 1)]
+    lines += filter(None, [threshold_text(model)])
     read = {name for rule in model.rules for each in rule.conclusions for name in each.term.reads}
     numbers = [variable for variable in model.variables if variable.terms or variable.name in read]
     if model.evidence:

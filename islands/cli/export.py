@@ -22,7 +22,25 @@ def export(
     out: Annotated[Path | None, Option(metavar="FILE", help="Write here, and not to stdout.")] = None,
     table: Annotated[str | None, Option(help="SQL: the table to read. [default: data]")] = None,
     keep: Annotated[list[str] | None, Option(help="SQL: a column to pass on, such as a key.")] = None,
+    dialect: Annotated[
+        str | None,
+        Option(help="SQL: sqlite, duckdb, postgresql or mysql. [default: sqlite, which DuckDB runs too]"),
+    ] = None,
     name: Annotated[str | None, Option(help="C: the prefix of each symbol. [default: model]")] = None,
+    base_score: Annotated[
+        float | None, Option(help="Scorecard: the points at the base odds. [default: 600]")
+    ] = None,
+    base_odds: Annotated[
+        float | None,
+        Option(help="Scorecard: the odds against the positive class at the base score. [default: 50]"),
+    ] = None,
+    points_to_double: Annotated[
+        float | None,
+        Option(
+            "--points-to-double", "--pdo", help="Scorecard: the points that double the odds. [default: 20]"
+        ),
+    ] = None,
+    threshold: o.Threshold = None,
 ) -> None:
     """Print a model as code that needs nothing of this package, or as a document."""
     from islands.service.runs.opening import open_loop, open_model
@@ -30,8 +48,10 @@ def export(
     if ":" in format:
         sys.path.append(str(Path.cwd()))
     chosen = open_model(source, model)
-    text = chosen.export(format, table=table, keep=keep or None, name=name)
-    if loop := open_loop(source):
+    chosen = chosen if threshold is None else chosen.with_threshold(threshold)
+    points = {"base_score": base_score, "base_odds": base_odds, "points_to_double": points_to_double}
+    text = chosen.export(format, table=table, keep=keep or None, dialect=dialect, name=name, **points)
+    if isinstance(text, str) and (loop := open_loop(source)):
         from fuzzycore.tasks.control.exports import whole_controller
         from islands.service.runs.folder import RunFolder
 
@@ -41,6 +61,10 @@ def export(
         own_module = sys.modules.get(format.partition(":")[0]) if ":" in format else None
         check_destination(out, source, getattr(own_module, "__file__", None))
         write_file(out, text)
+    elif isinstance(text, bytes):
+        if sys.stdout.isatty():
+            raise InputError(f"The format {format} is no text. Write it to a file with --out.")
+        sys.stdout.buffer.write(text)
     elif sys.stdout.isatty() and any(printable(line) != line for line in text.replace("\t", " ").split("\n")):
         raise InputError("The code holds a name with a control character. Write it to a file with --out.")
     else:

@@ -14,6 +14,10 @@ JobFile = Annotated[Path, Argument(metavar="JOB.toml", help="A job file.")]
 ModelNumber = Annotated[
     int | None, Option("--model", help="A model's number on the front, in place of the pick.")
 ]
+Threshold = Annotated[
+    float | None,
+    Option(help="The least probability at which a row is of the positive class, in place of the model's."),
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the run that is in that folder.")]
 Resume = Annotated[
     bool, Option("--resume", help="Go on with this job's run in that folder, even if it is finished.")

@@ -23,15 +23,16 @@ def check_destination(out: Path, source: str, *inputs: str | None) -> None:
                 raise InputError(f"{out} is an input, and would be lost. Give --out another name.")
 
 
-def write_file(out: Path, text: str) -> None:
+def write_file(out: Path, content: str | bytes) -> None:
     """An earlier file stays as it is until the new one is whole."""
     from islands.service.runs.storage import staged
 
+    content = content.encode() if isinstance(content, str) else content
     try:
         if (out.exists() and not out.is_file()) or out.parent in (Path("/dev"), Path("/dev/fd")):
-            out.write_bytes(text.encode())  # A pipe, a device or /dev/stdout cannot be replaced.
+            out.write_bytes(content)  # A pipe, a device or /dev/stdout cannot be replaced.
         else:
-            with staged(out.resolve(), text.encode()) as partial:
+            with staged(out.resolve(), content) as partial:
                 partial.replace(out.resolve())
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(out)) from None

@@ -48,7 +48,7 @@ def _predictions(
             scores = model.infer_counting(frame, unusual).scores
         columns = [*model.responses(scores)]
         if model.classes:
-            columns = [pl.Series(model.classes).gather(scores.argmax(axis=0)), *model.probabilities(scores)]
+            columns = [pl.Series(model.classes).gather(model.decisions(scores)), *model.probabilities(scores)]
         elif _has_interval(model):
             with held_notes(), numpy_first():
                 ends = model.infer_bounds(model.values(frame), np.arange(len(model.variables)))

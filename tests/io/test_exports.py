@@ -8,11 +8,9 @@ import polars as pl
 import pytest
 from export_runners import RUNNERS, assert_same, in_c, in_duckdb, in_python, in_sqlite
 from markdown_it import MarkdownIt
+from model_fixtures import CELLS, UNREADABLE, drawn_cells
 
 from fuzzycore import InputError
-from fuzzycore.model.notation import Notation
-from fuzzycore.model.rule import Condition, Rule
-from fuzzycore.model.variable import Variable, partition
 from fuzzycore.quoting import printable
 
 
@@ -114,61 +112,9 @@ def test_bad_requests_are_refused(regressor, format, options, message):
         regressor.export(format, **options)
 
 
-CELLS = {
-    "amount": ["2.751,50 €", "1.200", "(4,5) €", "850", "0,25", "", "refused", "-9999", "-9.999,0", None],
-    "flag": ["1", "0", "yes", "N", "TRUE", "false", "NA"],
-    "owner": ["yes", "no", "Y", "n", "TRUE", "false", "1", "0.0", "unknown", "Unknown", "maybe"],
-    "city": ["New York", "new  york", "New\u00a0York ", "\tKÖLN", "Ko\u0308ln", "Oslo", "NA", "Paris"],
-    "zip": ["02134", "2134", "002134", "2134.0", "10001", "0", "77"],
-    "born": [
-        "03/11/1984",
-        "3.11.84",
-        "31-01-41 9:05",
-        "29/02/00 23:59:30",
-        "1984/11/3",
-        "1984-11-03",
-        "00/00/00",
-        "?",
-    ],
-}
-
-
-@pytest.fixture
-def learned_notations(regressor):
-    """A rule on each of the columns of CELLS."""
-    money = Notation("€", decimal=",", grouped=True, missing=("-9999",))
-    dates = Notation(date_order="dmy", first_year=1920, missing=("00/00/00",))
-    variables = [
-        Variable(
-            "amount", "amount", terms=partition([-10.0, 3000.0], ("a", "b")), fill=500.0, notation=money
-        ),
-        Variable(
-            "flag",
-            "flag",
-            terms=partition([0.0, 1.0], ("a", "b")),
-            fill=0.5,
-            span=(0, 1),
-            notation=Notation(),
-        ),
-        Variable(
-            "owner", "owner", "category", categories=("no", "yes"), notation=Notation(missing=("unknown",))
-        ),
-        Variable("city", "city", "category", categories=("Köln", "New York", "Oslo")),
-        Variable("zip", "zip", "category", categories=("02134", "10001", "00")),
-        Variable("born", "born", "date", partition([-2e4, 2e4], ("a", "b")), notation=dates),
-    ]
-    conditions = [Condition(each, (at,)) for each in variables for at in range(len(each.member_names))]
-    conditions += [Condition(each, missing=True) for each in variables]
-    rules = tuple(Rule((each,), "y", None, float(np.sqrt(2 + at))) for at, each in enumerate(conditions))
-    return replace(regressor, target="y", rules=rules, columns=tuple(CELLS))
-
-
 @RUNNERS
 def test_code_explain_and_predict_agree_on_any_spelling_that_training_saw(run, learned_notations, tmp_path):
-    model, rng = learned_notations, np.random.default_rng(0)
-    rows = pl.DataFrame(
-        {name: [cells[at] for at in rng.integers(len(cells), size=200)] for name, cells in CELLS.items()}
-    )
+    model, rows = learned_notations, drawn_cells()
     assert model.explain(rows).predictions.tolist() == model.predict(rows).tolist()
     given = rows
     if run is in_c:  # It takes numbers as doubles.
@@ -178,13 +124,7 @@ def test_code_explain_and_predict_agree_on_any_spelling_that_training_saw(run, l
 
 
 @pytest.mark.parametrize("run", [in_sqlite, in_duckdb, in_python])
-@pytest.mark.parametrize(
-    ("column", "cell"),
-    [
-        *(("amount", cell) for cell in ("12 kg", "$3", "4-8", "1.2.3", "1,2,3")),
-        *(("born", cell) for cell in ("11/31/1984", "3 Nov 1984", "03/11/1984 3:04 PM")),
-    ],
-)
+@pytest.mark.parametrize(("column", "cell"), UNREADABLE)
 def test_code_gives_no_answer_on_other_spellings(run, learned_notations, tmp_path, column, cell):
     rows = pl.DataFrame({name: cells[0] for name, cells in CELLS.items()} | {column: cell})
     if run is in_python:

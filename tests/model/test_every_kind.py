@@ -8,7 +8,15 @@ import subprocess
 import numpy as np
 import polars as pl
 import pytest
-from export_runners import in_duckdb, in_python, in_sqlite
+from export_runners import (
+    assert_as_any_kind,
+    assert_close,
+    in_duckdb,
+    in_onnx,
+    in_python,
+    in_sqlite,
+    table_for,
+)
 from sample_models import (
     LEARNED,
     WRITTEN,
@@ -31,36 +39,16 @@ from islands.cli import app
 NEW = pytest.mark.parametrize("make", [*LEARNED[2:], *WRITTEN])
 
 
-def table_for(model):
-    rows = rows_for(model, 24)
-    rows[0], rows[1, 0], rows[2] = np.nan, np.nan, (2, 3)
-    return pl.DataFrame(rows, list(model.columns), orient="row", nan_to_null=True)
-
-
-def flat(results):
-    return [[np.nan if cell is None else cell for cell in np.ravel(line)] for line in results]
-
-
-def assert_close(found, expected):
-    np.testing.assert_allclose(flat(found), flat(expected), rtol=1e-9, atol=1e-9)
-
-
-@pytest.mark.parametrize("run", [in_sqlite, in_duckdb, in_python])
+@pytest.mark.parametrize("run", [in_sqlite, in_duckdb, in_python, in_onnx])
 @NEW
-def test_sql_and_python_give_the_models_predictions(run, make, tmp_path):
+def test_sql_python_and_onnx_give_the_models_predictions(run, make, tmp_path):
     model = make()
     rows = table_for(model)
-    if make in (formulas, bisector) and run is not in_python:
+    if make in (formulas, bisector) and run in (in_sqlite, in_duckdb):
         with pytest.raises(InputError, match=r"sql cannot hold .* no (formula terms|bisector)"):
             run(model, rows, tmp_path)
-    elif model.classes:
-        results = run(model, rows, tmp_path)
-        assert [line[0] for line in results] == model.predict(rows).tolist()
-        assert_close([line[1:] for line in results], model.predict_proba(rows))
-    elif model.is_type2 and run is not in_python:
-        assert_close(run(model, rows, tmp_path), np.c_[model.predict(rows), model.predict_interval(rows)])
     else:
-        assert_close(run(model, rows, tmp_path), model.predict(rows))
+        assert_as_any_kind(run(model, rows, tmp_path), model, rows, with_bounds=run is not in_python)
 
 
 @pytest.mark.services

@@ -8,7 +8,9 @@ from datetime import date, time
 
 import duckdb
 import numpy as np
+import polars as pl
 import pytest
+from sample_models import rows_for
 
 from fuzzycore.io.exports.formula import formula
 
@@ -38,6 +40,27 @@ def in_python(model, rows, tmp_path):
     exec(code, module)
     shares = module.get("predict_proba", lambda row: [])
     return [(module["predict"](row), *shares(row)) for row in rows.iter_rows(named=True)]
+
+
+def in_onnx(model, rows, tmp_path):
+    import onnx
+    import onnxruntime
+
+    onnx.checker.check_model(exported := model.export("onnx"), full_check=True)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(exported, options, ["CPUExecutionProvider"])
+
+    def cells(column):
+        if column.dtype == pl.String:
+            return column.fill_null("").to_numpy()
+        return (
+            (column.dt.epoch("us") / 1e6 if column.dtype.is_temporal() else column).to_numpy().astype(float)
+        )
+
+    found = session.run(None, {each.name: cells(rows[each.name]) for each in session.get_inputs()})
+    columns = [column.tolist() for each in found for column in np.atleast_2d(each.T)]
+    return list(zip(*columns, strict=True)) * (1 if session.get_inputs() else rows.height)
 
 
 def in_c(model, rows, tmp_path):
@@ -78,3 +101,27 @@ def assert_same(results, model, rows):
         np.testing.assert_allclose([result[1:] for result in results], model.predict_proba(rows), atol=1e-12)
     else:
         np.testing.assert_allclose(answers, model.predict(rows), atol=1e-11, rtol=0)
+
+
+def table_for(model):
+    rows = rows_for(model, 24)
+    rows[0], rows[1, 0], rows[2] = np.nan, np.nan, (2, 3)
+    return pl.DataFrame(rows, list(model.columns), orient="row", nan_to_null=True)
+
+
+def flat(results):
+    return [[np.nan if cell is None else cell for cell in np.ravel(line)] for line in results]
+
+
+def assert_close(found, expected):
+    np.testing.assert_allclose(flat(found), flat(expected), rtol=1e-9, atol=1e-9)
+
+
+def assert_as_any_kind(results, model, rows, with_bounds=True):
+    if model.classes:
+        assert [line[0] for line in results] == model.predict(rows).tolist()
+        assert_close([line[1:] for line in results], model.predict_proba(rows))
+    elif model.is_type2 and with_bounds:
+        assert_close(results, np.c_[model.predict(rows), model.predict_interval(rows)])
+    else:
+        assert_close(results, model.predict(rows))

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 from fuzzycore.decision.front import Front
 from fuzzycore.model.model import Model, Score
+from fuzzycore.model.notation import Notation
 from fuzzycore.model.rule import Condition, Rule
 from fuzzycore.model.variable import TERM_NAMES, Variable, partition
 from islands.cli import app
@@ -152,3 +153,64 @@ def report():
         return Path(result.stdout.strip())
 
     return run
+
+
+CELLS = {
+    "amount": ["2.751,50 €", "1.200", "(4,5) €", "850", "0,25", "", "refused", "-9999", "-9.999,0", None],
+    "flag": ["1", "0", "yes", "N", "TRUE", "false", "NA"],
+    "owner": ["yes", "no", "Y", "n", "TRUE", "false", "1", "0.0", "unknown", "Unknown", "maybe"],
+    "city": ["New York", "new  york", "New\u00a0York ", "\tKÖLN", "Ko\u0308ln", "Oslo", "NA", "Paris"],
+    "zip": ["02134", "2134", "002134", "2134.0", "10001", "0", "77"],
+    "born": [
+        "03/11/1984",
+        "3.11.84",
+        "31-01-41 9:05",
+        "29/02/00 23:59:30",
+        "1984/11/3",
+        "1984-11-03",
+        "00/00/00",
+        "?",
+    ],
+}
+
+UNREADABLE = [
+    *(("amount", cell) for cell in ("12 kg", "$3", "4-8", "1.2.3", "1,2,3")),
+    *(("born", cell) for cell in ("11/31/1984", "3 Nov 1984", "03/11/1984 3:04 PM")),
+]
+
+
+def drawn_cells():
+    rng = np.random.default_rng(0)
+    return pl.DataFrame(
+        {name: [cells[at] for at in rng.integers(len(cells), size=200)] for name, cells in CELLS.items()}
+    )
+
+
+@pytest.fixture
+def learned_notations(regressor):
+    """A rule on each of the columns of CELLS."""
+    money = Notation("€", decimal=",", grouped=True, missing=("-9999",))
+    dates = Notation(date_order="dmy", first_year=1920, missing=("00/00/00",))
+    variables = [
+        Variable(
+            "amount", "amount", terms=partition([-10.0, 3000.0], ("a", "b")), fill=500.0, notation=money
+        ),
+        Variable(
+            "flag",
+            "flag",
+            terms=partition([0.0, 1.0], ("a", "b")),
+            fill=0.5,
+            span=(0, 1),
+            notation=Notation(),
+        ),
+        Variable(
+            "owner", "owner", "category", categories=("no", "yes"), notation=Notation(missing=("unknown",))
+        ),
+        Variable("city", "city", "category", categories=("Köln", "New York", "Oslo")),
+        Variable("zip", "zip", "category", categories=("02134", "10001", "00")),
+        Variable("born", "born", "date", partition([-2e4, 2e4], ("a", "b")), notation=dates),
+    ]
+    conditions = [Condition(each, (at,)) for each in variables for at in range(len(each.member_names))]
+    conditions += [Condition(each, missing=True) for each in variables]
+    rules = tuple(Rule((each,), "y", None, float(np.sqrt(2 + at))) for at, each in enumerate(conditions))
+    return replace(regressor, target="y", rules=rules, columns=tuple(CELLS))

@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from fuzzycore.model.model import Model
 
 EXCHANGED = ("fll", "fcl", "fis")  # These can also be read, and their modules are in fuzzycore.io.formats.
-FORMATS = ("sql", "python", "c", "markdown", *EXCHANGED)
+FORMATS = ("sql", "python", "c", "onnx", "scorecard", "markdown", *EXCHANGED)
 
 
-def export(model: "Model", format: str, **options: Any) -> str:
-    """The model's text in one of FORMATS, or by a user's `module:function`. Options that are None count as unset."""
+def export(model: "Model", format: str, **options: Any) -> str | bytes:
+    """The model in one of FORMATS, or by a user's `module:function`. Options that are None count as unset."""
     if ":" in format:
         if not callable(write := resolve(format)):
             raise InputError(f"{format!r} is not a function. An export takes a model and returns text.")
@@ -35,6 +35,6 @@ def export(model: "Model", format: str, **options: Any) -> str:
         text = write(model, **given)
     except Inexpressible as error:
         raise InputError(f"The format {format} cannot hold this model: {error}") from None
-    if not isinstance(text, str):
+    if not isinstance(text, bytes if format == "onnx" else str):
         raise InputError(f"{format!r} returned {type(text).__name__}, but an export returns text.")
     return text

@@ -113,16 +113,14 @@ static double $_moment(const char *cell, char order, int first_year) {
 )
 _CLASSIFIER = """/* The predicted class, as a position in $_classes. Fills probabilities unless it is NULL. */
 int $_predict(const struct $_row *row, double *probabilities) {
-    double scores[$_n_scores], total = 0;
+    double scores[$_n_scores], shares[$_n_scores], total = 0;
     int at, best = 0;
     $_scores(row, scores);
     for (at = 1; at < $_n_scores; at++)
         if (scores[at] > scores[best]) best = at;
-    if (probabilities) {
-        for (at = 0; at < $_n_scores; at++) total += probabilities[at] = SHARE;
-        for (at = 0; at < $_n_scores; at++) probabilities[at] /= total;
-    }
-    return isnan(scores[0]) ? $_n_scores : best;
+    for (at = 0; at < $_n_scores; at++) total += shares[at] = SHARE;
+    for (at = 0; probabilities && at < $_n_scores; at++) probabilities[at] = shares[at] / total;
+    return isnan(scores[0]) ? $_n_scores : DECISION;
 }
 """
 _REGRESSOR = """double $_predict(const struct $_row *row) {
@@ -190,7 +188,16 @@ def write(model: Model, name: str = "model") -> str:
         lines += _function(made, made.bounds, f"{name}_interval(const struct {name}_row *row", "ends", body)
     ending = _CLASSIFIER if model.classes else _REGRESSOR * (len(model.targets) == 1)
     share = "scores[at]" if model.single_winner else "exp(scores[at] - scores[best])"
-    return "\n".join([*lines, ending.replace("SHARE", share).replace("$", name)])
+    return "\n".join(
+        [*lines, ending.replace("SHARE", share).replace("DECISION", _decision(model)).replace("$", name)]
+    )
+
+
+def _decision(model: Model) -> str:
+    if model.threshold is None:
+        return "best"
+    at = model.positive_at
+    return f"shares[{at}] / total >= {float(model.threshold)!r} ? {at} : {1 - at}"
 
 
 def _function(made: Formula, results: list[str], opening: str, into: str, reading: list[str]) -> list[str]:

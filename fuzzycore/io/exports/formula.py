@@ -11,7 +11,7 @@ or of an earlier step, or a tuple of an operator and its operands:
     sum  least  greatest    only as a whole step: ("table", name), then an expression to take over its rows
     sample                  in that expression, a column of the table
 
-A new operator needs a spelling in each `Syntax`, and one in the report's formula.js.
+A new operator needs a spelling in each `Syntax`, in the ONNX export and in the report's formula.js.
 """
 
 from collections.abc import Iterable
@@ -96,6 +96,12 @@ def names_in(expression: Expression) -> set[str]:
     if isinstance(expression, tuple):
         return set().union(*map(names_in, expression[1:]))
     return {expression} if isinstance(expression, str) else set()
+
+
+def operators_in(expression: Expression) -> set[str]:
+    if isinstance(expression, tuple):
+        return {expression[0]}.union(*map(operators_in, expression[1:]))
+    return set()
 
 
 class _Translation(Steps):

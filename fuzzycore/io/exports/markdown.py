@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from fuzzycore.model.legend import legend
 from fuzzycore.model.model import Model
 from fuzzycore.model.number_text import value_text
-from fuzzycore.model.text import default_text, notation_lines, score_text, size_text
+from fuzzycore.model.text import default_text, notation_lines, score_text, size_text, threshold_text
 from fuzzycore.model.variable import Variable
 from fuzzycore.quoting import printable
 
@@ -18,11 +18,12 @@ def write(model: Model) -> str:
     model = printable(model)
     score = f"; {score_text(model.score)}" if model.score else ""
     blocks = [
-        f"# Model of {_text(', '.join(model.targets))}",
-        _text(f"{size_text(model)}{score}."),
+        f"# Model of {escaped(', '.join(model.targets))}",
+        escaped(f"{size_text(model)}{score}."),
         "## Rules",
     ]
-    blocks.append(_text(f"Default: {default_text(model)}.".replace("\n", ". ")))
+    blocks.append(escaped(f"Default: {default_text(model)}.".replace("\n", ". ")))
+    blocks += filter(None, [escaped(threshold_text(model))])
     if model.rules:
         rules = [
             (
@@ -33,14 +34,14 @@ def write(model: Model) -> str:
             )
             for number, rule in enumerate(model.rules, 1)
         ]
-        blocks.append(_table(("rule", "IF", "THEN", "training rows covered"), rules))
-        blocks.append(_text(legend(model).replace("\n    ", "; ").replace(":; ", ": ").replace("\n", " ")))
+        blocks.append(table(("rule", "IF", "THEN", "training rows covered"), rules))
+        blocks.append(escaped(legend(model).replace("\n    ", "; ").replace(":; ", ": ").replace("\n", " ")))
     shown = (each for each in model.variables if each.terms or (model.outputs and not each.is_category))
     if numbers := list(map(_terms, shown)):
         header = ("variable", "terms peak at", "training range", "a missing value counts as")
-        blocks += ["## Terms", _table(header, numbers)]
+        blocks += ["## Terms", table(header, numbers)]
     if notations := notation_lines(model):
-        blocks += ["## Columns", *map(_text, notations)]
+        blocks += ["## Columns", *map(escaped, notations)]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -57,10 +58,10 @@ def _terms(variable: Variable) -> tuple[str, ...]:
     return variable.name, peaks, span, missing
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", text)
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(_text(str(cell)) for cell in line)} |" for line in lines)
+    return "\n".join(f"| {' | '.join(escaped(str(cell)) for cell in line)} |" for line in lines)

@@ -112,13 +112,16 @@ def _category(cell, names, missing=()):
     return (moment - start) / datetime.timedelta(microseconds=1)
 ''',
 }
-_CLASSIFIER = '''def predict(row):
+_LIKELIEST = '''def predict(row):
     """The class with the highest score."""
     found = scores(row)
     return CLASSES[found.index(max(found))]
-
-
-def predict_proba(row):
+'''
+_BY_THRESHOLD = '''def predict(row):
+    """CLASSES[POSITIVE] if its probability is at least THRESHOLD, and else the other class."""
+    return CLASSES[POSITIVE if predict_proba(row)[POSITIVE] >= THRESHOLD else 1 - POSITIVE]
+'''
+_PROBABILITIES = '''def predict_proba(row):
     """The probability of each of CLASSES."""
     found = scores(row)
     shares = SHARES
@@ -148,6 +151,8 @@ def write(model: Model) -> str:
     ]
     constants += [f"YES, NO = {YES!r}, {NO!r}"] * ("category" in kinds)
     constants += [f"TARGETS = {model.targets!r}"] * (len(model.targets) > 1)
+    if model.threshold is not None:
+        constants.append(f"POSITIVE, THRESHOLD = {model.positive_at}, {float(model.threshold)!r}")
     for table in made.tables.values():
         constants += [
             fill(f"{column} = {values!r}", 110, subsequent_indent="    ") for column, values in table.items()
@@ -162,7 +167,8 @@ def write(model: Model) -> str:
         functions.append(_function(made, made.bounds, opening + body))
     shares = "found" if model.single_winner else "[math.exp(score - max(found)) for score in found]"
     regressor = _REGRESSOR if len(model.targets) == 1 else _OUTPUTS
-    functions.append(_CLASSIFIER.replace("SHARES", shares) if model.classes else regressor)
+    decision = _LIKELIEST if model.threshold is None else _BY_THRESHOLD
+    functions += [decision, _PROBABILITIES.replace("SHARES", shares)] if model.classes else [regressor]
     comment = [f"# {line}".rstrip() for line in model_lines(model)]
     head = "\n".join([_OPENING, *comment, "", *imports, "", *constants, ""])
     readers = [_READERS[kind] for kind in kinds]

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection
 from dataclasses import replace
+from math import log
 
 from fuzzycore.errors import Inexpressible
 from fuzzycore.io.formats.flat_system import FlatSystem
@@ -24,6 +25,7 @@ def flatten(model: Model, always: Term | None = None, keywords: Collection[str] 
     """
     if model.is_type2:
         raise Inexpressible("it has no type-2 terms.")
+    model = _with_threshold_in_scores(model)
     outputs, defaults, rules = (_with_defaults if model.outputs else _as_scores)(model)
     for variable in model.variables:
         if variable.reading != "number":
@@ -35,6 +37,20 @@ def flatten(model: Model, always: Term | None = None, keywords: Collection[str] 
     if not inputs:
         raise Inexpressible("it needs at least one input.")
     return _Renaming(inputs, outputs, always, keywords).flat(model, defaults, rules)
+
+
+def _with_threshold_in_scores(model: Model) -> Model:
+    """These formats give a score for each class, and the highest is the decision. So the threshold moves them."""
+    if (threshold := model.threshold) is None:
+        return model
+    at, default = model.positive_at, list(model.default)
+    if not model.single_winner:
+        default[at] -= log(threshold / (1 - threshold))
+        return replace(model, default=tuple(default), threshold=None)
+    factors = {model.positive: 1 - threshold, model.classes[1 - at]: threshold}
+    rules = tuple(replace(rule, weight=rule.weight * factors[rule.label]) for rule in model.rules)
+    default = [start * factors[label] for label, start in zip(model.classes, default, strict=True)]
+    return replace(model, default=tuple(default), rules=rules, threshold=None)
 
 
 def _constant(name: str, value: float) -> Term:

@@ -1,0 +1,1 @@
+"""The statistics that judge predictions: intervals, calibration, thresholds and drift."""
