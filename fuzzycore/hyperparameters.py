@@ -172,3 +172,17 @@ NEGLIGIBLE_ERROR = 0.02
 BASELINE_STEPS = 16
 # Peaks are rounded to this share of their distance, and a vote to this step.
 PEAK_ROUNDING, VOTE_ROUNDING = 0.05, 0.01
+
+# --- Prediction intervals ---------------------------------------------------------------------------------------------
+
+# The sizes of errors are modelled on at most this many held-out rows, and with five knots from this many on.
+ROWS_FOR_ERROR_SIZES, ROWS_FOR_FIVE_KNOTS = 4000, 300
+# The precision of the normal prior on the log of a size's change, from knot to knot or by a condition.
+SIZE_PRECISION = 6.0
+# An error counts as at most this many times its expected size.
+LARGEST_ERROR_RATIO = 6.0
+# Up to this many conditions change the size. Each needs a chi-squared statistic this far above chance, and a
+# category needs this many rows.
+SPREAD_RULES, SPREAD_EVIDENCE, LEAST_SPREAD_ROWS = 3, 5.0, 30
+# The share of the misses that falls below the interval is one of these. Of equals, the first is taken.
+LOWER_TAIL_SHARES = (0.5, 0.35, 0.65, 0.2, 0.8, 0.05)

@@ -25,6 +25,8 @@ def rare_categories(examples: Examples) -> dict[str, set[str]]:
 
 def without_categories(model: Model, rare: dict[str, set[str]]) -> Model:
     """The same predictions, since an unseen category is treated like any that no rule names."""
+    if model.intervals and (spread := model.intervals.spread):
+        model = replace(model, intervals=replace(model.intervals, spread=without_categories(spread, rare)))
     named = defaultdict[str, set[str]](set)
     for condition in (
         each for rule in model.rules for each in rule.conditions if rare.get(each.variable.name)

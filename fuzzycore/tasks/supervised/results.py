@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import moocore
 import numpy as np
@@ -23,6 +24,15 @@ from fuzzycore.training.measures import MEASURES, Measure
 log = logging.getLogger(__name__)
 
 Figures = dict[str, float]
+
+
+class Estimate(NamedTuple):
+    """What the validated rows showed about one model."""
+
+    figures: Figures
+    answers: (
+        np.ndarray
+    )  # a regressor's for those rows. A classifier's would take much memory, and this is empty.
 
 
 class FrontBuilder:
@@ -53,7 +63,7 @@ class FrontBuilder:
             for name, (measure, weight) in self.measures.items()
         }
 
-    def estimate(self, held: np.ndarray) -> Figures:
+    def estimate(self, held: np.ndarray) -> Estimate:
         """From a model's scores for the validated rows, which took no part in choosing its rules."""
         found = {
             name: measure.with_standard_error(held, self.truth, weight, self.blocks)
@@ -63,9 +73,10 @@ class FrontBuilder:
         figures |= {STANDARD_ERROR + name: error for name, (_, error) in found.items()}
         # A sample that was drawn by surprise is worth more rows than it has.
         count = round(len(self.truth) * self.learner.examples.worth)
-        return figures | self.consensus_figures | {HELD_OUT_ROWS: count}
+        figures |= self.consensus_figures | {HELD_OUT_ROWS: count}
+        return Estimate(figures, np.empty(0) if self.learner.examples.target.classes else held)
 
-    def by_size(self, models: list[Model], estimates: list[Figures]) -> Front:
+    def by_size(self, models: list[Model], estimates: list[Estimate]) -> Front:
         """The front of error against size. Refinement can drop a rule, so two models may have come to one size."""
         order = [at for _, at in sorted({model.n_conditions: at for at, model in enumerate(models)}.items())]
         return self._front([models[at] for at in order], [estimates[at] for at in order], [{}] * len(order))
@@ -81,24 +92,27 @@ class FrontBuilder:
         estimates = [self.estimate(held[at]) for at in order]
         return self._front([models[at] for at in order], estimates, [values[at] for at in order])
 
-    def _front(self, models: list[Model], estimates: list[Figures], values: list[Figures]) -> Front:
+    def _front(self, models: list[Model], estimates: list[Estimate], values: list[Figures]) -> Front:
         name, results, rows = self.measure.name, [], []
         tallies = tally_models(self.learner, self.settings, models, self.measure)
         for model, estimate, value, (tally, covers) in zip(models, estimates, values, tallies, strict=True):
-            expected, training = estimate[f"expected_{name}"], float(self.measure.value(tally))
+            expected, training = estimate.figures[f"expected_{name}"], float(self.measure.value(tally))
             rules = tuple(
                 replace(rule, covers=count) for rule, count in zip(model.rules, covers.tolist(), strict=True)
             )
             results.append(replace(model, rules=rules, score=Score(name, expected, training)))
             sizes: Figures = {"rules": model.n_rules, "conditions": model.n_conditions}
             rows.append(
-                sizes | {f"expected_{name}": expected, f"training_{name}": training} | value | estimate
+                sizes
+                | {f"expected_{name}": expected, f"training_{name}": training}
+                | value
+                | estimate.figures
             )
         errors = penalised(self._errors(rows), rows)
         rows = [row | {PENALISED_ERROR: error} for row, error in zip(rows, errors.tolist(), strict=True)]
         pick = by_validation(rows)
         self._point_out_silent_classes(results[pick])
-        results = completed(self.learner, results)
+        results = completed(self.learner, results, [each.answers for each in estimates], pick)
         rare = rare_categories(self.learner.examples)
         return Front(tuple(without_categories(model, rare) for model in results), tuple(rows), pick)
 
