@@ -129,6 +129,13 @@ class SupervisedEstimator(SearchEstimator):
         table = self._table(X)
         return self.model_.predict(table)
 
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        check_is_fitted(self)
+        importances = self.model_.importances
+        shares = np.array([importances.get(column, 0.0) for column in self.model_.columns])
+        return shares / (shares.sum() or 1)
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
@@ -175,6 +182,9 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
         The pick, `front_[front_.pick]`, which makes the predictions. `print(model_)` shows its rules.
     expected_score_ : float
         The pick's estimated accuracy on new rows, or its estimate by `scoring`.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        Each column's share of what moves the training rows' scores away from the typical row's. They add up to 1,
+        unless the pick has no rules.
     n_epochs_ : int
         How many epochs the search ran.
     n_features_in_ : int
@@ -187,6 +197,7 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
 
     _task = "classification"
 
+    positive: Any = None
     class_weight: str | Mapping[Any, float] | None = None
     costs: Mapping[Any, Mapping[Any, float]] | None = None
 
@@ -298,6 +309,9 @@ class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
         The pick, `front_[front_.pick]`, which makes the predictions. `print(model_)` shows its rules.
     expected_score_ : float
         The pick's estimated RMSE on new rows or, with another `loss`, that loss's own measure.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        Each column's share of what moves the training rows' scores away from the typical row's. They add up to 1,
+        unless the pick has no rules.
     n_epochs_ : int
         How many epochs the search ran.
     n_features_in_ : int

@@ -59,7 +59,9 @@ class AdditiveRules:
         return sorted((found | {pair[:2]: pair for pair in self._singling_out()}).values())
 
     def differences(self) -> list[Alike]:
-        return list(filter(self._are_a_difference, self._pairs(self.overlap.cancelling(self.amounts, self.likeness))))
+        return list(
+            filter(self._are_a_difference, self._pairs(self.overlap.cancelling(self.amounts, self.likeness)))
+        )
 
     def repeating(self) -> list[Alike]:
         return self._pairs(self.overlap.repeating(self.amounts, self.likeness))
@@ -73,7 +75,9 @@ class AdditiveRules:
     def handfuls(self) -> Iterator[tuple[int, int, bool]]:
         """Each rule that singles out a handful of rows, their number, and whether it holds for all but those."""
         covers = self.overlap.covers.astype(int) if self.has_rows else self.stored
-        for at, (count, stored, floor) in enumerate(zip(covers.tolist(), self.stored, self.floors, strict=True)):
+        for at, (count, stored, floor) in enumerate(
+            zip(covers.tolist(), self.stored, self.floors, strict=True)
+        ):
             if count < floor and (0 < stored < floor or (self.has_rows and not stored)):
                 yield at, count, False
             elif self.has_rows and self.rows - count < floor and self.model.rules[at].conditions:
@@ -85,7 +89,7 @@ class AdditiveRules:
         return [Alike(a, b, min(float(alike[a, b]), 1.0), None) for a, b in np.argwhere(chosen).tolist()]
 
     def _singling_out(self) -> Iterator[Alike]:
-        """Opposed pairs that differ on a handful of rows. Stored counts show that if one antecedent includes the other."""
+        """Opposed pairs that differ on a handful of rows. Stored counts show that for nested antecedents."""
         overlap, floors = self.overlap, self.floors
         if self.has_rows:
             # Any two rare rules differ on few rows of a small table.
@@ -94,7 +98,12 @@ class AdditiveRules:
             yield from (pair._replace(apart=int(overlap.apart[pair[:2]])) for pair in self._pairs(pairs))
             return
         apart = np.abs(self.stored - self.stored[:, None])
-        pairs = (apart < floors) & (self.stored > 0) & overlap.are_pairs & (np.outer(self.amounts, self.amounts) < 0)
+        pairs = (
+            (apart < floors)
+            & (self.stored > 0)
+            & overlap.are_pairs
+            & (np.outer(self.amounts, self.amounts) < 0)
+        )
         for pair in self._pairs(pairs):
             one, other = (set(map(str, self.model.rules[at].conditions)) for at in pair[:2])
             if one <= other or other <= one:

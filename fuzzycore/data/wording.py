@@ -5,14 +5,27 @@ from collections.abc import Iterable
 from itertools import combinations
 from math import ceil, inf, log
 
-from fuzzycore.data.column_values import ColumnValues, Corners, is_one_sided
+from fuzzycore.data.column_values import ColumnValues, Corners, is_one_sided, opposite
 from fuzzycore.model.number_text import value_text
 from fuzzycore.model.rule import NO, YES
 from fuzzycore.model.term import Term
 
 # Each word before "low" or "high", with the share of the rows that suits it best and the most that it may hold for.
 _WORDS = (("extremely ", 0.02, 0.1), ("very ", 0.1, 0.25), ("", 0.3, 0.5), ("fairly ", 0.9, 0.5))
+# A user's first term with such a name peaks at 0, if the column starts there.
+NAMES_OF_ZERO = ("none", "no", "zero", "never", "nil", "nothing")
 _SUPERLATIVES = {"low": "lowest", "high": "highest", "early": "earliest", "late": "latest"}
+
+
+def rarer_side(corners: Corners, column: ColumnValues) -> tuple[Corners, bool]:
+    """A word such as "low" is for the rarer side. So a trapezoid that holds for most rows is "not high".
+
+    Returns the corners to name, and whether to negate them.
+    """
+    if not is_one_sided(corners) or is_sharp(corners, column):
+        return corners, False
+    other = opposite(corners)
+    return (corners, False) if column.share(corners) <= max(column.share(other), 0.5) else (other, True)
 
 
 def named_terms(column: ColumnValues, shapes: Iterable[Corners]) -> dict[Corners, Term]:
@@ -55,11 +68,13 @@ def is_literal(term: Term) -> bool:
 
 
 def _literal_name(corners: Corners, column: ColumnValues) -> str:
-    """A name made of the limits, for a middle range or a sharp step between whole numbers. Otherwise nothing."""
+    """A name made of the limits, for a middle range or a sharp step. Otherwise nothing."""
     variable, (start, full, fading, _) = column.variable, corners
     first, last = (value_text(variable, each) if abs(each) < inf else "" for each in (full, fading))
     if not is_one_sided(corners):
-        return ("exactly " if is_sharp(corners, column) else "around ") + (first if first == last else f"{first} to {last}")
+        return ("exactly " if is_sharp(corners, column) else "around ") + (
+            first if first == last else f"{first} to {last}"
+        )
     if not is_sharp(corners, column):
         return ""
     if variable.reading == "number" and variable.span == (0, 1):

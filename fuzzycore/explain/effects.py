@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from math import isfinite
+from math import isfinite, prod
 
 import numpy as np
 
@@ -52,7 +52,9 @@ class Effect:
         """For each variable, its `values` as a table would show them."""
         return tuple(
             [
-                cell_text(variable, float(short_text(value, 4)) if variable.reading == "number" else round(value, 2))
+                cell_text(
+                    variable, float(short_text(value, 4)) if variable.reading == "number" else round(value, 2)
+                )
                 for value in values.tolist()
             ]
             for variable, values in zip(self.variables, self.values, strict=True)
@@ -90,7 +92,9 @@ def _ranked(model: Model) -> list[Variable]:
 
 
 def _evidence(model: Model, variable: Variable) -> Evidence:
-    return next((each for each in model.evidence if each.variable == variable.name), Evidence(variable.name, 0))
+    return next(
+        (each for each in model.evidence if each.variable == variable.name), Evidence(variable.name, 0)
+    )
 
 
 def _grid(model: Model, variable: Variable, points: int) -> np.ndarray:
@@ -115,7 +119,7 @@ def _grid(model: Model, variable: Variable, points: int) -> np.ndarray:
 def _at(model: Model, variables: Sequence[Variable], grids: Sequence[np.ndarray]) -> Inference:
     """The inference on a grid of typical rows, and lastly on the typical row itself."""
     names = [each.name for each in model.variables]
-    rows = np.tile(typical_row(model), (np.prod(list(map(len, grids))) + 1, 1))
+    rows = np.tile(typical_row(model), (prod(map(len, grids)) + 1, 1))
     for variable, values in zip(variables, np.meshgrid(*grids, indexing="ij"), strict=True):
         rows[:-1, names.index(variable.name)] = values.ravel()
     return model.infer_values(rows, np.arange(len(names)), firing=True)
@@ -132,7 +136,9 @@ def _changes(model: Model, variables: Sequence[Variable], grids: Sequence[np.nda
 
 def _effect(model: Model, variables: tuple[Variable, ...], grids: list[np.ndarray]) -> Effect:
     effect = _changes(model, variables, grids)
-    margins = [_margins(model, variable, grid, len(effect)) for variable, grid in zip(variables, grids, strict=True)]
+    margins = [
+        _margins(model, variable, grid, len(effect)) for variable, grid in zip(variables, grids, strict=True)
+    ]
     if len(variables) == 2:
         squares = margins[0][..., None] ** 2 + margins[1][..., None, :] ** 2
         margins = [np.sqrt(squares + _joint_margins(model, variables, grids) ** 2)]
@@ -145,7 +151,9 @@ def _margins(model: Model, variable: Variable, grid: np.ndarray, scores: int) ->
     evidence, margins = _evidence(model, variable), np.full((2, scores, len(grid)), np.nan)
     if len(evidence.low) != scores:
         return margins
-    points = np.array([variable.member(str(at)) if variable.is_category else at for at in evidence.values], float)
+    points = np.array(
+        [variable.member(str(at)) if variable.is_category else at for at in evidence.values], float
+    )
     own = _changes(model, [variable], [points])
     known = np.maximum([own - evidence.low, evidence.high - own], 0)
     inside = np.isin(grid, points)
@@ -162,5 +170,7 @@ def _joint_margins(model: Model, pair: tuple[Variable, ...], grids: list[np.ndar
     grids = [np.append(grid, typical_value(variable)) for variable, grid in zip(pair, grids, strict=True)]
     firing = _at(model, pair, grids).firing[:, :-1].reshape(model.n_rules, *map(len, grids))
     joint = firing[:, :-1, :-1] - firing[:, -1:, :-1] - firing[:, :-1, -1:] + firing[:, -1:, -1:]
-    margins = [max((abs(end - rule.weight) for end in rule.interval or ()), default=0) for rule in model.rules]
+    margins = [
+        max((abs(end - rule.weight) for end in rule.interval or ()), default=0) for rule in model.rules
+    ]
     return np.sqrt(np.tensordot(np.square(margins), joint**2, 1))

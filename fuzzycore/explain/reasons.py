@@ -24,10 +24,16 @@ def variable_reasons(model: Model, values: np.ndarray) -> np.ndarray:
     """What each of the model's variables adds to each score, as (variables, scores, rows), for `Model.values`."""
     typical, count = typical_row(model), len(model.variables)
     reasons, positions = np.zeros((count, len(model.default), len(values))), np.arange(count)
-    if not model.adds_up or model.is_type2 or any(rule.premise or rule.logic != PRODUCT for rule in model.rules):
+    if (
+        not model.adds_up
+        or model.is_type2
+        or any(rule.premise or rule.logic != PRODUCT for rule in model.rules)
+    ):
 
         def scores(own: frozenset[int]) -> np.ndarray:
-            return model.infer_values(np.where(np.isin(positions, list(own)), values, typical), positions).scores
+            return model.infer_values(
+                np.where(np.isin(positions, list(own)), values, typical), positions
+            ).scores
 
         for at, share in _shapley(range(count), scores).items():
             reasons[at] = share
@@ -58,7 +64,9 @@ def _firing(tests: list[tuple[int, np.ndarray]], own: frozenset[int]) -> np.ndar
     return np.asarray(prod(degrees[:-1] if at in own else degrees[-1] for at, degrees in tests))
 
 
-def _shapley(variables: Sequence[int], worth: Callable[[frozenset[int]], np.ndarray]) -> dict[int, np.ndarray]:
+def _shapley(
+    variables: Sequence[int], worth: Callable[[frozenset[int]], np.ndarray]
+) -> dict[int, np.ndarray]:
     few = len(variables) <= _MOST_FOR_ALL_ORDERS
     orders = list(permutations(variables)) if few else [tuple(variables), tuple(variables)[::-1]]
     worth, shares = cache(worth) if few else worth, dict[int, np.ndarray]()

@@ -41,7 +41,7 @@ class Estimate(NamedTuple):
 
 
 class Quadratic:
-    """Each row's slope and curvature at the kernel's `scores`, in nats. All are (outputs, rows)."""
+    """Each row's slope and curvature at the kernel's `scores`, in nats, as (outputs, rows), and the `loss`."""
 
     def __init__(self, loss: Loss, rows: Rows, scores: np.ndarray, for_classes: bool) -> None:
         outputs, count = scores.shape
@@ -51,7 +51,9 @@ class Quadratic:
             (each.ctypes.data + each.strides[0] * np.arange(len(blocks))).tolist()
             for each in (blocks, rows.targets, rows.weight, *found)
         ]
-        total = sum(kernel(*each, outputs, rows.loss.setting) for each in zip(*places, strict=True))
+        self.loss = total = sum(
+            kernel(*each, outputs, rows.loss.setting) for each in zip(*places, strict=True)
+        )
         dispersion = np.clip(2 * total / rows.total, rows.loss.least_dispersion, rows.loss.most_dispersion)
         found = found.transpose(0, 2, 1, 3).reshape(2, outputs, -1)[..., :count].astype(float)
         self.scores, (self.slopes, self.curvatures) = scores, found / dispersion

@@ -20,13 +20,12 @@ class Additive(Form):
         loss, target = self.loss, self.problem.target
         variables, rules = self._variables(partitions, min(PEAK_ROUNDING, error / 10)), []
         for slot in sorted(slots[slots[:, CONDITIONS] > 0].tolist(), key=lambda slot: -abs(slot[WEIGHT])):
-            amount = slot[WEIGHT] * loss.scale
-            weight = self._rounded(amount, error) or self._rounded(amount, error / 1e4)
+            weight = self.rounded_weight(slot[WEIGHT] * loss.scale, error)
             rules.append(Rule(self._conditions(slot, variables), target, None, weight, link=loss.link))
-        default = self._rounded(loss.centre + loss.scale * float(bias), error)
+        default = self.rounded(loss.centre + loss.scale * float(bias), error)
         return Model(target, (), (default,), tuple(rules), self.problem.columns, link=loss.link)
 
-    def _rounded(self, amount: float, error: float) -> float:
+    def rounded(self, amount: float, error: float) -> float:
         """Under a log link it is the factor that is printed, and so the factor that is rounded."""
         if self.loss.link == "log":
             return log(round_to(exp(amount), exp(amount) * min(error, 1) / 100))

@@ -64,6 +64,14 @@ class Form(ABC):
     def model(self, genome: np.ndarray, error: float) -> Model:
         """The model, rounded to the digits that are printed. A smaller `error` of the search earns more digits."""
 
+    def rounded(self, amount: float, error: float) -> float:
+        """Where rules add up, a default or a rule's amount with the digits that are printed."""
+        raise NotImplementedError
+
+    def rounded_weight(self, amount: float, error: float) -> float:
+        """The same, but with more digits for an amount that would be printed as 0."""
+        return self.rounded(amount, error) or round_to(amount, abs(amount) / 10 or 1)
+
     def initial_peaks(self, variable: Variable) -> list[float]:
         """Where a variable's peaks stood before tuning."""
         at, terms = [each.variable.name for each in self.features].index(variable.name), len(variable.terms)

@@ -22,12 +22,15 @@ class Vote(Form):
         )
         used, rules = slots[slots[:, CONDITIONS] > 0].tolist(), []
         for slot in sorted(used, key=lambda slot: (self._class_of(slot), -abs(slot[WEIGHT]))):
-            weight = abs(round_to(slot[WEIGHT], VOTE_ROUNDING) or round_to(slot[WEIGHT], VOTE_ROUNDING / 1e4))
+            weight = abs(self.rounded_weight(slot[WEIGHT], error))
             rules.append(
                 Rule(self._conditions(slot, variables), target, classes[self._class_of(slot)], weight)
             )
-        default = [0.0] * (len(classes) == 2) + [round_to(bias, VOTE_ROUNDING) for bias in biases.tolist()]
+        default = [0.0] * (len(classes) == 2) + [self.rounded(bias, error) for bias in biases.tolist()]
         return Model(target, classes, tuple(default), tuple(rules), self.problem.columns)
+
+    def rounded(self, amount: float, error: float) -> float:
+        return round_to(amount, VOTE_ROUNDING)
 
     def _class_of(self, slot: list[float]) -> int:
         """Two classes share one score, so the sign of a rule's weight says which one it speaks for."""

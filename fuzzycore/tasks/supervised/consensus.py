@@ -5,11 +5,13 @@ hundreds of conditions. Small models keep most of its accuracy if they are fitte
 outcomes (distillation).
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import product
 
 import numpy as np
 
+from fuzzycore.encoding.layout import split
 from fuzzycore.encoding.residual import Residual
 from fuzzycore.hyperparameters import (
     CONSENSUS_SCALES,
@@ -32,6 +34,7 @@ class Consensus:
         # By search, then by extra penalty, output and row.
         self.means = np.zeros((learner.searches, len(EXTRA_PENALTIES), self.loss.outputs, rows), np.float32)
         counts, dispersions = np.zeros(learner.searches), []
+        names, chosen = [each.variable.name for each in learner.features.each], Counter[str]()
         for number, genomes in enumerate(resamples):
             residuals: list[Residual] = [variation.residual(genome, variation.rows) for genome in genomes]
             searches = [0, *1 + folds_left_out(learner, number)][: learner.searches]
@@ -39,8 +42,10 @@ class Consensus:
                 each.scores.reshape(self.loss.outputs, -1)[:, :rows] for each in residuals
             ]
             counts[searches] += 1
+            chosen.update({names[at] for at in np.flatnonzero(split(learner.space, genomes[0])[2][:, 0])})
             dispersions.append(min(each.dispersion[0] for each in residuals))
         self.means /= counts[:, None, None, None]
+        self.chosen = {name: chosen[name] / float(counts[0]) for name in names}
         self.dispersion = float(np.median(dispersions))
         self.choices = list(product(PENALTY_MIXTURES, CONSENSUS_SCALES))
         self.tallies = self._tally_choices()
@@ -68,9 +73,14 @@ class Consensus:
         return self.loss.answers(scores[:, self.learner.validated])
 
     def _mixed(self, means: np.ndarray, mixture: tuple[float, ...], scale: float) -> np.ndarray:
+        centre, distances = self._centred(means, mixture)
+        return centre + scale * distances
+
+    def _centred(self, means: np.ndarray, mixture: tuple[float, ...]) -> tuple[np.ndarray, np.ndarray]:
+        """A mixture's mean score, and each row's distance from it."""
         scores = np.tensordot(np.array(mixture) / sum(mixture), means, 1)
         centre = np.average(scores, axis=1, weights=self.examples.training_weight)[:, None]
-        return centre + scale * (scores - centre)
+        return centre, scores - centre
 
     def _tally_choices(self) -> np.ndarray:
         """For each fold, the tally of its held-out loss under each choice, and lastly with no rules."""
@@ -79,9 +89,8 @@ class Consensus:
             means, held = self.means[fold + (learner.searches > 1)], examples.fold == fold
             truth, weight, own = examples.truth[held], examples.training_weight[held], []
             for mixture in PENALTY_MIXTURES:
-                scores = self._mixed(means, mixture, 1)
-                centre = np.average(scores, axis=1, weights=examples.training_weight)[:, None]
-                own += [centre + scale * (scores[:, held] - centre) for scale in CONSENSUS_SCALES]
+                centre, distances = self._centred(means, mixture)
+                own += [centre + scale * distances[:, held] for scale in CONSENSUS_SCALES]
             own.append(np.broadcast_to(learner.without_rules, own[0].shape))
             tallies.append([self.loss.measure.tally(self.loss.answers(each), truth, weight) for each in own])
         return np.array(tallies)

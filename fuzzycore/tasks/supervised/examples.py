@@ -35,6 +35,7 @@ from fuzzycore.model.plan import Inference
 from fuzzycore.model.variable import Variable
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.outcomes import outcome_of, suggest_loss
+from fuzzycore.tasks.supervised.positive import with_positive
 from fuzzycore.tasks.supervised.target import Target, class_weights, make_target, refuse_extreme
 
 log = logging.getLogger(__name__)
@@ -192,6 +193,8 @@ def make_examples(
     rng = np.random.default_rng(settings.seed)
     order = rng.permutation(frame.height)
     truth, weight = target.truth(frame)[order], (weight * drawn.boost if drawn else weight)[order]
+    shares = np.bincount(truth, weight).tolist() if target.classes else []
+    target = with_positive(target, frame[name], shares, settings)
     training_weight, surprise = weight, drawn.surprise[order] if drawn else np.ones(len(order))
     if target.classes:
         _point_out_rare_classes(target, truth)

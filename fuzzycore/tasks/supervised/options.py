@@ -22,6 +22,8 @@ from fuzzycore.tasks.options import (
 from fuzzycore.training.losses import LOSSES
 
 Scoring = Literal["accuracy", "balanced_accuracy", "g_mean", "f1", "auc", "log_loss", "rmse", "mae"]
+# In a job of format version 1, a monotone constraint was on the class that sorts last. This `positive` says so.
+LAST_CLASS = "(the last class)"
 Amount = Annotated[float, Field(ge=0)]
 
 
@@ -75,6 +77,11 @@ class SupervisedOptions(TableOptions):
     longest_rule: LongestRule = Field(3, description="The most conditions in one rule.")
 
     weights: Column = Field(None, description="A column of sample weights.")
+    positive: Annotated[Label | None, OnlyFor("classification")] = Field(
+        None,
+        description="Which of two classes the score and `monotone` refer to. "
+        "Unset, true, yes, 1 or the upper ordered label, or else the rarer one.",
+    )
     class_weight: Annotated[
         Literal["balanced"] | dict[Label, Amount] | None, AnyCase, OnlyFor("classification")
     ] = Field(None, description='"balanced", or a weight for each class.')
@@ -87,7 +94,8 @@ class SupervisedOptions(TableOptions):
     )
 
     monotone: Annotated[dict[str, Literal["increasing", "decreasing"]], Holds.COLUMN_NAMES] = Field(
-        {}, description="Columns with which the prediction may only rise, or only fall."
+        {},
+        description="Columns with which the prediction or the positive class may only rise, or only fall.",
     )
     require: Columns = Field((), description="Columns that every model with rules must use.")
     exclude: Columns = Field((), description="Columns that no model may use.")

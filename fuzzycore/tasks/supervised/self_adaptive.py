@@ -5,7 +5,7 @@ objective. So each genome carries a few strategy genes that steer its own mutati
 are inherited, and survive where they serve the objectives.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 
 import numpy as np
@@ -16,6 +16,7 @@ from fuzzycore.encoding.layout import CONDITIONS, INITIAL, MAX_WEIGHT, genome_le
 from fuzzycore.encoding.variation import Variation
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.model import Model
+from fuzzycore.tasks.supervised.departures.restatement import Restatement
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.objectives import (
     CLASS_ERROR,
@@ -41,6 +42,8 @@ _CLASS_WEIGHTS = 3  # from here on, the extra weight of each class
 
 # More than rounding takes off a bias.
 _BEYOND_A_TIE = 0.02
+# Numbers are rounded as finely as for a model with this error.
+_ERROR = 0.02
 
 _COUNTS = {"rules", "conditions", "variables", "longest_rule"}
 _OF_COLUMNS = {"variables", "cost"}
@@ -113,10 +116,9 @@ class SelfAdaptive(Supervised):
     def conclude(self, archives: Sequence[Members], sample: int) -> Front:
         """Where the refinement on all rows breaks a limit, the model stays as the search left it."""
         found, builder = archives[0].genomes, FrontBuilder(self.learner, self.measure, self.settings)
-        models, values = [], []
+        models, values, restatement = [], [], Restatement(builder.outcomes, self.settings)
         for before, after in zip(found, self._refined(found, None), strict=True):
-            for genome in (after, before):
-                model = self._model(genome)
+            for model in self._candidates(restatement, after, before):
                 if not excess(value := self._values(model, None), self.limits):
                     break
             models.append(model)
@@ -128,6 +130,12 @@ class SelfAdaptive(Supervised):
         return builder.traded(
             [models[at] for at in allowed], held, [values[at] for at in allowed], self.objectives
         )
+
+    def _candidates(self, restatement: Restatement, *genomes: np.ndarray) -> Iterator[Model]:
+        """The genomes' models, restated. Objectives that measure terms or rules keep those as they are."""
+        if self.learner.form.adds_up and not self.in_use[_FROZEN]:
+            yield from (restatement.restated(self._model(genome), _ERROR) for genome in genomes)
+        yield from map(self._model, genomes)
 
     def identify(self, genomes: np.ndarray) -> np.ndarray:
         if not self.in_use[_FROZEN]:
@@ -226,7 +234,7 @@ class SelfAdaptive(Supervised):
         return genomes
 
     def _model(self, genome: np.ndarray) -> Model:
-        return self.learner.form.model(genome[: self.length], 0.02)
+        return self.learner.form.model(genome[: self.length], _ERROR)
 
     def _values(self, model: Model, stage: Stage | None) -> dict[str, float]:
         subject = Subject(model, self.learner.seen(stage), self.learner, self.settings, self.prior)

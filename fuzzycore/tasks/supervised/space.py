@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from fuzzycore.data.wording import NAMES_OF_ZERO
 from fuzzycore.encoding.features import Features
 from fuzzycore.encoding.forms.form import Form
-from fuzzycore.encoding.layout import DIRECTION, GRANULARITIES, REQUIRED, Prior, Space
+from fuzzycore.encoding.layout import DIRECTION, GRANULARITIES, REQUIRED, SPACING, Prior, Space
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.hyperparameters import (
     CATEGORIES_PENALTY,
@@ -35,7 +36,7 @@ def make_space(
     if not features.each:
         raise InputError("The table has no usable column besides the target.")
     outputs = loss.outputs
-    table = features.table.copy()
+    table, peak_bounds = features.table.copy(), features.peak_bounds.copy()
     numbers = {feature.variable.name: at for at, feature in enumerate(features.each) if not feature.members}
     if settings.monotone and outputs > 1:
         raise InputError(
@@ -47,7 +48,9 @@ def make_space(
             raise InputError(
                 f"A monotone column must be a usable number or ordered category, and {column!r} is not."
             )
-        table[found, DIRECTION] = 1 if direction == "increasing" else -1
+        # The kernel's score is the log odds of the second class.
+        is_reversed = target.classes[:1] == (target.positive,)
+        table[found, DIRECTION] = 1 if (direction == "increasing") != is_reversed else -1
     for name, words in settings.terms.items():
         if name not in numbers:
             raise unknown("numeric variable", name, numbers)
@@ -56,6 +59,11 @@ def make_space(
         table[numbers[name], GRANULARITIES] &= 1 << len(words)
         if not table[numbers[name], GRANULARITIES]:
             raise InputError(f"The column {name!r} has too few different values for {len(words)} terms.")
+        if (
+            words[0].casefold() in NAMES_OF_ZERO
+            and (features.each[numbers[name]].variable.span or (1,))[0] == 0
+        ):
+            peak_bounds[numbers[name], len(words), 0, :SPACING] = 0
     columns = [feature.variable.column for feature in features.each]
     for column in settings.require:
         if column not in columns:
@@ -74,7 +82,7 @@ def make_space(
         outputs,
         *limits,
         table,
-        features.peak_bounds,
+        peak_bounds,
         features.knots,
         _prior(len(table), target, loss, scarcity),
     )

@@ -11,6 +11,7 @@ import polars as pl
 
 from fuzzycore.data.columns.cells import refuse_sheet_errors, unreadable_rows, with_safe_name
 from fuzzycore.data.columns.numbers import split_units, word_among_numbers
+from fuzzycore.data.columns.spellings import category_key
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.model import Model
 from fuzzycore.model.outcome import Outcome
@@ -32,10 +33,11 @@ class Target:
     name: str
     classes: tuple[Label, ...]  # none for a number
     outcome: Outcome = field(default_factory=Outcome)
+    positive: Label | None = None  # of two classes
 
     @classmethod
     def of(cls, model: Model) -> "Target":
-        return cls(model.target, model.classes, model.outcome)
+        return cls(model.target, model.classes, model.outcome, model.positive)
 
     @property
     def columns(self) -> list[str]:
@@ -56,9 +58,14 @@ class Target:
         names = [str(label) for label in self.classes]
         values = [default] * len(names)
         for label, value in given.items():
-            if label not in self.classes and str(label) not in names:
+            if label in self.classes or str(label) in names:
+                values[self.classes.index(label) if label in self.classes else names.index(str(label))] = (
+                    value
+                )
+            elif (keys := list(map(category_key, names))).count(key := category_key(str(label))) == 1:
+                values[keys.index(key)] = value
+            else:
                 raise unknown("class", str(label), names)
-            values[self.classes.index(label) if label in self.classes else names.index(str(label))] = value
         return values
 
 

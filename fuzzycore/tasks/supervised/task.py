@@ -30,6 +30,7 @@ from fuzzycore.hyperparameters import (
 from fuzzycore.tasks.supervised.all_rows import refined_on_chunks
 from fuzzycore.tasks.supervised.calibration import Calibration
 from fuzzycore.tasks.supervised.consensus import Consensus
+from fuzzycore.tasks.supervised.departures.restatement import Restatement
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.migration import from_version_1
 from fuzzycore.tasks.supervised.options import SupervisedOptions
@@ -113,7 +114,7 @@ class Supervised(Task):
         front = _thinned(archives[0], LARGE_TABLE_SIZE_STEP if chunks else SIZE_STEP)
         builder, calibration = FrontBuilder(learner, self.measure, self.settings), Calibration(learner)
         if self.consensus:
-            builder.note_consensus(self.consensus.held_out_scores())
+            builder.note_consensus(self.consensus.held_out_scores(), self.consensus.chosen)
         shares, estimates = [], []
         for held in held_out_scores(learner, front, archives):
             shares.append(calibration.share(held))
@@ -126,6 +127,9 @@ class Supervised(Task):
             genomes = refined_on_chunks(learner, self.settings, genomes)
         errors = front.objectives[:, 0]
         models = list(map(learner.form.model, map(calibration.shrunk, genomes, shares), errors))
+        if learner.form.adds_up:
+            restated = Restatement(builder.outcomes, self.settings).front(models, errors.tolist())
+            models, estimates = [model for model, _ in restated], [estimates[at] for _, at in restated]
         return builder.by_size(models, estimates)
 
     def prepare(self) -> None:

@@ -333,7 +333,8 @@ class RunFolder:
             )
 
     def _job(self, part: str) -> "Job":
-        from fuzzycore.tasks.control.stored_jobs import job_from_version_1
+        from fuzzycore.tasks.control import stored_jobs as control
+        from fuzzycore.tasks.supervised import stored_jobs as supervised
         from islands.service.job import make_job
 
         stored = self._read_json("job")
@@ -341,7 +342,9 @@ class RunFolder:
         try:
             if not isinstance(options, dict):
                 raise InputError(f"it has no {part!r}.")
-            return make_job(job_from_version_1(options) if stored["version"] == 1 else options)
+            if stored["version"] == 1:
+                options = supervised.job_from_version_1(control.job_from_version_1(options))
+            return make_job(options)
         except InputError as error:
             raise InputError(f"{self.store.shown('job.json')} is damaged: {error}") from None
 

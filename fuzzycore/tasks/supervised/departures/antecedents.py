@@ -10,7 +10,7 @@ import numpy as np
 
 from fuzzycore.data.column_values import ColumnValues, Corners, degrees_at, is_one_sided, opposite
 from fuzzycore.data.round_limits import round_corners, round_peaks
-from fuzzycore.data.wording import is_sharp, named_terms
+from fuzzycore.data.wording import named_terms, rarer_side
 from fuzzycore.model.rule import CATEGORIES_PER_CONDITION, Condition
 from fuzzycore.model.variable import Variable, partition
 from fuzzycore.tasks.supervised.examples import Examples
@@ -41,8 +41,10 @@ class TrainingColumns:
 
     def __init__(self, examples: Examples, variables: Sequence[Variable]) -> None:
         self.weight, self.variables = examples.weight, {each.name: each for each in variables}
-        self.values = {each.name: column for each, column in zip(examples.variables, examples.values.T, strict=True)}
-        self.numbers, self.counts, self.described = map(cache, (self._numbers, self._counts, self._described))
+        self.values = {
+            each.name: column for each, column in zip(examples.variables, examples.values.T, strict=True)
+        }
+        self.numbers, self.counts, self.described = cache(self._numbers), cache(self._counts), cache(self._described)
 
     def _numbers(self, name: str) -> ColumnValues:
         return ColumnValues(self.variables[name], self.values[name], self.weight)
@@ -68,12 +70,18 @@ class Antecedents:
     """One model's antecedents. The variables in `own_terms` keep their partitions, and so the user's words."""
 
     def __init__(
-        self, columns: TrainingColumns, variables: Sequence[Variable], own_terms: Collection[str], tolerance: float
+        self,
+        columns: TrainingColumns,
+        variables: Sequence[Variable],
+        own_terms: Collection[str],
+        tolerance: float,
     ) -> None:
         self.columns, self.tolerance = columns, tolerance
         self.degrees, self._rounded = cache(self._degrees), cache(self._round)
         self.partitions = {
-            each.name: self._with_round_peaks(each) for each in variables if each.terms and each.name in own_terms
+            each.name: self._with_round_peaks(each)
+            for each in variables
+            if each.terms and each.name in own_terms
         }
 
     def read(self, conditions: Sequence[Condition], floor: float) -> Antecedent:
@@ -102,7 +110,10 @@ class Antecedents:
         stated = {test: self._stated(test) for tests in antecedents for test in tests}
         conditions = {}
         for name in dict.fromkeys(test.variable for test in stated):
-            own, variable = {a: b for a, b in stated.items() if a.variable == name}, self.columns.described(name)
+            own, variable = (
+                {a: b for a, b in stated.items() if a.variable == name},
+                self.columns.described(name),
+            )
             shapes, terms = [test.corners for test in own.values() if test.corners], {}
             if shapes and name in self.partitions:
                 variable = replace(variable, terms=self.partitions[name].terms)
@@ -117,17 +128,13 @@ class Antecedents:
         return [tuple(conditions[test] for test in tests) for tests in antecedents]
 
     def _stated(self, test: Test) -> Test:
-        """A word such as "low" is for the rarer side, so a test that holds for most rows is "not high"."""
-        name = test.variable
-        if not test.corners or not is_one_sided(test.corners) or name in self.partitions:
+        if not test.corners or test.variable in self.partitions:
             return test
-        column, other = self.columns.numbers(name), opposite(test.corners)
-        if is_sharp(test.corners, column) or column.share(test.corners) <= max(column.share(other), 0.5):
-            return test
-        return test._replace(corners=other, negated=True)
+        corners, is_turned = rarer_side(test.corners, self.columns.numbers(test.variable))
+        return test._replace(corners=corners, negated=test.negated != is_turned)
 
     def named_directly(self, test: Test) -> Test:
-        """ "Is east or west" in place of "is neither north nor south", where that is the rarer side and no longer.
+        """The categories that a negated test leaves, if those are the rarer side and few.
 
         A category that training never saw then counts as a usual one.
         """
@@ -140,7 +147,9 @@ class Antecedents:
         can_be_named = others and len(counts) - 2 not in others and counts[others].min() >= LEAST_ROWS
         if not (is_rarer and can_be_named and len(others) <= min(len(named) + 2, CATEGORIES_PER_CONDITION)):
             return test
-        return Test(test.variable, (), tuple(at for at in others if at < len(counts) - 1), len(counts) - 1 in others)
+        return Test(
+            test.variable, (), tuple(at for at in others if at < len(counts) - 1), len(counts) - 1 in others
+        )
 
     def _test(self, condition: Condition) -> Test:
         name = condition.variable.name
@@ -162,7 +171,10 @@ class Antecedents:
         """A middle range that leaves only a handful of rows out on one side becomes open on that side."""
         if not test.corners or is_one_sided(test.corners):
             return test
-        sides = [test._replace(corners=each) for each in ((*test.corners[:2], inf, inf), (-inf, -inf, *test.corners[2:]))]
+        sides = [
+            test._replace(corners=each)
+            for each in ((*test.corners[:2], inf, inf), (-inf, -inf, *test.corners[2:]))
+        ]
         left_out = [(self.degrees(side) < 0.5).sum() for side in sides]
         return test if min(left_out) >= floor else sides[int(np.argmax(left_out))]
 
@@ -171,7 +183,9 @@ class Antecedents:
             degrees = degrees_at(test.corners, self.columns.numbers(test.variable).values)
         else:
             values = self.columns.values[test.variable]
-            degrees = sum((values == each for each in test.categories), np.isnan(values) * float(test.missing))
+            degrees = sum(
+                (values == each for each in test.categories), np.isnan(values) * float(test.missing)
+            )
         return 1 - degrees if test.negated else degrees
 
 

@@ -23,9 +23,9 @@ _ROWS, _ROWS_FOR_OTHER_KINDS = 20_000, 500
 
 
 class EvidenceBuilder:
-    """`chosen` has the share of the resamples that chose each variable, if there were any."""
+    """`chosen` has the share of the resamples that chose each variable. It is empty if there were none."""
 
-    def __init__(self, outcomes: Outcomes, settings: SupervisedOptions, chosen: Mapping[str, float] | None) -> None:
+    def __init__(self, outcomes: Outcomes, settings: SupervisedOptions, chosen: Mapping[str, float]) -> None:
         self.outcomes, self.chosen, examples = outcomes, chosen, outcomes.examples
         self.adds_up = outcomes.learner.form.adds_up and not settings.method
         is_dependent = examples.is_dependent or settings.groups or settings.ordered_by or settings.lags
@@ -37,12 +37,15 @@ class EvidenceBuilder:
         return [self._with_evidence(model, bands) for model in models]
 
     def _with_evidence(self, model: Model, bands: Bands | None) -> Model:
+        model = replace(model, positive=self.outcomes.examples.target.positive)
         if not (model.variables and has_typical_row(model)):
             return model
         evidence = []
         for variable, importance in zip(model.variables, self._importances(model), strict=True):
-            chosen = None if self.chosen is None else round(self.chosen.get(variable.name, 0.0), 2)
-            evidence.append(Evidence(variable.name, importance, chosen, *(bands.of(variable.name) if bands else ())))
+            chosen = round(self.chosen[variable.name], 2) if self.chosen else None
+            evidence.append(
+                Evidence(variable.name, importance, chosen, *(bands.of(variable.name) if bands else ()))
+            )
         evidence.sort(key=lambda each: -each.importance)
         return replace(model, rules=self._rules(model) if bands else model.rules, evidence=tuple(evidence))
 
@@ -60,7 +63,9 @@ class EvidenceBuilder:
         outcomes, given, count = self.outcomes, amounts_of(model), self.outcomes.loss.outputs
         design = outcomes.design(model)
         estimate = outcomes.quadratic(outcomes.scores(model, design)).estimate(design, self.blocks)
-        ends = np.array(estimate.bounds(np.eye(len(design.outputs))[count:])) * given.signs * outcomes.loss.scale
+        ends = (
+            np.array(estimate.bounds(np.eye(len(design.outputs))[count:])) * given.signs * outcomes.loss.scale
+        )
         firing, amounts = design.functions[count:], outcomes.coefficients(model)[count:]
         plain = -(firing * self._plain_slopes[given.outputs]).sum(axis=1)
         return tuple(
@@ -76,7 +81,9 @@ class EvidenceBuilder:
     def _plain_slopes(self) -> np.ndarray:
         """The loss's slopes under the model without rules. They are the outcomes' distances from their mean."""
         learner = self.outcomes.learner
-        quadratic = self.outcomes.quadratic(np.repeat(learner.without_rules, len(learner.examples.weight), axis=1))
+        quadratic = self.outcomes.quadratic(
+            np.repeat(learner.without_rules, len(learner.examples.weight), axis=1)
+        )
         slopes, curvatures = quadratic.slopes, quadratic.curvatures
         return slopes - curvatures * (slopes.sum(axis=1) / curvatures.sum(axis=1))[:, None]
 
@@ -86,7 +93,10 @@ class EvidenceBuilder:
         covariances = firing @ (weight * (firing[at] - np.average(firing[at], weights=weight)))
         # A rule for another class pushes this one's class the opposite way.
         pushes = -np.sign(amounts[at]) * amounts * covariances * np.where(outputs == outputs[at], 1, -0.5)
-        own, totals = {each.variable.column for each in model.rules[at].conditions}, defaultdict[str, float](float)
+        own, totals = (
+            {each.variable.column for each in model.rules[at].conditions},
+            defaultdict[str, float](float),
+        )
         for other, (rule, push) in enumerate(zip(model.rules, pushes.tolist(), strict=True)):
             columns = sorted({each.variable.column for each in rule.conditions})
             for column in ([each for each in columns if each not in own] or columns) * (other != at):

@@ -19,7 +19,9 @@ class Outcomes:
     def __init__(self, learner: Learner) -> None:
         self.learner, self.examples, self.loss = learner, learner.examples, learner.loss
         features = learner.features.each
-        self.columns = TrainingColumns(self.examples, [*self.examples.variables, *(each.variable for each in features)])
+        self.columns = TrainingColumns(
+            self.examples, [*self.examples.variables, *(each.variable for each in features)]
+        )
         self.directions = {
             each.variable.name: direction
             for each, direction in zip(features, learner.space.features[:, DIRECTION].tolist(), strict=True)

@@ -4,6 +4,7 @@ Limits become round, and each rule is stated for its rarer side. Rules that sing
 repeat another, or do next to nothing are taken out. The amounts are then fitted to the scores that the model had.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from fuzzycore.audit.overlap import LEAST_LOG_ODDS, LEAST_SHARE, Likeness, Overlap, floor_of
 from fuzzycore.model.amounts import amounts_of
 from fuzzycore.model.model import Model
-from fuzzycore.model.rule import Rule
+from fuzzycore.model.rule import Label, Rule
 from fuzzycore.tasks.supervised.departures.antecedents import Antecedent, Antecedents, Test
 from fuzzycore.tasks.supervised.departures.outcomes import Outcomes
 from fuzzycore.tasks.supervised.options import SupervisedOptions
@@ -35,13 +36,30 @@ class Restatement:
         self.target, self.count = examples.target, len(examples.weight)
         self.class_rows = np.bincount(examples.truth) if self.target.classes else np.array([np.inf])
 
+    def front(self, models: Sequence[Model], errors: Sequence[float]) -> list[tuple[Model, int]]:
+        """The restated models, each with the position of the given model whose estimates hold for it.
+
+        That is its own, or a smaller one's if it has lost so much. Of models of one size, the best fit comes last.
+        """
+        restated = list(map(self.restated, models, errors))
+        before, after = (np.array(list(map(self._loss, each))) for each in (models, restated))
+        similar = [
+            at - int(np.abs(before[at::-1] - max(loss, before[at])).argmin()) for at, loss in enumerate(after)
+        ]
+        return [(restated[at], similar[at]) for at in np.argsort(-after, kind="stable")]
+
+    def _loss(self, model: Model) -> float:
+        return self.outcomes.quadratic(self.outcomes.scores(model)).loss
+
     def restated(self, model: Model, error: float) -> Model:
         """`error` is the search's, which sets how finely numbers are rounded."""
         tolerance = min(_ROUNDING, _ROUNDING_BY_ERROR * error)
         antecedents = Antecedents(self.outcomes.columns, model.variables, self.settings.terms, tolerance)
         given, scores = amounts_of(model), self.outcomes.scores(model)
         floors = self._floors(given.outputs, given.amounts)
-        read = [antecedents.read(rule.conditions, floor) for rule, floor in zip(model.rules, floors, strict=True)]
+        read = [
+            antecedents.read(rule.conditions, floor) for rule, floor in zip(model.rules, floors, strict=True)
+        ]
         rules = self._turned(antecedents, list(zip(given.outputs.tolist(), read, strict=True)))
         firing = np.reshape([antecedents.firing(tests) for _, tests in rules], (len(rules), self.count))
         outputs = np.array([output for output, _ in rules], int)
@@ -59,7 +77,7 @@ class Restatement:
 
         The scores stay the same, since w·A·B = w·A - w·A·(1 - B). The start is the rule with no conditions.
         """
-        done = {(output, ()): None for output, _ in rules}
+        done: dict[tuple[int, Antecedent], None] = {(output, ()): None for output, _ in rules}
         for output, tests in sorted(rules, key=lambda rule: len(rule[1])):
             is_free = len(tests) == 1 or not any(map(self._direction, tests))
             for at in range(len(tests) * is_free):
@@ -71,7 +89,9 @@ class Restatement:
         stated = ((output, tuple(map(antecedents.named_directly, tests))) for output, tests in done if tests)
         return list(dict.fromkeys(stated))
 
-    def _prune(self, fit: "_Fit", overlap: Overlap, antecedents: list[Antecedent], scores: np.ndarray) -> None:
+    def _prune(
+        self, fit: "_Fit", overlap: Overlap, antecedents: list[Antecedent], scores: np.ndarray
+    ) -> None:
         """Take faulty rules out one by one, starting with the one that the others replace best."""
         variables = self.outcomes.columns.variables
         columns = [{variables[test.variable].column for test in tests} for tests in antecedents]
@@ -90,7 +110,9 @@ class Restatement:
             pairs = overlap.cancelling(amounts, _LIKENESS) & ~is_difference
             pairs |= overlap.repeating(amounts, _LIKENESS) | overlap.singling_out(floors)
             pairs &= fit.kept & fit.kept[:, None]
-            faulty = (overlap.fewest < floors) | (np.abs(amounts) * overlap.reach < least) | (costs < _REPLACEABLE)
+            faulty = (
+                (overlap.fewest < floors) | (np.abs(amounts) * overlap.reach < least) | (costs < _REPLACEABLE)
+            )
             faulty |= pairs.any(axis=0) | pairs.any(axis=1)
             # The last rule on a required column stays, unless it would break a monotone constraint.
             faulty &= ~required[(required & fit.kept).sum(axis=1) == 1].any(axis=0)
@@ -108,9 +130,12 @@ class Restatement:
         classes = (amounts > 0).astype(int) if len(self.class_rows) == 2 else outputs
         return floor_of(self.count, self.class_rows[classes])
 
-    def _model(self, model: Model, error: float, fit: "_Fit", order: list[int], conditions: list[tuple]) -> Model:
+    def _model(
+        self, model: Model, error: float, fit: "_Fit", order: list[int], conditions: list[tuple]
+    ) -> Model:
         loss, form, classes = self.learner.loss, self.learner.form, model.classes
-        labels, sign = classes or (None,), 1
+        labels: tuple[Label | None, ...] = classes or (None,)
+        sign = 1
         if len(classes) == 2:
             labels, sign = (self.target.positive,), 1 if self.target.positive == classes[1] else -1
         rules = tuple(
@@ -141,7 +166,9 @@ class _Fit:
     `costs` has the nats by which the fit would worsen without each rule, once the others have made up for it.
     """
 
-    def __init__(self, firing: np.ndarray, outputs: np.ndarray, scores: np.ndarray, curvatures: np.ndarray) -> None:
+    def __init__(
+        self, firing: np.ndarray, outputs: np.ndarray, scores: np.ndarray, curvatures: np.ndarray
+    ) -> None:
         self.outputs, self.kept = outputs, np.ones(len(outputs), bool)
         self.amounts, self.costs = np.zeros((2, len(outputs)))
         self.starts, self._sums = np.zeros(len(scores)), []
