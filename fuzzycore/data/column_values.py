@@ -46,7 +46,6 @@ class ColumnValues:
         """A few values that stand for all rows."""
         return self.quantiles((np.arange(_POINTS) + 0.5) / _POINTS)
 
-    def share(self, corners: Corners, negated: bool = False) -> float:
-        """The share of the rows on which the trapezoid, or its negation, holds to at least one half."""
-        degrees = degrees_at(corners, self.distinct)
-        return float(self.shares[degrees <= 0.5 if negated else degrees >= 0.5].sum())
+    def share(self, corners: Corners) -> float:
+        """The share of the rows on which the trapezoid holds to at least one half."""
+        return float(self.shares[degrees_at(corners, self.distinct) >= 0.5].sum())

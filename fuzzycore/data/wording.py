@@ -17,26 +17,21 @@ NAMES_OF_ZERO = ("none", "no", "zero", "never", "nil", "nothing")
 _SUPERLATIVES = {"low": "lowest", "high": "highest", "early": "earliest", "late": "latest"}
 
 
-def rarer_side(corners: Corners, column: ColumnValues) -> tuple[Corners, bool]:
-    """A word such as "low" is for the rarer side. So a trapezoid that holds for most rows is "not high".
+def named_terms(column: ColumnValues, shapes: Iterable[Corners], is_plain: bool = False) -> dict[Corners, Term]:
+    """A term for each trapezoid, from the lowest up. No two have the same name.
 
-    Returns the corners to name, and whether to negate them.
+    A word such as "low" is for the rarer side, so a trapezoid that holds for most rows is "not high". With
+    `is_plain`, a side that has only one term is just low or high, however few rows it holds for.
     """
-    if not is_one_sided(corners) or is_sharp(corners, column):
-        return corners, False
-    other = opposite(corners)
-    return (corners, False) if column.share(corners) <= max(column.share(other), 0.5) else (other, True)
-
-
-def named_terms(column: ColumnValues, shapes: Iterable[Corners]) -> dict[Corners, Term]:
-    """A term for each trapezoid, from the lowest up. No two have the same name."""
     shapes = sorted(set(shapes), key=lambda corners: (corners[0] > -inf, corners[3] == inf, corners))
     names = {corners: _literal_name(corners, column) for corners in shapes}
-    words = column.variable.term_names(2)
-    for word, open_corner in zip(words, (0, 3), strict=True):
-        side = [each for each in shapes if abs(each[open_corner]) == inf and not names[each]]
+    rarer = {corners: _rarer_side(corners, column) for corners in shapes if not names[corners]}
+    for word, open_corner in zip(column.variable.term_names(2), (0, 3), strict=True):
+        side = sorted({each for each in rarer.values() if abs(each[open_corner]) == inf})
         side.sort(key=column.share)
-        names |= zip(side, _names_by_share(list(map(column.share, side)), word), strict=True)
+        shares = [max(column.share(each), _WORDS[2][1] * (is_plain and len(side) == 1)) for each in side]
+        words = dict(zip(side, _names_by_share(shares, word), strict=True))
+        names |= {own: "not " * (own != each) + words[each] for own, each in rarer.items() if each in words}
     terms, taken = {}, set[str]()
     for corners in shapes:
         name = names[corners]
@@ -67,6 +62,11 @@ def is_literal(term: Term) -> bool:
     return term in (NO, YES) or bool(re.match(r"around |exactly |.+ or (less|more|below|above)$", term.name))
 
 
+def _rarer_side(corners: Corners, column: ColumnValues) -> Corners:
+    other = opposite(corners)
+    return corners if column.share(corners) <= max(column.share(other), 0.5) else other
+
+
 def _literal_name(corners: Corners, column: ColumnValues) -> str:
     """A name made of the limits, for a middle range or a sharp step. Otherwise nothing."""
     variable, (start, full, fading, _) = column.variable, corners
@@ -79,11 +79,12 @@ def _literal_name(corners: Corners, column: ColumnValues) -> str:
         return ""
     if variable.reading == "number" and variable.span == (0, 1):
         return (NO if start == -inf else YES).name
+    is_zero = variable.reading == "number" and fading == 0 == (variable.span or (1,))[0]
     less, more = ("less", "more") if variable.reading == "number" else ("below", "above")
     if start == -inf:
         return (
             f"exactly {last}"
-            if fading == 0 == column.distinct[0] and variable.reading == "number"
+            if is_zero
             else f"{last} or {less}"
         )
     return f"{first} or {more}"

@@ -58,20 +58,24 @@ def crisp_text(term: Term) -> str:
     return number_text(constant) + "".join(parts)
 
 
-def degrees_text(terms: Sequence[Term], show: Callable[[float], str] = number_text) -> str:
-    """The membership function of one term, or of a run of straight ones. `show` writes a value of their variable."""
-    term, top = terms[0], number_text(terms[0].height)
+def degrees_text(terms: Sequence[Term], show: Callable[[float], str] = number_text, negated: bool = False) -> str:
+    """The membership function of one term, or of a run of straight ones, which may be `negated`.
+
+    `show` writes a value of their variable.
+    """
+    term = terms[0]
+    top, bottom = ("0", "1") if negated else (number_text(term.height), "0")
     if term.shape in STRAIGHT:
         corners = term.corners[:2] + terms[-1].corners[2:]
         start, full, fading, end = (None if abs(corner) == inf else show(corner) for corner in corners)
         before, after = "below" if start == full else "up to", "above" if fading == end else "from"
         if start is None:
-            text = f"{top} up to {fading}, 0 {after} {end}" if end else f"{top} everywhere"
+            text = f"{top} up to {fading}, {bottom} {after} {end}" if end else f"{top} everywhere"
         elif end is None:
-            text = f"0 {before} {start}, {top} from {full}"
+            text = f"{bottom} {before} {start}, {top} from {full}"
         else:
             middle = f"at {full}" if full == fading else f"from {full} to {fading}"
-            text = f"0 {before} {start}, {top} {middle}, 0 {after} {end}"
+            text = f"{bottom} {before} {start}, {top} {middle}, {bottom} {after} {end}"
     else:
         if term.shape == "points":
             points = zip(term.parameters[::2], term.parameters[1::2], strict=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import ceil, exp
 from typing import Literal
 
@@ -78,6 +79,12 @@ class Condition:
         return terms[self.members[0]].corners[:2] + terms[self.members[-1]].corners[2:]
 
     @property
+    def shows_negated_degrees(self) -> bool:
+        """Whether the printed degrees are those after NOT, as in a learned rule, and not the term's own."""
+        is_plain = all(term.shape in STRAIGHT and term.height == 1 and not term.lower for term in self.terms)
+        return self.negated and is_plain and not self.hedges and self.variable.notation is not None
+
+    @property
     def words(self) -> str:
         """The condition as text, without the numbers of its membership function."""
         names = [self.variable.member_names[member] for member in self.members]
@@ -96,7 +103,8 @@ class Condition:
     def __str__(self) -> str:
         if not self.terms or (self.variable.notation and self.terms in ((NO,), (YES,))):
             return self.words
-        return f"{self.words} ({degrees_text(self.terms, lambda value: value_text(self.variable, value))})"
+        show = partial(value_text, self.variable)
+        return f"{self.words} ({degrees_text(self.terms, show, self.shows_negated_degrees)})"
 
 
 @dataclass(frozen=True)

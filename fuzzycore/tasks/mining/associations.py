@@ -79,7 +79,7 @@ class Associations(Patterns):
         catalogue, self.files, self.are_baskets = self.catalogue, files, noun == "item"
         self.generations = 3 if self.searched.positions.size < _SMALL_TABLE else 2
         self.usable, allowed = (
-            catalogue.named(side, noun) for side in (settings.antecedents, settings.consequents)
+            self.wording.named(side, noun) for side in (settings.antecedents, settings.consequents)
         )
         if len(set(catalogue.column_of[self.usable | allowed])) < 2:
             raise InputError(f"Both sides allow only the same {noun}, and a rule needs two different ones.")

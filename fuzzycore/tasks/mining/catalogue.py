@@ -109,31 +109,6 @@ class Catalogue:
     def condition(self, selector: int) -> Condition:
         return Condition(self.attributes[self.table[selector, ATTRIBUTE]].variable, self.choices[selector])
 
-    def named(self, names: Sequence[str], noun: str) -> np.ndarray:
-        """Whether the user's `names` allow each selector. NAME allows all on that column, and NAME=WORD only one."""
-        allowed = np.full(len(self), not names)
-        for name in names:
-            column, _, word = (name, "", "") if name in self.column_numbers else name.rpartition("=")
-            if column not in self.column_numbers:
-                raise unknown(f"usable {noun}", column or name, self.column_numbers)
-            selectors = np.flatnonzero(self.column_of == self.column_numbers[column]).tolist()
-            if word:
-                conditions = {selector: self.condition(selector) for selector in selectors}
-                words = {
-                    selector: c.words.removeprefix(f"{c.variable.name} is ")
-                    for selector, c in conditions.items()
-                }
-                selectors = [
-                    selector for selector in selectors if category_key(words[selector]) == category_key(word)
-                ]
-                if not selectors:
-                    raise unknown(f"term or category of {column!r} named", word, words.values())
-            elif name != column and name not in self.column_numbers:
-                raise InputError(f"{name!r} names no term or category after its '='.")
-            allowed[selectors] = True
-        allowed[0] = False
-        return allowed
-
     def neighbours(self, selectors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """For each selector another on the same attribute: the most similar of a few random ones."""
         first, end, _ = self.extents[self.table[selectors, ATTRIBUTE]].T

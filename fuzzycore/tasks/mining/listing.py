@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from fuzzycore.model.number_text import short_text
 from fuzzycore.quoting import printable
 
 NOTHING_FOUND = "Nothing found: no rule was confirmed on the rows that were held out."
@@ -18,7 +19,7 @@ def listing(rows: Sequence[Mapping[str, Any]], pick: int) -> str:
     lines = []
     for number, row in enumerate(rows):
         figures = (
-            f"{name.replace('_', ' ')} {value:{'.4g' if isinstance(value, float) else ''}}"
+            f"{name.replace('_', ' ')} {short_text(value, 4) if isinstance(value, float) else value}"
             for name, value in row.items()
             if name not in ("rule", "conclusion", "dominated")
         )

@@ -19,6 +19,7 @@ from fuzzycore.tasks.mining.finding import Finding
 from fuzzycore.tasks.mining.options import MiningOptions
 from fuzzycore.tasks.mining.records import Records
 from fuzzycore.tasks.mining.terms import with_terms
+from fuzzycore.tasks.mining.wording import Wording
 from fuzzycore.tasks.task import Members, Parents, Stage, Task
 
 # The search sees two thirds of the rows, up to this many. All others confirm what it finds.
@@ -92,6 +93,7 @@ class Patterns(Task):
                 positions[parts[0]],
                 positions[parts[1]],
             )
+        self.wording = Wording(self.catalogue, (self.searched, self.held_out), settings.terms)
 
     @abstractmethod
     def objectives_of(self, rules: np.ndarray, measures: Measures) -> np.ndarray:
@@ -176,9 +178,9 @@ class Patterns(Task):
         figures, findings, rows = self.figures(found) | more, [], []
         for at, (conclusion, *selectors) in enumerate(found.rules.tolist()):
             conditions = tuple(
-                self.catalogue.condition(selector) for selector in reversed(selectors) if selector
+                self.wording.condition(selector) for selector in reversed(selectors) if selector
             )
-            findings.append(Finding(conditions, self.catalogue.condition(conclusion)))
+            findings.append(Finding(conditions, self.wording.condition(conclusion)))
             row: dict[str, Any] = {"rule": str(findings[-1]), "conclusion": findings[-1].conclusion.words}
             for name, column in figures.items():
                 row[name] = float(f"{column[at]:.6g}") if column.dtype == float else int(column[at])

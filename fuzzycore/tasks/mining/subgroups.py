@@ -65,8 +65,8 @@ class Subgroups(Patterns):
         )
         catalogue, self.truth = self.catalogue, None if target.is_category else truth[np.concatenate(parts)]
         on_target = catalogue.column_of == 0
-        self.usable = catalogue.named(settings.antecedents, "column") & ~on_target
-        self.conclusions = np.flatnonzero(catalogue.named(settings.consequents, "column") & on_target)
+        self.usable = self.wording.named(settings.antecedents, "column") & ~on_target
+        self.conclusions = np.flatnonzero(self.wording.named(settings.consequents, "column") & on_target)
         if any(
             name != target.name and not name.startswith(f"{target.name}=") for name in settings.consequents
         ):

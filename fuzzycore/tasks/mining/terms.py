@@ -4,7 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from fuzzycore.data.column_values import ColumnValues
 from fuzzycore.data.partitions import rounding_steps, terms_at
+from fuzzycore.data.round_limits import round_peaks
+from fuzzycore.data.wording import NAMES_OF_ZERO
 from fuzzycore.encoding.layout import INITIAL
 from fuzzycore.encoding.peak_bounds import distribution
 from fuzzycore.errors import InputError
@@ -38,4 +41,7 @@ def with_terms(variable: Variable, values: np.ndarray, wanted: int, names: tuple
         return variable
     span = float(known.min()), float(known.max())
     peaks = [round_to(peak, step, span) for peak, step in zip(exact, rounding_steps(exact, 0.1), strict=True)]
+    if names and names[0].casefold() in NAMES_OF_ZERO and span[0] == 0:
+        peaks[0] = 0.0
+    peaks = round_peaks(peaks, ColumnValues(variable, sample := known[:_SAMPLE], np.ones(len(sample))), 0.05)
     return replace(variable, terms=terms_at(variable, peaks, names), span=span, fills_gaps=False)

@@ -10,7 +10,7 @@ import numpy as np
 
 from fuzzycore.data.column_values import ColumnValues, Corners, degrees_at, is_one_sided, opposite
 from fuzzycore.data.round_limits import round_corners, round_peaks
-from fuzzycore.data.wording import named_terms, rarer_side
+from fuzzycore.data.wording import named_terms
 from fuzzycore.model.rule import CATEGORIES_PER_CONDITION, Condition
 from fuzzycore.model.variable import Variable, partition
 from fuzzycore.tasks.supervised.examples import Examples
@@ -107,31 +107,21 @@ class Antecedents:
 
     def worded(self, antecedents: Sequence[Antecedent]) -> list[tuple[Condition, ...]]:
         """The antecedents as conditions. A variable gets just the terms that they use."""
-        stated = {test: self._stated(test) for tests in antecedents for test in tests}
-        conditions = {}
-        for name in dict.fromkeys(test.variable for test in stated):
-            own, variable = (
-                {a: b for a, b in stated.items() if a.variable == name},
-                self.columns.described(name),
-            )
-            shapes, terms = [test.corners for test in own.values() if test.corners], {}
+        tests, conditions = dict.fromkeys(test for each in antecedents for test in each), {}
+        for name in dict.fromkeys(test.variable for test in tests):
+            own, variable = [test for test in tests if test.variable == name], self.columns.described(name)
+            shapes, terms = [test.corners for test in own if test.corners], {}
             if shapes and name in self.partitions:
                 variable = replace(variable, terms=self.partitions[name].terms)
             elif shapes:
                 terms = named_terms(self.columns.numbers(name), shapes)
                 variable = replace(variable, terms=tuple(terms.values()))
-            for test, said in own.items():
-                members = said.categories
-                if said.corners:
-                    members = (list(terms).index(said.corners),) if terms else _run(variable, said.corners)
-                conditions[test] = Condition(variable, members, said.missing, said.negated)
-        return [tuple(conditions[test] for test in tests) for tests in antecedents]
-
-    def _stated(self, test: Test) -> Test:
-        if not test.corners or test.variable in self.partitions:
-            return test
-        corners, is_turned = rarer_side(test.corners, self.columns.numbers(test.variable))
-        return test._replace(corners=corners, negated=test.negated != is_turned)
+            for test in own:
+                members = test.categories
+                if test.corners:
+                    members = (list(terms).index(test.corners),) if terms else _run(variable, test.corners)
+                conditions[test] = Condition(variable, members, test.missing, test.negated)
+        return [tuple(conditions[test] for test in each) for each in antecedents]
 
     def named_directly(self, test: Test) -> Test:
         """The categories that a negated test leaves, if those are the rarer side and few.
