@@ -10,9 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzycore.audit.coverage import latin_hypercube
+from fuzzycore.audit.grids import grid_of
 from fuzzycore.audit.overlap import LEAST_LOG_ODDS, LEAST_SHARE, Likeness, Overlap, floor_of
 from fuzzycore.model.amounts import amounts_of
+from fuzzycore.model.degrees import condition_degrees
 from fuzzycore.model.model import Model
+from fuzzycore.model.rule import Condition
 
 _ON_ROWS = Likeness(cancelling=0.9, repeating=0.99)
 # Points that are spread over the ranges are unlike real rows, so only what holds on nearly all of them counts.
@@ -72,6 +75,11 @@ class AdditiveRules:
         least = self.least / (1 if self.has_rows or self.model.classes else 20)
         return np.flatnonzero(np.abs(self.amounts) < least).tolist()
 
+    def never_firing(self) -> list[int]:
+        """The rules with a condition that holds for no value in its variable's range."""
+        silent = np.flatnonzero(self.overlap.reach == 0).tolist()
+        return [at for at in silent if not self.model.rules[at].premise and any(map(_never_holds, self.model.rules[at].conditions))]
+
     def handfuls(self) -> Iterator[tuple[int, int, bool]]:
         """Each rule that singles out a handful of rows, their number, and whether it holds for all but those."""
         covers = self.overlap.covers.astype(int) if self.has_rows else self.stored
@@ -112,3 +120,9 @@ class AdditiveRules:
     def _are_a_difference(self, pair: Alike) -> bool:
         one, other = ({each.variable.column for each in self.model.rules[at].conditions} for at in pair[:2])
         return one.isdisjoint(other) and self.overlap.apart[pair[:2]] >= self.floors[pair.first]
+
+
+def _never_holds(condition: Condition) -> bool:
+    if not condition.terms or condition.missing:
+        return False
+    return not condition_degrees([condition], grid_of(condition.variable).values).any()

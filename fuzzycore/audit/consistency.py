@@ -1,12 +1,15 @@
 """Consistency: rules with similar antecedents (premises) should have similar consequents (conclusions)."""
 
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from fuzzycore.audit.additive import AdditiveRules
 from fuzzycore.audit.agreement import Agreement
 from fuzzycore.audit.regions import Regions
 from fuzzycore.model.model import Model
+from fuzzycore.model.rule import Condition
 
 # Two rules contradict each other if their antecedents are more similar than the first of these, and their
 # consequents less similar than the second.
@@ -62,8 +65,10 @@ def rule_pairs(model: Model, prior: Model | None = None, least: float = 0.0) -> 
     ]
 
 
-def contradictions(model: Model, prior: Model | None = None) -> list[Pair]:
+def contradictions(model: Model, prior: Model | None = None, X: Any = None) -> list[Pair]:
     """Find rules whose antecedents have a similarity above 0.6, and whose consequents have one below 0.5.
+
+    Rules that add up contradict each other only if they cancel: they pull opposite ways on nearly the same rows.
 
     Parameters
     ----------
@@ -72,12 +77,38 @@ def contradictions(model: Model, prior: Model | None = None) -> list[Pair]:
     prior : Model, optional
         Rules that are known to hold. If it is given, the model's rules are compared with these, and not with
         each other.
+    X : array or frame, optional
+        The rows to judge rules that add up on. By default, rows that are spread over the inputs' ranges.
 
     Returns
     -------
     list of Pair
     """
-    return [pair for pair in rule_pairs(model, prior, _SIMILAR_PREMISES) if pair.conclusions < AGREEING]
+    if model.adds_up and not prior:
+        pairs = AdditiveRules(model, None if X is None else model.values(X)).cancelling()
+        return [Pair(each.first, each.second, model.target, each.likeness, 0.0) for each in pairs]
+    found = {}
+    for stated in (_turned_round(model), model) if model.adds_up else (model,):
+        pairs_of = rule_pairs(stated, prior, _SIMILAR_PREMISES)
+        found |= {pair[:2]: pair for pair in pairs_of if pair.conclusions < AGREEING}
+    return sorted(found.values())
+
+
+def _turned_round(model: Model) -> Model:
+    """A rule that raises the score where a value is low also says that the score is lower where it is not."""
+    rules = (
+        replace(rule, conditions=(replace(rule.conditions[0], negated=not rule.conditions[0].negated),), weight=-rule.weight)
+        if len(rule.conditions) == 1 and _has_two_sides(rule.conditions[0])
+        else rule
+        for rule in model.rules
+    )
+    return replace(model, rules=tuple(rules))
+
+
+def _has_two_sides(condition: Condition) -> bool:
+    """Whether the condition's variable has only this term, or two categories."""
+    variable = condition.variable
+    return len(variable.categories) == 2 if variable.is_category else len(variable.terms) == 1
 
 
 def inconsistency(model: Model, prior: Model | None = None) -> float:

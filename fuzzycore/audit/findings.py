@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from math import isnan
 from typing import Any, NamedTuple
 
+from fuzzycore.audit.additive import AdditiveRules
 from fuzzycore.audit.consistency import contradictions
 from fuzzycore.audit.coverage import LEVEL, coverage, term_gaps
-from fuzzycore.audit.redundancy import redundant_rules
+from fuzzycore.audit.redundancy import Redundant, redundant_among, redundant_rules
 from fuzzycore.audit.similarity import BOUNDS, neighbours
 from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
-from fuzzycore.model.number_text import value_text
-from fuzzycore.model.text import size_text
+from fuzzycore.model.text import cell_text, size_text
 from fuzzycore.model.uncompiled import numpy_first
 from fuzzycore.model.variable import Variable
 from fuzzycore.quoting import printable
@@ -115,7 +115,7 @@ def audit(
     model : Model
         The model to check, with at most 3,000 rules.
     X : array or frame, optional
-        Rows on which some rule should fire. By default, rows that are spread over the inputs' ranges.
+        Rows on which some rule should fire, and on which rules that add up are judged. By default, rows that are spread over the inputs' ranges.
     prior : Model, optional
         Rules that the model should not contradict, as from `prior_rules` or `load_prior`.
     similarity : (float, float), default=(0.005, 0.5)
@@ -134,24 +134,30 @@ def audit(
     findings, notes = list(_partition_gaps(model, level)), list[Finding]()
     for finding, is_fault in _coverage(model, X, level):
         (findings if is_fault else notes).append(finding)
+    # However steep they are, the terms of a partition add up to 1, and rules that add up lose nothing between them.
+    is_bounded_below = not model.adds_up or similarity[0] != BOUNDS[0]
+    partitions = {each.name for each in model.variables if each.is_partition}
     pairs = neighbours(model)
     for variable, first, second, alike in pairs:
-        if not similarity[0] <= alike <= similarity[1]:
+        if alike > similarity[1] or (alike < similarity[0] and (is_bounded_below or variable not in partitions)):
             fault = f"above {similarity[1]:g}" if alike > similarity[1] else f"below {similarity[0]:g}"
             text = f"The terms {first} and {second} of {variable} have a similarity of {alike:.3g}, {fault}."
             findings.append(Finding("distinguishable", text, variable=variable))
     if found := [pair.similarity for pair in pairs]:
         text = f"Similarities of neighbouring terms run from {min(found):.3g} to {max(found):.3g}."
         notes.append(Finding("distinguishable", text))
-    return Audit(model, (*findings, *_contradictions(model, prior), *_redundancies(model)), tuple(notes))
+    if model.adds_up:
+        rules = AdditiveRules(model, None if X is None else model.values(X))
+        findings += [*_cancellations(rules), *_redundancies(redundant_among(rules)), *_handfuls(rules)]
+        notes += _differences(rules)
+    else:
+        findings += [*_contradictions(model), *_redundancies(redundant_rules(model))]
+    findings += _against_prior(model, prior) if prior else ()
+    return Audit(model, tuple(sorted(findings, key=lambda each: PROPERTIES.index(each.property))), tuple(notes))
 
 
 def _value(variable: Variable, value: float) -> str:
-    if isnan(value):
-        return "missing"
-    if variable.is_category:
-        return variable.categories[int(value)] if value >= 0 else "another category"
-    return value_text(variable, float(f"{value:.4g}") if variable.reading == "number" else round(value, 2))
+    return cell_text(variable, float(f"{value:.4g}") if variable.reading == "number" else round(value, 2))
 
 
 def _partition_gaps(model: Model, level: float) -> Iterator[Finding]:
@@ -185,21 +191,48 @@ def _coverage(model: Model, X: Any, level: float) -> Iterator[tuple[Finding, boo
         yield Finding("complete", text, variable=target), is_fault
 
 
-def _contradictions(model: Model, prior: Model | None) -> Iterator[Finding]:
+def _contradictions(model: Model) -> Iterator[Finding]:
     for first, second, target, premises, conclusions in contradictions(model):
         text = (
             f"Rules {first + 1} and {second + 1} contradict each other on {target}: "
             f"their premises have a similarity of {premises:.2f}, their conclusions of {conclusions:.2f}."
         )
         yield Finding("consistent", text, (first + 1, second + 1), target)
-    for first, second, target, _, _ in contradictions(model, prior) if prior else ():
-        assert prior
+
+
+def _cancellations(rules: AdditiveRules) -> Iterator[Finding]:
+    for first, second, _, apart in rules.cancelling():
+        text = f"Rules {first + 1} and {second + 1} cancel each other: they pull opposite ways on nearly the same rows"
+        text += f", and so single out {_rows_text(apart)}." if apart else "."
+        yield Finding("consistent", text, (first + 1, second + 1), rules.model.target)
+
+
+def _differences(rules: AdditiveRules) -> Iterator[Finding]:
+    for first, second, *_ in rules.differences():
+        text = f"Read rules {first + 1} and {second + 1} together: they weigh two similar columns against each other."
+        yield Finding("consistent", text, (first + 1, second + 1))
+    if not rules.has_rows and rules.model.rules:
+        yield Finding("consistent", "No table was given, so only what shows without rows is found.")
+
+
+def _handfuls(rules: AdditiveRules) -> Iterator[Finding]:
+    for at, count, is_complement in rules.handfuls():
+        holds = "all but" if is_complement else "only"
+        yield Finding("compact", f"Rule {at + 1} rests on a handful: it holds for {holds} {_rows_text(count)}.", (at + 1,))
+
+
+def _rows_text(count: int) -> str:
+    return f"{count} row{'s' * (count != 1)}"
+
+
+def _against_prior(model: Model, prior: Model) -> Iterator[Finding]:
+    for first, second, target, _, _ in contradictions(model, prior):
         text = f"Rule {first + 1} contradicts prior rule {second + 1}: {prior.rules[second].words}"
         yield Finding("consistent", text, (first + 1,), target)
 
 
-def _redundancies(model: Model) -> Iterator[Finding]:
-    for rule, reason, other in redundant_rules(model):
+def _redundancies(found: list[Redundant]) -> Iterator[Finding]:
+    for rule, reason, other in found:
         why = _REASONS[reason] if other is None else f"repeats rule {other + 1}"
         rules = (rule + 1,) if other is None else (other + 1, rule + 1)
         yield Finding("compact", f"Rule {rule + 1} is redundant: it {why}.", rules)

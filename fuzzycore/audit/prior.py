@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+
+import numpy as np
 
 from fuzzycore.audit.agreement import output_range
 from fuzzycore.errors import InputError, unknown
@@ -49,7 +53,8 @@ def prior_rules(text: str | Iterable[str], model: Model, source: str = "The prio
     """Read rules that are written with a model's own variables and terms.
 
     A numeric target without terms of its own is low, medium or high within its range. For an additive model,
-    high means that the target goes up, and low that it goes down.
+    high means that the target goes up, and low that it goes down. A learned variable takes the usual words,
+    such as low, medium and high, as well as those that its rules print.
 
     Parameters
     ----------
@@ -65,11 +70,33 @@ def prior_rules(text: str | Iterable[str], model: Model, source: str = "The prio
     Model
         The rules, for the `prior` of `audit`.
     """
+    lines = text if isinstance(text, str) else "\n".join(text)
+    for count in (3, 5, 7):
+        with suppress(InputError):
+            return _read(lines, model, [_in_usual_words(model, each, count) for each in model.variables], source)
+    return _read(lines, model, [_in_usual_words(model, each, 3, keep=True) for each in model.variables], source)
+
+
+def _in_usual_words(model: Model, variable: Variable, count: int, keep: bool = False) -> Variable:
+    """A variable that has only the terms that its learned rules use, with a partition instead or, to `keep`, besides."""
+    if not (model.adds_up and variable.notation and variable.span and not variable.is_category):
+        return variable
+    if variable.is_partition and len(variable.terms) > 2:
+        return variable
+    known = next((each.values for each in model.evidence if each.variable == variable.name), ())
+    points = np.unique([*map(float, known or variable.span), variable.fill])
+    peaks = np.interp(np.linspace(0, 1, count), np.linspace(0, 1, len(points)), points).tolist()
+    usual = partition(peaks, variable.term_names(count))
+    own = variable.terms if keep else ()
+    return replace(variable, terms=(*own, *(term for term in usual if not (keep and term.name in variable.positions))))
+
+
+def _read(text: str, model: Model, variables: list[Variable], source: str) -> Model:
     system = System()
     # The model has no terms for a column that it does not use, so that column takes all the usual names.
     words = partition([float(at) for at in range(7)], TERM_NAMES[7])
     system.inputs = {column: Variable(column, column, terms=words) for column in model.columns}
-    system.inputs |= {each.name: each for each in model.inputs + model.variables}
+    system.inputs |= {each.name: each for each in (*model.inputs, *variables)}
     if model.classes:
         system.output(model.target, terms=[str(label) for label in model.classes])
     elif not model.outputs:
@@ -81,7 +108,7 @@ def prior_rules(text: str | Iterable[str], model: Model, source: str = "The prio
         else:
             system.output(output.name, (low, high), _WORDS)
     try:
-        for at, line in uncommented(text if isinstance(text, str) else "\n".join(text)):
+        for at, line in uncommented(text):
             with at_line(at):
                 system.rule(line)
     except InputError as error:

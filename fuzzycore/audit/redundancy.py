@@ -1,10 +1,11 @@
 """Compactness: find the rules that a model could do without."""
 
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from fuzzycore.audit.additive import AdditiveRules
 from fuzzycore.audit.agreement import output_range
 from fuzzycore.audit.consistency import AGREEING, rule_pairs
 from fuzzycore.audit.coverage import latin_hypercube
@@ -36,20 +37,25 @@ class Redundant(NamedTuple):
     other: int | None = None
 
 
-def redundant_rules(model: Model) -> list[Redundant]:
+def redundant_rules(model: Model, X: Any = None) -> list[Redundant]:
     """Find each rule that repeats an earlier one, never fires within the inputs' ranges, or changes no answer.
 
     Rules are left out one after another, so of two rules that can replace each other only one is named.
+    A rule that adds up repeats another only if it fires alike on every row, so that one rule could have both amounts.
 
     Parameters
     ----------
     model : Model
         The model to check.
+    X : array or frame, optional
+        The rows to judge rules that add up on. By default, rows that are spread over the inputs' ranges.
 
     Returns
     -------
     list of Redundant
     """
+    if model.adds_up:
+        return redundant_among(AdditiveRules(model, None if X is None else model.values(X)))
     model = replace(model, outputs=tuple(replace(each, holds=False) for each in model.outputs))
     found = {
         pair.second: Redundant(pair.second, "repeats", pair.first)
@@ -74,6 +80,13 @@ def redundant_rules(model: Model) -> list[Redundant]:
             found[rule], plan = Redundant(rule, "never fires"), lighter
         elif _are_alike(model, scores, lighter.infer(rows, positions).scores, scales):
             found[rule], plan = Redundant(rule, "changes nothing"), lighter
+    return sorted(found.values())
+
+
+def redundant_among(rules: AdditiveRules) -> list[Redundant]:
+    found = {at: Redundant(at, "changes nothing") for at in rules.idle()}
+    found |= {pair.second: Redundant(pair.second, "repeats", pair.first) for pair in reversed(rules.repeating())}
+    found |= {at: Redundant(at, "never fires") for at in rules.never_firing()}
     return sorted(found.values())
 
 
@@ -108,8 +121,6 @@ def _rows_in(
 def _scales(model: Model) -> np.ndarray:
     if model.classes:
         return np.ones((1, 1))
-    if not model.outputs:
-        return np.array([[max((abs(rule.weight) for rule in model.rules), default=0.0)]])
     return np.array([np.diff(output_range(model, each.variable)) for each in model.outputs])
 
 

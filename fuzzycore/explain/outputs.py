@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fuzzycore.explain.scores import Explanation, flagged, short
+from fuzzycore.explain.scores import Explanation, flagged
 from fuzzycore.model.combination import conclusion_plan
+from fuzzycore.model.number_text import short_text
 from fuzzycore.model.output import Output
 from fuzzycore.model.uncompiled import numpy_first
 
@@ -64,7 +65,8 @@ class OutputExplanation(Explanation):
             outputs = [self._output(row, at, texts) for at in range(len(self.model.outputs))]
             answers = {each["output"]: each["prediction"] for each in outputs}
             prediction = answers if len(outputs) > 1 else outputs[0]["prediction"]
-            yield {"row": first + row, "prediction": prediction, "outputs": outputs, "flags": self.flags(row)}
+            rest = {"outputs": outputs, "flags": self.flags(row)}
+            yield {"row": first + row, "prediction": prediction} | self._reasons_of(row) | rest
 
     def to_frame(self, first: int = 1) -> pl.DataFrame:
         """The explanation as a table, with a line for each consequent that fired and each default that took part.
@@ -151,7 +153,7 @@ class OutputExplanation(Explanation):
             for rule in found["rules"]:
                 if rule["strength"] is not None:
                     strength = " to ".join(map(short, rule.get("strength_bounds", [rule["strength"]])))
-                    value = "" if rule["value"] is None else f", value {short(rule['value'])}"
+                    value = "" if rule["value"] is None else f", value {short_text(rule['value'])}"
                     source = f"rule {rule['rule']}: " if "rule" in rule else ""
                     yield f"  strength {strength}{value}: {source}{rule['text']}"
 
@@ -162,7 +164,7 @@ def _number(value: float) -> float | None:
 
 
 def _words(value: float | None) -> str:
-    return "missing" if value is None else short(value)
+    return "missing" if value is None else short_text(value)
 
 
 def _method(output: Output, found: dict[str, Any]) -> str:

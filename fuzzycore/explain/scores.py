@@ -11,8 +11,10 @@ import numpy as np
 import polars as pl
 
 from fuzzycore.errors import InputError
+from fuzzycore.explain.row_reasons import Reasons, reason_lines
 from fuzzycore.model.model import Model
-from fuzzycore.model.number_text import number_text, value_text
+from fuzzycore.model.number_text import short_text, value_text
+from fuzzycore.model.typical import has_typical_row
 from fuzzycore.model.variable import Variable
 from fuzzycore.quoting import printable
 
@@ -86,6 +88,17 @@ class Explanation:
         """For each row, whether no rule fires, so that the default alone answers."""
         return np.count_nonzero(self.firing, axis=1) == 0
 
+    @cached_property
+    def reasons(self) -> Reasons:
+        """The columns that moved each row's score away from the typical row's.
+
+        It raises `InputError` for a written system or a controller, which knows of no typical row.
+        """
+        return Reasons(self.model, self.values)
+
+    def _reasons_of(self, row: int) -> dict[str, Any]:
+        return self.reasons.record(row) if has_typical_row(self.model) else {}
+
     def flags(self, row: int) -> list[str]:
         """What to know before trusting one row's answer: missing, unseen or out-of-range values, or no rule firing.
 
@@ -145,13 +158,13 @@ class Explanation:
         ------
         dict
             With the keys "row", "prediction", "default", "rules" and "flags". A classifier's also has
-            "probabilities" and "scores".
+            "probabilities" and "scores". A learned model's has those of `Reasons.record`.
         """
         model, labels = self.model, list(map(str, self.model.classes))
         abouts = [{"text": rule.words} | ({"class": rule.label} if labels else {}) for rule in model.rules]
         shares = model.probabilities(self.scores.T).T if labels else self.scores
         for row, order in enumerate(self._order):
-            record = {"row": first + row, "prediction": self.predictions.item(row)}
+            record = {"row": first + row, "prediction": self.predictions.item(row)} | self._reasons_of(row)
             if labels:
                 record["probabilities"] = dict(zip(labels, shares[row].tolist(), strict=True))
                 record["scores"] = dict(zip(labels, self.scores[row].tolist(), strict=True))
@@ -222,31 +235,36 @@ class Explanation:
         str
         """
         for record in self.records(first):
-            lines = [*self._lines(record), *(f"  ! {flag}" for flag in record["flags"])]
+            answer, *rules = self._lines(record)
+            reasons = [*reason_lines(self.model, record), "  By the rules:"] if "reasons" in record else []
+            lines = [answer, *reasons, *rules, *(f"  ! {flag}" for flag in record["flags"])]
             yield "\n".join(line if line.isprintable() else printable(line) for line in lines)
 
     def _lines(self, record: dict[str, Any]) -> Iterator[str]:
         model = self.model
 
         def by_class(name: str) -> str:
-            return ", ".join(f"{label} {short(value)}" for label, value in record[name].items())
+            return ", ".join(f"{label} {short_text(value)}" for label, value in record[name].items())
 
-        answer = record["prediction"]
+        answer, is_signed = record["prediction"], model.signed and model.positive is not None
         if model.classes:
             share = record["probabilities"][str(answer)]
             yield f"Row {record['row']}: {model.target} is {answer} (probability {share:.3f})"
-            yield f"  scores {'are at least' if model.single_winner else 'start at'}: {by_class('default')}"
+            if is_signed:
+                yield f"  the score starts at {short_text(record['default'][str(model.positive)], sign=True)}"
+            else:
+                yield f"  scores {'are at least' if model.single_winner else 'start at'}: {by_class('default')}"
         else:
-            yield f"Row {record['row']}: {model.target} is {short(answer)}"
-            yield f"  starts at {short(float(model.responses(record['default'])))}"
+            yield f"Row {record['row']}: {model.target} is {short_text(answer)}"
+            yield f"  starts at {short_text(float(model.responses(record['default'])))}"
         for rule in record["rules"]:
-            added = short(rule["contribution"], not model.single_winner) + (
-                f" for {rule['class']}" if model.classes else ""
+            added = short_text(rule["contribution"], sign=not model.single_winner) + (
+                f" for {rule['class']}" if model.classes and not is_signed else ""
             )
             if model.link == "log":
-                added = f"\N{MULTIPLICATION SIGN} {short(float(model.responses(rule['contribution'])))}"
+                added = f"\N{MULTIPLICATION SIGN} {short_text(float(model.responses(rule['contribution'])))}"
             yield f"  {added:<12} rule {rule['rule']} fires {rule['firing']:.3g}: {rule['text']}"
-        if model.classes:
+        if model.classes and not is_signed:
             ending = "each class takes its strongest" if model.single_winner else "scores end at"
             yield f"  {ending}: {by_class('scores')}"
 
@@ -263,9 +281,3 @@ class Explanation:
 
 def flagged(rows: np.ndarray, flag: str) -> Iterator[tuple[int, str]]:
     return ((row, flag) for row in np.flatnonzero(rows).tolist())
-
-
-def short(value: float, sign: bool = False) -> str:
-    """The number with at most six significant digits."""
-    text = format(value + 0.0, "+.6g" if sign else ".6g")
-    return number_text(float(text), sign) if "e" in text else text

@@ -30,6 +30,7 @@ from fuzzycore.model.unusual import ROWS_TO_JUDGE, UnusualValues
 from fuzzycore.model.variable import Variable
 
 if TYPE_CHECKING:
+    from fuzzycore.explain.effects import Effect
     from fuzzycore.explain.scores import Explanation
 
 BATCH_ROWS = 1 << 16
@@ -487,7 +488,7 @@ class Model:
         return replace(self, default=tuple(now if each.holds else start for each, now, start in last))
 
     def explain(self, X: Any) -> "Explanation":
-        """Explain each prediction: the rules that fired, what each contributed, and anything unusual about the row.
+        """Explain each prediction: the columns that moved it, the rules that fired, and anything unusual about the row.
 
         Parameters
         ----------
@@ -502,6 +503,33 @@ class Model:
         from fuzzycore.explain.tables import explain
 
         return explain(self, X)
+
+    def effects(self) -> list["Effect"]:
+        """How each variable moves the typical row's score, and then each pair that share a rule, with 95% bands.
+
+        Returns
+        -------
+        list of Effect
+        """
+        from fuzzycore.explain.effects import effect_curves, pair_maps
+
+        return effect_curves(self) + pair_maps(self)
+
+    def plot_effects(self, figure: Any = None) -> Any:
+        """Draw the `effects` with matplotlib.
+
+        Parameters
+        ----------
+        figure : matplotlib.figure.Figure, optional
+            The figure to draw on. By default a new one.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        from fuzzycore.plots.effects import plot_effects
+
+        return plot_effects(self, figure)
 
     def export(self, format: str, **options: Any) -> Any:
         """Write the model as code, as a document, or in another tool's format.

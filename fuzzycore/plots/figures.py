@@ -25,7 +25,7 @@ from fuzzycore.quoting import printable
 
 _BLUE, _GREY, _PICK = "#1f5fa8", "#8a94a3", "#d9730d"
 # Dollar signs in users' names are not mathematics.
-_STYLE: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+STYLE: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
 _TERMS_ACROSS = 3
 
 
@@ -35,7 +35,7 @@ def plot_front(front: Front, ax: Axes | None = None) -> Axes:
         raise InputError("The front has no figures to plot.")
     if ax is None:
         ax = plt.subplots(figsize=(6.4 if across else max(6.4, 1.3 * len(up)), 4), layout="constrained")[1]
-    with plt.rc_context(_STYLE):
+    with plt.rc_context(STYLE):
         _front(ax, front, across, up)
     return ax
 
@@ -82,7 +82,7 @@ def plot_model(model: Model, X: Any = None, figure: Figure | None = None) -> Fig
     heights = [0.21 * (len(lines) + 2), *[1.9] * ceil(len(numbers) / across)]
     figure = figure or plt.figure(figsize=(9.6, sum(heights)), layout="constrained")
     grid = figure.add_gridspec(len(heights), across, height_ratios=heights)
-    with plt.rc_context(_STYLE):
+    with plt.rc_context(STYLE):
         text = figure.add_subplot(grid[0, :])
         text.set_title(printable(f"Model of {model.target}: {size_text(model)}"), loc="left", weight="bold")
         text.text(0, 1, "\n".join(lines), va="top", linespacing=1.4).set_in_layout(False)

@@ -1,5 +1,9 @@
 """The command that predicts for each row of a table."""
 
+from typing import Annotated
+
+from typer import Option
+
 from islands.cli import options as o
 
 
@@ -7,6 +11,9 @@ def predict(
     source: o.Source,
     table: o.Table,
     model: o.ModelNumber = None,
+    reasons: Annotated[
+        int, Option(min=0, max=100, help="Add this many columns that moved each row's score most, with their amounts.")
+    ] = 0,
     *,
     reading: o.Reading,
 ) -> None:
@@ -14,4 +21,4 @@ def predict(
     from islands.cli.predictions import print_predictions
     from islands.service.runs.opening import open_model
 
-    print_predictions(open_model(source, model), table, reading)
+    print_predictions(open_model(source, model), table, reading, reasons)

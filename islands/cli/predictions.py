@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from fuzzycore.explain.row_reasons import Reasons
 from fuzzycore.model.model import Model
 from fuzzycore.model.notes import held_notes, row_offset
 from fuzzycore.model.uncompiled import numpy_first
@@ -17,15 +18,16 @@ from islands.cli.streams import csv_printer, model_batches
 log = logging.getLogger(__name__)
 
 
-def print_predictions(model: Model, table: str, reading: dict[str, Any]) -> None:
+def print_predictions(model: Model, table: str, reading: dict[str, Any], reasons: int = 0) -> None:
     """Predictions are held back until every column has had a readable value, so a refused table prints none."""
     print_csv, unusual, held = csv_printer(), UnusualValues(model), list[pl.DataFrame]()
     header = [*model.targets, *(f"p({label})" for label in model.classes)]
     header += [f"{end}({name})" for name in model.targets for end in ("lower", "upper")] * _has_interval(
         model
     )
+    header += [f"{name}_{rank + 1}" for rank in range(reasons) for name in ("reason", "amount")]
     with unusual.counting():
-        for predictions in _predictions(model, model_batches(model, table, reading), unusual):
+        for predictions in _predictions(model, model_batches(model, table, reading), unusual, reasons):
             held.append(predictions)
             while held and unusual.knows_every_column:
                 print_csv(held.pop(0), header)
@@ -41,7 +43,7 @@ def _has_interval(model: Model) -> bool:
 
 
 def _predictions(
-    model: Model, batches: Iterator[tuple[int, pl.DataFrame]], unusual: UnusualValues
+    model: Model, batches: Iterator[tuple[int, pl.DataFrame]], unusual: UnusualValues, reasons: int
 ) -> Iterator[pl.DataFrame]:
     for done, frame in batches:
         with row_offset(done):
@@ -53,5 +55,8 @@ def _predictions(
             with held_notes(), numpy_first():
                 ends = model.infer_bounds(model.values(frame), np.arange(len(model.variables)))
             columns += [*ends[: len(scores)].reshape(2 * len(scores), len(frame))]
+        if reasons:
+            with held_notes(), numpy_first():
+                columns += Reasons(model, model.values(frame)).to_frame(reasons).get_columns()
         model = model.continued(scores)
         yield pl.DataFrame({str(at): column for at, column in enumerate(columns)})

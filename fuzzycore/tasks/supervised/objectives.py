@@ -9,6 +9,8 @@ import numpy as np
 
 from fuzzycore import audit
 from fuzzycore.audit import readability
+from fuzzycore.audit.additive import AdditiveRules
+from fuzzycore.audit.redundancy import redundant_among
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.model import Model
 from fuzzycore.model.plan import Inference
@@ -36,6 +38,11 @@ class Subject:
     @cached_property
     def inference(self) -> Inference:
         return self.examples.infer(self.model, firing=True)
+
+    @cached_property
+    def added(self) -> AdditiveRules:
+        places = {each.name: at for at, each in enumerate(self.examples.variables)}
+        return AdditiveRules(self.model, self.examples.values[:, [places[each.name] for each in self.model.variables]])
 
     def measured(self, measure: Measure) -> float:
         return measure(self.inference.scores, self.examples.truth, self.examples.weight)
@@ -68,8 +75,12 @@ def _gm3m(subject: Subject) -> float:
 
 def _contradictions(subject: Subject) -> float:
     """Pairs of the model's own rules that contradict each other, and of its rules and the prior ones."""
-    own = len(audit.contradictions(subject.model))
+    own = len(subject.added.cancelling() if subject.model.adds_up else audit.contradictions(subject.model))
     return own + (len(audit.contradictions(subject.model, subject.prior)) if subject.prior else 0)
+
+
+def _redundant_rules(subject: Subject) -> float:
+    return len(redundant_among(subject.added) if subject.model.adds_up else audit.redundant_rules(subject.model))
 
 
 def read_prior(rules: Sequence[str], learner: Learner) -> Model:
@@ -99,7 +110,7 @@ OBJECTIVES: dict[str, Callable[[Subject], float]] = {
     "nauck": lambda subject: readability.nauck(subject.model),
     "inconsistency": lambda subject: audit.inconsistency(subject.model),
     "contradictions": _contradictions,
-    "redundant_rules": lambda subject: len(audit.redundant_rules(subject.model)),
+    "redundant_rules": _redundant_rules,
     "least_similarity": lambda subject: min(_similarities(subject), default=1.0),
     "most_similarity": lambda subject: max(_similarities(subject), default=0.0),
 }
