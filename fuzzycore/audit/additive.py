@@ -78,7 +78,11 @@ class AdditiveRules:
     def never_firing(self) -> list[int]:
         """The rules with a condition that holds for no value in its variable's range."""
         silent = np.flatnonzero(self.overlap.reach == 0).tolist()
-        return [at for at in silent if not self.model.rules[at].premise and any(map(_never_holds, self.model.rules[at].conditions))]
+        return [
+            at
+            for at in silent
+            if not self.model.rules[at].premise and any(map(_never_holds, self.model.rules[at].conditions))
+        ]
 
     def handfuls(self) -> Iterator[tuple[int, int, bool]]:
         """Each rule that singles out a handful of rows, their number, and whether it holds for all but those."""

@@ -97,7 +97,11 @@ def contradictions(model: Model, prior: Model | None = None, X: Any = None) -> l
 def _turned_round(model: Model) -> Model:
     """A rule that raises the score where a value is low also says that the score is lower where it is not."""
     rules = (
-        replace(rule, conditions=(replace(rule.conditions[0], negated=not rule.conditions[0].negated),), weight=-rule.weight)
+        replace(
+            rule,
+            conditions=(replace(rule.conditions[0], negated=not rule.conditions[0].negated),),
+            weight=-rule.weight,
+        )
         if len(rule.conditions) == 1 and _has_two_sides(rule.conditions[0])
         else rule
         for rule in model.rules

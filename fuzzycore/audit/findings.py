@@ -139,7 +139,9 @@ def audit(
     partitions = {each.name for each in model.variables if each.is_partition}
     pairs = neighbours(model)
     for variable, first, second, alike in pairs:
-        if alike > similarity[1] or (alike < similarity[0] and (is_bounded_below or variable not in partitions)):
+        if alike > similarity[1] or (
+            alike < similarity[0] and (is_bounded_below or variable not in partitions)
+        ):
             fault = f"above {similarity[1]:g}" if alike > similarity[1] else f"below {similarity[0]:g}"
             text = f"The terms {first} and {second} of {variable} have a similarity of {alike:.3g}, {fault}."
             findings.append(Finding("distinguishable", text, variable=variable))
@@ -153,7 +155,9 @@ def audit(
     else:
         findings += [*_contradictions(model), *_redundancies(redundant_rules(model))]
     findings += _against_prior(model, prior) if prior else ()
-    return Audit(model, tuple(sorted(findings, key=lambda each: PROPERTIES.index(each.property))), tuple(notes))
+    return Audit(
+        model, tuple(sorted(findings, key=lambda each: PROPERTIES.index(each.property))), tuple(notes)
+    )
 
 
 def _value(variable: Variable, value: float) -> str:
@@ -218,7 +222,11 @@ def _differences(rules: AdditiveRules) -> Iterator[Finding]:
 def _handfuls(rules: AdditiveRules) -> Iterator[Finding]:
     for at, count, is_complement in rules.handfuls():
         holds = "all but" if is_complement else "only"
-        yield Finding("compact", f"Rule {at + 1} rests on a handful: it holds for {holds} {_rows_text(count)}.", (at + 1,))
+        yield Finding(
+            "compact",
+            f"Rule {at + 1} rests on a handful: it holds for {holds} {_rows_text(count)}.",
+            (at + 1,),
+        )
 
 
 def _rows_text(count: int) -> str:

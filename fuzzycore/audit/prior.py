@@ -73,8 +73,12 @@ def prior_rules(text: str | Iterable[str], model: Model, source: str = "The prio
     lines = text if isinstance(text, str) else "\n".join(text)
     for count in (3, 5, 7):
         with suppress(InputError):
-            return _read(lines, model, [_in_usual_words(model, each, count) for each in model.variables], source)
-    return _read(lines, model, [_in_usual_words(model, each, 3, keep=True) for each in model.variables], source)
+            return _read(
+                lines, model, [_in_usual_words(model, each, count) for each in model.variables], source
+            )
+    return _read(
+        lines, model, [_in_usual_words(model, each, 3, keep=True) for each in model.variables], source
+    )
 
 
 def _in_usual_words(model: Model, variable: Variable, count: int, keep: bool = False) -> Variable:
@@ -88,7 +92,9 @@ def _in_usual_words(model: Model, variable: Variable, count: int, keep: bool = F
     peaks = np.interp(np.linspace(0, 1, count), np.linspace(0, 1, len(points)), points).tolist()
     usual = partition(peaks, variable.term_names(count))
     own = variable.terms if keep else ()
-    return replace(variable, terms=(*own, *(term for term in usual if not (keep and term.name in variable.positions))))
+    return replace(
+        variable, terms=(*own, *(term for term in usual if not (keep and term.name in variable.positions)))
+    )
 
 
 def _read(text: str, model: Model, variables: list[Variable], source: str) -> Model:

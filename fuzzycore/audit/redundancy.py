@@ -85,7 +85,9 @@ def redundant_rules(model: Model, X: Any = None) -> list[Redundant]:
 
 def redundant_among(rules: AdditiveRules) -> list[Redundant]:
     found = {at: Redundant(at, "changes nothing") for at in rules.idle()}
-    found |= {pair.second: Redundant(pair.second, "repeats", pair.first) for pair in reversed(rules.repeating())}
+    found |= {
+        pair.second: Redundant(pair.second, "repeats", pair.first) for pair in reversed(rules.repeating())
+    }
     found |= {at: Redundant(at, "never fires") for at in rules.never_firing()}
     return sorted(found.values())
 

@@ -43,7 +43,9 @@ def fuzzy_variables(model: Model, outputs: bool) -> list[Variable]:
         for variable in every.values()
         if variable.terms
         # A learned rule that adds up has a term of its own, and those need not describe every value.
-        and not (model.adds_up and variable.notation and not (variable.is_partition and len(variable.terms) > 2))
+        and not (
+            model.adds_up and variable.notation and not (variable.is_partition and len(variable.terms) > 2)
+        )
         and all(term.shape not in CRISP or set(term.reads) == {"x"} for term in variable.terms)
     ]
 

@@ -17,7 +17,9 @@ NAMES_OF_ZERO = ("none", "no", "zero", "never", "nil", "nothing")
 _SUPERLATIVES = {"low": "lowest", "high": "highest", "early": "earliest", "late": "latest"}
 
 
-def named_terms(column: ColumnValues, shapes: Iterable[Corners], is_plain: bool = False) -> dict[Corners, Term]:
+def named_terms(
+    column: ColumnValues, shapes: Iterable[Corners], is_plain: bool = False
+) -> dict[Corners, Term]:
     """A term for each trapezoid, from the lowest up. No two have the same name.
 
     A word such as "low" is for the rarer side, so a trapezoid that holds for most rows is "not high". With
@@ -82,11 +84,7 @@ def _literal_name(corners: Corners, column: ColumnValues) -> str:
     is_zero = variable.reading == "number" and fading == 0 == (variable.span or (1,))[0]
     less, more = ("less", "more") if variable.reading == "number" else ("below", "above")
     if start == -inf:
-        return (
-            f"exactly {last}"
-            if is_zero
-            else f"{last} or {less}"
-        )
+        return f"exactly {last}" if is_zero else f"{last} or {less}"
     return f"{first} or {more}"
 
 

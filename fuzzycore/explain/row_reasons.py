@@ -69,7 +69,10 @@ class Reasons:
         polars.DataFrame
         """
         used, found = len(self.columns), {}
-        names, amounts = pl.Series([*self.columns, None], dtype=pl.String), np.pad(self.amounts, ((0, 0), (0, 1)))
+        names, amounts = (
+            pl.Series([*self.columns, None], dtype=pl.String),
+            np.pad(self.amounts, ((0, 0), (0, 1))),
+        )
         for rank in range(count):
             places = self.order[:, rank] if rank < used else np.full(len(amounts), used)
             own = amounts[np.arange(len(amounts)), places]
@@ -129,7 +132,9 @@ def reason_lines(model: Model, record: dict[str, Any]) -> Iterator[str]:
     is_log = model.link == "log"
 
     def total(name: str) -> str:
-        return short_text(float(model.responses(record[name])), 4 if model.classes else 6, bool(model.classes))
+        return short_text(
+            float(model.responses(record[name])), 4 if model.classes else 6, bool(model.classes)
+        )
 
     yield f"  {model.predicted[0] if is_log else record['score_name']} for the typical row: {total('typical_score')}"
     for each in record["reasons"]:

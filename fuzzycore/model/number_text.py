@@ -58,7 +58,9 @@ def crisp_text(term: Term) -> str:
     return number_text(constant) + "".join(parts)
 
 
-def degrees_text(terms: Sequence[Term], show: Callable[[float], str] = number_text, negated: bool = False) -> str:
+def degrees_text(
+    terms: Sequence[Term], show: Callable[[float], str] = number_text, negated: bool = False
+) -> str:
     """The membership function of one term, or of a run of straight ones, which may be `negated`.
 
     `show` writes a value of their variable.

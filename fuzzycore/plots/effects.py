@@ -28,7 +28,11 @@ def plot_effects(model: Model, figure: Figure | None = None) -> Figure:
             if len(effect.variables) == 2:
                 _map(figure.add_subplot(down, across, at + 1), effect)
             else:
-                _curve(figure.add_subplot(down, across, at + 1, sharey=figure.axes[0] if at else None), effect, not at)
+                _curve(
+                    figure.add_subplot(down, across, at + 1, sharey=figure.axes[0] if at else None),
+                    effect,
+                    not at,
+                )
     return figure
 
 
@@ -43,7 +47,9 @@ def _curve(ax: Axes, effect: Effect, is_first: bool) -> None:
             ax.fill_between(places, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
     if variable.reading != "number":
         shown = np.flatnonzero(np.isfinite(places))[:: 1 if variable.is_category else ceil(len(places) / 4)]
-        ax.set_xticks(places[shown], [printable(labels[at]) for at in shown], rotation=45, ha="right", fontsize=8)
+        ax.set_xticks(
+            places[shown], [printable(labels[at]) for at in shown], rotation=45, ha="right", fontsize=8
+        )
     ax.axhline(0, color="grey", linewidth=0.5)
     ax.set_xlabel(printable(variable.name))
     if is_first and len(effect.scores) > 1:

@@ -16,7 +16,10 @@ def check(
     prior: Annotated[
         Path | None, Option(metavar="FILE", help="Rules that the model should agree with.")
     ] = None,
-    table: Annotated[str | None, Option(help="Rows to measure coverage on. [default: the ranges]")] = None,
+    table: Annotated[
+        str | None,
+        Option(help="Rows to judge on. [default: the ranges, or the run's own table if the rules add up]"),
+    ] = None,
     min_similarity: Annotated[
         float | None, Option(help="Neighbouring terms less alike are too far apart. [default: 0.005]")
     ] = None,
@@ -44,6 +47,10 @@ def check(
         raise InputError(
             f"--{next(iter(reading)).replace('_', '-')} is for reading a table. Name one with --table."
         )
+    elif chosen.adds_up and chosen.rules:
+        from islands.cli.streams import training_rows
+
+        rows = training_rows(chosen, source)
     low, high = (
         usual if given is None else given
         for usual, given in zip(BOUNDS, (min_similarity, max_similarity), strict=True)

@@ -12,7 +12,10 @@ def predict(
     table: o.Table,
     model: o.ModelNumber = None,
     reasons: Annotated[
-        int, Option(min=0, max=100, help="Add this many columns that moved each row's score most, with their amounts.")
+        int,
+        Option(
+            min=0, max=100, help="Add this many columns that moved each row's score most, with their amounts."
+        ),
     ] = 0,
     *,
     reading: o.Reading,

@@ -3,15 +3,21 @@
 import io
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from fuzzycore.data.options import ReadOptions
 from fuzzycore.data.readers.batches import read_batches
-from fuzzycore.errors import checked
+from fuzzycore.errors import InputError, checked
 from fuzzycore.model.model import Model
+from fuzzycore.model.notes import held_notes
 from fuzzycore.quoting import printable, spreadsheet_text
+
+_MOST_ROWS = 200_000
 
 
 def model_batches(model: Model, table: str, reading: dict[str, Any]) -> Iterator[tuple[int, pl.DataFrame]]:
@@ -21,6 +27,23 @@ def model_batches(model: Model, table: str, reading: dict[str, Any]) -> Iterator
 
 def whole_table(model: Model, table: str, reading: dict[str, Any]) -> pl.DataFrame:
     return pl.concat([frame for _, frame in model_batches(model, table, reading)], how="vertical_relaxed")
+
+
+def training_rows(model: Model, source: str) -> pl.DataFrame | None:
+    """The first rows of a run's own table, if that is a local file that still has the model's columns."""
+    from islands.service.runs.folder import RunFolder
+    from islands.service.runs.opening import is_model_file
+
+    with suppress(InputError), held_notes():
+        job = None if is_model_file(source) else RunFolder(source).job()
+        if job and job.table and Path(job.table).is_file():
+            batches = takewhile(
+                lambda batch: batch[0] < _MOST_ROWS, read_batches(job.table, job.read, model.variables)
+            )
+            rows = pl.concat([frame for _, frame in batches], how="vertical_relaxed")
+            model.values(rows)
+            return rows
+    return None
 
 
 def cell_text(text: str) -> str:

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzycore.data.columns.categories import category_key
-from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.rule import CATEGORIES_PER_CONDITION, Condition
 from fuzzycore.model.variable import Variable
 from fuzzycore.tasks.mining.kernels import ATTRIBUTE, COLUMN, FIRST, HALF, RUNS

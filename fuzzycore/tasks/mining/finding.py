@@ -8,8 +8,6 @@ import numpy as np
 from fuzzycore.model.degrees import condition_degrees
 from fuzzycore.model.rule import Condition
 from fuzzycore.model.uncompiled import numpy_first
-from fuzzycore.tasks.mining.catalogue import Attribute, Catalogue, attributes_of
-from fuzzycore.tasks.mining.encoded_rows import EncodedRows
 from fuzzycore.tasks.mining.records import Records
 
 
@@ -34,7 +32,10 @@ def memberships(findings: Sequence[Finding], records: Records) -> np.ndarray:
     degrees = np.ones((len(findings), records.count))
     for variable in dict.fromkeys(each.variable for finding in findings for each in finding.conditions):
         uses = [
-            (at, each) for at, finding in enumerate(findings) for each in finding.conditions if each.variable == variable
+            (at, each)
+            for at, finding in enumerate(findings)
+            for each in finding.conditions
+            if each.variable == variable
         ]
         conditions = list(dict.fromkeys(each for _, each in uses))
         with numpy_first():

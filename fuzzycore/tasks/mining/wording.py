@@ -18,7 +18,9 @@ from fuzzycore.tasks.mining.kernels import ATTRIBUTE
 class Wording:
     """`parts` are all the rows. The variables in `own_terms` keep the user's words, as learned triangles keep theirs."""
 
-    def __init__(self, catalogue: Catalogue, parts: Sequence[EncodedRows], own_terms: Collection[str]) -> None:
+    def __init__(
+        self, catalogue: Catalogue, parts: Sequence[EncodedRows], own_terms: Collection[str]
+    ) -> None:
         self.catalogue, self.parts, self.own_terms = catalogue, parts, own_terms
         self._worded: dict[int, Condition] = {}
 
@@ -50,7 +52,11 @@ class Wording:
         known = []
         for conditions in (map(self.condition, selectors), map(self.catalogue.condition, selectors)):
             words = [each.words.removeprefix(f"{each.variable.name} is ") for each in conditions]
-            if found := [at for at, own in zip(selectors, words, strict=True) if category_key(own) == category_key(word)]:
+            if found := [
+                at
+                for at, own in zip(selectors, words, strict=True)
+                if category_key(own) == category_key(word)
+            ]:
                 return found
             known += words
         raise unknown(f"term or category of {column!r} named", word, dict.fromkeys(known))

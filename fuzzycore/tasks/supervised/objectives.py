@@ -42,7 +42,9 @@ class Subject:
     @cached_property
     def added(self) -> AdditiveRules:
         places = {each.name: at for at, each in enumerate(self.examples.variables)}
-        return AdditiveRules(self.model, self.examples.values[:, [places[each.name] for each in self.model.variables]])
+        return AdditiveRules(
+            self.model, self.examples.values[:, [places[each.name] for each in self.model.variables]]
+        )
 
     def measured(self, measure: Measure) -> float:
         return measure(self.inference.scores, self.examples.truth, self.examples.weight)
@@ -80,7 +82,9 @@ def _contradictions(subject: Subject) -> float:
 
 
 def _redundant_rules(subject: Subject) -> float:
-    return len(redundant_among(subject.added) if subject.model.adds_up else audit.redundant_rules(subject.model))
+    return len(
+        redundant_among(subject.added) if subject.model.adds_up else audit.redundant_rules(subject.model)
+    )
 
 
 def read_prior(rules: Sequence[str], learner: Learner) -> Model:

@@ -44,7 +44,11 @@ class TrainingColumns:
         self.values = {
             each.name: column for each, column in zip(examples.variables, examples.values.T, strict=True)
         }
-        self.numbers, self.counts, self.described = cache(self._numbers), cache(self._counts), cache(self._described)
+        self.numbers, self.counts, self.described = (
+            cache(self._numbers),
+            cache(self._counts),
+            cache(self._described),
+        )
 
     def _numbers(self, name: str) -> ColumnValues:
         return ColumnValues(self.variables[name], self.values[name], self.weight)
