@@ -87,7 +87,7 @@ def contradictions(model: Model, prior: Model | None = None, X: Any = None) -> l
     if model.adds_up and not prior:
         pairs = AdditiveRules(model, None if X is None else model.values(X)).cancelling()
         return [Pair(each.first, each.second, model.target, each.likeness, 0.0) for each in pairs]
-    found = {}
+    found: dict[tuple, Pair] = {}
     for stated in (_turned_round(model), model) if model.adds_up else (model,):
         pairs_of = rule_pairs(stated, prior, _SIMILAR_PREMISES)
         found |= {pair[:2]: pair for pair in pairs_of if pair.conclusions < AGREEING}

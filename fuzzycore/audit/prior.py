@@ -82,7 +82,7 @@ def prior_rules(text: str | Iterable[str], model: Model, source: str = "The prio
 
 
 def _in_usual_words(model: Model, variable: Variable, count: int, keep: bool = False) -> Variable:
-    """A variable that has only the terms that its learned rules use, with a partition instead or, to `keep`, besides."""
+    """A learned variable with the usual partition in place of its own terms or, to `keep` them, besides."""
     if not (model.adds_up and variable.notation and variable.span and not variable.is_category):
         return variable
     if variable.is_partition and len(variable.terms) > 2:

@@ -152,7 +152,7 @@ class OutputExplanation(Explanation):
             yield f"Row {record['row']}: {output.name} is {answer}"
             for rule in found["rules"]:
                 if rule["strength"] is not None:
-                    strength = " to ".join(map(short, rule.get("strength_bounds", [rule["strength"]])))
+                    strength = " to ".join(map(short_text, rule.get("strength_bounds", [rule["strength"]])))
                     value = "" if rule["value"] is None else f", value {short_text(rule['value'])}"
                     source = f"rule {rule['rule']}: " if "rule" in rule else ""
                     yield f"  strength {strength}{value}: {source}{rule['text']}"

@@ -16,7 +16,7 @@ from fuzzycore.tasks.mining.kernels import ATTRIBUTE
 
 
 class Wording:
-    """`parts` are all the rows. The variables in `own_terms` keep the user's words, as learned triangles keep theirs."""
+    """`parts` are all the rows. Learned triangles keep their words, and so do the variables in `own_terms`."""
 
     def __init__(
         self, catalogue: Catalogue, parts: Sequence[EncodedRows], own_terms: Collection[str]

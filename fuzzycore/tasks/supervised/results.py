@@ -16,6 +16,8 @@ from fuzzycore.hyperparameters import NEGLIGIBLE_ERROR
 from fuzzycore.model.model import Model, Score
 from fuzzycore.tasks.supervised.all_rows import tally_models
 from fuzzycore.tasks.supervised.completion import completed
+from fuzzycore.tasks.supervised.departures.evidence import EvidenceBuilder
+from fuzzycore.tasks.supervised.departures.outcomes import Outcomes
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.privacy import rare_categories, without_categories
@@ -55,9 +57,11 @@ class FrontBuilder:
             self.measures.setdefault("auc", (MEASURES["auc"], weight))
         self.measures[loss.name] = self.measures.pop(loss.name, (loss, training_weight))
         self.consensus_figures: Figures = {}
+        self.outcomes, self.chosen = Outcomes(learner), dict[str, float]()
 
-    def note_consensus(self, held: np.ndarray) -> None:
-        """Every row of the front will give the estimates for a consensus with these held-out scores."""
+    def note_consensus(self, held: np.ndarray, chosen: dict[str, float]) -> None:
+        """Record the held-out scores of a consensus, and the share of its resamples that chose each variable."""
+        self.chosen = chosen
         self.consensus_figures = {
             CONSENSUS + name: measure(held, self.truth, weight)
             for name, (measure, weight) in self.measures.items()
@@ -112,6 +116,7 @@ class FrontBuilder:
         rows = [row | {PENALISED_ERROR: error} for row, error in zip(rows, errors.tolist(), strict=True)]
         pick = by_validation(rows)
         self._point_out_silent_classes(results[pick])
+        results = EvidenceBuilder(self.outcomes, self.settings, self.chosen).with_evidence(results, pick)
         results = completed(self.learner, results, [each.answers for each in estimates], pick)
         rare = rare_categories(self.learner.examples)
         return Front(tuple(without_categories(model, rare) for model in results), tuple(rows), pick)
