@@ -255,7 +255,7 @@ class Explanation:
             else:
                 yield f"  scores {'are at least' if model.single_winner else 'start at'}: {by_class('default')}"
         else:
-            yield f"Row {record['row']}: {model.target} is {short_text(answer)}"
+            yield f"Row {record['row']}: {model.predicted[0]} is {short_text(answer)}"
             yield f"  starts at {short_text(float(model.responses(record['default'])))}"
         for rule in record["rules"]:
             added = short_text(rule["contribution"], sign=not model.single_winner) + (

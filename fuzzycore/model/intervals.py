@@ -117,5 +117,6 @@ def intervals_of(model: "Model") -> Intervals:
         raise InputError("A survival model predicts survival at given times, and no interval.")
     raise InputError(
         "Prediction intervals come from the errors on held-out rows, and this model holds no record of those. "
-        "It was written, edited or tuned, or stored by an earlier release. Fit it again."
+        "It was written, edited or tuned, or stored by an earlier release. Fit it again. "
+        "Only a type-2 regressor has an interval without that."
     )

@@ -18,7 +18,7 @@ from fuzzycore.model.evidence import Evidence
 from fuzzycore.model.inference import softmax
 from fuzzycore.model.intervals import DEFAULT_COVERAGE, Intervals, intervals_of
 from fuzzycore.model.labels import plainly_positive
-from fuzzycore.model.outcome import Baseline, Outcome
+from fuzzycore.model.outcome import Baseline, Outcome, baseline_of
 from fuzzycore.model.output import Output
 from fuzzycore.model.plan import Inference, Plan
 from fuzzycore.model.rule import Label, Link, Rule
@@ -276,9 +276,7 @@ class Model:
         -------
         ndarray of shape (n_rows, n_times), or (n_rows,) for one time
         """
-        if not self.baseline:
-            raise InputError("Only a model that was fitted with a column of events predicts survival.")
-        hazards = self.baseline.at(times)
+        hazards = baseline_of(self).at(times)
         return np.exp(-np.multiply.outer(self.predict(X), hazards))
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -543,6 +541,8 @@ class Model:
             `dialect` is "sqlite" (the default), "duckdb", "postgresql" or "mysql". For "c", `name` is the prefix
             of each symbol (default "model"). For "scorecard", `base_score` (600) stands for odds of `base_odds`
             (50) to 1 against the positive class, and `points_to_double` (20) more double those odds.
+            "sql", "python", "c" and "onnx" also take `interval`, a coverage such as 0.9, or for a survival model
+            `times`, and then give the prediction interval, or survival at those times, too.
 
         Returns
         -------

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from math import isfinite
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fuzzycore.errors import InputError
+
+if TYPE_CHECKING:
+    from fuzzycore.model.model import Model
 
 # What the rules of a survival model multiply.
 HAZARD = "hazard"
@@ -117,3 +120,17 @@ class Outcome:
         if self.event is not None:
             return "risk"
         return target if self.exposure is None else f"{target} per {self.exposure}"
+
+
+def baseline_of(model: "Model") -> Baseline:
+    """The model's baseline, or an error that says why it has none."""
+    if not model.baseline:
+        raise InputError(
+            "Only a model that was fitted with a column of events predicts survival at given times."
+        )
+    return model.baseline
+
+
+def survival_name(time: float) -> str:
+    """The name of an output column, such as survival(365)."""
+    return f"survival({time:.15g})"

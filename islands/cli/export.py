@@ -41,6 +41,8 @@ def export(
         ),
     ] = None,
     threshold: o.Threshold = None,
+    interval: o.Interval = None,
+    times: o.Times = None,
 ) -> None:
     """Print a model as code that needs nothing of this package, or as a document."""
     from islands.service.runs.opening import open_loop, open_model
@@ -50,7 +52,8 @@ def export(
     chosen = open_model(source, model)
     chosen = chosen if threshold is None else chosen.with_threshold(threshold)
     points = {"base_score": base_score, "base_odds": base_odds, "points_to_double": points_to_double}
-    text = chosen.export(format, table=table, keep=keep or None, dialect=dialect, name=name, **points)
+    more = {"interval": interval, "times": o.times_of(times), **points}
+    text = chosen.export(format, table=table, keep=keep or None, dialect=dialect, name=name, **more)
     if isinstance(text, str) and (loop := open_loop(source)):
         from fuzzycore.tasks.control.exports import whole_controller
         from islands.service.runs.folder import RunFolder

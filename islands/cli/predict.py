@@ -17,6 +17,8 @@ def predict(
             min=0, max=100, help="Add this many columns that moved each row's score most, with their amounts."
         ),
     ] = 0,
+    interval: o.Interval = None,
+    times: o.Times = None,
     *,
     reading: o.Reading,
 ) -> None:
@@ -24,4 +26,4 @@ def predict(
     from islands.cli.predictions import print_predictions
     from islands.service.runs.opening import open_model
 
-    print_predictions(open_model(source, model), table, reading, reasons)
+    print_predictions(open_model(source, model), table, reading, reasons, interval, o.times_of(times))

@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
@@ -15,14 +15,17 @@ from fuzzycore.data.readers.batches import read_batches
 from fuzzycore.errors import InputError, checked
 from fuzzycore.model.model import Model
 from fuzzycore.model.notes import held_notes
+from fuzzycore.model.variable import Variable
 from fuzzycore.quoting import printable, spreadsheet_text
 
 _MOST_ROWS = 200_000
 
 
-def model_batches(model: Model, table: str, reading: dict[str, Any]) -> Iterator[tuple[int, pl.DataFrame]]:
-    """Batches of the table, each with the number of rows before it."""
-    return read_batches(table, checked(ReadOptions, reading), model.variables)
+def model_batches(
+    model: Model, table: str, reading: dict[str, Any], more: Sequence[Variable] = ()
+) -> Iterator[tuple[int, pl.DataFrame]]:
+    """Batches of the table, each with the number of rows before it. `more` are read besides the model's variables."""
+    return read_batches(table, checked(ReadOptions, reading), [*more, *model.variables])
 
 
 def whole_table(model: Model, table: str, reading: dict[str, Any]) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from textwrap import fill
 
 from fuzzycore.data.columns.spellings import MISSING_CELLS, SERIAL_1970, SERIALS
@@ -14,7 +15,7 @@ from fuzzycore.io.exports.spellings import (
     with_single_spaces,
 )
 from fuzzycore.io.exports.steps import Input
-from fuzzycore.io.exports.syntax import Syntax, model_lines, reduction
+from fuzzycore.io.exports.syntax import Syntax, bounds_meaning, model_lines, reduction
 from fuzzycore.model.formula import BINARY, UNARY
 from fuzzycore.model.model import Model
 from fuzzycore.quoting import printable
@@ -131,11 +132,13 @@ _REGRESSOR = """double $_predict(const struct $_row *row) {
 """
 
 
-def write(model: Model, name: str = "model") -> str:
+def write(
+    model: Model, name: str = "model", interval: float | None = None, times: Sequence[float] | None = None
+) -> str:
     """The C file. `name` is the prefix of each symbol, so that several models can share a program."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
         raise InputError(f"{name!r} is not a name in C. Use ASCII letters, digits and underscores.")
-    made = formula(model)
+    made = formula(model, interval, times)
     kinds, fields = {cell.kind for cell in made.inputs}, field_names(made.inputs)
     lines = ["/*", *(f" * {comment(line)}".rstrip() for line in _OPENING + model_lines(model)), " */", ""]
     lines += ["#include <math.h>", *["#include <stdio.h>"] * ("moment" in kinds), "#include <string.h>", ""]
@@ -157,7 +160,7 @@ def write(model: Model, name: str = "model") -> str:
     lines += [_CATEGORY.replace("$", name)] * bool(spelled) + [_MOMENT.replace("$", name)] * (
         "moment" in kinds
     )
-    body = [] if made.inputs else ["    (void)row;"]
+    body = {}
     for cell, field in zip(made.inputs, fields, strict=True):
         value = f"row->{field}"
         lines += _spellings(cell, name) if cell in spelled else []
@@ -170,9 +173,7 @@ def write(model: Model, name: str = "model") -> str:
                 f"isnan({code}) ? NAN : " * (cell in spelled)
                 + f"{name}_moment({value}, {order}, {cell.notation.first_year or 1969})"
             )
-        body.append(f"    const double {cell.name} = {value};")
-    if moments := [f"isinf({cell.name})" for cell in made.inputs if cell.kind == "moment"]:
-        body.append(f"    const int is_unreadable = {' || '.join(moments)};")
+        body[cell.name] = f"    const double {cell.name} = {value};"
     used = set().union(*(names_in(step.expression) for step in made.needed(made.scores)))
     for table in made.tables.values():
         for column, values in (each for each in table.items() if each[0] in used):
@@ -184,8 +185,11 @@ def write(model: Model, name: str = "model") -> str:
         lines.append(f"/* The scores are the outputs: {comment(', '.join(model.targets))}. */")
     lines += _function(made, made.scores, f"{name}_scores(const struct {name}_row *row", "scores", body)
     if made.bounds:
-        lines.append("/* Fills ends with the least and the greatest value of each score. */")
+        lines.append(f"/* Fills ends with {bounds_meaning(interval)}. */")
         lines += _function(made, made.bounds, f"{name}_interval(const struct {name}_row *row", "ends", body)
+    if survival := list(made.survival.values()):
+        lines.append(f"/* Fills chances with {', '.join(made.survival)}. */")
+        lines += _function(made, survival, f"{name}_survival(const struct {name}_row *row", "chances", body)
     ending = _CLASSIFIER if model.classes else _REGRESSOR * (len(model.targets) == 1)
     share = "scores[at]" if model.single_winner else "exp(scores[at] - scores[best])"
     return "\n".join(
@@ -200,9 +204,15 @@ def _decision(model: Model) -> str:
     return f"shares[{at}] / total >= {float(model.threshold)!r} ? {at} : {1 - at}"
 
 
-def _function(made: Formula, results: list[str], opening: str, into: str, reading: list[str]) -> list[str]:
-    guard = "is_unreadable ? NAN : " * any(cell.kind == "moment" for cell in made.inputs)
-    lines = [f"void {opening}, double *{into}) {{", *reading]
+def _function(
+    made: Formula, results: list[str], opening: str, into: str, reading: dict[str, str]
+) -> list[str]:
+    """`reading` has the line that reads each input."""
+    cells, lines = made.inputs_of(results), [f"void {opening}, double *{into}) {{"]
+    lines += [reading[cell.name] for cell in cells] or ["    (void)row;"]
+    if moments := [f"isinf({cell.name})" for cell in cells if cell.kind == "moment"]:
+        lines.append(f"    const int is_unreadable = {' || '.join(moments)};")
+    guard = "is_unreadable ? NAN : " * bool(moments)
     for name, expression, note in made.needed(results):
         lines += [f"    /* {comment(note)} */"] * bool(note)
         if loop := reduction(expression):

@@ -14,7 +14,7 @@ or of an earlier step, or a tuple of an operator and its operands:
 A new operator needs a spelling in each `Syntax`, in the ONNX export and in the report's formula.js.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import inf, nan
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ from fuzzycore.errors import Inexpressible
 from fuzzycore.io.exports import membership
 from fuzzycore.io.exports.defuzzification import Table, defuzzified
 from fuzzycore.io.exports.membership import joined
+from fuzzycore.io.exports.outcomes import interval_steps, survival_steps
 from fuzzycore.io.exports.steps import Input, Step, Steps
 from fuzzycore.model import program as p
 from fuzzycore.model.formula import Expression
@@ -48,7 +49,17 @@ class Formula(NamedTuple):
     firing: list[str]  # each rule's firing strength
     amounts: list[Expression]  # what each rule adds, or its strength
     scores: list[str]  # for each class or output, or the prediction alone
-    bounds: list[str]  # of a type-2 regressor: each score's lower and upper end
+    bounds: list[str]  # each score's lower and upper end: of a prediction interval, or else by type-2 terms
+    survival: dict[str, str]  # at each time that was asked for, by the name of its column
+
+    @property
+    def results(self) -> list[str]:
+        return [*self.scores, *self.bounds, *self.survival.values()]
+
+    def inputs_of(self, names: Iterable[str]) -> list[Input]:
+        """The inputs that these named steps depend on."""
+        used = set().union(*(names_in(step.expression) for step in self.needed(names)))
+        return [cell for cell in self.inputs if cell.name in used]
 
     def needed(self, names: Iterable[str]) -> list[Step]:
         """The steps that these named steps depend on, with themselves, in order."""
@@ -61,18 +72,28 @@ class Formula(NamedTuple):
 
 
 @numpy_first()
-def formula(model: Model) -> Formula:
+def formula(model: Model, interval: float | None = None, times: Sequence[float] | None = None) -> Formula:
+    """With a coverage as `interval`, or with `times`, it also has the prediction interval, or survival."""
     for output in model.outputs:
         if output.holds:
             raise Inexpressible(f"it keeps no state, so it cannot hold {output.name!r} at its last value.")
     made, plan = _Translation(model), model.plan
     firing, scores = ([made.names[at] for at in registers] for registers in (plan.rules, plan.outputs))
-    scores = [made.step("prediction", ("exp", scores[0]), model.target)] if model.link == "log" else scores
+    scores = (
+        [made.step("prediction", ("exp", scores[0]), model.predicted[0])] if model.link == "log" else scores
+    )
     amounts: list[Expression] = [
         ("*", rule.weight, name) for rule, name in zip(model.rules, firing, strict=True)
     ]
-    bounds = plan.bounds[: 2 * len(scores)] if model.is_type2 and not model.classes else ()
+    bounds = [made.names[at] for at in plan.bounds[: 2 * len(scores)] if model.is_type2 and not model.classes]
     values = [made.value(variable) for variable in model.variables]
+    if interval is not None:
+        spread = model.intervals and model.intervals.spread
+        factors: list[Expression] = (
+            [("exp", made.translate(spread)[spread.plan.outputs[0]])] if spread else []
+        )
+        bounds = interval_steps(made, model, scores[0], factors, interval)
+    survival = {} if times is None else survival_steps(made, model, scores[0], times)
     return Formula(
         list(made.inputs.values()),
         made.steps,
@@ -81,7 +102,8 @@ def formula(model: Model) -> Formula:
         firing,
         amounts,
         scores,
-        [made.names[at] for at in bounds],
+        bounds,
+        survival,
     )
 
 
@@ -109,9 +131,13 @@ class _Translation(Steps):
 
     def __init__(self, model: Model) -> None:
         super().__init__()
-        self.model, self.program, self.tables = model, model.plan.program, dict[str, Table]()
+        self.tables, self._filled = dict[str, Table](), set[str]()
+        self.translate(model)
+
+    def translate(self, model: Model) -> list[str]:
+        """Add a model's steps, and return `names`. A further model shares the inputs of those before it."""
+        self.model, self.program = model, model.plan.program
         self.names = [self.known(variable) for variable in model.variables]
-        self._filled: set[str] = set()
         self._divides_by_zero = has_formula_terms(model)
         titles = self._titles()
         for operation, variant, first, count, at in self.program.steps.tolist():
@@ -124,6 +150,7 @@ class _Translation(Steps):
             self.names.append(self.step(stem, expression, note, is_new=True))
             if operation == p.FILL:
                 self._filled.add(self.names[-1])
+        return self.names
 
     def _titles(self) -> dict[int, tuple[str, str]]:
         """For the registers that a reader will look for: the start of the step's name, and a comment on it."""

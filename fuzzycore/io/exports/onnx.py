@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import reduce
 from math import log, nan, pi
 from typing import Any
@@ -40,16 +41,16 @@ _INPUTS = {
 }
 
 
-def write(model: Model) -> bytes:
+def write(model: Model, interval: float | None = None, times: Sequence[float] | None = None) -> bytes:
     """Each input is a vector with a value for each row. A model that uses no column gives one row."""
-    made = formula(model)
+    made = formula(model, interval, times)
     columns = {cell.column: cell.kind for cell in made.inputs}
     if len(columns) < len(made.inputs):
         raise Inexpressible("it cannot read one column in two ways.")
     graph = _Graph(made, list(columns))
     for cell in made.inputs:
         graph.values[cell.name] = graph.read(cell)
-    for name, expression, _ in made.needed(made.scores + made.bounds):
+    for name, expression, _ in made.needed(made.results):
         graph.values[name] = graph.value(expression)
     if model.classes:
         _add_classes(graph, model, graph.side_by_side(made.scores))
@@ -64,6 +65,8 @@ def write(model: Model) -> bytes:
         )
     if made.bounds:
         graph.output("bounds", graph.side_by_side(made.bounds), np.dtype(float), [len(made.bounds)])
+    if survival := list(made.survival.values()):
+        graph.output("survival", graph.side_by_side(survival), np.dtype(float), [len(survival)])
     inputs = [
         helper.make_tensor_value_info(name, _INPUTS[kind][0], ["rows"], _INPUTS[kind][1])
         for name, kind in columns.items()

@@ -1,5 +1,6 @@
 """Export a model as a Python module that needs only the standard library."""
 
+from collections.abc import Sequence
 from inspect import getsource
 from textwrap import fill
 
@@ -18,7 +19,7 @@ from fuzzycore.data.columns.spellings import (
 from fuzzycore.io.exports.formula import Formula, formula
 from fuzzycore.io.exports.spellings import missing_spellings
 from fuzzycore.io.exports.steps import Input
-from fuzzycore.io.exports.syntax import Syntax, model_lines, reduction
+from fuzzycore.io.exports.syntax import Syntax, bounds_meaning, model_lines, reduction
 from fuzzycore.model.formula import BINARY, UNARY
 from fuzzycore.model.model import Model
 from fuzzycore.quoting import printable
@@ -136,8 +137,8 @@ _OUTPUTS = '''def predict(row):
 '''
 
 
-def write(model: Model) -> str:
-    made = formula(model)
+def write(model: Model, interval: float | None = None, times: Sequence[float] | None = None) -> str:
+    made = formula(model, interval, times)
     kinds = sorted({cell.kind for cell in made.inputs})
     imports = [
         "import math",
@@ -157,14 +158,14 @@ def write(model: Model) -> str:
         constants += [
             fill(f"{column} = {values!r}", 110, subsequent_indent="    ") for column, values in table.items()
         ]
-    body = []
-    for cell in made.inputs:
-        constants.append(f"{cell.name.upper()}_READING = {_reading(cell)}")
-        body.append(f"    {cell.name} = _{cell.kind}(row[{cell.column!r}], *{cell.name.upper()}_READING)")
-    functions = [_function(made, made.scores, ["def scores(row):", *body])]
+    constants += [f"{cell.name.upper()}_READING = {_reading(cell)}" for cell in made.inputs]
+    functions = [_function(made, made.scores, ["def scores(row):"])]
     if made.bounds:
-        opening = ["def predict_interval(row):", '    """The least and the greatest value of each score."""']
-        functions.append(_function(made, made.bounds, opening + body))
+        opening = ["def predict_interval(row):", f'    """Gives {bounds_meaning(interval)}."""']
+        functions.append(_function(made, made.bounds, opening))
+    if made.survival:
+        opening = ["def predict_survival(row):", f'    """Gives {", ".join(made.survival)}."""']
+        functions.append(_function(made, list(made.survival.values()), opening))
     shares = "found" if model.single_winner else "[math.exp(score - max(found)) for score in found]"
     regressor = _REGRESSOR if len(model.targets) == 1 else _OUTPUTS
     decision = _LIKELIEST if model.threshold is None else _BY_THRESHOLD
@@ -172,7 +173,7 @@ def write(model: Model) -> str:
     comment = [f"# {line}".rstrip() for line in model_lines(model)]
     head = "\n".join([_OPENING, *comment, "", *imports, "", *constants, ""])
     readers = [_READERS[kind] for kind in kinds]
-    return "\n\n".join([head, *functions, *readers, *[_REAL] * ("_real(" in functions[0])])
+    return "\n\n".join([head, *functions, *readers, *[_REAL] * ("_real(" in "".join(functions))])
 
 
 def _reading(cell: Input) -> str:
@@ -192,7 +193,10 @@ def _reading(cell: Input) -> str:
 
 
 def _function(made: Formula, results: list[str], opening: list[str]) -> str:
-    lines = list(opening)
+    lines = opening + [
+        f"    {cell.name} = _{cell.kind}(row[{cell.column!r}], *{cell.name.upper()}_READING)"
+        for cell in made.inputs_of(results)
+    ]
     for name, expression, note in made.needed(results):
         lines += [f"    # {printable(note)}"] * bool(note)
         if loop := reduction(expression):

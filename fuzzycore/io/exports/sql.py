@@ -36,19 +36,26 @@ ISO 8601 text, or are written as in the training table. A row with one in any ot
 """
 
 
-def write(model: Model, table: str = "data", keep: Sequence[str] = (), dialect: str = "sqlite") -> str:
+def write(
+    model: Model,
+    table: str = "data",
+    keep: Sequence[str] = (),
+    dialect: str = "sqlite",
+    interval: float | None = None,
+    times: Sequence[float] | None = None,
+) -> str:
     """The query. `table` may start with its schema and a dot. The columns in `keep` follow the prediction."""
     sql = dialect_named(dialect)
     if has_formula_terms(model):
         raise Inexpressible("it has no formula terms, as databases differ on where a function has a value.")
     if any(output.defuzzifier == "bisector" for output in model.outputs):
         raise Inexpressible("it has no bisector, whose search takes DuckDB minutes to plan.")
-    made = formula(model)
+    made = formula(model, interval, times)
     if any(isinstance(step.expression, tuple) and len(step.expression) > _LONGEST_SUM for step in made.steps):
         raise Inexpressible(f"it adds up more than {_LONGEST_SUM} rules, which databases refuse to parse.")
     kept = [(f"kept{at}", f"source.{sql.name(column)}", "") for at, column in enumerate(keep, 1)]
     if not sql.tells_case_in_names:
-        _refuse_names_alike_but_for_case(model, keep)
+        _refuse_names_alike_but_for_case(model, made, keep)
     cells, *readings = reading_layers(made.inputs, sql)
     # A database may run a subquery as a join, which would shuffle the rows.
     kept_order = [("fuzzy_row", "ROW_NUMBER() OVER ()", "")] * bool(made.tables and sql.numbers_rows_in_order)
@@ -57,6 +64,7 @@ def write(model: Model, table: str = "data", keep: Sequence[str] = (), dialect: 
     results = [(sql.name(name), score, "") for name, score in zip(model.predicted, made.scores, strict=False)]
     ends = [sql.name(f"{end}({target})") for target in model.targets for end in ("lower", "upper")]
     results += [(end, bound, "") for end, bound in zip(ends, made.bounds, strict=False)]
+    results += [(sql.name(name), step, "") for name, step in made.survival.items()]
     if model.classes:
         results = _class_columns(model, made.scores, layers, steps)
     if unreadable := " OR ".join(is_unreadable(cell, sql) for cell in made.inputs if cell.kind != "category"):
@@ -79,8 +87,8 @@ def write(model: Model, table: str = "data", keep: Sequence[str] = (), dialect: 
     return f"{comment}\nWITH {', '.join(stages)}\nSELECT\n{_listed(results)}\nFROM {source}{order};\n"
 
 
-def _refuse_names_alike_but_for_case(model: Model, keep: Sequence[str]) -> None:
-    read = {*keep, *(variable.column for variable in model.variables)}
+def _refuse_names_alike_but_for_case(model: Model, made: Formula, keep: Sequence[str]) -> None:
+    read = {*keep, *(cell.column for cell in made.inputs)}
     for name in sorted(read):
         if others := sorted(
             other for other in {*model.columns, *keep} - {name} if other.lower() == name.lower()
@@ -119,7 +127,7 @@ class _Steps:
         """The steps, grouped so that each uses only those of earlier groups."""
         depths: dict[str, int] = {}
         layers = defaultdict(list)
-        for name, expression, note in self.made.needed(self.made.scores + self.made.bounds):
+        for name, expression, note in self.made.needed(self.made.results):
             depths[name] = 1 + max((depths.get(used, 0) for used in names_in(expression)), default=0)
             layers[depths[name]].append((name, self.text(expression), note))
         return [layers[depth] for depth in sorted(layers)]

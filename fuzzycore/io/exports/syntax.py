@@ -58,3 +58,9 @@ def reduction(expression: Expression) -> tuple[str, str, Expression] | None:
 def model_lines(model: Model) -> list[str]:
     """The model's text, for a comment. No name in it can start a new line."""
     return str(printable(model)).split("\n")
+
+
+def bounds_meaning(coverage: float | None) -> str:
+    if coverage is None:
+        return "the least and the greatest value of each score"
+    return f"the ends of an interval that holds {coverage:g} of outcomes"

@@ -25,13 +25,15 @@ def rare_categories(examples: Examples) -> dict[str, set[str]]:
 
 def without_categories(model: Model, rare: dict[str, set[str]]) -> Model:
     """The same predictions, since an unseen category is treated like any that no rule names."""
-    if model.intervals and (spread := model.intervals.spread):
-        model = replace(model, intervals=replace(model.intervals, spread=without_categories(spread, rare)))
     named = defaultdict[str, set[str]](set)
     for condition in (
         each for rule in model.rules for each in rule.conditions if rare.get(each.variable.name)
     ):
         named[condition.variable.name].update(condition.variable.categories[at] for at in condition.members)
+    if model.intervals and (spread := model.intervals.spread):
+        # The rules for the spread keep the same categories, so that an export reads each column in one way.
+        spread = without_categories(spread, {name: rare[name] - named.get(name, set()) for name in rare})
+        model = replace(model, intervals=replace(model.intervals, spread=spread))
     shorter = {
         each.name: _without(each, rare[each.name] - named[each.name])
         for each in model.variables
