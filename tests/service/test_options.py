@@ -270,6 +270,7 @@ def typed(flag, value):
     ("line", "job"),
     [
         ("fit t --target y --task classification", {"task": "classification", "table": "t", "target": "y"}),
+        ("fit t --target y --task regression", {"task": "regression", "table": "t", "target": "y"}),
         ("tune m t", {"task": "tuning", "model": "m", "table": "t"}),
         ("mine t", {"task": "associations", "table": "t"}),
         ("subgroups t --target y", {"task": "subgroups", "table": "t", "target": "y"}),
