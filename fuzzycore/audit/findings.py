@@ -115,7 +115,8 @@ def audit(
     model : Model
         The model to check, with at most 3,000 rules.
     X : array or frame, optional
-        Rows on which some rule should fire, and on which rules that add up are judged. By default, rows that are spread over the inputs' ranges.
+        Rows on which some rule should fire, and on which rules that add up are judged.
+        By default, rows that are spread over the inputs' ranges.
     prior : Model, optional
         Rules that the model should not contradict, as from `prior_rules` or `load_prior`.
     similarity : (float, float), default=(0.005, 0.5)

@@ -8,7 +8,7 @@ import numpy as np
 FLOOR_ROWS, FLOOR_SHARE, FLOOR_OF_CLASS = 8, 1 / 40, 1 / 2
 # A rule has no effect to speak of if it moves log odds by less than this, or a number by less than this share of the
 # standard deviation of the scores.
-LEAST_LOG_ODDS, LEAST_SHARE = 0.05, 0.02
+LEAST_LOG_ODDS, LEAST_SHARE = 0.05, 0.01
 
 
 class Likeness(NamedTuple):

@@ -1,6 +1,6 @@
 """A numeric variable's values on the training rows, and the degrees that a trapezoid gives them."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from math import inf
 
 import numpy as np
@@ -14,9 +14,8 @@ _POINTS = 200
 
 def degrees_at(corners: Corners, values: np.ndarray) -> np.ndarray:
     """The trapezoid's degrees. Its sides must slope."""
-    start, full, fading, end = corners
-    rising = np.clip((values - start) / (full - start), 0, 1) if start > -inf else 1.0
-    return np.minimum(rising, np.clip((end - values) / (end - fading), 0, 1) if end < inf else 1.0)
+    sloping = slice(2 * (corners[0] == -inf), 4 - 2 * (corners[3] == inf))
+    return np.interp(values, corners[sloping], (0, 1, 1, 0)[sloping])
 
 
 def opposite(corners: Corners) -> Corners:
@@ -37,6 +36,7 @@ class ColumnValues:
         self.is_whole = bool((values[known] % 1 == 0).all())
         self.distinct, positions = np.unique(self.values, return_inverse=True)
         self.shares = np.bincount(positions, weight) / weight.sum()
+        self.share = cache(self._share)
 
     def quantiles(self, shares: np.ndarray) -> np.ndarray:
         return self.distinct[self.shares.cumsum().searchsorted(shares).clip(max=len(self.distinct) - 1)]
@@ -46,6 +46,6 @@ class ColumnValues:
         """A few values that stand for all rows."""
         return self.quantiles((np.arange(_POINTS) + 0.5) / _POINTS)
 
-    def share(self, corners: Corners) -> float:
+    def _share(self, corners: Corners) -> float:
         """The share of the rows on which the trapezoid holds to at least one half."""
         return float(self.shares[degrees_at(corners, self.distinct) >= 0.5].sum())

@@ -1,5 +1,6 @@
 """Move the limits of a term to numbers that a person would have chosen."""
 
+from collections.abc import Iterator
 from itertools import pairwise, product
 from math import ceil, floor, inf, isfinite, log10
 
@@ -9,6 +10,8 @@ from fuzzycore.data.column_values import ColumnValues, Corners, degrees_at
 
 # A limit moves by at most this share of the distance to the nearest other limit.
 _REACH = 0.15
+# Between corners that are this many whole numbers apart, the nearest whole number is good enough.
+_MANY_STEPS = 12
 
 
 def round_corners(corners: Corners, column: ColumnValues, tolerance: float) -> Corners:
@@ -19,11 +22,11 @@ def round_corners(corners: Corners, column: ColumnValues, tolerance: float) -> C
     corners = _whole(corners, column) if column.is_whole else corners
     limits = sorted(set(filter(isfinite, corners)))
     given = degrees_at(corners, column.sample)
-    allowed = tolerance**2 * given.var()
+    allowed = tolerance**2 * _variance(given)
     for limit, reach in zip(limits, _reaches(limits), strict=True):
         for near in _round_numbers(limit, reach, column.is_whole):
             moved = tuple(near if each == limit else each for each in corners)
-            if near == limit or (degrees_at(moved, column.sample) - given).var() <= allowed:
+            if near == limit or _variance(degrees_at(moved, column.sample) - given) <= allowed:
                 corners = moved
                 break
     return corners
@@ -36,9 +39,13 @@ def round_peaks(peaks: list[float], column: ColumnValues, tolerance: float) -> l
         rising = np.maximum.accumulate(np.round(peaks) - places)
         peaks = (np.minimum(rising, column.distinct[-1] - places[-1]) + places).tolist()
     return [
-        _round_numbers(peak, reach * tolerance / _REACH, column.is_whole)[0]
+        next(_round_numbers(peak, reach * tolerance / _REACH, column.is_whole))
         for peak, reach in zip(peaks, _reaches(peaks), strict=True)
     ]
+
+
+def _variance(values: np.ndarray) -> float:
+    return values @ values / len(values) - (values.sum() / len(values)) ** 2
 
 
 def _reaches(limits: list[float]) -> list[float]:
@@ -46,19 +53,21 @@ def _reaches(limits: list[float]) -> list[float]:
     return [_REACH * min(pair) for pair in pairwise(distances)]
 
 
-def _round_numbers(value: float, reach: float, is_whole: bool) -> list[float]:
+def _round_numbers(value: float, reach: float, is_whole: bool) -> Iterator[float]:
     """Numbers within `reach` of the value, the roundest first, and lastly the value itself."""
     top = floor(log10(reach) + 1e-9) + 2
-    near = (
-        float(f"{step * round(round(value / step / 10.0**power, 6))}e{power}")
-        for power in range(top, max(top - 4, -1 if is_whole else top - 4), -1)
-        for step in (5, 1)
-    )
-    return [*dict.fromkeys(each for each in near if abs(each - value) <= reach * (1 + 1e-9)), value]
+    for power in range(top, max(top - 4, -1) if is_whole else top - 4, -1):
+        for step in (5, 1):
+            units = step * round(round(value / step / 10.0**power, 6))
+            if abs(units * 10.0**power - value) <= reach * (1 + 1e-9):
+                yield float(f"{units}e{power}")
+    yield value
 
 
 def _whole(corners: Corners, column: ColumnValues) -> Corners:
     """Of the whole numbers next to each corner, those whose degrees are best correlated with the given ones."""
+    if min(_reaches(sorted(set(filter(isfinite, corners))))) > _REACH * _MANY_STEPS:
+        return tuple(float(round(each)) if isfinite(each) else each for each in corners)
     choices = [sorted({floor(each), ceil(each)}) if isfinite(each) else [each] for each in corners]
     valid = [
         tuple(map(float, each))

@@ -61,7 +61,9 @@ def is_sharp(corners: Corners, column: ColumnValues) -> bool:
 
 def is_literal(term: Term) -> bool:
     """Whether the term's name states its limits, so that it would be untrue if they moved."""
-    return term in (NO, YES) or bool(re.match(r"around |exactly |.+ or (less|more|below|above)$", term.name))
+    return term in (NO, YES) or bool(
+        re.match(r"around |exactly |from |.+ or (less|more|below|above)$", term.name)
+    )
 
 
 def _rarer_side(corners: Corners, column: ColumnValues) -> Corners:
@@ -74,18 +76,21 @@ def _literal_name(corners: Corners, column: ColumnValues) -> str:
     variable, (start, full, fading, _) = column.variable, corners
     first, last = (value_text(variable, each) if abs(each) < inf else "" for each in (full, fading))
     if not is_one_sided(corners):
-        return ("exactly " if is_sharp(corners, column) else "around ") + (
-            first if first == last else f"{first} to {last}"
-        )
+        word = "around" if not is_sharp(corners, column) else "exactly" if first == last else "from"
+        return f"{word} {first}" if first == last else f"{word} {first} to {last}"
+    less, more = ("less", "more") if variable.reading == "number" else ("below", "above")
+    name = f"{last} or {less}" if start == -inf else f"{first} or {more}"
     if not is_sharp(corners, column):
-        return ""
+        # Many rows may have a degree of just one half, and then neither side is the rarer.
+        return (
+            f"around {name}"
+            if min(column.share(corners), column.share(opposite(corners))) > 0.5 + 1e-9
+            else ""
+        )
     if variable.reading == "number" and variable.span == (0, 1):
         return (NO if start == -inf else YES).name
-    is_zero = variable.reading == "number" and fading == 0 == (variable.span or (1,))[0]
-    less, more = ("less", "more") if variable.reading == "number" else ("below", "above")
-    if start == -inf:
-        return f"exactly {last}" if is_zero else f"{last} or {less}"
-    return f"{first} or {more}"
+    is_zero = variable.reading == "number" and start == -inf and fading == 0 == (variable.span or (1,))[0]
+    return "exactly 0" if is_zero else name
 
 
 def _names_by_share(shares: list[float], word: str) -> list[str]:

@@ -23,6 +23,9 @@ from fuzzycore.hyperparameters import (
 from fuzzycore.tasks.supervised.learner import Learner, SoftTargets
 from fuzzycore.tasks.supervised.resamples import folds_left_out
 
+# A resample has chosen the variables of its model under this one of the extra penalties. Larger models have noise too.
+CHOSEN_AT = 2
+
 
 class Consensus:
     """A search that leaves out a fold gets the consensus of the resamples that left that fold out too."""
@@ -42,7 +45,9 @@ class Consensus:
                 each.scores.reshape(self.loss.outputs, -1)[:, :rows] for each in residuals
             ]
             counts[searches] += 1
-            chosen.update({names[at] for at in np.flatnonzero(split(learner.space, genomes[0])[2][:, 0])})
+            chosen.update(
+                {names[at] for at in np.flatnonzero(split(learner.space, genomes[CHOSEN_AT])[2][:, 0])}
+            )
             dispersions.append(min(each.dispersion[0] for each in residuals))
         self.means /= counts[:, None, None, None]
         self.chosen = {name: chosen[name] / float(counts[0]) for name in names}

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from math import inf
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from fuzzycore.model.rule import CATEGORIES_PER_CONDITION, Condition
 from fuzzycore.model.variable import Variable, partition
 from fuzzycore.tasks.supervised.examples import Examples
 from fuzzycore.tasks.supervised.privacy import LEAST_ROWS
+
+_SHORTER_SLOPES = (0.9, 0.8, 0.7, 0.6, 0.5, 0.35)
 
 
 class Test(NamedTuple):
@@ -92,10 +95,47 @@ class Antecedents:
         """The conditions with round limits, less any part that rules out fewer rows than the floor."""
         tests = [self._opened(self._test(each), floor) for each in conditions]
         for test in list(tests) if len(tests) > 1 else ():
-            others = tuple(each for each in tests if each != test)
-            if others and (self.firing(others) >= 0.5).sum() - (self.firing(tests) >= 0.5).sum() < floor:
+            others = [each for each in tests if each != test]
+            if others and _rows_between(self.firing(others), self.firing(tests)) < floor:
                 tests.remove(test)
         return tuple(tests)
+
+    def steepened(self, tests: Antecedent, floor: float) -> Antecedent:
+        """Long slopes may leave a rule that acts on many rows below one half on nearly all. They then end sooner.
+
+        On all rows but those few, the firing strength grows by one factor, which the rule's amount makes up for.
+        """
+        if self._rows(tests) >= floor or self.firing(tests).sum() < floor / 2:
+            return tests
+        sloping = [
+            at
+            for at, test in enumerate(tests)
+            if test.corners and is_one_sided(test.corners) and test.variable not in self.partitions
+        ]
+        found = []
+        for chosen in dict.fromkeys([*((at,) for at in sloping), tuple(sloping)]):
+            steeper = (
+                tuple(self._steeper(test, share) if at in chosen else test for at, test in enumerate(tests))
+                for share in _SHORTER_SLOPES
+            )
+            found += islice((each for each in steeper if self._rows(each) >= floor), 1)
+        return max(
+            found,
+            key=lambda each: np.corrcoef(self.firing(each), self.firing(tests))[0, 1].round(9),
+            default=tests,
+        )
+
+    def _rows(self, tests: Antecedent) -> float:
+        """The rows that an antecedent holds for: counted whole or by degree, whichever is less."""
+        return min(((firing := self.firing(tests)) >= 0.5).sum(), firing.sum())
+
+    def _steeper(self, test: Test, share: float) -> Test:
+        start, full, fading, end = test.corners
+        if start == -inf:
+            corners = (start, full, end - share * (end - fading), end)
+        else:
+            corners = (start, start + share * (full - start), fading, end)
+        return test._replace(corners=self._rounded(test.variable, corners))
 
     def firing(self, tests: Sequence[Test]) -> np.ndarray:
         firing = self.degrees(tests[0])
@@ -104,9 +144,13 @@ class Antecedents:
         return firing
 
     def rarer(self, tests: Antecedent, at: int) -> Antecedent:
-        """The antecedent with one test turned round, if it then holds for fewer rows."""
+        """The antecedent with one test turned round, if it then holds for fewer rows.
+
+        A product of several degrees may reach one half on neither side, so there the rows count by degree.
+        """
         turned = (*tests[:at], tests[at].turned(), *tests[at + 1 :])
-        before, after = ((self.firing(each) >= 0.5) @ self.columns.weight for each in (tests, turned))
+        sides = (self.firing(each) for each in (tests, turned))
+        before, after = ((each >= 0.5 if len(tests) == 1 else each) @ self.columns.weight for each in sides)
         return turned if after < before * (1 - 1e-9) else tests
 
     def worded(self, antecedents: Sequence[Antecedent]) -> list[tuple[Condition, ...]]:
@@ -169,7 +213,7 @@ class Antecedents:
             test._replace(corners=each)
             for each in ((*test.corners[:2], inf, inf), (-inf, -inf, *test.corners[2:]))
         ]
-        left_out = [(self.degrees(side) < 0.5).sum() for side in sides]
+        left_out = [_rows_between(np.ones(1), self.degrees(side)) for side in sides]
         return test if min(left_out) >= floor else sides[int(np.argmax(left_out))]
 
     def _degrees(self, test: Test) -> np.ndarray:
@@ -181,6 +225,11 @@ class Antecedents:
                 (values == each for each in test.categories), np.isnan(values) * float(test.missing)
             )
         return 1 - degrees if test.negated else degrees
+
+
+def _rows_between(wider: np.ndarray, narrower: np.ndarray) -> float:
+    """The rows that one antecedent holds for and another does not: counted whole or by degree, whichever is more."""
+    return max(((wider >= 0.5) & (narrower < 0.5)).sum(), (wider - narrower).sum())
 
 
 def _run(variable: Variable, corners: Corners) -> tuple[int, ...]:

@@ -37,9 +37,9 @@ class EvidenceBuilder:
         return [self._with_evidence(model, bands) for model in models]
 
     def _with_evidence(self, model: Model, bands: Bands | None) -> Model:
-        model = replace(model, positive=self.outcomes.examples.target.positive)
+        positive = self.outcomes.examples.target.positive
         if not (model.variables and has_typical_row(model)):
-            return model
+            return replace(model, positive=positive)
         evidence = []
         for variable, importance in zip(model.variables, self._importances(model), strict=True):
             chosen = round(self.chosen[variable.name], 2) if self.chosen else None
@@ -47,7 +47,12 @@ class EvidenceBuilder:
                 Evidence(variable.name, importance, chosen, *(bands.of(variable.name) if bands else ()))
             )
         evidence.sort(key=lambda each: -each.importance)
-        return replace(model, rules=self._rules(model) if bands else model.rules, evidence=tuple(evidence))
+        return replace(
+            model,
+            rules=self._rules(model) if bands else model.rules,
+            evidence=tuple(evidence),
+            positive=positive,
+        )
 
     def _importances(self, model: Model) -> list[float]:
         """Each variable's mean absolute reason, as a share. A shift of all classes' scores alike changes nothing."""

@@ -16,9 +16,10 @@ from fuzzycore.model.rule import Label, Rule
 from fuzzycore.tasks.supervised.departures.antecedents import Antecedent, Antecedents, Test
 from fuzzycore.tasks.supervised.departures.outcomes import Outcomes
 from fuzzycore.tasks.supervised.options import SupervisedOptions
+from fuzzycore.training.quadratic import Design
 
 # Stricter than the audit's, so that a model passes on other rows too.
-_LIKENESS, _MARGIN = Likeness(cancelling=0.85, repeating=0.97), 1.25
+_LIKENESS, _MARGIN = Likeness(cancelling=0.88, repeating=0.97), 1.25
 # Round limits change degrees by at most this share of their spread, and by less in a model with a small error.
 _ROUNDING, _ROUNDING_BY_ERROR = 0.06, 0.12
 # A rule that the others can stand in for, within this many nats, is taken out.
@@ -27,6 +28,8 @@ _REPLACEABLE = 0.1
 _WORTH_OF_A_DIFFERENCE = 0.02
 # In the fit to the old scores, a row that the model is sure of still counts this share of the mean row.
 _LEAST_CURVATURE = 0.05
+# Training losses within this share of each other count as the same.
+_SAME_LOSS = 0.01
 
 
 class Restatement:
@@ -34,25 +37,30 @@ class Restatement:
         self.outcomes, self.settings, self.learner = outcomes, settings, outcomes.learner
         examples = self.learner.examples
         self.target, self.count = examples.target, len(examples.weight)
+        self.floor = floor_of(self.count).item()
         self.class_rows = np.bincount(examples.truth) if self.target.classes else np.array([np.inf])
 
     def front(self, models: Sequence[Model], errors: Sequence[float]) -> list[tuple[Model, int]]:
         """The restated models, each with the position of the given model whose estimates hold for it.
 
-        That is its own, or a smaller one's if it has lost so much. Of models of one size, the best fit comes last.
+        That is its own if it fits as well as before, or else the largest that fits no better or is no larger.
+        Of models of one size, the best fit comes last.
         """
-        restated = list(map(self.restated, models, errors))
-        before, after = (np.array(list(map(self._loss, each))) for each in (models, restated))
-        similar = [
-            at - int(np.abs(before[at::-1] - max(loss, before[at])).argmin()) for at, loss in enumerate(after)
-        ]
+        restated, *losses = zip(*map(self._restated, models, errors), strict=True)
+        before, after = np.array(losses)
+        sizes = np.array([model.n_conditions for model in models])
+        is_matched = (before * (1 + _SAME_LOSS) >= after[:, None]) | (
+            sizes <= [[each.n_conditions] for each in restated]
+        )
+        similar = (np.tril(is_matched) * np.arange(len(models))).max(axis=1).tolist()
         return [(restated[at], similar[at]) for at in np.argsort(-after, kind="stable")]
-
-    def _loss(self, model: Model) -> float:
-        return self.outcomes.quadratic(self.outcomes.scores(model)).loss
 
     def restated(self, model: Model, error: float) -> Model:
         """`error` is the search's, which sets how finely numbers are rounded."""
+        return self._restated(model, error)[0]
+
+    def _restated(self, model: Model, error: float) -> tuple[Model, float, float]:
+        """The model, and the training loss before and after."""
         tolerance = min(_ROUNDING, _ROUNDING_BY_ERROR * error)
         antecedents = Antecedents(self.outcomes.columns, model.variables, self.settings.terms, tolerance)
         given, scores = amounts_of(model), self.outcomes.scores(model)
@@ -61,14 +69,20 @@ class Restatement:
             antecedents.read(rule.conditions, floor) for rule, floor in zip(model.rules, floors, strict=True)
         ]
         rules = self._turned(antecedents, list(zip(given.outputs.tolist(), read, strict=True)))
+        rules = [(output, antecedents.steepened(tests, self.floor)) for output, tests in rules]
         firing = np.reshape([antecedents.firing(tests) for _, tests in rules], (len(rules), self.count))
         outputs = np.array([output for output, _ in rules], int)
-        fit = _Fit(firing, outputs, scores, self.outcomes.quadratic(scores).curvatures)
+        before = self.outcomes.quadratic(scores)
+        fit = _Fit(firing, outputs, scores, before.curvatures)
         self._prune(fit, Overlap(firing, outputs), [tests for _, tests in rules], scores)
         # The weightiest rule is the one that moves the rows furthest from where they start.
         weights = np.abs(fit.amounts) * (firing @ self.outcomes.columns.weight)
         order = [at for at in np.argsort(-weights.round(9), kind="stable").tolist() if fit.kept[at]]
-        return self._model(model, error, fit, order, antecedents.worded([rules[at][1] for at in order]))
+        conditions = antecedents.worded([rules[at][1] for at in order])
+        after = self.outcomes.quadratic(
+            fit.starts[:, None] + Design(firing, outputs).scores(fit.amounts, len(scores))
+        )
+        return self._model(model, error, fit, order, conditions), before.loss, after.loss
 
     def _turned(
         self, antecedents: Antecedents, rules: list[tuple[int, Antecedent]]
@@ -101,14 +115,15 @@ class Restatement:
             (len(self.settings.require), len(columns)),
         ).astype(bool)
         directions = np.array([sum(map(self._direction, tests)) for tests in antecedents])
-        least = _MARGIN * (LEAST_LOG_ODDS if self.target.classes else LEAST_SHARE * scores.std())
+        least = _MARGIN * (LEAST_LOG_ODDS if self.target.classes else LEAST_SHARE * max(scores.std(), 1))
         worth = _WORTH_OF_A_DIFFERENCE * self.outcomes.rows.total / 2
         while fit.kept.any():
             amounts, costs = fit.amounts, fit.costs
             floors = self._floors(fit.outputs, amounts)
             is_difference = are_apart & (np.minimum(costs, costs[:, None]) > worth)
             pairs = overlap.cancelling(amounts, _LIKENESS) & ~is_difference
-            pairs |= overlap.repeating(amounts, _LIKENESS) | overlap.singling_out(floors)
+            is_close = overlap.are_opposed(amounts) | (np.abs(overlap.correlation) >= _LIKENESS.cancelling)
+            pairs |= overlap.repeating(amounts, _LIKENESS) | (overlap.singling_out(floors) & is_close)
             pairs &= fit.kept & fit.kept[:, None]
             faulty = (
                 (overlap.fewest < floors) | (np.abs(amounts) * overlap.reach < least) | (costs < _REPLACEABLE)
