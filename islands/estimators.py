@@ -199,7 +199,8 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
 
     positive: Any = None
     class_weight: str | Mapping[Any, float] | None = None
-    costs: Mapping[Any, Mapping[Any, float]] | None = None
+    threshold: float | None = None
+    costs: Mapping[Any, float | Mapping[Any, float]] | None = None
 
     @property
     def classes_(self) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The model that users hold: it predicts, prints and saves, and knows nothing of training."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -30,6 +30,7 @@ from fuzzycore.model.unusual import ROWS_TO_JUDGE, UnusualValues
 from fuzzycore.model.variable import Variable
 
 if TYPE_CHECKING:
+    from fuzzycore.evaluation.evaluator import Evaluation
     from fuzzycore.explain.effects import Effect
     from fuzzycore.explain.scores import Explanation
 
@@ -528,6 +529,44 @@ class Model:
         from fuzzycore.plots.effects import plot_effects
 
         return plot_effects(self, figure)
+
+    def evaluate(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        by: Any = None,
+        sample_weight: Any = None,
+        costs: Mapping[Any, Any] | None = None,
+        reference: Any = None,
+    ) -> "Evaluation":
+        """Measure the errors with 95% intervals, the calibration, the thresholds and the drift on a table.
+
+        Parameters
+        ----------
+        X : array or frame of shape (n_rows, n_columns)
+            The rows, as for `predict`. A frame may also hold the outcome, under the names that it had in training.
+        y : array-like of shape (n_rows,) or (n_rows, n_outcomes), optional
+            The true outcomes. Survival takes the events and then the times, and exposures may follow their counts.
+            Without any outcome, only the drift and the rates of the decisions are measured.
+        by : str or array-like of shape (n_rows,), optional
+            A column of `X`, or each row's group. Each group then gets all figures of its own.
+        sample_weight : str or array-like of shape (n_rows,), optional
+            A column of `X`, or each row's weight.
+        costs : dict, optional
+            For each true class, the cost of an error on it, or a dict with the cost of each predicted class.
+            Unnamed errors cost 1.
+        reference : array or frame, optional
+            The rows to measure drift against, in place of the model's summary of its training rows.
+
+        Returns
+        -------
+        Evaluation
+            A dict with the keys of the JSON that `islands evaluate` prints. Print it for tables.
+        """
+        from fuzzycore.evaluation.frames import evaluate_frame
+
+        return evaluate_frame(self, X, y, by, sample_weight, costs, reference)
 
     def export(self, format: str, **options: Any) -> Any:
         """Write the model as code, as a document, or in another tool's format.

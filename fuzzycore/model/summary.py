@@ -43,9 +43,9 @@ class CalibrationBin:
 class Summary:
     """The distributions in the training rows, and the errors on the rows that validation held out."""
 
-    rows: int
-    variables: tuple[Bins, ...]
-    scores: tuple[Bins, ...]
+    rows: int | None = None  # None where the counts are estimates from a large table's sample
+    variables: tuple[Bins, ...] = ()
+    scores: tuple[Bins, ...] = ()
     calibration: tuple[CalibrationBin, ...] = ()
     # The cells that are not empty, as the true class, the predicted class and the rows' weight.
     confusion: tuple[tuple[int, int, float], ...] = ()

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fuzzycore.data.columns.spellings import category_key
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.rule import Label
 
@@ -13,11 +14,13 @@ _EVIDENCE = 2.0
 
 
 def class_position(classes: Sequence[Label], label: Label) -> int:
-    """Labels are also matched by their text, since flags and a job file's keys are all text."""
+    """Labels are also matched by their text in any spelling, since flags and a job file's keys are all text."""
     names = [str(each) for each in classes]
-    if label not in classes and str(label) not in names:
+    if label in classes or str(label) in names:
+        return classes.index(label) if label in classes else names.index(str(label))
+    if (keys := list(map(category_key, names))).count(key := category_key(str(label))) != 1:
         raise unknown("class", str(label), names)
-    return classes.index(label) if label in classes else names.index(str(label))
+    return keys.index(key)
 
 
 def cost_matrix(classes: Sequence[Label], costs: Mapping[Any, Any] | None) -> np.ndarray:

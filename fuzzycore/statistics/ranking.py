@@ -4,12 +4,45 @@ from math import nan, sqrt
 
 import numpy as np
 
+from fuzzycore.model.model import Model
 from fuzzycore.model.summary import LEAST_ROWS, CalibrationBin
 from fuzzycore.statistics.intervals import Estimate, between_zero_and_one, proportion, symmetric
 
 # The sums for each prediction. A miss is the outcome less the prediction, and w is a row's weight.
 _ROWS, _W, _W_OUTCOME, _W_PREDICTION, _WW, _WW_OUTCOME, _WW_MISS, _WW_MISS_SQUARED = range(8)
 _MOST_BINS, _ROWS_FOR_A_BIN = 10, 20
+
+
+def calibration_rows(
+    model: Model, predicted: np.ndarray, truth: np.ndarray, weight: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A regressor's rows as `Ranking.add` takes them. `truth` is as `Target.truth` gives it.
+
+    A count becomes a rate, weighted by its exposure. A time to an event is the same, with the baseline's cumulative
+    hazard as its exposure. For a quantile, the outcome is whether the row lies at or below its prediction.
+    """
+    if model.baseline:
+        end = model.baseline.times[-1]
+        exposures = model.baseline.at(truth[:, 1].clip(0, end)).clip(1e-12)
+        return predicted, truth[:, 0] * (truth[:, 1] <= end) / exposures, weight * exposures
+    if model.outcome.exposure:
+        return predicted, truth[:, 0] / truth[:, 1], weight * truth[:, 1]
+    return predicted, truth <= predicted if model.outcome.quantile else truth, weight
+
+
+def calibration_words(model: Model) -> str:
+    """What the bins of this model's calibration compare."""
+    if len(model.classes) == 2:
+        return (
+            f"the probability that {model.target} is {model.positive}, and the share of rows in which it is"
+        )
+    if model.classes:
+        return "the probability of the predicted class, and the share of rows in which it is right"
+    if model.baseline:
+        return "the risk, and the events as a multiple of those at a risk of 1"
+    if quantile := model.outcome.quantile:
+        return f"the prediction, and the share of rows at or below it, which should be {quantile:g}"
+    return f"the prediction, and the mean of {model.predicted[0]}"
 
 
 class Ranking:

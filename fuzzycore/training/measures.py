@@ -9,6 +9,8 @@ from functools import partial
 
 import numpy as np
 
+from fuzzycore.model.model import Model
+
 # AUC ranks rows by their log odds, in steps of 1/128 from -32 to 32.
 _STEPS, _REACH = 128, 32
 _UNITS = np.array([1e-200, 1.0, 1e200])
@@ -21,9 +23,21 @@ class Measure:
     tally: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
     value: Callable[[np.ndarray], float]
     for_classes: bool = True
+    # For the mean of a loss: each row's loss, from the scores and the truth.
+    of_rows: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
 
     def __call__(self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
         return float(self.value(self.tally(scores, truth, weight)))
+
+    @property
+    def counts_decisions(self) -> bool:
+        return self.tally is confusion
+
+    def scores_for(self, model: Model, scores: np.ndarray) -> np.ndarray:
+        """A model's scores for this measure. One that counts decisions must see them at the model's threshold."""
+        if model.threshold is None or not self.counts_decisions:
+            return scores
+        return shifted(scores, model.positive_at, model.threshold)
 
     def with_standard_error(
         self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray, blocks: list[np.ndarray]
@@ -37,6 +51,21 @@ class Measure:
         # Without the one block that has any weight, no rows are left.
         others = np.nan_to_num(others, nan=value)
         return value, float(np.hypot.reduce(others - others.mean(), initial=0) * np.sqrt(1 - 1 / len(blocks)))
+
+
+def as_measured(model: Model, scores: np.ndarray) -> np.ndarray:
+    """A model's scores as measures take them: its predictions, or scores whose softmax is its probabilities."""
+    return np.log(model.probabilities(scores) + 1e-30) if model.single_winner else model.responses(scores)
+
+
+def shifted(scores: np.ndarray, positive: int, threshold: np.ndarray | float | None) -> np.ndarray:
+    """Two classes' scores, of which the higher is the decision at a threshold. Each row may have its own."""
+    if threshold is None:
+        return scores
+    scores = scores.copy()
+    # The positive class wins a tie.
+    scores[positive] -= np.log(threshold / (1 - threshold)) - 1e-12
+    return scores
 
 
 def confusion(scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
@@ -56,7 +85,7 @@ def mean_measure(
     name: str, of_rows: Callable[[np.ndarray, np.ndarray], np.ndarray], for_classes: bool = False
 ) -> Measure:
     """The weighted mean of a loss for each row."""
-    return Measure(name, partial(_total, of_rows), _mean, for_classes)
+    return Measure(name, partial(_total, of_rows), _mean, for_classes, of_rows)
 
 
 def _total(

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # These need a job file. `lag` has no flag because it is too easily typed in place of --lags.
 _WITHOUT_FLAG = {
-    *("costs", "lag", "scenarios"),
+    *("lag", "scenarios"),
     *("controller.ranges", "controller.incremental", "controller.filter"),
 }
 # A flag that gives one item of a list or mapping has the singular name.
@@ -31,6 +31,7 @@ _NAMES = {
     "column_costs": "--column-cost",
     "consequents": "--then",
     "controller.inputs": "--input",
+    "costs": "--cost --costs",
     "limits": "--limit",
     "method_options": "--method-option",
     "objectives": "--objective --objectives",
@@ -40,8 +41,9 @@ _NAMES = {
 _VALUES = {
     **dict.fromkeys(("limits", "reference", "priorities"), "OBJECTIVE=NUMBER"),
     "address": "HOST:PORT",
-    "class_weight": "balanced|CLASS=WEIGHT",
+    "class_weight": "balanced|costs|CLASS=WEIGHT",
     "column_costs": "COLUMN=COST",
+    "costs": "TRUE[:PREDICTED]=COST",
     **dict.fromkeys(("gaps", "read.gaps"), "[COLUMN=]CODE,CODE..."),
     "monotone": "COLUMN=increasing|decreasing",
     "terms": "COLUMN=WORD,WORD...",

@@ -19,6 +19,11 @@ def predict(
     ] = 0,
     interval: o.Interval = None,
     times: o.Times = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="A column to pass on after the predictions, such as an ID."),
+    ] = None,
+    threshold: o.Threshold = None,
     *,
     reading: o.Reading,
 ) -> None:
@@ -26,4 +31,6 @@ def predict(
     from islands.cli.predictions import print_predictions
     from islands.service.runs.opening import open_model
 
-    print_predictions(open_model(source, model), table, reading, reasons, interval, o.times_of(times))
+    chosen = open_model(source, model)
+    chosen = chosen if threshold is None else chosen.with_threshold(threshold)
+    print_predictions(chosen, table, reading, reasons, interval, o.times_of(times), keep or [])

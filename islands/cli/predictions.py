@@ -1,11 +1,13 @@
 """A table's predictions as CSV, with warnings about values that the model has not seen."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import polars as pl
 
+from fuzzycore.data.columns.names import as_typed, own_name
+from fuzzycore.errors import InputError, unknown
 from fuzzycore.explain.row_reasons import Reasons
 from fuzzycore.model.model import Model
 from fuzzycore.model.notes import held_notes, row_offset
@@ -25,13 +27,14 @@ def print_predictions(
     reasons: int = 0,
     coverage: float | None = None,
     times: list[float] | None = None,
+    keep: Sequence[str] = (),
 ) -> None:
     """Predictions are held back until every column has had a readable value, so a refused table prints none."""
     print_csv, unusual, held = csv_printer(), UnusualValues(model), list[tuple[pl.DataFrame, list[str]]]()
     outcome = OutcomeColumns(model, coverage, times)
-    batches = model_batches(model, table, reading, outcome.variables)
+    batches = model_batches(model, table, reading, [*as_typed(keep), *outcome.variables])
     with unusual.counting():
-        for predictions in _predictions(model, outcome, batches, unusual, reasons):
+        for predictions in _predictions(model, outcome, batches, unusual, reasons, keep):
             held.append(predictions)
             while held and unusual.knows_every_column:
                 print_csv(*held.pop(0))
@@ -48,6 +51,7 @@ def _predictions(
     batches: Iterator[tuple[int, pl.DataFrame]],
     unusual: UnusualValues,
     reasons: int,
+    keep: Sequence[str],
 ) -> Iterator[tuple[pl.DataFrame, list[str]]]:
     """Each batch's columns, and their names, which need not differ."""
     for done, frame in batches:
@@ -65,5 +69,16 @@ def _predictions(
             header += [f"{name}_{rank + 1}" for rank in range(reasons) for name in ("reason", "amount")]
             with held_notes(), numpy_first():
                 columns += Reasons(model, model.values(frame)).to_frame(reasons).get_columns()
+        header += keep
+        columns += [_kept(name, frame) for name in keep]
         model = model.continued(scores)
         yield pl.DataFrame({str(at): column for at, column in enumerate(columns)}), header
+
+
+def _kept(name: str, frame: pl.DataFrame) -> pl.Series:
+    if own_name(name, frame.columns) not in frame.columns:
+        raise unknown("column", name, frame.columns)
+    column = frame[own_name(name, frame.columns)]
+    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration, pl.Object):
+        raise InputError(f"The column {name!r} holds {column.dtype} values, which CSV cannot. Keep another.")
+    return column.cast(pl.String) if column.dtype in (pl.Categorical, pl.Enum) else column

@@ -1,7 +1,7 @@
 """Name a table's columns from its header, and match the names that users type to them."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import polars as pl
 
@@ -18,6 +18,11 @@ def own_name(name: str, columns: Collection[str]) -> str:
         return name
     alike = [column for column in columns if name_key(column) == name_key(name)]
     return alike[0] if len(alike) == 1 else name
+
+
+def as_typed(names: Iterable[str]) -> list[Variable]:
+    """Variables that make a table's reader keep these columns, and leave their cells as they are."""
+    return [Variable(name, name, "category", categories=("",)) for name in names]
 
 
 def variables_by_column(variables: Sequence[Variable]) -> dict[str, Variable]:

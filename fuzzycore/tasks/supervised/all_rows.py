@@ -64,8 +64,11 @@ def _tallies(
     values: np.ndarray,
     *truth: np.ndarray,
 ) -> Sums:
-    inferences = (infer_on(model, variables, values) for model in models)
-    return [[measure.tally(each.scores, *truth), each.covers] for each in inferences]
+    inferences = ((model, infer_on(model, variables, values)) for model in models)
+    return [
+        [measure.tally(measure.scores_for(model, each.scores), *truth), each.covers]
+        for model, each in inferences
+    ]
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,7 @@ from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.outcomes import outcome_of, suggest_loss
 from fuzzycore.tasks.supervised.positive import with_positive
 from fuzzycore.tasks.supervised.target import Target, class_weights, make_target, refuse_extreme
+from fuzzycore.training.measures import as_measured
 
 log = logging.getLogger(__name__)
 
@@ -93,6 +94,7 @@ class Examples:
     # Each date column, if validation is still free to go by one.
     dates: dict[str, np.ndarray] = field(default_factory=dict)
     is_dependent: bool = False  # whether the folds follow a dependence that the user did not declare
+    boost: np.ndarray | None = None  # in a sample, how many rows of the table each stands for
 
     @property
     def worth(self) -> float:
@@ -112,6 +114,7 @@ class Examples:
             fold=self.fold[rows],
             block=self.block[rows],
             dates={},
+            boost=None,
             surprise=self.surprise[rows],
         )
 
@@ -133,12 +136,7 @@ def infer_on(
     found = model.infer_values(
         values, np.array([position[each.name] for each in model.variables], np.int64), firing
     )
-    if model.link != "identity":
-        return found._replace(scores=model.responses(found.scores))
-    # Measures take the softmax of scores, and a single winner's probabilities are shares of theirs.
-    if model.single_winner:
-        return found._replace(scores=np.log(model.probabilities(found.scores) + 1e-30))
-    return found
+    return found._replace(scores=as_measured(model, found.scores))
 
 
 def with_series(table: Table, settings: SupervisedOptions) -> Table:
@@ -246,6 +244,7 @@ def make_examples(
         fold=fold,
         block=block,
         surprise=surprise,
+        boost=drawn.boost[order] if drawn else None,
         dates=dates,
         is_dependent=groups is not None and not is_declared,
     )

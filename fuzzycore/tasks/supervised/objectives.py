@@ -47,19 +47,32 @@ class Subject:
         )
 
     def measured(self, measure: Measure) -> float:
-        return measure(self.inference.scores, self.examples.truth, self.examples.weight)
+        return measure(
+            measure.scores_for(self.model, self.inference.scores), self.examples.truth, self.examples.weight
+        )
+
+    def confusion(self, weight: np.ndarray) -> np.ndarray:
+        scores = MEASURES["accuracy"].scores_for(self.model, self.inference.scores)
+        return confusion(scores, self.examples.truth, weight)
 
 
 def _error(subject: Subject) -> float:
-    """The share of rows that are misclassified, as the class weights count them, or a number's loss."""
-    scores, examples = subject.inference.scores, subject.examples
-    if subject.model.classes:
-        return 1 - MEASURES["accuracy"](scores, examples.truth, examples.training_weight)
-    return subject.measured(subject.learner.loss.measure)
+    """The share of rows that are misclassified, or a number's loss.
+
+    Rows count by their class weights, and by the costs under which any threshold is the right one.
+    """
+    model, weight = subject.model, subject.examples.training_weight
+    if not model.classes:
+        return subject.measured(subject.learner.loss.measure)
+    if model.threshold is not None:
+        weight = weight * np.where(
+            subject.examples.truth == model.positive_at, 1 - model.threshold, model.threshold
+        )
+    return float(1 - MEASURES["accuracy"].value(subject.confusion(weight)))
 
 
 def _class_error(label: int, subject: Subject) -> float:
-    counts = confusion(subject.inference.scores, subject.examples.truth, subject.examples.weight)[label]
+    counts = subject.confusion(subject.examples.weight)[label]
     return float(1 - counts[label] / counts.sum()) if counts.any() else 0.0
 
 

@@ -83,14 +83,22 @@ class SupervisedOptions(TableOptions):
         "Unset, true, yes, 1 or the upper ordered label, or else the rarer one.",
     )
     class_weight: Annotated[
-        Literal["balanced"] | dict[Label, Amount] | None, AnyCase, OnlyFor("classification")
-    ] = Field(None, description='"balanced", or a weight for each class.')
+        Literal["balanced", "costs"] | dict[Label, Amount] | None, AnyCase, OnlyFor("classification")
+    ] = Field(
+        None, description='"balanced", "costs", or a weight for each class. Probabilities lean with it.'
+    )
+    threshold: Annotated[float | None, OnlyFor("classification")] = Field(
+        None,
+        gt=0,
+        lt=1,
+        description="The least probability at which a row is of the positive class. Unset, any costs choose it.",
+    )
     scoring: Annotated[Scoring | None, AnyCase] = Field(
         None, description="The measure to pick and report by. Unset, the pick goes by the loss."
     )
-    costs: Annotated[dict[Label, dict[Label, Amount]] | None, OnlyFor("classification")] = Field(
+    costs: Annotated[dict[Label, Amount | dict[Label, Amount]] | None, OnlyFor("classification")] = Field(
         None,
-        description="For each true class, the cost of predicting each other class. Unnamed errors cost 1.",
+        description="For each true class, the cost of an error, or of predicting each other class. Others cost 1.",
     )
 
     monotone: Annotated[dict[str, Literal["increasing", "decreasing"]], Holds.COLUMN_NAMES] = Field(

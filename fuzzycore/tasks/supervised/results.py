@@ -14,6 +14,7 @@ from fuzzycore.decision.pick import by_validation, penalised
 from fuzzycore.decision.preferences import MAXIMISED, signs
 from fuzzycore.hyperparameters import NEGLIGIBLE_ERROR
 from fuzzycore.model.model import Model, Score
+from fuzzycore.model.summary import Summary
 from fuzzycore.tasks.supervised.all_rows import tally_models
 from fuzzycore.tasks.supervised.completion import completed
 from fuzzycore.tasks.supervised.departures.evidence import EvidenceBuilder
@@ -21,20 +22,31 @@ from fuzzycore.tasks.supervised.departures.outcomes import Outcomes
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.privacy import rare_categories, without_categories
-from fuzzycore.training.measures import MEASURES, Measure
+from fuzzycore.tasks.supervised.summaries import class_errors, number_errors, with_summaries
+from fuzzycore.tasks.supervised.thresholds import held_out_thresholds, usual_threshold
+from fuzzycore.training.measures import MEASURES, Measure, shifted
 
 log = logging.getLogger(__name__)
 
 Figures = dict[str, float]
+
+_THRESHOLD_ADVICE = (
+    "Choose a cut-off that suits your purpose with --threshold, or let --cost choose it (in Python, threshold or "
+    "costs). Either leaves the probabilities as they are."
+)
+_WEIGHT_ADVICE = (
+    "A larger model may. So may one learned with class weights, but its probabilities lean with them."
+)
 
 
 class Estimate(NamedTuple):
     """What the validated rows showed about one model."""
 
     figures: Figures
-    answers: (
-        np.ndarray
-    )  # a regressor's for those rows. A classifier's would take much memory, and this is empty.
+    # A regressor's for those rows. A classifier's would take much memory, so it has its `errors` instead.
+    answers: np.ndarray
+    errors: Summary | None = None
+    threshold: float | None = None
 
 
 class FrontBuilder:
@@ -57,28 +69,39 @@ class FrontBuilder:
             self.measures.setdefault("auc", (MEASURES["auc"], weight))
         self.measures[loss.name] = self.measures.pop(loss.name, (loss, training_weight))
         self.consensus_figures: Figures = {}
+        self.threshold = usual_threshold(examples.target, settings)
         self.outcomes, self.chosen = Outcomes(learner), dict[str, float]()
 
     def note_consensus(self, held: np.ndarray, chosen: dict[str, float]) -> None:
         """Record the held-out scores of a consensus, and the share of its resamples that chose each variable."""
         self.chosen = chosen
-        self.consensus_figures = {
-            CONSENSUS + name: measure(held, self.truth, weight)
-            for name, (measure, weight) in self.measures.items()
-        }
+        figures = self.estimate(held).figures
+        self.consensus_figures = {CONSENSUS + name: figures[EXPECTED + name] for name in self.measures}
 
-    def estimate(self, held: np.ndarray) -> Estimate:
+    def estimate(self, held: np.ndarray, is_threshold_settled: bool = False) -> Estimate:
         """From a model's scores for the validated rows, which took no part in choosing its rules."""
+        examples, threshold, decided = self.learner.examples, self.threshold, held
+        if threshold is not None:
+            threshold, of_rows = (
+                (threshold, threshold)
+                if is_threshold_settled
+                else held_out_thresholds(examples, self.settings, held)
+            )
+            decided = shifted(held, examples.target.positive_at, of_rows)
         found = {
-            name: measure.with_standard_error(held, self.truth, weight, self.blocks)
+            name: measure.with_standard_error(
+                decided if measure.counts_decisions else held, self.truth, weight, self.blocks
+            )
             for name, (measure, weight) in self.measures.items()
         }
         figures = {EXPECTED + name: value for name, (value, _) in found.items()}
         figures |= {STANDARD_ERROR + name: error for name, (_, error) in found.items()}
         # A sample that was drawn by surprise is worth more rows than it has.
-        count = round(len(self.truth) * self.learner.examples.worth)
+        count = round(len(self.truth) * examples.worth)
         figures |= self.consensus_figures | {HELD_OUT_ROWS: count}
-        return Estimate(figures, np.empty(0) if self.learner.examples.target.classes else held)
+        if not examples.target.classes:
+            return Estimate(figures, held)
+        return Estimate(figures, np.empty(0), class_errors(examples, held, decided), threshold)
 
     def by_size(self, models: list[Model], estimates: list[Estimate]) -> Front:
         """The front of error against size. Refinement can drop a rule, so two models may have come to one size."""
@@ -93,11 +116,12 @@ class FrontBuilder:
             signs(objectives) * [[each[name] for name in objectives] for each in values]
         )
         order = sorted(np.flatnonzero(best), key=lambda at: (models[at].n_conditions, *values[at].values()))
-        estimates = [self.estimate(held[at]) for at in order]
+        estimates = [self.estimate(held[at], is_threshold_settled=True) for at in order]
         return self._front([models[at] for at in order], estimates, [values[at] for at in order])
 
     def _front(self, models: list[Model], estimates: list[Estimate], values: list[Figures]) -> Front:
         name, results, rows = self.measure.name, [], []
+        models = [model.with_threshold(each.threshold) for model, each in zip(models, estimates, strict=True)]
         tallies = tally_models(self.learner, self.settings, models, self.measure)
         for model, estimate, value, (tally, covers) in zip(models, estimates, values, tallies, strict=True):
             expected, training = estimate.figures[f"expected_{name}"], float(self.measure.value(tally))
@@ -118,7 +142,12 @@ class FrontBuilder:
         self._point_out_silent_classes(results[pick])
         results = EvidenceBuilder(self.outcomes, self.settings, self.chosen).with_evidence(results, pick)
         results = completed(self.learner, results, [each.answers for each in estimates], pick)
-        rare = rare_categories(self.learner.examples)
+        examples = self.learner.examples
+        held_out = [
+            each.errors or number_errors(examples, model, each.answers)
+            for model, each in zip(results, estimates, strict=True)
+        ]
+        results, rare = with_summaries(examples, results, held_out), rare_categories(examples)
         return Front(tuple(without_categories(model, rare) for model in results), tuple(rows), pick)
 
     def _errors(self, rows: list[Figures]) -> np.ndarray:
@@ -141,11 +170,10 @@ class FrontBuilder:
 
     def _point_out_silent_classes(self, model: Model) -> None:
         if model.classes:
-            predicted = np.bincount(
-                self.learner.examples.infer(model).scores.argmax(axis=0), minlength=len(model.classes)
-            )
+            scores = MEASURES["accuracy"].scores_for(model, self.learner.examples.infer(model).scores)
+            predicted = np.bincount(scores.argmax(axis=0), minlength=len(model.classes))
             if silent := [
                 repr(label) for label, count in zip(model.classes, predicted, strict=True) if not count
             ]:
-                advice = "A larger model may, or one learned with class weights."
+                advice = _THRESHOLD_ADVICE if len(model.classes) == 2 else _WEIGHT_ADVICE
                 log.warning("The pick predicts %s for no training row. %s", ", ".join(silent), advice)

@@ -7,8 +7,9 @@ import numpy as np
 
 from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
+from fuzzycore.statistics.costs import cost_matrix
 from fuzzycore.tasks.supervised.options import SupervisedOptions
-from fuzzycore.tasks.supervised.target import Target, cost_matrix
+from fuzzycore.tasks.supervised.target import Target
 from fuzzycore.training.losses import loss_for_classes, loss_for_numbers
 from fuzzycore.training.losses.loss import Loss
 from fuzzycore.training.measures import MEASURES, Measure, confusion, mean_cost
@@ -45,7 +46,7 @@ def choose_measure(target: Target, settings: SupervisedOptions, loss: Loss) -> M
     if settings.costs and settings.scoring:
         raise InputError("Give either costs or a scoring measure to pick by, not both.")
     if settings.costs:
-        return Measure("cost", confusion, partial(mean_cost, cost_matrix(target, settings)))
+        return Measure("cost", confusion, partial(mean_cost, cost_matrix(target.classes, settings.costs)))
     return (
         measure_named(settings.scoring or "accuracy", target)
         if settings.scoring or target.classes

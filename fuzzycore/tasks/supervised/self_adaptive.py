@@ -134,7 +134,10 @@ class SelfAdaptive(Supervised):
     def _candidates(self, restatement: Restatement, *genomes: np.ndarray) -> Iterator[Model]:
         """The genomes' models, restated. Objectives that measure terms or rules keep those as they are."""
         if self.learner.form.adds_up and not self.in_use[_FROZEN]:
-            yield from (restatement.restated(self._model(genome), _ERROR) for genome in genomes)
+            yield from (
+                restatement.restated(self._model(genome), _ERROR).with_threshold(self.threshold)
+                for genome in genomes
+            )
         yield from map(self._model, genomes)
 
     def identify(self, genomes: np.ndarray) -> np.ndarray:
@@ -223,7 +226,8 @@ class SelfAdaptive(Supervised):
             label = class_named(name, examples.target)
             own = examples.take(np.flatnonzero(examples.truth == label))
             for genome in genomes if len(own.truth) else ():
-                scores = own.infer(self._model(genome)).scores
+                model = self._model(genome)
+                scores = MEASURES["accuracy"].scores_for(model, own.infer(model).scores)
                 behind = np.delete(scores, label, axis=0).max(axis=0) - scores[label]
                 needed = (
                     np.quantile(behind, 1 - limit, weights=own.weight, method="inverted_cdf") + _BEYOND_A_TIE
@@ -234,7 +238,7 @@ class SelfAdaptive(Supervised):
         return genomes
 
     def _model(self, genome: np.ndarray) -> Model:
-        return self.learner.form.model(genome[: self.length], _ERROR)
+        return self.learner.form.model(genome[: self.length], _ERROR).with_threshold(self.threshold)
 
     def _values(self, model: Model, stage: Stage | None) -> dict[str, float]:
         subject = Subject(model, self.learner.seen(stage), self.learner, self.settings, self.prior)

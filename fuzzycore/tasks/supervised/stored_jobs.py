@@ -6,7 +6,12 @@ from fuzzycore.tasks.supervised.options import LAST_CLASS
 
 
 def job_from_version_1(options: dict[str, Any]) -> dict[str, Any]:
-    """A monotone constraint was on the class that sorts last. The job of any other task stays as it is."""
+    """Costs weighed the classes, and a monotone constraint was on the class that sorts last.
+
+    The job of any other task stays as it is.
+    """
+    if options.get("costs") and not options.get("class_weight"):
+        options = options | {"class_weight": "costs"}
     if options.get("monotone") and options.get("task") != "regression":
         return options | {"positive": LAST_CLASS}
     return options

@@ -11,11 +11,11 @@ import polars as pl
 
 from fuzzycore.data.columns.cells import refuse_sheet_errors, unreadable_rows, with_safe_name
 from fuzzycore.data.columns.numbers import split_units, word_among_numbers
-from fuzzycore.data.columns.spellings import category_key
-from fuzzycore.errors import InputError, unknown
+from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
 from fuzzycore.model.outcome import Outcome
 from fuzzycore.model.rule import Label
+from fuzzycore.statistics.costs import class_position, cost_matrix
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.outcomes import read_outcomes
 
@@ -44,6 +44,11 @@ class Target:
         """The target's own, and any of exposures or of events."""
         return [self.name, *filter(None, [self.outcome.exposure, self.outcome.event])]
 
+    @property
+    def positive_at(self) -> int:
+        """The position of `positive` among two classes."""
+        return int(self.classes[1] == self.positive)
+
     def truth(self, frame: pl.DataFrame, rows: np.ndarray | None = None) -> np.ndarray:
         """The position of each row's class, or what `read_outcomes` gives for a number."""
         if not self.classes:
@@ -54,18 +59,10 @@ class Target:
         return labels.replace_strict(list(self.classes), range(len(self.classes))).to_numpy().astype(np.int64)
 
     def by_class(self, given: Mapping[Label, Value], default: Value) -> list[Value]:
-        """A value for each class. Labels are matched by their text, since a job file's keys are all text."""
-        names = [str(label) for label in self.classes]
-        values = [default] * len(names)
+        """A value for each class."""
+        values = [default] * len(self.classes)
         for label, value in given.items():
-            if label in self.classes or str(label) in names:
-                values[self.classes.index(label) if label in self.classes else names.index(str(label))] = (
-                    value
-                )
-            elif (keys := list(map(category_key, names))).count(key := category_key(str(label))) == 1:
-                values[keys.index(key)] = value
-            else:
-                raise unknown("class", str(label), names)
+            values[class_position(self.classes, label)] = value
         return values
 
 
@@ -152,22 +149,26 @@ def refuse_extreme(name: str, truth: np.ndarray) -> None:
             )
 
 
-def cost_matrix(target: Target, settings: SupervisedOptions) -> np.ndarray:
-    """The cost of each true class (rows) and predicted class (columns)."""
-    rows = target.by_class(settings.costs or {}, {})
-    given = np.array([target.by_class(row, np.nan) for row in rows])
-    return np.where(np.isnan(given), 1 - np.eye(len(rows)), given)
+def costs_are_weights(target: Target, settings: SupervisedOptions) -> bool:
+    """Between two classes, costs choose a threshold. More classes have none, so costs weigh them in training."""
+    if settings.class_weight == "costs" and not settings.costs:
+        raise InputError("The class weight 'costs' needs costs. Give them, or choose another class weight.")
+    return settings.class_weight == "costs" or bool(
+        settings.costs and not settings.class_weight and len(target.classes) > 2
+    )
 
 
 def class_weights(target: Target, shares: np.ndarray, settings: SupervisedOptions) -> np.ndarray:
     """What a row of each class counts for in training. Unless they are given, they follow from the measure."""
     if isinstance(settings.class_weight, dict):
         weights = np.array(target.by_class(settings.class_weight, 1.0))
-    elif settings.class_weight or settings.scoring in ("balanced_accuracy", "g_mean"):
-        weights = 1 / shares
-    elif settings.costs:
-        costs = cost_matrix(target, settings)
+    elif costs_are_weights(target, settings):
+        costs = cost_matrix(target.classes, settings.costs)
         weights = costs.sum(axis=1) - len(costs) * costs.diagonal()
+    elif settings.class_weight or (
+        settings.scoring in ("balanced_accuracy", "g_mean") and not settings.threshold
+    ):
+        weights = 1 / shares
     else:
         weights = np.ones(len(shares))
     if weights.max() <= 0 or weights.min() < 0:

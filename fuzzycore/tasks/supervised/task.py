@@ -37,6 +37,7 @@ from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.resamples import search_resample
 from fuzzycore.tasks.supervised.results import FrontBuilder
 from fuzzycore.tasks.supervised.scoring import choose_measure
+from fuzzycore.tasks.supervised.thresholds import usual_threshold
 from fuzzycore.tasks.supervised.validation import held_out_scores
 from fuzzycore.tasks.task import Members, Parents, Stage, Task
 
@@ -55,6 +56,7 @@ class Supervised(Task):
     def __init__(self, learner: Learner, settings: SupervisedOptions) -> None:
         self.learner, self.settings = learner, settings
         self.measure = choose_measure(learner.examples.target, settings, learner.loss)
+        self.threshold = usual_threshold(learner.examples.target, settings)
         self.searches, self.samples = learner.searches, learner.samples
         self.threaded = len(learner.examples.truth) >= _ROWS_FOR_THREADS
         rows = len(learner.examples.truth)

@@ -1,0 +1,38 @@
+"""The threshold between two classes: the user's own, or the one that the costs choose on held-out rows."""
+
+import numpy as np
+
+from fuzzycore.errors import InputError
+from fuzzycore.model.inference import softmax
+from fuzzycore.statistics.costs import break_even, cheapest_thresholds, cost_matrix, rounded_threshold
+from fuzzycore.tasks.supervised.examples import Examples
+from fuzzycore.tasks.supervised.options import SupervisedOptions
+from fuzzycore.tasks.supervised.target import Target, costs_are_weights
+
+
+def usual_threshold(target: Target, settings: SupervisedOptions) -> float | None:
+    """The user's threshold, or the one at which the costs break even."""
+    if settings.threshold is not None and len(target.classes) != 2:
+        has = f"has {len(target.classes)}" if target.classes else "is a number"
+        raise InputError(f"A threshold decides between two classes, but {target.name!r} {has}.")
+    if (
+        settings.threshold
+        or not settings.costs
+        or settings.class_weight
+        or costs_are_weights(target, settings)
+    ):
+        return settings.threshold
+    return rounded_threshold(break_even(cost_matrix(target.classes, settings.costs), target.positive_at))
+
+
+def held_out_thresholds(
+    examples: Examples, settings: SupervisedOptions, held: np.ndarray
+) -> tuple[float | None, np.ndarray | float | None]:
+    """A model's threshold, and those to judge its held-out scores by, which no row helped to choose for itself."""
+    if (usual := usual_threshold(examples.target, settings)) is None or settings.threshold:
+        return usual, usual
+    rows, at = examples.fold >= 0, examples.target.positive_at
+    is_positive = examples.truth[rows] == at
+    return cheapest_thresholds(
+        softmax(held)[at], is_positive, examples.weight[rows], examples.block[rows], usual
+    )
