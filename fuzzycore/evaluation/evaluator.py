@@ -216,7 +216,7 @@ class Evaluator:
     def evaluation(self, reference: str, notes: Iterable[str] = ()) -> Evaluation:
         """`reference` names the rows that drift was measured against."""
         model, found = self.model, self.whole.figures()
-        found |= {"is_training_table": self.check.are_as_in_training, "notes": [*self._notes(), *notes]}
+        found |= {"is_training_table": self.check.are_training_rows, "notes": [*self._notes(), *notes]}
         if len(model.classes) == 2:
             found |= {"positive": model.positive, "threshold": model.threshold or 0.5}
         found |= {"calibrated": calibration_words(model)} if "calibration" in found else {}
@@ -231,7 +231,7 @@ class Evaluator:
 
     def _notes(self) -> Iterable[str]:
         whole = self.whole
-        if self.check.are_as_in_training:
+        if self.check.are_training_rows:
             yield (
                 "This is the table that the model learned from, so its figures flatter it. "
                 "Those that are expected on new rows stand with the model."

@@ -80,11 +80,22 @@ class TrainingCheck:
             self.tally = tally if self.tally is None else self.tally + tally
 
     @property
-    def are_as_in_training(self) -> bool:
+    def may_be_training_rows(self) -> bool:
+        """Whether all that the model recorded in training holds on these rows."""
         model, recorded = self.model, [rule.covers for rule in self.model.rules]
-        rows = model.summary.rows if model.summary else None
-        if rows not in (None, self.rows) or not np.allclose(self.covers, recorded, rtol=1e-4, atol=0):
-            return False
         if model.score and self.measure and self.tally is not None:
-            return isclose(self.measure.value(self.tally), model.score.training, rel_tol=1e-5)
-        return sum(map(bool, recorded)) >= (1 if rows else _RULES_TO_TELL)
+            if not isclose(self.measure.value(self.tally), model.score.training, rel_tol=1e-5):
+                return False
+        elif not (model.score or any(recorded)):
+            return False
+        return self._recorded_rows in (None, self.rows) and np.allclose(self.covers, recorded, rtol=1e-4, atol=0)
+
+    @property
+    def are_training_rows(self) -> bool:
+        """Whether enough holds to tell them from other rows of the same kind."""
+        needed = 0 if self.tally is not None else 1 if self._recorded_rows else _RULES_TO_TELL
+        return self.may_be_training_rows and self.model.n_rules >= needed
+
+    @property
+    def _recorded_rows(self) -> int | None:
+        return self.model.summary.rows if self.model.summary else None

@@ -91,5 +91,5 @@ def _summary_from_the_jobs_table(model: Model, job: "Job | None") -> Summary | N
         return None
     with suppress(InputError), held_notes():
         evaluator = _read(model, job, job.table, Request(), {}, None, makes_bins=True)
-        return evaluator.summary() if evaluator.check.are_as_in_training else None
+        return evaluator.summary() if evaluator.check.may_be_training_rows else None
     return None

@@ -28,7 +28,7 @@ def write(model: Model, base_score: float = 600, base_odds: float = 50, points_t
         )
     if not (isfinite(base_score + base_odds + points_to_double) and base_odds > 0 and points_to_double > 0):
         raise InputError("A scorecard needs a finite base score, and base odds and points to double above 0.")
-    model, factor = printable(model), points_to_double / log(2)
+    model, factor = printable(model.without_evidence()), points_to_double / log(2)
     at, offset = model.positive_at, base_score - factor * log(base_odds)
     positive, negative = (escaped(f"{model.target} is {model.classes[each]}") for each in (at, 1 - at))
     start = offset + factor * (model.default[1 - at] - model.default[at])
