@@ -11,8 +11,18 @@ from fuzzycore.training.measures import Measure
 def breslow(risks: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct times, and at each the cumulative hazard of a row whose risk is 1 (Breslow, 1972)."""
     times, at = np.unique(truth[:, 1], return_inverse=True)
-    at_risk = np.cumsum(np.bincount(at, weight * risks)[::-1])[::-1]
-    return times, np.cumsum(np.bincount(at, weight * truth[:, 0]) / at_risk)
+    return times, np.cumsum(np.bincount(at, weight * truth[:, 0]) / _at_risk(at, weight * risks))
+
+
+def partial_likelihood(risks: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
+    """The log of Cox's partial likelihood, with Breslow's treatment of ties, up to a constant."""
+    at = np.unique(truth[:, 1], return_inverse=True)[1]
+    return float((weight * truth[:, 0]) @ np.log(risks / _at_risk(at, weight * risks)[at]))
+
+
+def _at_risk(at: np.ndarray, weighted_risks: np.ndarray) -> np.ndarray:
+    """For each distinct time, the sum over the rows that last at least as long."""
+    return np.cumsum(np.bincount(at, weighted_risks)[::-1])[::-1]
 
 
 @exact_entry

@@ -111,6 +111,7 @@ class Flags(NamedTuple):
     # With a task, the flags are its options and the search's, less those that its command takes in another way.
     task: str | None = None
     but: tuple[str, ...] = ()
+    other_task: str | None = None  # one that the same command may turn out to run
 
     def each(self) -> list[Flag]:
         fields = flattened(self._fields_by_key())
@@ -123,7 +124,9 @@ class Flags(NamedTuple):
         from islands.archipelago.options import SearchOptions
         from islands.service.tasks.catalogue import own_options
 
-        fields = own_options(self.task) | SearchOptions.model_fields
+        fields = (
+            own_options(self.task) | own_options(self.other_task or self.task) | SearchOptions.model_fields
+        )
         keys = [key for key in fields if key not in {*self.but, *_WITHOUT_FLAG}]
         return {key: fields[key] for key in sorted(keys, key="read".__eq__)}
 

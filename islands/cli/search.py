@@ -39,7 +39,9 @@ def fit(
     table: o.Table,
     target: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")],
     run_flags: _RunFlags,
-    options: Annotated[o.Options, Flags(task="classification", but=("table", "target"))],
+    options: Annotated[
+        o.Options, Flags(task="classification", but=("table", "target"), other_task="regression")
+    ],
     task: Annotated[str | None, Option(help="classification or regression. [default: by the target]")] = None,
 ) -> None:
     """Learn a front of models from a table, and pick one."""

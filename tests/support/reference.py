@@ -37,11 +37,29 @@ def half_poisson_deviance(scores, targets, loss):
     return mean - count + (count * math.log(count / mean) if count else 0)
 
 
+def half_gamma_deviance(scores, targets, loss):
+    ratio = targets[0] / math.exp(scores[0])
+    return ratio - 1 - math.log(ratio)
+
+
+def huber(scores, targets, loss):
+    size, threshold = abs(scores[0] - targets[0]), loss.setting
+    return size**2 / 2 if size < threshold else threshold * (size - threshold / 2)
+
+
+def pinball(scores, targets, loss):
+    """Without its rounded corner, which hardly any row lies in."""
+    return max(loss.setting * (targets[0] - scores[0]), (1 - loss.setting) * (scores[0] - targets[0]))
+
+
 LOSSES = {
     "Squared": lambda scores, targets, loss: (scores[0] - targets[0]) ** 2 / 2,
     "Logistic": lambda scores, targets, loss: log_loss([0, *scores], [1 - targets[0], *targets], loss),
     "Softmax": log_loss,
     "Poisson": half_poisson_deviance,
+    "Gamma": half_gamma_deviance,
+    "Huber": huber,
+    "Quantile": pinball,
 }
 
 

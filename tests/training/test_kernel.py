@@ -11,13 +11,14 @@ from fuzzycore.encoding.peak_bounds import values_at
 from fuzzycore.training.blocks import make_rows
 from fuzzycore.training.losses.calling import compile_loss
 
-TARGETS = ["ill", "grade", "days", "visits"]
+LOSSES = {loss: {"loss": loss} for loss in ("poisson", "gamma", "huber")} | {"quantile": {"quantile": 0.8}}
+TARGETS = ["ill", "grade", "days", *LOSSES]
 
 
 def random_model(target, seed, **options):
     """A learner, and a repaired genome far from any optimum."""
-    options |= {"loss": "poisson"} if target == "visits" else {}
-    task = coordinator_for(target.replace("visits", "days"), max_conditions=12, **options).task
+    options |= LOSSES.get(target, {})
+    task = coordinator_for("days" if target in LOSSES else target, max_conditions=12, **options).task
     learner, (lower, upper) = task.learner, task.bounds()
     rng = np.random.default_rng(seed)
     genome = rng.uniform(lower, upper)

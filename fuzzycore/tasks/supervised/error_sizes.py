@@ -18,6 +18,7 @@ from fuzzycore.model.rule import Condition
 from fuzzycore.model.variable import Variable, partition
 
 _STEPS = 8
+_RAMPS = np.array([(0.05, 0.95), (0.2, 0.8), (0.05, 0.5), (0.5, 0.95)])  # as quantiles
 
 
 class Candidate(NamedTuple):
@@ -35,15 +36,14 @@ class Candidate(NamedTuple):
 
 
 def candidates(variable: Variable, position: int, values: np.ndarray) -> Iterator[Candidate]:
-    """Each common category, or a number's being high: over the lower half of its rows, the upper half, or all."""
+    """Each common category, or a number's being high: over all its rows, the middle ones, or either half."""
     column = values[:, position]
     if variable.is_category:
         counts = np.bincount(column[column >= 0].astype(int))
         for member in np.flatnonzero(np.minimum(counts, len(column) - counts) >= LEAST_SPREAD_ROWS).tolist():
             yield Candidate(Condition(variable, (member,)), position)
         return
-    low, middle, high = np.quantile(np.nan_to_num(column, nan=variable.fill), [0.05, 0.5, 0.95]).tolist()
-    for start, end in dict.fromkeys([(low, high), (low, middle), (middle, high)]):
+    for start, end in np.quantile(np.nan_to_num(column, nan=variable.fill), _RAMPS).tolist():
         if (
             start < end
             and len(peaks := sorted({round_to(at, (end - start) / 20) for at in (start, end)})) == 2

@@ -5,6 +5,7 @@ from models that saw four fifths of the rows, so the intervals lean to the wide 
 """
 
 from math import floor
+from statistics import NormalDist
 
 import numpy as np
 
@@ -33,10 +34,15 @@ class IntervalFitter:
         self.rows, self.power = examples.take(learner.validated), learner.loss.error_power
         self.outcomes, self.exposures = counts_and_exposures(self.rows.truth)
         self.is_nonnegative = bool(examples.truth.min() >= 0)
+        # Where most counts are 0, the errors say next to nothing about the rows that expect a few. Poisson's law does.
+        self.is_sparse = (
+            examples.target.outcome.loss == "poisson"
+            and np.average(self.outcomes == 0, weights=self.rows.weight) > 0.5
+        )
         self.weight, self.some_weight = _as_rows(self.rows.weight), _as_rows(self.rows.weight[_SOME])
         predictions, errors, unit = self._errors(held_by_pick)
         values, base = self.rows.values[_SOME], pieces(predictions[_SOME], self._knots(predictions, unit))
-        options = self._candidates(learner, models, values)
+        options = [] if self.is_sparse else self._candidates(learner, models, values)
         self.conditions = select_conditions(options, values, base, np.abs(errors[_SOME]), self.some_weight)
         self.degrees = [each.degrees(self.rows.values) for each in self.conditions]
 
@@ -54,6 +60,9 @@ class IntervalFitter:
         lower_share = self._best_lower_share(ratios, predictions[_FEW], unit * sizes[_FEW])
         coverages = (*(each for each in _COVERAGES if each < ratios.most_coverage), ratios.most_coverage)
         lower, upper = ratios.ends(np.array(coverages), lower_share)
+        if self.is_sparse:
+            least = np.array([NormalDist().inv_cdf((1 + each) / 2) for each in coverages]) / (unit * at_knots)
+            lower, upper = np.minimum(lower, -least), np.maximum(upper, least)
         return Intervals(
             tuple(map(float, coverages)),
             _rounded(lower),
@@ -78,7 +87,7 @@ class IntervalFitter:
             [0.02, 0.25, 0.5, 0.75, 0.98] if len(predictions) >= ROWS_FOR_FIVE_KNOTS else [0.05, 0.5, 0.95]
         )
         knots = np.quantile(predictions[_SOME], shares)
-        if (span := knots[-1] - knots[0]) <= unit * knots[-1] ** self.power / 4:
+        if (span := knots[-1] - knots[0]) <= unit * knots[-1] ** self.power / 4 or self.is_sparse:
             return np.zeros(1)
         return np.unique([round_to(knot, span / 50) for knot in knots.tolist()])
 

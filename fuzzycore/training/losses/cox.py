@@ -11,7 +11,11 @@ from fuzzycore.errors import InputError
 from fuzzycore.model.outcome import Outcome
 from fuzzycore.training.losses.poisson import Poisson, deviances
 from fuzzycore.training.measures import Measure, mean_measure
-from fuzzycore.training.survival import CONCORDANCE, breslow
+from fuzzycore.training.survival import CONCORDANCE, breslow, partial_likelihood
+
+# Under large hazard ratios, rules and baseline approach each other only slowly. The best of these powers of the
+# risks takes the rest of the way at once.
+_POWERS = (1, 1.02, 1.05, 1.1, 1.2, 1.4)
 
 
 class Cox(Poisson):
@@ -25,15 +29,19 @@ class Cox(Poisson):
             )
         self.setting = self.mean_exposure = float(np.average(truth[:, 0], weights=weight))
         self.measure = mean_measure("survival_deviance", self._deviances)
-        self.adapt(np.ones((1, len(truth))), truth, weight)
+        self._fit_baseline(np.ones(len(truth)), truth, weight)
 
     @classmethod
     def reported(cls, outcome: Outcome) -> Measure:
         return CONCORDANCE
 
     def adapt(self, answers: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> None:
-        """The baseline is scaled so that the model without rules has the score 0."""
-        self.times, self.hazards = breslow(answers[0], truth, weight)
+        power = max(_POWERS, key=lambda power: partial_likelihood(answers[0] ** power, truth, weight))
+        self._fit_baseline(answers[0] ** power, truth, weight)
+
+    def _fit_baseline(self, risks: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> None:
+        """It is scaled so that the model without rules has the score 0."""
+        self.times, self.hazards = breslow(risks, truth, weight)
         self.hazards *= self.mean_exposure / np.average(self._parts(truth)[1], weights=weight)
 
     def _parts(self, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
