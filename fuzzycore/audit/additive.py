@@ -67,7 +67,7 @@ class AdditiveRules:
         )
 
     def repeating(self) -> list[Alike]:
-        return self._pairs(self.overlap.repeating(self.amounts, self.likeness))
+        return self._pairs(self.overlap.repeating(self.amounts, self.likeness) & self._are_common)
 
     def idle(self) -> list[int]:
         """The rules that have no effect to speak of, wherever they fire."""
@@ -95,6 +95,12 @@ class AdditiveRules:
             elif self.has_rows and self.rows - count < floor and self.model.rules[at].conditions:
                 yield at, self.rows - count, True
 
+    @property
+    def _are_common(self) -> np.ndarray:
+        """The pairs that hold for enough rows to be compared. In a small table, any two rare rules look alike."""
+        covers = self.overlap.covers
+        return (np.minimum(covers, covers[:, None]) >= 2 * self.floors) | (not self.has_rows)
+
     def _pairs(self, chosen: np.ndarray) -> list[Alike]:
         overlap = self.overlap
         alike = np.maximum(np.abs(overlap.correlation), overlap.jaccard)
@@ -104,9 +110,7 @@ class AdditiveRules:
         """Opposed pairs that differ on a handful of rows. Stored counts show that for nested antecedents."""
         overlap, floors = self.overlap, self.floors
         if self.has_rows:
-            # Any two rare rules differ on few rows of a small table.
-            are_common = np.minimum(overlap.covers, overlap.covers[:, None]) >= 2 * floors
-            pairs = overlap.singling_out(floors) & overlap.are_opposed(self.amounts) & are_common
+            pairs = overlap.singling_out(floors) & overlap.are_opposed(self.amounts) & self._are_common
             yield from (pair._replace(apart=int(overlap.apart[pair[:2]])) for pair in self._pairs(pairs))
             return
         apart = np.abs(self.stored - self.stored[:, None])

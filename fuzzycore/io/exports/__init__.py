@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from fuzzycore.model.model import Model
 
 EXCHANGED = ("fll", "fcl", "fis")  # These can also be read, and their modules are in fuzzycore.io.formats.
-FORMATS = ("sql", "python", "c", "onnx", "scorecard", "markdown", *EXCHANGED)
+FORMATS = ("sql", "python", "c", "onnx", "scorecard", "text", "markdown", *EXCHANGED)
 
 
 def export(model: "Model", format: str, **options: Any) -> str | bytes:

@@ -21,8 +21,8 @@ def load(path: str | PathLike[str]) -> Model:
     Parameters
     ----------
     path : str or path-like
-        A fuzzy system in a .rules or .txt file (our own text), or in an .fll, .fcl or .fis file. A file with
-        any other suffix is taken to be the JSON that `Model.save` writes.
+        A fuzzy system in a .rules or .txt file (our own text, also as exported), or in an .fll, .fcl or
+        .fis file. A file with any other suffix is taken to be the JSON that `Model.save` writes.
 
     Returns
     -------
@@ -77,6 +77,8 @@ def parse(text: str, format: str = "rules", source: str = "The text") -> Model:
         If the text has a fault. The message gives the line and what was expected there.
     """
     from fuzzycore.io.formats.metadata import SystemWithMetadata
+    from fuzzycore.io.formats.printed.header import VERSION_LINE
+    from fuzzycore.io.formats.printed.reading import read as read_printed
 
     if format.lower() not in SYSTEMS:
         raise unknown("format", format, SYSTEMS)
@@ -85,6 +87,8 @@ def parse(text: str, format: str = "rules", source: str = "The text") -> Model:
         raise InputError(f"{source} holds characters that are not valid Unicode.")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
+        if format.lower() == "rules" and VERSION_LINE.search(text):
+            return read_printed(text)
         system = SystemWithMetadata(text)
         import_module(f"{__package__}.{format.lower()}").read(text, system)
         return system.model()

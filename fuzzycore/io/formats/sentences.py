@@ -17,7 +17,7 @@ Found = TypeVar("Found")
 _MAX_DEPTH = 32
 MOST_WORDS = 20_000
 _WORD = re.compile(r'"[^"]*"|[(),]|[^\s(),]+')
-_ENDS = ("", "and", "or", "then", "with", "to", ")", ",")
+_ENDS = ("", "and", "or", "nor", "then", "with", "to", ")", ",")
 
 
 class Names:
@@ -182,6 +182,8 @@ class Sentence:
     def _condition(self) -> int | Clause:
         variable = self._vocabulary.variables[self._subject(self._vocabulary.names, "variable")]
         hedges, found = self._hedged(lambda: self._members(variable))
+        if not (found or hedges) and variable.is_category and self._take("neither"):
+            hedges, found = ("not",), self._members(variable, "nor")
         if not found:
             if not hedges and self._take("any"):
                 return Clause("and", ())
@@ -191,10 +193,10 @@ class Sentence:
         self._conditions.append(Condition(variable, members, None in found, negated, hedges[negated:]))
         return len(self._conditions) - 1
 
-    def _members(self, variable: Variable) -> list[int | None]:
+    def _members(self, variable: Variable, joint: str = "or") -> list[int | None]:
         """The positions of a term, a run of terms or some categories. None stands for "missing"."""
         found = self._run(variable)
-        while found and self._peek() == "or":
+        while found and self._peek() == joint:
             self._at += 1
             start = self._at
             more = self._run(variable)

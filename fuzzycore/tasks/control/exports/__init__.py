@@ -9,7 +9,7 @@ from fuzzycore.tasks.control.record import LoopRecord
 
 log = logging.getLogger(__name__)
 
-_COMMENTS = {"sql": "-- ", "markdown": "> ", "fll": "# ", "fcl": "// ", "fis": "% "}
+_COMMENTS = {"sql": "-- ", "markdown": "> ", "text": "# ", "fll": "# ", "fcl": "// ", "fis": "% "}
 
 
 def whole_controller(

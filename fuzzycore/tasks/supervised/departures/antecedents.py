@@ -112,7 +112,7 @@ class Antecedents:
             for at, test in enumerate(tests)
             if test.corners and is_one_sided(test.corners) and test.variable not in self.partitions
         ]
-        found = []
+        found: list[Antecedent] = []
         for chosen in dict.fromkeys([*((at,) for at in sloping), tuple(sloping)]):
             steeper = (
                 tuple(self._steeper(test, share) if at in chosen else test for at, test in enumerate(tests))
