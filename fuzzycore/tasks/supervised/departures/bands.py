@@ -43,7 +43,7 @@ class Bands:
         changes = (at_points.functions[:, :-1] - at_points.functions[:, -1:]).T
         # Of more than two classes, each one's score is taken less the mean of all.
         shares = (design.outputs == np.arange(count)[:, None]) - (count > 1) / count
-        estimate = self.quadratic.estimate(design, self.blocks)
+        estimate = self.outcomes.estimate(design, self.quadratic, self.blocks)
         ends = np.array([estimate.bounds(changes * each) for each in shares]) * self.outcomes.loss.scale
         if self.model.classes[:1] == (self.outcomes.examples.target.positive,):
             ends = -ends[:, ::-1]

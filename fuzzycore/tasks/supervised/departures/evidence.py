@@ -67,7 +67,7 @@ class EvidenceBuilder:
         """The rules with their intervals, which are widened to hold the weight itself, and their adjustments."""
         outcomes, given, count = self.outcomes, amounts_of(model), self.outcomes.loss.outputs
         design = outcomes.design(model)
-        estimate = outcomes.quadratic(outcomes.scores(model, design)).estimate(design, self.blocks)
+        estimate = outcomes.estimate(design, outcomes.quadratic(outcomes.scores(model, design)), self.blocks)
         ends = (
             np.array(estimate.bounds(np.eye(len(design.outputs))[count:])) * given.signs * outcomes.loss.scale
         )

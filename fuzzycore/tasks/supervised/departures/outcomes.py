@@ -10,7 +10,9 @@ from fuzzycore.model.model import Model
 from fuzzycore.tasks.supervised.departures.antecedents import TrainingColumns
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.training.blocks import Rows
-from fuzzycore.training.quadratic import Design, Quadratic
+from fuzzycore.training.quadratic import Design, Estimate, Quadratic
+
+_MOST_STEPS, _SHORT_STEP = 4, 0.3
 
 
 class Outcomes:
@@ -57,3 +59,14 @@ class Outcomes:
 
     def quadratic(self, scores: np.ndarray) -> Quadratic:
         return Quadratic(self.loss, self.rows, scores, bool(self.examples.target.classes))
+
+    def estimate(self, design: Design, near: Quadratic, blocks: np.ndarray | None) -> Estimate:
+        """The best coefficients. One Newton step finds them, but under a log link a long step overshoots."""
+        estimate = near.estimate(design, blocks)
+        for _ in range(_MOST_STEPS * (self.loss.link == "log")):
+            step = design.scores(estimate.coefficients, self.loss.outputs) - near.scores
+            if (length := np.abs(step).max()) < _SHORT_STEP:
+                break
+            near = self.quadratic(near.scores + step / max(length, 1))
+            estimate = near.estimate(design, blocks)
+        return estimate
