@@ -63,7 +63,7 @@ class Consensus:
         explained = max(0.0, 1 - self.loss.mean_loss(losses.min()))
         share = round(MOST_CONSENSUS_SHARE * (1 - explained**EXPLAINED_POWER), 3)
         outcomes = self.loss.targets(self.examples.truth)
-        scores = self._mixed(self.means[search], *self.choices[losses.argmin()])
+        scores = self._chosen(search)
         # No resample of a hold-out has seen the held-out rows, so those keep their outcomes.
         shares = np.where(self.learner.held_out(search), 0, share)
         return SoftTargets(self.loss.blended(outcomes, scores, shares), share, self.dispersion)
@@ -73,9 +73,15 @@ class Consensus:
         searches = np.maximum(self.examples.fold + 1, 0) * (self.learner.searches > 1)
         scores = np.empty(self.means.shape[2:])
         for search in np.unique(searches):
-            choice = self.choices[self._losses(search).argmin()]
-            scores[:, searches == search] = self._mixed(self.means[search], *choice)[:, searches == search]
+            scores[:, searches == search] = self._chosen(search)[:, searches == search]
         return self.loss.answers(scores[:, self.learner.validated])
+
+    def _chosen(self, search: int) -> np.ndarray:
+        scores = self._mixed(self.means[search], *self.choices[self._losses(search).argmin()])
+        return scores + self._level(scores, self.learner.held_out(search))
+
+    def _level(self, scores: np.ndarray, held: np.ndarray) -> float:
+        return self.loss.level(scores, self.examples.truth, self.examples.training_weight * ~held)
 
     def _mixed(self, means: np.ndarray, mixture: tuple[float, ...], scale: float) -> np.ndarray:
         centre, distances = self._centred(means, mixture)

@@ -54,6 +54,9 @@ class Gamma(DispersedLoss):
     def expected(self, scores: np.ndarray) -> np.ndarray:
         return np.exp(scores)
 
+    def level(self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
+        return np.log(np.average(truth / self.answers(scores)[0], weights=weight))
+
     def answers(self, scores: np.ndarray) -> np.ndarray:
         return np.exp(self.centre + scores)
 

@@ -66,6 +66,13 @@ class Loss(ABC):
     def expected(self, scores: np.ndarray) -> np.ndarray:
         """The targets that rows with these scores of the kernel have on average."""
 
+    def level(self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
+        """The constant to add to a consensus's scores so that they suit these rows best.
+
+        Averaging and shrinking keep the mean of the scores. That is not enough where they are logs or quantiles.
+        """
+        return 0.0
+
     def blended(self, targets: np.ndarray, scores: np.ndarray, shares: np.ndarray) -> np.ndarray:
         """Soft targets, which have moved by these shares of the way to what the scores expect."""
         return targets + shares * (self.expected(scores) - targets)

@@ -72,6 +72,10 @@ class Poisson(DispersedLoss):
     def expected(self, scores: np.ndarray) -> np.ndarray:
         return np.exp(scores)
 
+    def level(self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
+        counts, exposures = self._parts(truth)
+        return np.log(max(weight @ counts / (weight @ (exposures * self.answers(scores)[0])), 1e-9))
+
     def answers(self, scores: np.ndarray) -> np.ndarray:
         return np.exp(self.centre + scores)
 

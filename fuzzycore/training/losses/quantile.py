@@ -80,6 +80,9 @@ class Quantile(DispersedLoss):
         """Outcomes that move towards their own quantile keep it, so soft targets serve as they do for a mean."""
         return scores
 
+    def level(self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
+        return weighted_quantile((self.targets(truth) - scores)[0], self.setting, weight)
+
     def misses(self, answers: np.ndarray, truth: np.ndarray) -> np.ndarray:
         return 0.5 / np.where(truth < answers[0], self.setting, 1 - self.setting)
 
