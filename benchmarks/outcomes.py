@@ -22,7 +22,7 @@ import polars as pl
 from joblib import Memory
 from learners import as_numbers, timed
 from pages import markdown, publish, split
-from sklearn import ensemble, linear_model, metrics, model_selection, preprocessing
+from sklearn import clone, ensemble, linear_model, metrics, model_selection, preprocessing
 
 from islands import FuzzyRegressor, FuzzySurvival
 
@@ -55,10 +55,10 @@ def standardised(train, test):
 
 
 def ours(estimator, size, score, train, y, **more):
-    """The pick, and the largest model within a size, of a fit with all defaults. And that fit's relative time."""
+    """The largest model of a fit that is limited to a size. And the pick and the time of a fit with all defaults."""
     fit, seconds = timed(lambda: estimator.fit(inputs(train), y, **more))
     plain = FuzzyRegressor(random_state=estimator.random_state, keep_extremes=True)
-    within = [model for model in fit.front_ if model.n_conditions <= size][-1]
+    within = clone(estimator).set_params(max_conditions=size).fit(inputs(train), y, **more).front_[-1]
     return {
         f"ours within {size}": score(within),
         "our pick": score(fit.model_),

@@ -1,6 +1,7 @@
 """Each task as a submitted job and on local Ray, and each kind and method in a Ray worker."""
 
 import pytest
+from outcome_tables import INPUTS, people
 from running_support import results, write_table
 from typer.testing import CliRunner
 
@@ -30,6 +31,14 @@ KINDS = {"a": ("singleton", "mamdani", "scatter", "scatter-mamdani", "type2", "t
 KINDS["y"] = ("winner", "scatter-winner", "type2-winner")
 LEARNERS = [{"kind": kind, "target": target} for target, kinds in KINDS.items() for kind in kinds]
 LEARNERS += [{"method": name, "target": "y" if name in CLASSIFIERS else "a"} for name in METHODS]
+LEARNERS += [
+    outcome | {"table": "people.csv", "exclude": sorted({*people(1).columns} - {*INPUTS, *outcome.values()})}
+    for outcome in (
+        {"exposure": "years", "target": "claims"},
+        {"event": "died", "target": "time"},
+        {"loss": "huber", "target": "level"},
+    )
+]
 
 
 def options_of(task, **more):
@@ -39,6 +48,7 @@ def options_of(task, **more):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     write_table((folder := tmp_path_factory.mktemp("tasks")) / "parts.csv")
+    people(200).write_csv(folder / "people.csv")
     system = fuzzycore.System().input("b", (-3, 3), ["low", "high"]).output("a", (-3, 3), ["low", "high"])
     system.rule("IF b is low THEN a is low").rule("IF b is high THEN a is high").model().save(
         folder / "expert.json"
@@ -95,7 +105,7 @@ def test_a_kind_or_method_gives_the_same_results_in_a_worker(learner, local_ray,
         hosted = ray.cloudpickle.dumps((runtime._task, {request.island: request.algorithm}))
         return EpochResult(*decode(ray.get(work.remote(hosted, encode(request), *request.migrants))))
 
-    searches = "kind" in learner or isinstance(METHODS[learner["method"]], type)
+    searches = "method" not in learner or isinstance(METHODS[learner["method"]], type)
     budget = {"epochs": 2, "generations": 2} if searches else {}
     unused = ["d", "e", "f"] + ["y"] * (learner["target"] != "y")
     job = make_job({"table": "parts.csv", "exclude": unused, "folds": 1, "workers": 1} | learner | budget)

@@ -40,6 +40,15 @@ def test_the_unit_of_exposure_changes_only_the_rate():
     assert yearly.expected_score_ == pytest.approx(other.expected_score_, rel=1e-3)
 
 
+def test_every_model_keeps_the_level_of_its_training_rows():
+    table = people(500)
+    counts = table["claims"].to_numpy() ** 3
+    for model in FuzzyRegressor(loss="poisson", **QUICK).fit(table[INPUTS], counts).front_:
+        assert model.predict(table).sum() == pytest.approx(counts.sum(), rel=0.02)
+    for model in FuzzyRegressor(quantile=0.2, **QUICK).fit(table[INPUTS], table["cost"]).front_:
+        assert (table["cost"] < model.predict(table)).mean() == pytest.approx(0.2, abs=0.03)
+
+
 def test_gamma_loss_finds_the_factors():
     fit = fit_of("cost")
     assert fit.predict(NEW) == pytest.approx(200 * NEW["factor"].to_numpy(), rel=0.08)

@@ -1,4 +1,4 @@
-"""Make a classifier that votes no surer than its held-out rows allow."""
+"""Make a classifier that votes no surer than its held-out rows allow, and keep a regressor at its outcomes' level."""
 
 import numpy as np
 
@@ -26,6 +26,17 @@ class Calibration:
 
     def shrunk(self, genome: np.ndarray, share: float) -> np.ndarray:
         return genome if share == 1 else self._drawn(genome, self._base(), share)
+
+    def levelled(self, genome: np.ndarray) -> np.ndarray:
+        """Soft targets have a large model's quantile, which is not a small one's. So the outcomes set the default."""
+        if self.examples.target.classes:
+            return genome
+        variation, examples = self.learner.variation(None), self.examples
+        scores = variation.scores(genome := genome.copy(), variation.rows)[:, : len(examples.weight)].astype(
+            float
+        )
+        split(self.space, genome)[0][:] += self.learner.loss.level(scores, examples.truth, examples.weight)
+        return genome
 
     def _base(self) -> np.ndarray:
         """The scores of the model with no rules."""

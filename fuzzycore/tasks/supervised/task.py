@@ -127,6 +127,8 @@ class Supervised(Task):
         ]
         if chunks and learner.form.adds_up:
             genomes = refined_on_chunks(learner, self.settings, genomes)
+        if self.consensus:
+            genomes = list(map(calibration.levelled, genomes))
         errors = front.objectives[:, 0]
         models = list(map(learner.form.model, map(calibration.shrunk, genomes, shares), errors))
         if learner.form.adds_up:

@@ -67,7 +67,7 @@ class Loss(ABC):
         """The targets that rows with these scores of the kernel have on average."""
 
     def level(self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
-        """The constant to add to a consensus's scores so that they suit these rows best.
+        """The constant to add to scores that came from a consensus, so that they suit these rows best.
 
         Averaging and shrinking keep the mean of the scores. That is not enough where they are logs or quantiles.
         """
