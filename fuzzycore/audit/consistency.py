@@ -91,7 +91,18 @@ def contradictions(model: Model, prior: Model | None = None, X: Any = None) -> l
     for stated in (_turned_round(model), model) if model.adds_up else (model,):
         pairs_of = rule_pairs(stated, prior, _SIMILAR_PREMISES)
         found |= {pair[:2]: pair for pair in pairs_of if pair.conclusions < AGREEING}
-    return sorted(found.values())
+    return sorted(
+        pair
+        for pair in found.values()
+        if not (model.adds_up and prior) or _share_a_column(model, prior, pair)
+    )
+
+
+def _share_a_column(model: Model, prior: Model, pair: Pair) -> bool:
+    """A rule that adds up says nothing about the effect of columns that it does not test."""
+    rules = model.rules[pair.first], prior.rules[pair.second]
+    own, known = ({each.variable.column for each in rule.conditions} for rule in rules)
+    return not own.isdisjoint(known)
 
 
 def _turned_round(model: Model) -> Model:

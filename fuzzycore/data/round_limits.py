@@ -10,21 +10,21 @@ from fuzzycore.data.column_values import ColumnValues, Corners, degrees_at
 
 # A limit moves by at most this share of the distance to the nearest other limit.
 _REACH = 0.15
-# Between corners that are this many whole numbers apart, the nearest whole number is good enough.
+# Between corners that are this many of the column's steps apart, the nearest step is good enough.
 _MANY_STEPS = 12
 
 
 def round_corners(corners: Corners, column: ColumnValues, tolerance: float) -> Corners:
     """Round corners, whose degrees differ from these by at most `tolerance` of their standard deviation.
 
-    A column of whole numbers gets whole corners, whatever that changes.
+    Whatever that changes, corners get no finer digits than the column has, so whole numbers get whole corners.
     """
-    corners = _whole(corners, column) if column.is_whole else corners
+    corners = corners if column.power is None else _on_grid(corners, column)
     limits = sorted(set(filter(isfinite, corners)))
     given = degrees_at(corners, column.sample)
     allowed = tolerance**2 * _variance(given)
     for limit, reach in zip(limits, _reaches(limits), strict=True):
-        for near in _round_numbers(limit, reach, column.is_whole):
+        for near in _round_numbers(limit, reach, column.power):
             moved = tuple(near if each == limit else each for each in corners)
             if near == limit or _variance(degrees_at(moved, column.sample) - given) <= allowed:
                 corners = moved
@@ -33,13 +33,13 @@ def round_corners(corners: Corners, column: ColumnValues, tolerance: float) -> C
 
 
 def round_peaks(peaks: list[float], column: ColumnValues, tolerance: float) -> list[float]:
-    """A partition's peaks, each moved by at most `tolerance` of the way to a neighbour, or else to a whole number."""
-    if column.is_whole:
-        places = np.arange(len(peaks))
-        rising = np.maximum.accumulate(np.round(peaks) - places)
-        peaks = (np.minimum(rising, column.distinct[-1] - places[-1]) + places).tolist()
+    """A partition's peaks, each moved by at most `tolerance` of the way to a neighbour, or onto the column's digits."""
+    if column.power is not None:
+        places, last = np.arange(len(peaks)), column.in_steps(max(column.distinct[-1], peaks[-1]))
+        rising = np.maximum.accumulate(np.round(list(map(column.in_steps, peaks))) - places)
+        peaks = list(map(column.of_steps, np.minimum(rising, round(last) - places[-1]) + places))
     return [
-        next(_round_numbers(peak, reach * tolerance / _REACH, column.is_whole))
+        next(_round_numbers(peak, reach * tolerance / _REACH, column.power))
         for peak, reach in zip(peaks, _reaches(peaks), strict=True)
     ]
 
@@ -53,10 +53,10 @@ def _reaches(limits: list[float]) -> list[float]:
     return [_REACH * min(pair) for pair in pairwise(distances)]
 
 
-def _round_numbers(value: float, reach: float, is_whole: bool) -> Iterator[float]:
+def _round_numbers(value: float, reach: float, least_power: int | None) -> Iterator[float]:
     """Numbers within `reach` of the value, the roundest first, and lastly the value itself."""
     top = floor(log10(reach) + 1e-9) + 2
-    for power in range(top, max(top - 4, -1) if is_whole else top - 4, -1):
+    for power in range(top, top - 4 if least_power is None else max(top - 4, least_power - 1), -1):
         for step in (5, 1):
             units = step * round(round(value / step / 10.0**power, 6))
             if abs(units * 10.0**power - value) <= reach * (1 + 1e-9):
@@ -64,17 +64,16 @@ def _round_numbers(value: float, reach: float, is_whole: bool) -> Iterator[float
     yield value
 
 
-def _whole(corners: Corners, column: ColumnValues) -> Corners:
-    """Of the whole numbers next to each corner, those whose degrees are best correlated with the given ones."""
-    if min(_reaches(sorted(set(filter(isfinite, corners))))) > _REACH * _MANY_STEPS:
-        return tuple(float(round(each)) if isfinite(each) else each for each in corners)
-    choices = [sorted({floor(each), ceil(each)}) if isfinite(each) else [each] for each in corners]
+def _on_grid(corners: Corners, column: ColumnValues) -> Corners:
+    """Of the column's steps next to each corner, those whose degrees are best correlated with the given ones."""
+    steps = list(map(column.in_steps, corners))
+    if min(_reaches(sorted(set(filter(isfinite, steps))))) > _REACH * _MANY_STEPS:
+        return tuple(map(column.of_steps, steps))
+    choices = [sorted({floor(each), ceil(each)}) if isfinite(each) else [each] for each in steps]
     valid = [
-        tuple(map(float, each))
-        for each in product(*choices)
-        if (each[0] == -inf or each[0] < each[1])
-        and each[1] <= each[2]
-        and (each[3] == inf or each[2] < each[3])
+        tuple(map(column.of_steps, (start, full, fading, end)))
+        for start, full, fading, end in product(*choices)
+        if (start == -inf or start < full) and full <= fading and (end == inf or fading < end)
     ]
     if len(valid) < 2:
         return valid[0] if valid else corners

@@ -55,8 +55,9 @@ def trapezoid(name: str, corners: Corners) -> Term:
 
 
 def is_sharp(corners: Corners, column: ColumnValues) -> bool:
-    """Whether the column has whole numbers, and each of them has the degree 0 or 1."""
-    return column.is_whole and all(abs(a) == inf or b - a == 1 for a, b in (corners[:2], corners[2:]))
+    """Whether each side is one step of the column's digits wide, so that every value has the degree 0 or 1."""
+    sides = (corners[:2], corners[2:])
+    return column.power is not None and all(abs(a) == inf or column.in_steps(b - a) == 1 for a, b in sides)
 
 
 def is_literal(term: Term) -> bool:
@@ -87,7 +88,7 @@ def _literal_name(corners: Corners, column: ColumnValues) -> str:
             if min(column.share(corners), column.share(opposite(corners))) > 0.5 + 1e-9
             else ""
         )
-    if variable.reading == "number" and variable.span == (0, 1):
+    if variable.reading == "number" and variable.span == (0, 1) and column.power == 0:
         return (NO if start == -inf else YES).name
     is_zero = variable.reading == "number" and start == -inf and fading == 0 == (variable.span or (1,))[0]
     return "exactly 0" if is_zero else name

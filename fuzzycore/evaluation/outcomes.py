@@ -88,7 +88,9 @@ class TrainingCheck:
                 return False
         elif not (model.score or any(recorded)):
             return False
-        return self._recorded_rows in (None, self.rows) and np.allclose(self.covers, recorded, rtol=1e-4, atol=0)
+        return self._recorded_rows in (None, self.rows) and np.allclose(
+            self.covers, recorded, rtol=1e-4, atol=0
+        )
 
     @property
     def are_training_rows(self) -> bool:

@@ -156,12 +156,10 @@ def _margins(model: Model, variable: Variable, grid: np.ndarray, scores: int) ->
     )
     own = _changes(model, [variable], [points])
     known = np.maximum([own - evidence.low, evidence.high - own], 0)
-    inside = np.isin(grid, points)
-    for margin, ends in zip(margins.reshape(-1, len(grid)), known.reshape(-1, len(points)), strict=True):
-        margin[:] = np.interp(grid, points, ends)
-        if variable.is_category:
-            margin[~inside] = np.nan
-    margins[..., np.isnan(grid)] = np.nan
+    # Between two points, the true curve may bend anywhere, so the wider of their margins holds.
+    before, after = (np.searchsorted(points, grid, side) - (side == "right") for side in ("right", "left"))
+    margins = np.maximum(*(known[..., each.clip(0, len(points) - 1)] for each in (before, after)))
+    margins[..., ~np.isin(grid, points) if variable.is_category else np.isnan(grid)] = np.nan
     return margins
 
 

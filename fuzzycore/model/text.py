@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from fuzzycore.model.legend import legend
 from fuzzycore.model.number_text import degrees_text, factor_text, number_text, short_text, value_text
 from fuzzycore.model.outcome_text import outcome_lines
+from fuzzycore.model.rule import NO, YES
 from fuzzycore.model.typical import typical_scores, typical_value
 
 if TYPE_CHECKING:
@@ -89,6 +90,8 @@ def cell_text(variable: "Variable", value: float) -> str:
         return "missing"
     if variable.is_category:
         return variable.categories[int(value)] if value >= 0 else "another category"
+    if value in (0, 1) and variable.terms and all(term in (NO, YES) for term in variable.terms):
+        return (NO, YES)[int(value)].name
     return value_text(variable, value)
 
 

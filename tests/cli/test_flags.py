@@ -24,7 +24,7 @@ URL = "--address http://127.0.0.1:1"
 # For each command, a plain use and a value for each of its flags.
 SHOWN = {
     "show run": {"--model": "0"},
-    "predict run days.csv": {"--model": "0"},
+    "predict run days.csv": {"--reasons": "2", "--model": "0"},
     "explain run days.csv --row 1": {"--model": "0", "--row": "2", "--format": "json"},
     "export run --format sql": {
         "--model": "0",
@@ -38,7 +38,7 @@ SHOWN = {
     "check run": {
         "--model": "0",
         "--prior": "prior.rules",
-        "--table": "days.csv",
+        "--table": "half-days.csv",
         "--min-similarity": "0.45",
         "--max-similarity": "0.01",
         "--level": "0.95",

@@ -187,6 +187,6 @@ def test_an_estimator_takes_codes_for_all_columns_or_by_column():
 
 def test_a_columns_name_may_be_typed_in_any_case(tmp_path):
     path = written(tmp_path / "t.csv", {"Body Weight": WEIGHT, "Noise": RANDOM[1], "ILL": Y})
-    model = fitted(path, "ill", exclude=["noise"], monotone={"body_weight": "decreasing"})
+    model = fitted(path, "ill", exclude=["noise"], monotone={"body_weight": "increasing"})
     assert (model.target, [each.name for each in model.variables]) == ("ILL", ["Body Weight"])
     assert model.predict({"BODY WEIGHT": [55]}).tolist() == ["low"]

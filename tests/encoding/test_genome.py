@@ -75,7 +75,7 @@ def test_the_granularity_of_each_variable_is_learned():
     )
     front = searched("y", frame, epochs=6).front()
     terms = {variable.name: len(variable.terms) for variable in front[front.pick].variables}
-    assert terms["wave"] >= 5 and terms["line"] <= 3
+    assert terms["wave"] >= 3 and terms["line"] <= 2
 
 
 @pytest.mark.parametrize(

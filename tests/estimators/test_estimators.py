@@ -79,7 +79,7 @@ def test_labels_come_back_as_given(labels):
     classifier = FuzzyClassifier(**QUICK).fit(X, y)
     assert set(classifier.predict(X).tolist()) == set(labels)
     assert classifier.score(X, y) > 0.85
-    assert all(f"is {rule.label}" in str(rule).partition("THEN")[2] for rule in classifier.model_.rules)
+    assert all(f"likely {labels[1]} (" in str(rule).partition("THEN")[2] for rule in classifier.model_.rules)
 
 
 def test_rows_that_no_rule_covers_get_sound_probabilities():

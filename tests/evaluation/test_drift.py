@@ -23,10 +23,14 @@ def test_the_stability_index_is_the_usual_one():
 )
 def test_a_shift_shows_in_its_own_column_and_in_the_score(change, column):
     rng, model = np.random.default_rng(0), samples.mixed()
-    then, now = ({"x": rng.uniform(0, 10, 2000), "colour": rng.choice(samples.COLOUR.categories, 2000)} for _ in "ab")
+    then, now = (
+        {"x": rng.uniform(0, 10, 2000), "colour": rng.choice(samples.COLOUR.categories, 2000)} for _ in "ab"
+    )
     found = model.evaluate(now, reference=then)
     assert max(*found["drift"].values(), found["score_drift"]) < 0.03 and "measures" not in found
-    found = model.evaluate(now | {name: changed(now[name]) for name, changed in change.items()}, reference=then)
+    found = model.evaluate(
+        now | {name: changed(now[name]) for name, changed in change.items()}, reference=then
+    )
     assert found["shifts"] == {"x": "stable", "colour": "stable", column: "large shift"}
     assert found["score_shift"] != "stable"
 

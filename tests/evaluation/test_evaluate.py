@@ -21,7 +21,9 @@ def loans(count, seed):
     rng = np.random.default_rng(seed)
     debt, home = rng.lognormal(size=count), rng.choice(["own", "rent"], count)
     chance = 1 / (1 + np.exp(5.8 - 0.7 * np.minimum(debt, 5) - 2 * (home == "rent")))
-    return pl.DataFrame({"debt": debt, "home": home, "loan": np.where(rng.random(count) < chance, "bad", "good")})
+    return pl.DataFrame(
+        {"debt": debt, "home": home, "loan": np.where(rng.random(count) < chance, "bad", "good")}
+    )
 
 
 @pytest.fixture(scope="module")
@@ -80,23 +82,40 @@ def test_it_says_which_table_the_model_learned_from(folder, evaluate, islands):
     training.reverse().write_parquet(folder / "copy.parquet")
     training.drop("loan").write_csv(folder / "inputs.csv")
     loans(2000, 2).write_csv(folder / "alike.csv")
-    tables = {"loans.csv": True, "copy.parquet": True, "inputs.csv": True, "alike.csv": False, "new.csv": False}
-    assert {name: evaluate(name, source=folder / "run/model.json")["is_training_table"] for name in tables} == tables
-    assert "the table that the model learned from" in islands("evaluate", folder / "run", folder / "loans.csv").out
+    tables = {
+        "loans.csv": True,
+        "copy.parquet": True,
+        "inputs.csv": True,
+        "alike.csv": False,
+        "new.csv": False,
+    }
+    assert {
+        name: evaluate(name, source=folder / "run/model.json")["is_training_table"] for name in tables
+    } == tables
+    assert (
+        "the table that the model learned from"
+        in islands("evaluate", folder / "run", folder / "loans.csv").out
+    )
 
 
 def test_without_outcomes_it_gives_drift_alone(folder, evaluate, islands):
     loans(1000, 1).with_columns(pl.col("debt") * 3, loan=None).write_csv(folder / "open.csv")
     found = evaluate("open.csv", "--by", "home")
     assert "measures" not in found and found["shifts"] == {"debt": "large shift", "home": "stable"}
-    assert found["groups"]["rent"]["positive_rate"]["value"] > found["groups"]["own"]["positive_rate"]["value"]
+    assert (
+        found["groups"]["rent"]["positive_rate"]["value"] > found["groups"]["own"]["positive_rate"]["value"]
+    )
     assert re.search(r"debt +\S+ +large shift", islands("evaluate", folder / "run", folder / "open.csv").out)
 
 
 def test_groups_are_values_bands_or_months(folder, evaluate):
     model, new = fuzzycore.load(folder / "run/model.json"), pl.read_csv(folder / "new.csv")
     groups = evaluate("new.csv", "--by", "sex")["groups"]
-    assert {label: group["rows"] for label, group in groups.items()} == {"female": 200, "male": 600, "(missing)": 200}
+    assert {label: group["rows"] for label, group in groups.items()} == {
+        "female": 200,
+        "male": 600,
+        "(missing)": 200,
+    }
     women = new.filter(sex="female")
     alone = model.evaluate(women, costs={"bad": 9})
     assert groups["female"] == {name: alone[name] for name in groups["female"]}
@@ -134,17 +153,25 @@ def test_a_model_without_a_summary_takes_the_runs_table_or_a_reference(folder, e
     expected = pytest.approx(evaluate("new.csv")["drift"])
     assert evaluate("new.csv", source=run)["drift"] == expected
     assert "--reference" in evaluate("new.csv", source=run / "model.json")["notes"][0]
-    assert evaluate("new.csv", "--reference", folder / "loans.csv", source=run / "model.json")["drift"] == expected
+    assert (
+        evaluate("new.csv", "--reference", folder / "loans.csv", source=run / "model.json")["drift"]
+        == expected
+    )
 
 
 def test_the_stored_summary_holds_no_rows_value(folder):
     stored = json.dumps(json.loads((folder / "run/model.json").read_text())["summary"])
     numbers = [float(each) for each in re.findall(r"\d+\.\d+", stored)]
-    assert numbers and not np.isclose(np.array(numbers)[:, None], loans(2000, 0)["debt"], rtol=1e-7, atol=0).any()
+    assert (
+        numbers
+        and not np.isclose(np.array(numbers)[:, None], loans(2000, 0)["debt"], rtol=1e-7, atol=0).any()
+    )
 
 
 def test_predict_passes_keys_on_as_they_are_typed(folder, islands):
-    lines = islands("predict", folder / "run", folder / "new.csv", "--keep", "id", "--keep", "day").out.splitlines()
+    lines = islands(
+        "predict", folder / "run", folder / "new.csv", "--keep", "id", "--keep", "day"
+    ).out.splitlines()
     assert lines[0] == "loan,p(bad),p(good),id,day" and lines[8].endswith(",00007,2024-01-08")
     refused = islands("predict", folder / "run", folder / "new.csv", "--keep", "key")
     assert "no column 'key'" in refused.refusal and not refused.out

@@ -13,14 +13,18 @@ from fuzzycore.evaluation import evaluator, frames
 from fuzzycore.model.outcome import Baseline, Outcome
 from fuzzycore.statistics.costs import cheapest_thresholds, cost_matrix
 
-RISK = replace(samples.vote(), classes=("keep", "scrap"), default=(0.5, -0.5), positive="scrap", threshold=0.2)
+RISK = replace(
+    samples.vote(), classes=("keep", "scrap"), default=(0.5, -0.5), positive="scrap", threshold=0.2
+)
 
 
 def drawn(model, count, seed=0):
     """Rows, and classes that follow the model's own probabilities."""
     rng = np.random.default_rng(seed)
     X = rng.uniform(0, 1, (count, 2)) * (10, 4)
-    return X, np.array(model.classes)[(model.predict_proba(X).cumsum(axis=1) < rng.random((count, 1))).sum(axis=1)]
+    return X, np.array(model.classes)[
+        (model.predict_proba(X).cumsum(axis=1) < rng.random((count, 1))).sum(axis=1)
+    ]
 
 
 def values(evaluation):
@@ -43,7 +47,11 @@ def test_two_classes_have_scikit_learns_measures(in_batches):
     found = RISK.evaluate(X, labels, sample_weight=weight, costs={"scrap": 4})
     y, chance, decided = labels == "scrap", RISK.predict_proba(X)[:, 1], RISK.predict(X) == "scrap"
     line = LogisticRegression(C=np.inf, tol=1e-10).fit(np.log(chance / (1 - chance))[:, None], y, weight)
-    by_chance = {"auc": metrics.roc_auc_score, "log_loss": metrics.log_loss, "brier": metrics.brier_score_loss}
+    by_chance = {
+        "auc": metrics.roc_auc_score,
+        "log_loss": metrics.log_loss,
+        "brier": metrics.brier_score_loss,
+    }
     by_decision = ("accuracy", "balanced_accuracy", "recall", "precision", "f1")
     assert values(found) == pytest.approx(
         {name: measure(y, chance, sample_weight=weight) for name, measure in by_chance.items()}
@@ -128,7 +136,9 @@ def test_survival_has_harrells_concordance_and_is_calibrated_if_true(in_batches)
     events, times = lives <= ends, np.minimum(lives, ends)
     found = model.evaluate(X, np.rec.fromarrays([events, times]))["measures"]
     comparable = events[:, None] & (times[:, None] < times)
-    assert found["concordance"]["value"] == pytest.approx((np.sign(risks[:, None] - risks)[comparable].mean() + 1) / 2)
+    assert found["concordance"]["value"] == pytest.approx(
+        (np.sign(risks[:, None] - risks)[comparable].mean() + 1) / 2
+    )
     assert found["observed_over_expected"]["low"] < 1 < found["observed_over_expected"]["high"]
 
 
@@ -139,7 +149,12 @@ def test_intervals_hold_the_truth_in_about_nineteen_tables_of_twenty():
     for model, y in ((RISK, labels), (samples.additive(), numbers)):
         found = model.evaluate(X, y, by=[f"group {at // 400}" for at in range(len(X))])
         for name, truth in values(found).items():
-            ends = np.array([[each["measures"][name][end] for end in ("low", "high")] for each in found["groups"].values()])
+            ends = np.array(
+                [
+                    [each["measures"][name][end] for end in ("low", "high")]
+                    for each in found["groups"].values()
+                ]
+            )
             held = (ends[:, 0] <= truth) & (truth <= ends[:, 1])
             spread = np.std([each["measures"][name]["value"] for each in found["groups"].values()])
             assert held.mean() >= 0.89 and np.diff(ends).mean() < 1.5 * 2 * 1.96 * spread, name

@@ -77,6 +77,7 @@ def extremes(task):
         "longest_rule": (1, 4),
         "weights": (None, "weight"),
         "class_weight": (None, {"yes": 20}),
+        "positive": (None, "no"),
         "threshold": (None, 0.1),
         "costs": (None, {"yes": {"no": 20}}),
         "scoring": ("accuracy", "auc"),

@@ -34,7 +34,9 @@ class PrintedRule(NamedTuple):
 
 def _numbers(text, name, table):
     """A column's values as the text says to read them, and a function that reads one printed value."""
-    about = re.search(rf"^    {re.escape(name)}: .*counts as (.*)(?:\n +its levels are 1 apart: (.*))?", text, re.M)
+    about = re.search(
+        rf"^    {re.escape(name)}: .*counts as (.*)(?:\n +its levels are 1 apart: (.*))?", text, re.M
+    )
     if not about[2]:
         return table[name].astype(float).fillna(float(about[1])).to_numpy(), float
     levels = {level: float(at) for at, level in enumerate(about[2].split(" < "))}
@@ -55,7 +57,9 @@ def _degrees(text, condition, table, faults):
         pieces = re.findall(r"([01]) (?:up to|at|from) (.*?)(?=, [01] |$)", found[2])
         points = [(read(at), float(degree)) for degree, places in pieces for at in places.split(" to ")]
         degrees = np.interp(values, *zip(*points, strict=True))
-        most = {"low": 0.5, "high": 0.5, "fairly": 0.5, "very": 0.25, "extremely": 0.25}.get(found[1].split()[0], 1)
+        most = {"low": 0.5, "high": 0.5, "fairly": 0.5, "very": 0.25, "extremely": 0.25}.get(
+            found[1].split()[0], 1
+        )
         faults += [FAULTS[0]] * bool((degrees >= 0.5).mean() > most + 1e-9)
         faults += [FAULTS[2]] * (is_number and set(column.dropna()) == {0, 1})
         is_whole = not is_number or (column.dropna() % 1 == 0).all()
@@ -65,16 +69,23 @@ def _degrees(text, condition, table, faults):
     else:
         is_negated = phrase.startswith(("not ", "neither "))
         listed = f" or {re.sub('^(not|neither) ', '', phrase).replace(' nor ', ' or ')} or ".lower()
-        cells = column.map(lambda cell: "missing" if pd.isna(cell) else f"{cell:g}" if is_number else str(cell).strip())
+        cells = column.map(
+            lambda cell: "missing" if pd.isna(cell) else f"{cell:g}" if is_number else str(cell).strip()
+        )
         cells = cells.replace(["", "NA", "?"], "missing")
-        degrees = cells.map({cell: f" or {cell.lower()} or " in listed for cell in set(cells)}).to_numpy() != is_negated
+        degrees = (
+            cells.map({cell: f" or {cell.lower()} or " in listed for cell in set(cells)}).to_numpy()
+            != is_negated
+        )
     faults += [FAULTS[1]] * bool((degrees >= 0.5).all())
     return name, degrees.astype(float)
 
 
 def printed_rules(text, table, faults):
     for found in filter(None, map(_RULE.fullmatch, text.split("\n"))):
-        names, degrees = zip(*(_degrees(text, each, table, faults) for each in found[1].split(" AND ")), strict=True)
+        names, degrees = zip(
+            *(_degrees(text, each, table, faults) for each in found[1].split(" AND ")), strict=True
+        )
         said = re.search(r"(?:likely (.*) \()?([-+][\d.]+)\)?$", found[2])
         yield PrintedRule(said[1], float(said[2]), np.prod(degrees, axis=0), frozenset(names), found[3])
 

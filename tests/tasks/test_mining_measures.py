@@ -18,6 +18,7 @@ from fuzzycore.tasks.mining.encoded_rows import EncodedRows
 from fuzzycore.tasks.mining.fisher import fisher
 from fuzzycore.tasks.mining.partitions import suitability
 from fuzzycore.tasks.mining.records import TableRecords
+from fuzzycore.tasks.mining.wording import Wording
 from islands import FuzzyRuleMiner
 from islands.archipelago.coordinator import Coordinator
 from islands.archipelago.driver import search
@@ -31,8 +32,11 @@ def measured(variables, columns, then, condition):
     positions = np.array(
         [axis.positions(column) for axis, column in zip(axes, columns, strict=True)], np.float32
     )
-    rule = [catalogue.named([name], "column").argmax() for name in (then, condition)]
-    return EncodedRows(catalogue, positions).measure(np.array([rule]))
+    rows = EncodedRows(catalogue, positions)
+    rule = [
+        Wording(catalogue, [rows], ["width"]).named([name], "column").argmax() for name in (then, condition)
+    ]
+    return rows.measure(np.array([rule]))
 
 
 def test_worked_measures():

@@ -28,7 +28,7 @@ class Finding:
 
 
 def memberships(findings: Sequence[Finding], records: Records) -> np.ndarray:
-    """The membership of each record in each finding's conditions, as (records, findings)."""
+    """The membership of each record in each finding, which is its least in any condition, as (records, findings)."""
     degrees = np.ones((len(findings), records.count))
     for variable in dict.fromkeys(each.variable for finding in findings for each in finding.conditions):
         uses = [
@@ -41,5 +41,5 @@ def memberships(findings: Sequence[Finding], records: Records) -> np.ndarray:
         with numpy_first():
             own = condition_degrees(conditions, np.asarray(records.values(variable), float))
         for at, each in uses:
-            degrees[at] *= own[conditions.index(each)]
+            degrees[at] = np.minimum(degrees[at], own[conditions.index(each)])
     return degrees.T

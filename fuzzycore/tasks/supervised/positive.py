@@ -1,6 +1,5 @@
 """Decide which of two classes is the positive one."""
 
-import logging
 from dataclasses import replace
 
 import polars as pl
@@ -9,8 +8,6 @@ from fuzzycore.errors import InputError
 from fuzzycore.model.labels import plainly_positive
 from fuzzycore.tasks.supervised.options import LAST_CLASS, SupervisedOptions
 from fuzzycore.tasks.supervised.target import Target
-
-log = logging.getLogger(__name__)
 
 
 def with_positive(
@@ -37,5 +34,4 @@ def with_positive(
             f"A monotone constraint must say whose probability rises or falls: that of {classes[0]!r} or of "
             f"{classes[1]!r}. Name that class with --positive (in Python, positive=)."
         )
-    log.info("The score is for %r, the rarer class. Set --positive to choose otherwise.", positive)
     return replace(target, positive=positive)

@@ -47,6 +47,7 @@ class TrainingColumns:
         self.values = {
             each.name: column for each, column in zip(examples.variables, examples.values.T, strict=True)
         }
+        self.places = {name: at for at, name in enumerate(self.values)}
         self.numbers, self.counts, self.described = (
             cache(self._numbers),
             cache(self._counts),
@@ -93,7 +94,9 @@ class Antecedents:
 
     def read(self, conditions: Sequence[Condition], floor: float) -> Antecedent:
         """The conditions with round limits, less any part that rules out fewer rows than the floor."""
-        tests = [self._opened(self._test(each), floor) for each in conditions]
+        # The variables' order follows from their content, so their names cannot affect the result.
+        ordered = sorted(conditions, key=lambda each: self.columns.places[each.variable.name])
+        tests = [self._opened(self._test(each), floor) for each in ordered]
         for test in list(tests) if len(tests) > 1 else ():
             others = [each for each in tests if each != test]
             if others and _rows_between(self.firing(others), self.firing(tests)) < floor:
@@ -169,7 +172,7 @@ class Antecedents:
                 if test.corners:
                     members = (list(terms).index(test.corners),) if terms else _run(variable, test.corners)
                 conditions[test] = Condition(variable, members, test.missing, test.negated)
-        return [tuple(conditions[test] for test in each) for each in antecedents]
+        return [tuple(conditions[test] for test in sorted(each)) for each in antecedents]
 
     def named_directly(self, test: Test) -> Test:
         """The categories that a negated test leaves, if those are the rarer side and few.
@@ -218,7 +221,8 @@ class Antecedents:
 
     def _degrees(self, test: Test) -> np.ndarray:
         if test.corners:
-            degrees = degrees_at(test.corners, self.columns.numbers(test.variable).values)
+            # Rounded, so that a degree of just one half is the same in any unit.
+            degrees = degrees_at(test.corners, self.columns.numbers(test.variable).values).round(12)
         else:
             values = self.columns.values[test.variable]
             degrees = sum(

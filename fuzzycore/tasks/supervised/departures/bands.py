@@ -15,8 +15,8 @@ from fuzzycore.model.typical import typical_row, typical_value
 from fuzzycore.tasks.supervised.departures.outcomes import Outcomes
 from fuzzycore.training.quadratic import Design
 
-# The free curve is straight between quantiles. It has half the cube root of the rows as pieces, within these bounds.
-_PIECES, _OUTER_SHARE = (2, 10), 0.02
+# The free curve is straight between quantiles. It has the cube root of the rows as pieces, within these bounds.
+_PIECES, _OUTER_SHARE = (3, 12), 0.02
 _MOST_CATEGORIES, _LEAST_ROWS = 30, 10
 # A model with more classes than this has no bands, since their cost grows with the square of the classes.
 _MOST_CLASSES = 10
@@ -63,7 +63,7 @@ class Bands:
             commonest = np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]
             return np.sort(commonest[counts[commonest] >= _LEAST_ROWS]).astype(float)
         column = columns.numbers(name)
-        pieces = int(np.clip(np.cbrt(len(column.values)) / 2, *_PIECES))
+        pieces = int(np.clip(np.cbrt(len(column.values)), *_PIECES))
         outer = min(max(_OUTER_SHARE, _LEAST_ROWS / 2 / len(column.values)), 0.25)
         quantiles = np.unique(column.quantiles(np.linspace(outer, 1 - outer, pieces + 1)))
         if len(quantiles) < 3:
