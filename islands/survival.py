@@ -18,7 +18,7 @@ from islands.estimators import SupervisedEstimator
 
 
 def _events_and_times(y: Any) -> tuple[pl.Series, pl.Series]:
-    """The event comes first, as in scikit-survival, unless the fields' names or types say otherwise."""
+    """The event comes first, as in scikit-survival, unless the fields' names or values say otherwise."""
     if fields := getattr(getattr(y, "dtype", None), "names", None):
         y = {name: y[name] for name in fields}
     if not (isinstance(y, dict) or hasattr(y, "columns")) or (frame := as_frame(y)).width != 2:
@@ -27,7 +27,12 @@ def _events_and_times(y: Any) -> tuple[pl.Series, pl.Series]:
             'Surv.from_arrays gives, a frame, or a dict such as {"event": [True, False], "time": [4.5, 7]}.'
         )
     first, second = frame.get_columns()
-    if second.dtype == pl.Boolean or second.name.lower() == "event" or first.name.lower() == "time":
+    is_named = second.name.lower() == "event" or first.name.lower() == "time"
+    if (
+        is_named
+        or second.dtype == pl.Boolean
+        or second.drop_nulls().n_unique() <= 2 < first.drop_nulls().n_unique()
+    ):
         return second, first
     return first, second
 

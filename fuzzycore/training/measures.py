@@ -39,6 +39,10 @@ class Measure:
             return scores
         return shifted(scores, model.positive_at, model.threshold)
 
+    def within(self, folds: np.ndarray) -> "Measure":
+        """The measure for rows whose scores come from one model for each of these folds. It may then pair no others."""
+        return self
+
     def with_standard_error(
         self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray, blocks: list[np.ndarray]
     ) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """The statistics of right-censored times. Their `truth` is (rows, 2): 1 for an event or else 0, and the time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -74,14 +74,26 @@ class _Concordance(Measure):
     A sum of tallies lacks the pairs across them. A large table's chunks can spare those, but small blocks cannot.
     """
 
+    folds: np.ndarray | None = None
+
+    def within(self, folds: np.ndarray) -> Measure:
+        return replace(self, folds=folds)
+
+    def __call__(self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
+        return self.with_standard_error(scores, truth, weight, [])[0]
+
     def with_standard_error(
         self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray, blocks: list[np.ndarray]
     ) -> tuple[float, float]:
         weights = [weight, *(weight.copy() for _ in blocks)]
         for each, rows in zip(weights[1:], blocks, strict=True):
             each[rows] = 0
-        value, *others = map(_share, _pairs(scores, truth, weights))
-        return float(value), float(np.std(others) * np.sqrt(len(blocks) - 1))
+        folds = np.zeros(len(weight)) if self.folds is None else self.folds
+        pairs = np.zeros((len(weights), 2))
+        for rows in folds == np.unique(folds)[:, None]:
+            pairs += _pairs(scores[:, rows], truth[rows], [each[rows] for each in weights])
+        value, *others = map(_share, pairs)
+        return float(value), float(np.std(others) * np.sqrt(len(others) - 1)) if others else 0.0
 
 
 CONCORDANCE = _Concordance("concordance", _tally, _share, for_classes=False)

@@ -5,6 +5,7 @@ import re
 from itertools import permutations
 
 import numpy as np
+import polars as pl
 import pytest
 from outcome_tables import INPUTS, QUICK, fit_of, people
 from sklearn.model_selection import cross_val_score
@@ -36,6 +37,21 @@ def test_concordance_counts_weighted_pairs_with_ties():
     weights, agreements = np.transpose(pairs)
     found = CONCORDANCE(risks[None], np.column_stack([events, times]), weight)
     assert found == pytest.approx(np.average(agreements, weights=weights))
+
+
+def test_held_out_risks_are_compared_within_their_folds():
+    """The folds' models differ in their defaults, which would make a model without rules look worse than chance."""
+    table = people(60)
+    fit = FuzzySurvival(**QUICK).fit(table[["noise"]], {"event": np.arange(60) < 3, "time": table["time"]})
+    assert fit.front_[0].score.expected == 0.5
+
+
+def test_nobody_dies_before_the_first_event_where_the_time_is_an_age():
+    table = people(300)
+    fit = FuzzySurvival(**QUICK).fit(
+        table[INPUTS], table.select(age=pl.col("time") + 70, died=pl.col("died") * 1)
+    )
+    assert fit.predict_survival(table, 69).min() == 1 > fit.predict_survival(table, 75).max()
 
 
 def test_hazard_ratios_and_survival_are_the_true_ones():
@@ -103,9 +119,9 @@ def test_the_file_holds_no_patients_time(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "times", [[0.0] * 12, [3.0] * 12, [1.0, 2, 3] * 20, [1e-7 * 1.37**at for at in range(99)]]
+    "times", [[0.0] * 12, [3.0] * 12, [365.0, 730, 1095] * 20, [1e-7 * 1.37**at for at in range(99)]]
 )
 def test_round_times_cover_any_follow_up(times):
-    found = round_times(np.column_stack([np.ones(len(times)), times]), np.ones(len(times)))
+    found = round_times(np.column_stack([np.ones(len(times)), times]))
     assert found[0] == 0 and found[-1] >= max(times) and (np.diff(found) > 0).all()
     assert len(set(times)) > 3 or set(times) <= set(found)

@@ -40,6 +40,13 @@ def test_the_unit_of_exposure_changes_only_the_rate():
     assert yearly.expected_score_ == pytest.approx(other.expected_score_, rel=1e-3)
 
 
+@pytest.mark.parametrize("unit", [1e-9, 1e30])
+def test_poisson_loss_takes_amounts_in_any_unit(unit):
+    table = people(500)
+    fit = FuzzyRegressor(loss="poisson", **QUICK).fit(table[INPUTS], table["cost"] * unit)
+    assert fit.predict(NEW) / unit == pytest.approx(200 * NEW["factor"].to_numpy(), rel=0.25)
+
+
 def test_every_model_keeps_the_level_of_its_training_rows():
     table = people(500)
     counts = table["claims"].to_numpy() ** 3

@@ -1,5 +1,6 @@
 """A survival model's baseline hazard, from its own final scores and at round times only."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from math import ceil, exp, floor, log10
 
@@ -11,27 +12,36 @@ from fuzzycore.model.outcome import Baseline
 from fuzzycore.model.rounding import round_to
 from fuzzycore.tasks.supervised.examples import Examples
 from fuzzycore.tasks.supervised.privacy import LEAST_ROWS
-from fuzzycore.training.robust import weighted_quantile
 from fuzzycore.training.survival import breslow
 
 
-def round_times(truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
+def round_times(truth: np.ndarray) -> np.ndarray:
     """Round times from 0 to the end of follow-up, with about equally many events between them.
 
     Each is rounded at the scale of its distance from its neighbours, so that it gives no row's own time away.
+    A time that many events share, such as that of a yearly visit, stays as it is.
     """
-    is_event, last = truth[:, 0] > 0, float(truth[:, 1].max()) or 1.0
-    steps = min(BASELINE_STEPS, max(int(is_event.sum()) // LEAST_ROWS, 1))
+    events, last = np.sort(truth[truth[:, 0] > 0, 1]), float(truth[:, 1].max()) or 1.0
+    steps = min(BASELINE_STEPS, len(events) // LEAST_ROWS)
+    ranks = [len(events) * step // steps for step in range(1, steps)]
     # The last step is split, since events thin out there and the hazard may change before follow-up ends.
-    shares = np.append(
-        np.arange(1, steps) / steps, 1 - min(LEAST_ROWS / is_event.sum(), 1 / steps) * (steps > 1)
-    )
-    exact = np.unique([0, *weighted_quantile(truth[is_event, 1], shares, weight[is_event]), last])
+    ranks += [len(events) - LEAST_ROWS] * (len(events) > 2 * LEAST_ROWS * BASELINE_STEPS)
+    exact = np.unique([0, *events[ranks], last])
     distances = np.minimum(np.diff(exact)[:-1], np.diff(exact)[1:])
-    inner = [round_to(time, distance) for time, distance in zip(exact[1:-1], distances, strict=True)]
-    power = floor(log10(last)) - 1
-    end = max(float(f"{ceil(last / 10.0**power - 1e-9)}e{power}"), last)
-    return np.unique([0.0, *(time for time in inner if time < end), end])
+    values, counts = np.unique(events, return_counts=True)
+    shared = values[counts >= max(LEAST_ROWS, len(events) / BASELINE_STEPS / 2)].tolist()
+    pairs = zip(exact[1:-1], distances, strict=True)
+    times = shared + [round_to(time, distance) for time, distance in pairs if time not in shared]
+    # The hazard is 0 until the first event, which comes late if the time is an age.
+    if ranks and (distance := exact[1] - events[0]) > 0:
+        times.append(_round_by(floor, events[0], distance))
+    end = last if last in shared else max(_round_by(ceil, last, last / 10), last)
+    return np.unique([0.0, *(time for time in times if time < end), end])
+
+
+def _round_by(direction: Callable[[float], int], time: float, step: float) -> float:
+    power = floor(log10(step) + 1e-9)
+    return float(f"{direction(round(time / 10.0**power, 9))}e{power}")
 
 
 def with_baseline(model: Model, examples: Examples, times: np.ndarray) -> Model:

@@ -16,7 +16,7 @@ def completed(learner: Learner, models: list[Model], held: list[np.ndarray], pic
     if examples.target.classes:
         return models
     if examples.target.outcome.event:
-        times = round_times(examples.truth, examples.weight)
+        times = round_times(examples.truth)
         return [with_baseline(model, examples, times) for model in models]
     fitter = IntervalFitter(learner, models, held[pick])
     return [

@@ -62,7 +62,7 @@ class FrontBuilder:
             np.flatnonzero(examples.block[rows] == each) for each in np.unique(examples.block[rows])
         ]
         # By name, each estimate's measure and row weights. The loss is weighted as in training, and comes last.
-        self.measures = {measure.name: (measure, weight)}
+        self.measures = {measure.name: (measure.within(examples.fold[rows]), weight)}
         if settings.class_weight and not (settings.scoring or settings.costs):
             self.measures["weighted_accuracy"] = measure, training_weight
         if len(examples.target.classes) == 2:

@@ -27,7 +27,7 @@ class Cox(Poisson):
             raise InputError(
                 "No row has an event, so there is no hazard to learn. Mark each event with 1 or True."
             )
-        self.setting = self.mean_exposure = float(np.average(truth[:, 0], weights=weight))
+        self.setting = self.mean_count = self.mean_exposure = float(np.average(truth[:, 0], weights=weight))
         self.measure = mean_measure("survival_deviance", self._deviances)
         self._fit_baseline(np.ones(len(truth)), truth, weight)
 
@@ -43,6 +43,13 @@ class Cox(Poisson):
         """It is scaled so that the model without rules has the score 0."""
         self.times, self.hazards = breslow(risks, truth, weight)
         self.hazards *= self.mean_exposure / np.average(self._parts(truth)[1], weights=weight)
+
+    def error(self, cost: np.ndarray) -> np.ndarray:
+        """Near 0 it rises as Poisson's does. But here the cost is no log, and its exponential could overflow."""
+        return np.sqrt(1 + 2 * cost) / 2
+
+    def cost(self, error: np.ndarray) -> np.ndarray:
+        return 2 * error**2 - 0.5
 
     def _parts(self, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         events, first = truth[:, 0], self.hazards[self.hazards > 0][0]

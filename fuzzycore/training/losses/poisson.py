@@ -9,6 +9,9 @@ from fuzzycore.training.elementary import ZERO, exp, log
 from fuzzycore.training.losses.loss import Block, DispersedLoss
 from fuzzycore.training.measures import mean_measure
 
+# Beyond this mean, float32 cannot resolve Poisson's own variance.
+_LARGEST_MEAN = 1e5
+
 
 def _kernel(
     scores: Block,
@@ -59,15 +62,17 @@ class Poisson(DispersedLoss):
         counts, exposures = self._parts(truth)
         if not counts.any():
             raise InputError("Every count is 0, so there is no rate to learn.")
-        self.setting = float(np.average(counts, weights=weight))
+        self.mean_count = float(np.average(counts, weights=weight))
+        # Rates and amounts are no whole numbers. The least of them stands for one count, so that their unit is free.
+        self.setting = min(self.mean_count / min(1.0, float(counts[counts > 0].min())), _LARGEST_MEAN)
         self.mean_exposure = float(np.average(exposures, weights=weight))
-        self.centre = float(np.log(self.setting / self.mean_exposure))
+        self.centre = float(np.log(self.mean_count / self.mean_exposure))
 
     def exposures(self, truth: np.ndarray) -> np.ndarray:
         return self._parts(truth)[1] / self.mean_exposure
 
     def targets(self, truth: np.ndarray) -> np.ndarray:
-        return self._parts(truth)[0][None] / self.setting / self.exposures(truth)
+        return self._parts(truth)[0][None] / self.mean_count / self.exposures(truth)
 
     def expected(self, scores: np.ndarray) -> np.ndarray:
         return np.exp(scores)
@@ -81,7 +86,7 @@ class Poisson(DispersedLoss):
 
     def misses(self, answers: np.ndarray, truth: np.ndarray) -> np.ndarray:
         counts, exposures = self._parts(truth)
-        return np.abs(answers[0] * exposures - counts) / self.setting
+        return np.abs(answers[0] * exposures - counts) / self.mean_count
 
     def _parts(self, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return counts_and_exposures(truth)
