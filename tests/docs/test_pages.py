@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from made_tables import table
+from outcome_tables import INPUTS, people
 
 ROOT = Path(__file__).parents[2]
 
@@ -16,9 +17,13 @@ def blocks(page):
     return re.findall(r"```(python|toml|sh)\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/learning.md", "docs/objectives.md", "docs/extending.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/learning.md", "docs/objectives.md", "docs/extending.md", "docs/outcomes.md"]
+)
 def test_a_page(page, islands, tmp_path, monkeypatch):
     table("ill").fill_nan(None).write_csv(tmp_path / "patients.csv")
+    people(150).select(*INPUTS, "years", "claims").write_csv(tmp_path / "policies.csv")
+    people(150).select(*INPUTS, "died", "time").write_csv(tmp_path / "trial.csv")
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     ran, names = 0, {}
     for language, code in blocks(page):
