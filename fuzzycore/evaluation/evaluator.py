@@ -77,6 +77,13 @@ class _Rows:
         return _Rows(self.scores[:, rows], self.weight[rows], truths, [each[rows] for each in self.places])
 
 
+def tally_for(model: Model, costs: np.ndarray, most: int) -> ClassTally | NumberTally | SurvivalTally:
+    """What adds up the errors of one output. It keeps `most` distinct predictions apart."""
+    if model.classes:
+        return ClassTally(model, costs, most)
+    return SurvivalTally(model, most) if model.baseline else NumberTally(model, most)
+
+
 class _Tally:
     """The sums for all rows, or for one group of them."""
 
@@ -106,16 +113,9 @@ class _Tally:
             answered = np.isfinite(np.atleast_2d(own)[0])
             self.unanswered += len(truth) - int(answered.sum())
             if answered.any():
-                self._output(at).add(own[..., answered], truth[answered], weight[counts][answered])
-
-    def _output(self, at: int) -> ClassTally | NumberTally | SurvivalTally:
-        if at not in self.outputs:
-            model, most = self.model, self.most
-            of_numbers = SurvivalTally if model.baseline else NumberTally
-            self.outputs[at] = (
-                ClassTally(model, self.costs, most) if model.classes else of_numbers(model, most)
-            )
-        return self.outputs[at]
+                if at not in self.outputs:
+                    self.outputs[at] = tally_for(model, self.costs, self.most)
+                self.outputs[at].add(own[..., answered], truth[answered], weight[counts][answered])
 
     def figures(self) -> dict[str, Any]:
         model, found = self.model, dict[str, Any](rows=self.rows, rows_with_outcome=self.known)

@@ -59,6 +59,18 @@ def held_notes() -> Iterator[list[str]]:
         _held.reset(token)
 
 
+@contextmanager
+def silenced_notes() -> Iterator[None]:
+    """While the block runs, log nothing but errors. It is for a table whose notes are given at another time."""
+    logger = logging.getLogger("fuzzycore")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
 def notes_are_held() -> bool:
     return _held.get() is not None
 

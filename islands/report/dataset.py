@@ -1,10 +1,9 @@
 """The rows behind a report, and whether they are the ones that the models learned from."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from math import isclose
 from pathlib import PurePath
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,12 +12,14 @@ from fuzzycore.data.columns.spellings import UNSEEN, category_positions
 from fuzzycore.data.columns.values import variable_matrix, variable_values
 from fuzzycore.data.options import ReadOptions
 from fuzzycore.data.readers.batches import read_batches
-from fuzzycore.errors import InputError, checked, unknown
+from fuzzycore.errors import InputError, checked
+from fuzzycore.evaluation.outcomes import TrainingCheck, outcome_variables, read_truth
 from fuzzycore.model.model import Inference, Model
-from fuzzycore.model.notes import row_offset
+from fuzzycore.model.notes import row_offset, silenced_notes
 from fuzzycore.model.variable import Variable
-from fuzzycore.training.measures import MEASURES
 from islands.report.run import Run
+from islands.service.table_evaluation import file_name
+from islands.service.tasks.testing import split_table
 
 MOST_ROWS = 50_000
 
@@ -32,12 +33,13 @@ class Dataset:
     """Rows of a table: the values of the models' variables, the target and the sample weights."""
 
     values: dict[str, np.ndarray]  # by variable
-    truth: np.ndarray  # numbers, or the positions of classes
+    truth: np.ndarray  # as `Target.truth` gives it
     weight: np.ndarray
     n_classes: int
     # By variable, the categories of all models together. A categorical variable's `values` are positions in them.
     categories: dict[str, tuple[str, ...]]
     source: str = ""  # which rows these are, to follow the word "on"
+    is_training: bool = False
 
     @property
     def groups(self) -> np.ndarray:
@@ -47,8 +49,7 @@ class Dataset:
     def infer(self, model: Model, firing: bool = False) -> Inference:
         columns = list(map(self._values_of, model.variables))
         values = np.reshape(columns, (len(columns), len(self.truth))).T
-        found = model.infer_values(values, np.arange(len(columns)), firing)
-        return found._replace(scores=model.responses(found.scores))
+        return model.infer_values(values, np.arange(len(columns)), firing)
 
     def _values_of(self, variable: Variable) -> np.ndarray:
         """The values as one model's variable codes them: a model has only those rare categories that it uses."""
@@ -64,34 +65,8 @@ class Dataset:
 
     def joined(self, other: "Dataset") -> "Dataset":
         values = {name: np.append(column, other.values[name]) for name, column in self.values.items()}
-        truth, weight = np.append(self.truth, other.truth), np.append(self.weight, other.weight)
+        truth, weight = np.concatenate([self.truth, other.truth]), np.append(self.weight, other.weight)
         return replace(self, values=values, truth=truth, weight=weight)
-
-
-class _TrainingCheck:
-    """Adds up a model's rule coverage and score over batches, to compare them with those it stored in training."""
-
-    def __init__(self, model: Model) -> None:
-        self.model, self.measure = model, model.score and MEASURES.get(model.score.measure)
-        self.covers: Any = 0
-        self.tally: Any = 0
-
-    def add(self, batch: Dataset) -> None:
-        if self.model.score:
-            scores, _, covers, _ = batch.infer(self.model)
-            self.covers += covers
-            if self.measure:
-                scores = np.log(scores + 1e-30) if self.model.single_winner else scores
-                self.tally += self.measure.tally(scores, batch.truth, batch.weight)
-
-    @property
-    def are_as_in_training(self) -> bool:
-        score, recorded = self.model.score, [rule.covers for rule in self.model.rules]
-        return (
-            score is not None
-            and np.allclose(self.covers, recorded, rtol=1e-4, atol=0)
-            and (not self.measure or isclose(self.measure.value(self.tally), score.training, rel_tol=1e-5))
-        )
 
 
 def load_dataset(run: Run) -> Dataset:
@@ -104,10 +79,10 @@ def load_dataset(run: Run) -> Dataset:
         raise NoDataset("No table is known for these models.")
     if len(run.front[0].targets) > 1:
         raise NoDataset("The model has several outputs, and the page shows the data of one target only.")
-    name = PurePath(path.partition("?")[0]).name
+    name = file_name(path)
     checks = [
-        _TrainingCheck(run.front[0]),
-        _TrainingCheck(max(run.front, key=lambda model: model.n_conditions)),
+        TrainingCheck(run.front[0]),
+        TrainingCheck(max(run.front, key=lambda model: model.n_conditions)),
     ]
     try:
         dataset, count = _sampled(path, run, checks)
@@ -115,21 +90,32 @@ def load_dataset(run: Run) -> Dataset:
         if run.table:
             raise
         raise NoDataset(f"The training table cannot be used. {str(error).replace(path, name)}") from None
-    is_training = all(each.are_as_in_training for each in checks)
+    is_training = all(each.may_be_training_rows for each in checks)
     if not (is_training or run.table):
         raise NoDataset(f"The table {name} has changed since training.")
     source = f"the {count:,} training rows" if is_training else f"the {count:,} given rows of {name}"
     if count > MOST_ROWS:
         source = f"a random {MOST_ROWS:,} of {source}"
-    return replace(dataset, source=source)
+    return replace(dataset, source=source, is_training=is_training)
 
 
-def _sampled(path: str, run: Run, checks: list[_TrainingCheck]) -> tuple[Dataset, int]:
+def training_path(run: Run, dataset: Dataset | None) -> str | None:
+    """Where the rows that the models learned from are now, if they are known to be anywhere."""
+    if dataset and dataset.is_training:
+        return run.table or (run.job.table if run.job else None)
+    if run.table:
+        own = replace(run, table=None, reading={})
+        with suppress(NoDataset), silenced_notes():
+            return training_path(own, load_dataset(own))
+    return None
+
+
+def _sampled(path: str, run: Run, checks: list[TrainingCheck]) -> tuple[Dataset, int]:
     """A reservoir sample of at most MOST_ROWS rows (those with the lowest random keys), and the count of all rows."""
     random, kept, keys, count = np.random.default_rng(0), None, np.empty(0), 0
     for batch in _batches(path, run):
         for each in checks:
-            each.add(batch)
+            each.add(batch.infer(each.model), batch.truth, batch.weight)
         drawn, count = random.random(len(batch.truth)), count + len(batch.truth)
         low = np.flatnonzero(drawn < (keys.max() if len(keys) == MOST_ROWS else 1))
         kept, keys = kept.joined(batch.take(low)) if kept else batch, np.append(keys, drawn[low])
@@ -154,36 +140,35 @@ def _variables_of_all(models: Iterable[Model]) -> list[Variable]:
 def _batches(path: str, run: Run) -> Iterator[Dataset]:
     first: Model = run.front[0]
     variables = _variables_of_all(run.front)
-    labels = tuple(map(str, first.classes))
-    column = (run.job and run.job.target) or first.target
-    target = Variable(first.target, column, "category" if labels else "number", categories=labels)
-    weights = [Variable(name, name) for name in [run.job and run.job.weights] if name]
+    target, weights = (run.job and run.job.target) or first.target, run.job.weights if run.job else None
+    outcomes = outcome_variables(first, [target]) + [Variable(name, name) for name in filter(None, [weights])]
     given = {name: value for name, value in run.reading.items() if value is not None}
     learned = run.job.read.model_dump() if run.job else {}
     if run.job and PurePath(path).suffix != PurePath(run.job.table or "").suffix:
         # How the training file was laid out says nothing about a file of another format.
         learned = {name: learned[name] for name in ("decimal", "date_order", "gaps")}
     options = checked(ReadOptions, learned | given)
-    for done, frame in read_batches(path, options, [*variables, target, *weights]):
+    frames: Iterable[tuple[int, pl.DataFrame]] = read_batches(path, options, [*variables, *outcomes])
+    if run.job and run.job.test_fold is not None and not run.table:
+        frames = [(0, split_table(path, run.job.task_options)[0].frame)]
+    for done, frame in frames:
         with row_offset(done):
-            batch = _dataset(frame, variables, target, weights)
+            batch = _dataset(frame, variables, first, target, weights)
         if len(batch.truth):
             yield batch
 
 
 def _dataset(
-    frame: pl.DataFrame, variables: list[Variable], target: Variable, weights: list[Variable]
+    frame: pl.DataFrame, variables: list[Variable], model: Model, target: str, weights: str | None
 ) -> Dataset:
     """The rows that have a target and a weight."""
-    labels, truth, weight = target.categories, variable_values(target, frame), np.ones(frame.height)
-    if weights and weights[0].column in frame.columns:
-        weight = variable_values(weights[0], frame)
-    counts = ~np.isnan(truth) & (weight > 0)
-    if labels and (strange := counts & (truth == UNSEEN)).any():
-        raise unknown("class", str(frame[target.column][int(strange.argmax())]), labels)
+    weight = (
+        variable_values(Variable(weights, weights), frame)
+        if weights and weights in frame.columns
+        else np.ones(frame.height)
+    )
+    counts, truth = read_truth(model, target, frame, weight)
     matrix = variable_matrix(variables, frame if counts.all() else frame.filter(pl.Series(counts)))
     values = {variable.name: each for variable, each in zip(variables, matrix.T, strict=True)}
-    truth, categories = truth[counts], {variable.name: variable.categories for variable in variables}
-    return Dataset(
-        values, truth.astype(np.int64 if labels else float), weight[counts], len(labels), categories
-    )
+    categories = {variable.name: variable.categories for variable in variables}
+    return Dataset(values, truth, weight[counts], len(model.classes), categories)

@@ -1,6 +1,9 @@
 """The page: the front and the search, which every task has, around a view of the chosen result."""
 
+from datetime import date
+from importlib.metadata import version
 from math import isfinite
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -10,9 +13,10 @@ from fuzzycore.plots.front_axes import column_words, front_axes, shown_columns
 from islands.archipelago.roles import ROLES, role_of
 from islands.report.run import Run
 from islands.report.views import view_of
+from islands.service.table_evaluation import file_name
 
 # Paths and addresses say where the analyst works, which a reader of the page has no need to know.
-_PRIVATE = {"table", "address", "read", "tune", "start_from"}
+_PRIVATE = {"table", "address", "read", "tune", "start_from", "model", "test_fold_file"}
 
 
 @numpy_first()
@@ -23,7 +27,7 @@ def render(run: Run) -> str:
     data = {
         "pick": front.pick,
         "columns": [column_words(name) for name in names],
-        "consensus": front.consensus_text(),
+        "noun": view.NOUN,
         "rows": [[row[name] for name in names] for row in front.rows],
         "across": across and names.index(across),
         "up": [names.index(name) for name in up],
@@ -36,7 +40,27 @@ def render(run: Run) -> str:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     template = templates.get_template(f"{view.__name__.rpartition('.')[2]}.html")
-    return template.render(data=_finite(data), options=options, **_search(run.metrics.get("islands", [])))
+    return template.render(
+        data=_finite(data),
+        options=options,
+        origin=_origin(run),
+        version=version("fuzzy-islands"),
+        has_front=len(front) > 1,
+        **_search(run.metrics.get("islands", [])),
+    )
+
+
+def _origin(run: Run) -> dict[str, str]:
+    """What the page was made from, by names alone."""
+    job, source = run.job, run.source if "://" in run.source else str(Path(run.source).absolute())
+    origin = {
+        "Run" if job else "Model file": file_name(source),
+        "Table": job and job.table and file_name(job.table),
+        "Rows shown": run.table and file_name(run.table),
+        "Search ended": run.metrics.get("date"),
+        "Page written": date.today().isoformat(),
+    }
+    return {name: value for name, value in origin.items() if value}
 
 
 def _search(islands: list[dict[str, Any]]) -> dict[str, Any]:

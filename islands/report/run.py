@@ -14,12 +14,14 @@ from islands.service.runs.opening import is_model_file, open_loop, open_model
 class Run:
     """A run's results. `table` is one to show in place of the job's, and `reading` holds options for reading it."""
 
+    source: str  # the run folder or the model file
     front: Front
     job: Job | None = None
     metrics: dict[str, Any] = field(default_factory=dict)
     table: str | None = None
     reading: dict[str, Any] = field(default_factory=dict)
     loop: LoopRecord | None = None  # the closed loop, for controllers
+    all_figures: tuple[dict[str, Any], ...] = ()  # the front's rows, with the columns that are not printed
 
 
 def open_run(source: str, table: str | None, reading: dict[str, Any]) -> Run:
@@ -28,7 +30,9 @@ def open_run(source: str, table: str | None, reading: dict[str, Any]) -> Run:
         folder = RunFolder(source)
         front, loop = folder.front(), open_loop(source)
         front = replace(front, printed=loop.printed) if loop else front
-        return Run(front.as_printed(), folder.job(), folder.metrics(), table, reading, loop)
+        return Run(
+            source, front.as_printed(), folder.job(), folder.metrics(), table, reading, loop, front.rows
+        )
     model = open_model(source, None)
     row = {"rules": model.n_rules, "conditions": model.n_conditions}
-    return Run(Front((model,), (row,), 0), table=table, reading=reading)
+    return Run(source, Front((model,), (row,), 0), table=table, reading=reading)

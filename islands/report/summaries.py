@@ -1,19 +1,21 @@
 """Aggregates of the rows. A page is passed around, so no bar or mean on it describes only a few of them."""
 
+from dataclasses import astuple
 from math import ceil, floor, log10
 from typing import Any
 
 import numpy as np
 
 from fuzzycore.errors import InputError
+from fuzzycore.evaluation.evaluator import tally_for
 from fuzzycore.model.model import Model
+from fuzzycore.model.summary import LEAST_ROWS
 from fuzzycore.model.variable import Variable
-from fuzzycore.training.measures import MEASURES, confusion
+from fuzzycore.plots.front_axes import measure_words
+from fuzzycore.statistics.costs import cost_matrix
 from islands.report.dataset import Dataset
 
-LEAST_ROWS = 5
 _BARS = 24
-_CALIBRATION_BINS = 12
 
 
 def central_range(values: np.ndarray) -> tuple[float, float] | None:
@@ -64,9 +66,9 @@ def by_category(variable: Variable, dataset: Dataset) -> list[tuple[str, list[in
 
 
 def performance(model: Model, dataset: Dataset) -> dict[str, Any]:
-    """What each rule covers of the rows, and the model's confusion matrix or residuals on them."""
+    """What each rule covers of the rows, and a regressor's residuals on them."""
     scores, firing, *_ = dataset.infer(model, firing=True)
-    truth, weight = dataset.truth, dataset.weight
+    truth = dataset.truth
     found: dict[str, Any] = {"rows": len(truth), "coverage": []}
     for covered in firing >= 0.5:
         inside = truth[covered]
@@ -75,43 +77,42 @@ def performance(model: Model, dataset: Dataset) -> dict[str, Any]:
         elif model.classes:
             composition = np.bincount(inside, minlength=len(model.classes)).tolist()
         else:
-            composition = _rounded(inside.mean())
+            # A count comes with its exposure, and an event with its time.
+            composition = _rounded(inside.mean() if inside.ndim == 1 else np.divide(*inside.sum(axis=0)))
         found["coverage"].append((len(inside), composition))
     found["uncovered"] = int(np.count_nonzero(~firing.any(axis=0)))
-    if model.classes:
-        counts = confusion(scores, truth, weight)
-        # Most cells are empty when there are many classes.
-        cells = [(int(row), int(at), round(counts[row, at].item(), 2)) for row, at in np.argwhere(counts)]
-        return found | {"confusion": cells, "measured": MEASURES["accuracy"](scores, truth, weight)}
+    if model.classes or model.baseline:
+        return found
+    predicted = model.responses(scores[0])
+    residuals = truth - predicted if truth.ndim == 1 else truth[:, 0] - predicted * truth[:, 1]
     # An imported system may give a missing value where no rule fires.
-    answered = np.isfinite(scores[0])
+    answered = np.isfinite(residuals)
     if not answered.any():
         raise InputError(f"The model gives no number on any of {dataset.source}.")
-    scores, truth, weight = scores[:, answered], truth[answered], weight[answered]
-    residuals = truth - scores[0]
-    reach = np.quantile(np.abs(residuals), 0.99).item() or 1.0
+    reach = np.quantile(np.abs(residuals[answered]), 0.99).item() or 1.0
     return found | {
         "unanswered": int(np.count_nonzero(~answered)),
-        "residuals": histogram(residuals, -reach, reach, dataset.groups[answered]),
-        "bands": _calibration_bins(scores[0], truth, weight),
-        "measured": MEASURES["rmse"](scores, truth, weight),
+        "residuals": histogram(residuals[answered], -reach, reach, dataset.groups[answered]),
     }
 
 
-def _calibration_bins(predicted: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> list[list[float]]:
-    """For each bin of predictions: the mean prediction, the mean target and the residuals' standard deviation."""
-    if len(truth) < LEAST_ROWS:
-        return []
-    cuts = np.unique(np.quantile(predicted, np.linspace(0, 1, _CALIBRATION_BINS + 1)[1:-1], method="lower"))
-    band = np.searchsorted(cuts, predicted)
-    band = np.searchsorted(_merged(np.bincount(band)), band, "right") - 1
-    total, unit = np.bincount(band, weight), np.abs(truth - predicted).max() or 1.0
-    x, y, square = (
-        np.bincount(band, weight * each)[total > 0] / total[total > 0]
-        for each in (predicted, truth, ((truth - predicted) / unit) ** 2)
-    )
-    spread = unit * np.sqrt(np.maximum(square - ((y - x) / unit) ** 2, 0))
-    return [list(map(_rounded, line)) for line in zip(x, y, spread, strict=True)]
+def errors(model: Model, dataset: Dataset, costs: Any) -> dict[str, Any]:
+    """The calibration and the confusion matrix. Rows that the model has not seen also give measures and thresholds."""
+    scores, most = dataset.infer(model).scores, len(dataset.truth)
+    tally = tally_for(model, cost_matrix(model.classes, costs), most)
+    answers = scores if model.classes else model.responses(scores[0])
+    answered = np.isfinite(scores[0])
+    tally.add(answers[..., answered], dataset.truth[answered], dataset.weight[answered])
+    figures = tally.figures()
+    counts = np.array(figures.get("confusion", [[0]]))
+    # Most cells are empty when there are many classes.
+    cells = [(int(row), int(at), round(counts[row, at].item(), 2)) for row, at in np.argwhere(counts)]
+    bins = [list(map(_rounded, astuple(each))) for each in figures["calibration"]]
+    found = {"errors": {"source": dataset.source, "calibration": bins, "confusion": cells}}
+    if dataset.is_training or most < LEAST_ROWS:
+        return found
+    tested = [(measure_words(name), tuple(map(float, each))) for name, each in figures["measures"].items()]
+    return found | {"tested": tested, "thresholds": figures.get("thresholds")}
 
 
 def _rounded(value: float) -> float:

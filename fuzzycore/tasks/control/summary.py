@@ -7,7 +7,7 @@ import numpy as np
 from fuzzycore.decision.front import table_lines
 from fuzzycore.decision.preferences import signs
 from fuzzycore.quoting import printable
-from fuzzycore.tasks.control.record import BaselineRecord, LoopRecord
+from fuzzycore.tasks.control.record import LoopRecord
 
 _LEVEL = 0.005  # a difference below this share counts as none
 
@@ -34,23 +34,32 @@ def range_lines(ranges: Mapping[str, Sequence[float]]) -> list[str]:
 
 
 def _comparison(loop: LoopRecord, row: Mapping[str, float], label: str) -> str:
-    """The best baseline is the one that is best in the first objective, of those that are no worse in the others."""
+    rivals, verdict = against_baselines(loop, row, label)
+    if not rivals:
+        return verdict
+    columns = [name for name in loop.printed or row if name not in ("rules", "conditions", "filter")]
+    rows = {label: row} | {title: loop.baselines[at].row for title, at in rivals.items()}
+    lines = table_lines(
+        [{"": title} | {name: each[name] for name in columns} for title, each in rows.items()]
+    )
+    lines += [printable(f"{title}: {loop.baselines[at].text}") for title, at in rivals.items()]
+    return "\n".join([*lines, printable(verdict)])
+
+
+def against_baselines(loop: LoopRecord, row: Mapping[str, float], label: str) -> tuple[dict[str, int], str]:
+    """The positions of the baselines to compare with, by their titles, and the verdict.
+
+    The best baseline is the one that is best in the first objective, of those that are no worse in the others.
+    """
     if not loop.baselines:
-        return "No baseline holds the plant within the limits."
+        return {}, "No baseline holds the plant within the limits."
     names = [name for name in loop.objectives if name not in ("rules", "conditions")] or ["effort"]
     first, others = names[0], names[1:]
     ours = signs(names) * [row[name] for name in names]
     theirs = signs(names) * np.array([[each.row[name] for name in names] for each in loop.baselines])
     overspent = (np.maximum(theirs - ours, 0) / (np.abs(ours) + 1e-300))[:, 1:].sum(axis=1)
     at, leader = int(np.lexsort([theirs[:, 0], overspent])[0]), int(theirs[:, 0].argmin())
-    shown: dict[str, BaselineRecord] = {"best baseline": loop.baselines[at]}
-    shown |= {f"best in {first}": loop.baselines[leader]} if leader != at else {}
-    columns = [name for name in loop.printed or row if name not in ("rules", "conditions", "filter")]
-    rows = {label: row} | {title: each.row for title, each in shown.items()}
-    lines = table_lines(
-        [{"": title} | {name: each[name] for name in columns} for title, each in rows.items()]
-    )
-    lines += [printable(f"{title}: {each.text}") for title, each in shown.items()]
+    shown = {"best baseline": at} | ({f"best in {first}": leader} if leader != at else {})
     gain = (theirs[at, 0] - ours[0]) / max(abs(theirs[at, 0]), abs(ours[0]), 1e-300)
     named = " and ".join(others) if len(others) < 3 else "the other objectives"
     lead = f"its {first} is {abs(gain):.0%} {'lower' if signs([first])[0] > 0 else 'higher'}"
@@ -67,4 +76,4 @@ def _comparison(loop: LoopRecord, row: Mapping[str, float], label: str) -> str:
             "every baseline" if overspent[at] or not others else f"every baseline that is no worse in {named}"
         )
         verdict = f"{label.capitalize()} is better than {rivals}: {lead}."
-    return "\n".join([*lines, printable(verdict)])
+    return shown, verdict

@@ -7,10 +7,9 @@ import numpy as np
 
 from fuzzycore.data.columns.spellings import UNSEEN, category_positions
 from fuzzycore.model.model import Model
+from fuzzycore.model.summary import LEAST_ROWS
 from fuzzycore.model.variable import Variable
 from fuzzycore.tasks.supervised.examples import Examples
-
-LEAST_ROWS = 5
 
 
 def rare_categories(examples: Examples) -> dict[str, set[str]]:

@@ -7,7 +7,6 @@ many times its share of the rows that tell a rare pattern (local case-control sa
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -24,7 +23,7 @@ from fuzzycore.hyperparameters import (
     PILOT_ROWS,
 )
 from fuzzycore.model.model import Model
-from fuzzycore.model.notes import held_notes
+from fuzzycore.model.notes import held_notes, silenced_notes
 from fuzzycore.tasks.supervised.examples import Drawn, Examples, Reader, check_columns, make_examples
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import SupervisedOptions
@@ -37,7 +36,7 @@ log = logging.getLogger(__name__)
 def sampled_examples(chunks: Chunks, settings: SupervisedOptions, inputs: Sequence[str] | None) -> Examples:
     target = check_columns(chunks.columns, settings)
     plain = partial(_pilot_rows, target, PILOT_ROWS / chunks.rows, settings.seed)
-    with _without_warnings():
+    with silenced_notes():
         pilot = make_examples(
             chunks.interpreted(_joined(list(chunks.map(plain, chunks.columns))), target), settings, inputs
         )
@@ -117,15 +116,3 @@ class _Drawing:
 
 def _joined(frames: list[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat(frames, how="vertical_relaxed").rechunk()
-
-
-@contextmanager
-def _without_warnings() -> Iterator[None]:
-    """Warnings about the columns are given once, for the real sample, and not for the pilot."""
-    logger = logging.getLogger("fuzzycore")
-    level = logger.level
-    logger.setLevel(logging.ERROR)
-    try:
-        yield
-    finally:
-        logger.setLevel(level)

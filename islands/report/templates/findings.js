@@ -1,5 +1,6 @@
-// Mined rules: their support against their confidence, a list of them, and the chosen one in plain words.
-const findings = data.rows.map(row => Object.fromEntries(data.view.header.map((name, at) => [name, row[at]])));
+// Mined rules: a list in which the chosen one opens in plain words, and their support against their confidence.
+const findings = data.rows.map(row => Object.fromEntries(view.header.map((name, at) => [name, row[at]])));
+const figures = ["unusualness", "mean", "support", "confidence", "lift", "covers"].filter(name => name in findings[0]);
 const usual = finding => finding.confidence / finding.lift;
 
 // The numbers behind a term stand in brackets after it, and are set in smaller type.
@@ -10,37 +11,41 @@ function sentence(rule) {
 }
 
 function balance() {
-  const {svg, x, y} = chart({xs: range([0, ...findings.map(each => each.support)], 0), xName: "support",
+  const {figure, svg, x, y} = chart({xs: range([0, ...findings.map(each => each.support)]), xName: "support",
     ys: range(findings.map(each => each.confidence), 0.07), yName: "confidence"});
-  findings.forEach((finding, at) => svg.append(
-    el("circle", {cx: x(finding.support), cy: y(finding.confidence), r: 4.5, class: "mark", ...choosing(at)}, el("title", {}, finding.rule))));
-  return svg;
+  findings.forEach((finding, at) => svg.append(el("circle", {cx: x(finding.support), cy: y(finding.confidence), r: 3.5, ...mark(at)}, el("title", {}, finding.rule))));
+  return figure;
 }
 
-function list() {
-  const figures = ["unusualness", "mean", "support", "confidence", "lift", "covers"].filter(name => name in findings[0]);
-  const word = byId("filter").value.trim().toLowerCase(), chosen = Number(byId("chosen").value);
-  const rows = findings.map((finding, at) => finding.rule.toLowerCase().includes(word) &&
-    el("tr", {...choosing(at), class: at === chosen ? "chosen" : ""},
-      el("td", {}, at === data.pick && el("span", {class: "badge"}, "pick"), at), el("td", {class: "words"}, sentence(finding.rule)),
-      figures.map(name => el("td", {}, short(finding[name], 3))),
-      el("td", {}, meter([[usual(finding), GREY], [finding.confidence - usual(finding), BLUE]]))));
-  fill(byId("rules"), el("thead", {}, el("tr", {}, el("th", {}, "number"), el("th", {class: "words"}, "rule"),
-    figures.map(name => el("th", {}, name)), el("th", {}, "confidence", el("small", {}, "grey: in all rows")))), el("tbody", {}, rows));
+function details(finding) {
+  const degree = (text, value, colour) => el("div", {}, `${text}: ${percent(value)}`, meter([[value, colour]]));
+  return el("tr", {id: "finding"}, el("td", {colspan: figures.length + 2, class: "words"},
+    el("p", {}, `It covers ${counted(finding.covers, "row")}: those that fit its conditions to a degree of 0.5 or more.`,
+      "holds" in finding && ` In ${short(finding.holds)} of them, ${finding.conclusion}.`, "mean" in finding && ` Their mean is ${short(finding.mean)}.`),
+    el("p", {}, `Its fuzzy confidence that ${finding.conclusion} also counts the rows that fit only partly, each by its degree:`),
+    el("div", {class: "degrees"}, degree("with no condition", usual(finding), GREY), degree("with its conditions", finding.confidence, BLUE),
+      degree("on the held-out rows alone", finding.held_out_confidence, BLUE)),
+    small(`Corrected p-value: ${finding.p_value < 1e-12 ? "below 1e-12" : finding.p_value.toPrecision(2)}.`,
+      finding.dominated === 1 && " Another rule beats it on every objective, but none joins these columns.")));
 }
 
-listeners.push(at => {
-  const finding = findings[at];
-  const share = (words, value, colour) => [el("div", {class: "small"}, `${words}: ${percent(value)}`), meter([[value, colour]])];
-  fill(byId("finding"), el("h3", {}, `Number ${at}`), el("p", {}, finding.rule),
-    el("p", {}, `It covers ${short(finding.covers)} rows.`, "mean" in finding && ` Their mean is ${short(finding.mean)}.`,
-      ` How often ${finding.conclusion}:`),
-    share("in all rows", usual(finding), GREY), share("where the conditions hold", finding.confidence, BLUE),
-    share("there, in the held-out rows alone", finding.held_out_confidence, BLUE),
-    el("p", {class: "small"}, `Corrected p-value: ${finding.p_value < 1e-12 ? "below 1e-12" : finding.p_value.toPrecision(2)}.`,
-      finding.dominated === 1 && " Another rule beats it on every objective, but none joins these columns."));
-});
+const lines = findings.map((finding, at) => el("tr", {...choosing(at), class: "rule"}, cell(at === data.pick && el("span", {class: "badge"}, "pick"), at),
+  words(sentence(finding.rule)), figures.map(name => el("td", {"data-name": name}, short(finding[name], 3)))));
 
+function filter() {
+  const word = byId("filter").value.trim().toLowerCase();
+  lines.forEach((line, at) => line.hidden = !findings[at].rule.toLowerCase().includes(word));
+  byId("finding").hidden = lines[shown].hidden;
+}
+
+fill(byId("rules"), tableParts([heading(), heading("rule", "", WORDS), figures.map(name => heading(name))], lines));
 fill(byId("balance"), balance());
-byId("filter").oninput = list;
-list();
+byId("filter").oninput = filter;
+
+listeners.push((at, isUsers) => {
+  if (lines[at].hidden) byId("filter").value = "";
+  byId("finding")?.remove();
+  lines[at].after(details(findings[at]));
+  filter();
+  if (isUsers || linked() !== null) for (const node of [byId("finding"), lines[at]]) node.scrollIntoView({block: "nearest"});
+});

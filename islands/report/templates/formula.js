@@ -14,8 +14,8 @@ const READERS = {
   moment: cell => Date.parse(`${cell[2] === ":" ? "1970-01-01T" : ""}${cell}Z`) * 1000,
 };
 
-// `row` is a Map from columns to cells, with null for a missing value.
-function infer(formula, row) {
+// `row` is a Map from columns to cells, with null for a missing value. Steps that are named in `fixed` take its values.
+function infer(formula, row, fixed = new Map()) {
   const known = new Map();
   let table, at;
   const value = expression => {
@@ -26,7 +26,8 @@ function infer(formula, row) {
     table = formula.tables[operands[0][1]];
     return Object.values(table)[0].map((_, row) => (at = row, value(operands[1]))).reduce((a, b) => REDUCTIONS[operator](a, b));
   };
-  for (const [name, column, kind, codes] of formula.inputs) known.set(name, row.get(column) === null ? NaN : READERS[kind](row.get(column), codes));
-  for (const [name, expression] of formula.steps) known.set(name, value(expression));
+  const read = (cell, kind, codes) => cell === null ? NaN : READERS[kind](cell, codes);
+  for (const [name, column, kind, codes] of formula.inputs) known.set(name, fixed.get(name) ?? read(row.get(column), kind, codes));
+  for (const [name, expression] of formula.steps) known.set(name, fixed.get(name) ?? value(expression));
   return Object.fromEntries(["values", "firing", "amounts", "scores", "bounds"].map(part => [part, formula[part].map(value)]));
 }

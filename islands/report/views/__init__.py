@@ -1,7 +1,8 @@
 """How a task's results are shown.
 
-A view is a module with the functions `fits(result)` and `describe(run)`, and a template of the same name that extends
-page.html. What `describe` returns, with a "title", is `data.view` to the template and to its scripts.
+A view is a module with a `NOUN` for one result, the functions `fits(result)` and `describe(run)`, and a template of
+the same name that extends page.html.
+What `describe` returns, with a "title", is `data.view` to the template and to its scripts.
 """
 
 from types import ModuleType

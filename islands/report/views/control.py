@@ -8,9 +8,14 @@ import numpy as np
 from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
 from fuzzycore.model.variable import Variable
+from fuzzycore.plots.front_axes import shown_columns
 from fuzzycore.tasks.control.record import LoopRecord
+from fuzzycore.tasks.control.summary import against_baselines
+from fuzzycore.tasks.control.units import measure_about, signal_unit
+from islands.report.rules import describe_rules
 from islands.report.run import Run
 
+NOUN = "controller"
 _CELLS = 24
 _MOST_SURFACES = 3
 
@@ -19,12 +24,35 @@ def describe(run: Run) -> dict[str, Any]:
     loop = run.loop
     if loop is None or run.table:
         raise InputError("A controller's report shows its plant, so --table does not apply. Leave it out.")
-    controllers = [
-        {"text": str(model), "surfaces": _surfaces(model, loop), "response": response}
-        for model, response in zip(run.front, loop.responses, strict=True)
+    controllers = []
+    for number, (model, row, response) in enumerate(
+        zip(run.front, run.all_figures, loop.responses, strict=True)
+    ):
+        rivals, verdict = against_baselines(loop, row, f"controller {number}")
+        own = {"rivals": list(rivals.items()), "verdict": verdict, "response": response}
+        controllers.append(own | {"surfaces": _surfaces(model, loop)})
+    view, figures = describe_rules(run.front, None), shown_columns(run.front.header)
+    for variable in view["variables"]:
+        if unit := signal_unit(loop, variable["name"]):
+            variable["label"] = f"{variable['name']} ({unit})"
+    signals = [
+        *loop.feedback,
+        *loop.shown,
+        *loop.commands,
+        *(f"the change in {name}" for name in loop.commands),
     ]
-    facts = loop.model_dump(include={"scenarios", "interval", "shown", "targets", "baselines"})
-    return {"title": f"Controllers for {loop.plant}", "controllers": controllers, **facts}
+    return (
+        view
+        | loop.model_dump(include={"scenarios", "interval", "shown", "targets", "baselines"})
+        | {
+            "title": f"Controllers for {loop.plant}",
+            "unit": "sample",
+            "controllers": controllers,
+            "figures": figures,
+            "measures": {name: measure_about(loop, name) for name in figures},
+            "signals": {name: signal_unit(loop, name) for name in signals},
+        }
+    )
 
 
 def _axis(variable: Variable) -> np.ndarray:

@@ -5,6 +5,8 @@ from typing import Any
 from fuzzycore.tasks.mining.listing import are_findings
 from islands.report.run import Run
 
+NOUN = "finding"
+
 
 def fits(result: Any) -> bool:
     return isinstance(result, dict) and are_findings(result)

@@ -4,6 +4,8 @@ from typing import Any
 
 from islands.report.run import Run
 
+NOUN = "result"
+
 
 def fits(result: Any) -> bool:
     return True

@@ -1,32 +1,26 @@
-"""Classifiers and regressors: rules, membership functions over the data, errors, and a row to try out."""
+"""Classifiers and regressors: how well they predict, what matters to them, their rules and errors, and a row to try."""
 
 import logging
-import re
-from collections import defaultdict
+from dataclasses import astuple
 from typing import Any
 
-import numpy as np
-
-from fuzzycore.errors import InputError
-from fuzzycore.io.exports.formula import formula
-from fuzzycore.io.exports.steps import Input
-from fuzzycore.model.legend import legend
+from fuzzycore.explain.effects import score_names
 from fuzzycore.model.model import Model
-from fuzzycore.model.number_text import value_text
-from fuzzycore.model.rule import Rule
-from fuzzycore.model.term import CRISP
-from fuzzycore.model.text import default_text, size_text
-from fuzzycore.model.variable import Variable
+from fuzzycore.model.outcome_text import outcome_lines
 from fuzzycore.plots.front_axes import measure_words
-from fuzzycore.plots.term_curves import extent, label_position, term_curves
 from fuzzycore.quoting import printable
 from islands.report import summaries
-from islands.report.dataset import Dataset, NoDataset, load_dataset
+from islands.report.comparison import comparison
+from islands.report.dataset import Dataset, NoDataset, load_dataset, training_path
+from islands.report.effects import describe_effects
+from islands.report.rules import describe_rules
 from islands.report.run import Run
+from islands.report.trial import describe_trial, fields
 
 log = logging.getLogger(__name__)
 
-_SHORT_LIST = 30
+NOUN = "model"
+_MOST_CLASSES_NAMED = 8
 
 
 def fits(result: Any) -> bool:
@@ -35,173 +29,66 @@ def fits(result: Any) -> bool:
 
 def describe(run: Run) -> dict[str, Any]:
     models: list[Model] = list(run.front)
-    dataset, note = None, ""
+    first, dataset, note = models[0], None, ""
     try:
         dataset = load_dataset(run)
     except NoDataset as reason:
-        note = f"{reason} Errors and the data behind the terms are left out; --table supplies the rows."
+        note = f"{reason} What needs its rows is left out; --table supplies them."
         log.warning("%s", printable(note))
-    readings = defaultdict(list)
-    for model in models:
-        for variable in _drawn(model):
-            readings[variable.name].append(variable)
-    variables = {name: _variable(forms, dataset) for name, forms in readings.items()}
-    return {
-        "title": f"Model of {', '.join(models[0].targets)}",
-        "target": models[0].target,
-        "targets": models[0].targets,
-        "classes": [str(label) for label in models[0].classes],
+    view = describe_rules(models, dataset)
+    for model, own in zip(models, view["models"], strict=True):
+        score = model.score and (
+            measure_words(model.score.measure),
+            model.score.expected,
+            model.score.training,
+        )
+        own |= {"score": score, "used": len({each.column for each in model.variables})}
+        own |= describe_effects(model) | describe_trial(model) | _errors(model, dataset, run)
+    return view | {
+        "title": f"Model of {', '.join(first.targets)}",
+        "purpose": _purpose(first),
+        "predicted": first.predicted,
+        "scoreNames": score_names(first),
+        "multiplies": first.link == "log",
+        "quantile": first.outcome.quantile,
+        "calibrated": _calibration_axes(first),
+        "meanOfRows": "their events for each unit of time are" if first.baseline else "their mean is",
         "note": note,
-        "source": dataset and dataset.source,
-        "weighted": bool(dataset and (dataset.weight != 1).any()),
+        "weighted": bool(run.job and run.job.weights),
         "least": summaries.LEAST_ROWS,
-        "variables": list(variables.values()),
-        "fields": _fields(models, dataset),
-        "models": [_model(model, variables, dataset) for model in models],
+        "comparison": comparison(run, training_path(run, dataset)),
+        "fields": fields(models, dataset),
     }
 
 
-def _drawn(model: Model) -> tuple[Variable, ...]:
-    """The inputs, then the outputs whose terms are fuzzy sets."""
-    outputs = (each.variable for each in model.outputs if each.variable.terms)
-    return model.variables + tuple(
-        each for each in outputs if all(term.shape not in CRISP for term in each.terms)
+def _errors(model: Model, dataset: Dataset | None, run: Run) -> dict[str, Any]:
+    """Rows that the model has not seen come first: those of a given table, or else those that validation held out."""
+    found = summaries.performance(model, dataset) if dataset else {}
+    summary = model.summary
+    if summary and summary.calibration and (dataset is None or dataset.is_training):
+        source = "rows that were held out from the search"
+        errors = {"source": source, "calibration": list(map(astuple, summary.calibration))}
+        return found | {"errors": errors | {"confusion": summary.confusion}}
+    return found | (summaries.errors(model, dataset, run.job and run.job.costs) if dataset else {})
+
+
+def _purpose(model: Model) -> str:
+    if model.positive is not None:
+        other = model.classes[1 - model.positive_at]
+        return f"The model predicts the probability that {model.target} is {model.positive}, and not {other}."
+    if model.classes:
+        names = f": {', '.join(map(str, model.classes))}" * (len(model.classes) <= _MOST_CLASSES_NAMED)
+        return f"The model predicts {model.target}, as one of {len(model.classes)} classes{names}."
+    return " ".join([f"The model predicts {', '.join(model.predicted)}.", *outcome_lines(model)[:1]])
+
+
+def _calibration_axes(model: Model) -> tuple[str, str]:
+    if model.positive is not None:
+        return f"predicted probability of {model.positive}", f"observed share of {model.positive}"
+    if model.classes:
+        return "probability of the predicted class", "share that is right"
+    name = model.predicted[0]
+    return (
+        f"predicted {name}",
+        "share at or below the prediction" if model.outcome.quantile else f"observed {name}",
     )
-
-
-def _variable(forms: list[Variable], dataset: Dataset | None) -> dict[str, Any]:
-    """What all models share about a variable, such as its histogram. `forms` has it as each model defines it."""
-    variable = forms[0]
-    about: dict[str, Any] = {"name": variable.name, "span": None if variable.categories else variable.span}
-    values = dataset.values.get(variable.name, dataset.truth) if dataset else np.empty(0)
-    if not variable.is_category and (shaped := [form for form in forms if form.terms]):
-        lows, highs = zip(*(extent(form, summaries.central_range(values)) for form in shaped), strict=True)
-        about["extent"] = (min(lows), max(highs))
-    if dataset and variable.is_category:
-        about["categories"] = summaries.by_category(variable, dataset)
-    elif dataset and "extent" in about:
-        low, high = about["extent"]
-        about["histogram"] = summaries.histogram(values, low, high, dataset.groups)
-        about["extent"] = (about["histogram"]["edges"][0], about["histogram"]["edges"][-1])
-    return about | {"missing": int(np.isnan(values).sum())}
-
-
-def _model(model: Model, variables: dict[str, dict], dataset: Dataset | None) -> dict[str, Any]:
-    score, order = model.score, list(variables)
-    about = {
-        "size": size_text(model),
-        "score": score and (measure_words(score.measure), score.expected, score.training),
-        "default": default_text(model).replace("\n", ". "),
-        "legend": legend(model) if model.rules else "",
-        "rules": [
-            {
-                "if": _premise(rule),
-                "then": rule.conclusion,
-                "class": model.classes.index(rule.label) if model.classes else None,
-                "covers": rule.covers if score or rule.covers else None,
-            }
-            for rule in model.rules
-        ],
-        "variables": [
-            {
-                "at": order.index(variable.name),
-                **_terms(variable, variables[variable.name], variable.name not in model.targets),
-            }
-            for variable in _drawn(model)
-        ],
-        "used": len(model.variables),
-        "adds": model.kind in ("additive", "vote"),
-        "formula": _formula(model),
-        "single_winner": model.single_winner,
-    }
-    return about | (summaries.performance(model, dataset) if dataset else {})
-
-
-def _premise(rule: Rule) -> list[tuple[str, str, str, str]]:
-    """For each condition: the word that joins it on, its words, its numbers, and the brackets it closes."""
-    outline = rule.clause.text([str(at) for at in range(len(rule.conditions))])
-    lines = []
-    for joint, opening, at, closing in re.findall(r"(AND|OR)? ?(\D*)(\d+)(\)*) ?", outline):
-        condition = rule.conditions[int(at)]
-        numbers = str(condition).removeprefix(condition.words)
-        lines.append((joint or "IF", opening + condition.words, numbers, closing))
-    return lines or [("IF", outline, "", "")]
-
-
-def _terms(variable: Variable, shared: dict[str, Any], is_input: bool) -> dict[str, Any]:
-    """Each term's name, its peak as text and its membership function, in thousandths of the picture's size."""
-    if not variable.terms:
-        return {} if variable.is_category else {"plain": True}
-    (low, high), fills = shared["extent"], is_input and variable.fills_gaps
-    curves = [(curve - (low, 0)) / (high - low, 1) for curve in term_curves(variable, low, high)]
-    terms = [
-        (term.name, peak, value_text(variable, peak), (curve * 1000).round().astype(int).tolist())
-        for term, peak, curve in zip(variable.terms, map(label_position, variable.terms), curves, strict=True)
-    ]
-    return {"terms": terms, "fill": value_text(variable, variable.fill) if fills else None}
-
-
-def _formula(model: Model) -> dict[str, Any] | None:
-    """The arithmetic that the code exports print, if they can express this model."""
-    try:
-        made = formula(model)
-    except InputError:
-        return None
-    tested = _tested_categories([model])
-    inputs = [
-        (cell.name, cell.column, cell.kind, [pair for pair in _codes(cell) if pair[0] in tested[cell.column]])
-        for cell in made.inputs
-    ]
-    steps = [(step.name, _without_infinity(step.expression)) for step in made.steps]
-    return made._asdict() | {"inputs": inputs, "steps": steps}
-
-
-def _without_infinity(expression: Any) -> Any:
-    """The expression with an operator in place of each infinity, which JSON lacks."""
-    if isinstance(expression, tuple):
-        return tuple(map(_without_infinity, expression))
-    return ("infinity", np.sign(expression).item()) if expression in (np.inf, -np.inf) else expression
-
-
-def _codes(cell: Input) -> list[tuple[str, int]]:
-    return [(name, code) for code, name in enumerate(cell.categories)]
-
-
-def _tested_categories(models: list[Model]) -> dict[str, set[str]]:
-    """The categories of each column that make a difference. All others count as one."""
-    tested: dict[str, set[str]] = defaultdict(set)
-    for condition in (each for model in models for rule in model.rules for each in rule.conditions):
-        variable = condition.variable
-        named = (variable.categories[at] for at in condition.members)
-        tested[variable.column].update(named if variable.is_category else variable.categories)
-    return tested
-
-
-def _fields(models: list[Model], dataset: Dataset | None) -> list[dict[str, Any]]:
-    """An input field for each column. It starts at a typical value, and never at a row of the table."""
-    by_column: dict[str, dict[str, Variable]] = defaultdict(dict)
-    for model in models:
-        for variable in model.variables:
-            by_column[variable.column][variable.reading] = variable
-    tested, fields = _tested_categories(models), []
-    for column, readings in by_column.items():
-        variable = next(iter(readings.values()))
-        field: dict[str, Any]
-        if variable.is_calendar:
-            day = np.datetime64(int(readings["date"].fill) if "date" in readings else "2000-01-01", "D")
-            minutes = round((readings["hour"].fill if "hour" in readings else 12) * 60) % 1440
-            start, is_time = str(day + np.timedelta64(minutes, "m")), readings.keys() == {"hour"}
-            field = {"type": "time" if is_time else "datetime-local", "start": start[11 * is_time :]}
-        elif variable.categories:
-            common = [name for name, _ in summaries.by_category(variable, dataset)] if dataset else []
-            shown = {*tested[column], *common[:_SHORT_LIST]}
-            options = [name for name in variable.categories if name in shown] + sorted(
-                shown - {*variable.categories}
-            )
-            usual = [variable.categories[round(variable.fill)]] if variable.terms else common + options
-            field = {"type": "select", "options": options, "start": next(iter(usual), None)}
-        else:
-            middle = variable.fill if variable.fills_gaps else sum(variable.reach or ()) / 2
-            field = {"type": "number", "span": variable.reach, "start": middle}
-        fields.append({"column": column, **field})
-    return fields

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from islands.service.metrics.snapshot import Snapshot
@@ -88,6 +89,7 @@ def final_metrics(driver: "Driver", state: str) -> dict[str, Any]:
     coordinator, statistics = driver.coordinator, driver.statistics
     return {
         "state": state,
+        "date": date.today().isoformat(),
         "seconds": statistics.seconds,
         "checkpoints": statistics.checkpoints,
         "checkpoint_seconds": statistics.checkpoint_seconds,

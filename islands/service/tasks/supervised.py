@@ -18,12 +18,19 @@ from islands.service.tasks.testing import split_table
 
 
 def supervised_task(options: SupervisedJobOptions, search: SearchOptions) -> Task:
+    table = training_table(options, search.address)
+    return learning_task(table, options if options.test_fold is None else options.for_learner, search)
+
+
+def training_table(options: SupervisedJobOptions, address: str | None = None) -> Table | Chunks:
+    """The job's table, without any test fold."""
     if options.table is None:
         raise InputError("The job names no table.")
     if options.test_fold is not None:
-        return learning_task(split_table(options.table, options)[0], options.for_learner, search)
-    chunks = _large_parquet(options.table, options, search.address)
-    return learning_task(chunks or read_table(options.table, options.read, options.target), options, search)
+        return split_table(options.table, options)[0]
+    return _large_parquet(options.table, options, address) or read_table(
+        options.table, options.read, options.target
+    )
 
 
 def learning_task(

@@ -1,0 +1,61 @@
+"""A model's importances, effect curves and pair maps, rounded for the page."""
+
+from typing import Any
+
+import numpy as np
+
+from fuzzycore.explain.effects import Effect, effect_curves, pair_maps
+from fuzzycore.model.model import Model
+from fuzzycore.model.text import cell_text, typical_text
+from fuzzycore.model.typical import has_typical_row, typical_value
+
+_MOST_MAPS = 3
+
+
+def describe_effects(model: Model) -> dict[str, Any]:
+    """A written system knows of no typical row, so it has none of them."""
+    if not has_typical_row(model):
+        return {"importances": [], "effects": [], "maps": []}
+    variables = {each.name: each for each in model.variables}
+    return {
+        "typical": typical_text(model),
+        "importances": [
+            (each.variable, each.importance, each.chosen, cell_text(variable, typical_value(variable)))
+            for each in model.evidence
+            for variable in [variables[each.variable]]
+        ],
+        "effects": list(map(_curve, effect_curves(model))),
+        "maps": [] if len(model.classes) > 2 else list(map(_map, pair_maps(model)[:_MOST_MAPS])),
+    }
+
+
+def _curve(effect: Effect) -> dict[str, Any]:
+    (variable,), (values,) = effect.variables, effect.values
+    parts = [effect.effect, *[effect.low, effect.high] * bool(np.isfinite(effect.low).any())]
+    curve = {"name": variable.name, "scores": _rounded(np.stack(parts, axis=1))}
+    if variable.is_category:
+        return curve | {"labels": effect.labels[0]}
+    marks = None
+    if variable.reading == "ordered":
+        marks = list(enumerate(variable.categories))
+    elif variable.reading == "date":
+        marks = [
+            (day, cell_text(variable, day))
+            for day in np.linspace(np.nanmin(values), np.nanmax(values), 3).round()
+        ]
+    if marks:
+        marks = [
+            (float(at), text) for at, text in marks if np.nanmin(values) - 1 < at < np.nanmax(values) + 1
+        ]
+    return curve | {"values": values.tolist(), "marks": marks, "typical": float(typical_value(variable))}
+
+
+def _map(effect: Effect) -> dict[str, Any]:
+    names = [each.name for each in effect.variables]
+    return {"names": names, "labels": effect.labels, "effect": _rounded(effect.effect[0])}
+
+
+def _rounded(values: np.ndarray) -> list:
+    """With four digits of the largest, which is finer than any picture."""
+    largest = np.abs(values[np.isfinite(values)]).max(initial=0)
+    return np.round(values, 3 - int(np.log10(largest) // 1) if largest else 0).tolist()
