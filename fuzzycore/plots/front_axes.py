@@ -18,11 +18,6 @@ class FrontAxes(NamedTuple):
     up: list[str]
 
 
-def shown_columns(header: Iterable[str]) -> list[str]:
-    """The columns to show. Of those about validation, only the standard errors tell a reader about a model."""
-    return [name for name in header if name.startswith(STANDARD_ERROR) or not is_about_validation(name)]
-
-
 def front_axes(rows: Sequence[dict[str, Any]], objectives: Sequence[str] = ()) -> FrontAxes:
     """Choose the axes. If the search's `objectives` are not given, any column but sizes and scores counts as one."""
     names = [name for name in (rows[0] if rows else ()) if not is_about_validation(name)]

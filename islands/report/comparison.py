@@ -14,7 +14,7 @@ from islands.report.run import Run
 
 Row = Mapping[str, Any]
 
-_UNLISTED = ("winsorised_rmse", "cox_deviance")  # losses that depend on what the search itself estimated
+_UNLISTED = ("winsorised_rmse", "survival_deviance")  # losses that depend on what the search itself estimated
 
 
 def comparison(run: Run, training_table: str | None) -> dict[str, Any] | None:
@@ -101,9 +101,4 @@ def _verdict(row: Row, name: str, rivals: Mapping[str, tuple[str, Row]]) -> str:
         parts.append(
             f"{'level with' if low <= theirs <= high else 'better than' if is_better else 'worse than'} {title.lower()}"
         )
-    if not parts:
-        return ""
-    meaning = " Level means that the other's figure lies within this model's interval." * (
-        "level" in str(parts)
-    )
-    return f"By {measure_words(name)} on held-out rows, this model is {' and '.join(parts)}.{meaning}"
+    return f"By {measure_words(name)} on held-out rows, this model is {' and '.join(parts)}." * bool(parts)

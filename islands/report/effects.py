@@ -9,7 +9,7 @@ from fuzzycore.model.model import Model
 from fuzzycore.model.text import cell_text, typical_text
 from fuzzycore.model.typical import has_typical_row, typical_value
 
-_MOST_MAPS = 3
+_MOST_MAPS, _MOST_CATEGORIES_ON_A_MAP = 3, 12
 
 
 def describe_effects(model: Model) -> dict[str, Any]:
@@ -17,6 +17,7 @@ def describe_effects(model: Model) -> dict[str, Any]:
     if not has_typical_row(model):
         return {"importances": [], "effects": [], "maps": []}
     variables = {each.name: each for each in model.variables}
+    maps = [] if len(model.classes) > 2 else pair_maps(model)
     return {
         "typical": typical_text(model),
         "importances": [
@@ -25,7 +26,7 @@ def describe_effects(model: Model) -> dict[str, Any]:
             for variable in [variables[each.variable]]
         ],
         "effects": list(map(_curve, effect_curves(model))),
-        "maps": [] if len(model.classes) > 2 else list(map(_map, pair_maps(model)[:_MOST_MAPS])),
+        "maps": list(map(_map, list(filter(_is_legible, maps))[:_MOST_MAPS])),
     }
 
 
@@ -35,7 +36,7 @@ def _curve(effect: Effect) -> dict[str, Any]:
     curve = {"name": variable.name, "scores": _rounded(np.stack(parts, axis=1))}
     if variable.is_category:
         return curve | {"labels": effect.labels[0]}
-    marks = None
+    marks: list[tuple[float, str]] | None = None
     if variable.reading == "ordered":
         marks = list(enumerate(variable.categories))
     elif variable.reading == "date":
@@ -50,9 +51,16 @@ def _curve(effect: Effect) -> dict[str, Any]:
     return curve | {"values": values.tolist(), "marks": marks, "typical": float(typical_value(variable))}
 
 
+def _is_legible(effect: Effect) -> bool:
+    pairs = zip(effect.variables, effect.values, strict=True)
+    return all(len(values) <= _MOST_CATEGORIES_ON_A_MAP for variable, values in pairs if variable.is_category)
+
+
 def _map(effect: Effect) -> dict[str, Any]:
-    names = [each.name for each in effect.variables]
-    return {"names": names, "labels": effect.labels, "effect": _rounded(effect.effect[0])}
+    """Categories go on the second, upright axis, which has room for all their names."""
+    step = -1 if effect.variables[0].is_category else 1
+    names, cells = [each.name for each in effect.variables], effect.effect[0] if step == 1 else effect.effect[0].T
+    return {"names": names[::step], "labels": effect.labels[::step], "effect": _rounded(cells)}
 
 
 def _rounded(values: np.ndarray) -> list:

@@ -8,8 +8,9 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from fuzzycore.decision.columns import is_about_validation
 from fuzzycore.model.uncompiled import numpy_first
-from fuzzycore.plots.front_axes import column_words, front_axes, shown_columns
+from fuzzycore.plots.front_axes import column_words, front_axes
 from islands.archipelago.roles import ROLES, role_of
 from islands.report.run import Run
 from islands.report.views import view_of
@@ -23,7 +24,8 @@ _PRIVATE = {"table", "address", "read", "tune", "start_from", "model", "test_fol
 def render(run: Run) -> str:
     front, view = run.front, view_of(run)
     across, up = front_axes(front.rows, run.metrics.get("objectives", ()))
-    names = shown_columns(front.header)
+    # The summary gives the chosen model's standard errors, as intervals.
+    names = [name for name in front.header if not is_about_validation(name)]
     data = {
         "pick": front.pick,
         "columns": [column_words(name) for name in names],

@@ -9,10 +9,10 @@ import numpy as np
 
 from fuzzycore.model.legend import legend
 from fuzzycore.model.model import Model
-from fuzzycore.model.number_text import value_text
+from fuzzycore.model.number_text import degrees_text, value_text
 from fuzzycore.model.outcome_text import outcome_lines
 from fuzzycore.model.rule import Rule
-from fuzzycore.model.term import CRISP
+from fuzzycore.model.term import CRISP, STRAIGHT, Term
 from fuzzycore.model.text import default_text, size_text, threshold_text
 from fuzzycore.model.variable import Variable
 from fuzzycore.plots.term_curves import extent, label_position, term_curves
@@ -50,6 +50,7 @@ def _variable(forms: list[Variable], dataset: Dataset | None) -> dict[str, Any]:
     """What all models share about a variable, such as its histogram. `forms` has it as each model defines it."""
     variable = forms[0]
     about: dict[str, Any] = {"name": variable.name, "span": None if variable.categories else variable.span}
+    about["isNumber"] = variable.reading in ("number", "hour")
     values = dataset.values.get(variable.name, dataset.truth) if dataset else np.empty(0)
     if not variable.is_category and (shaped := [form for form in forms if form.terms]):
         lows, highs = zip(*(extent(form, summaries.central_range(values)) for form in shaped), strict=True)
@@ -65,6 +66,7 @@ def _variable(forms: list[Variable], dataset: Dataset | None) -> dict[str, Any]:
 
 def _model(model: Model, variables: dict[str, dict]) -> dict[str, Any]:
     order, places = list(variables), {each.name: at for at, each in enumerate(model.variables)}
+    has_counts = model.score or any(rule.covers for rule in model.rules)
     return {
         "size": size_text(model),
         "default": default_text(model).replace("\n", ". "),
@@ -75,7 +77,7 @@ def _model(model: Model, variables: dict[str, dict]) -> dict[str, Any]:
                 "if": _premise(rule),
                 "then": rule.conclusion,
                 "class": model.classes.index(rule.label) if model.classes else None,
-                "covers": rule.covers if model.score or rule.covers else None,
+                "covers": rule.covers if has_counts else None,
                 # The first remark is the coverage, which has a column of its own.
                 "remarks": rule.remarks[rule.covers > 0 :],
                 "variables": list(dict.fromkeys(places.get(each.variable.name) for each in rule.conditions)),
@@ -109,6 +111,12 @@ def _premise(rule: Rule) -> list[tuple[str, str, str, str]]:
     return lines or [("IF", outline, "", "")]
 
 
+def _term_words(variable: Variable, term: Term) -> str:
+    if variable.is_partition or term.shape not in STRAIGHT:
+        return f"{term.name} at {value_text(variable, label_position(term))}"
+    return f"{term.name} ({degrees_text([term], lambda value: value_text(variable, value))})"
+
+
 def _terms(variable: Variable, shared: dict[str, Any], is_input: bool) -> dict[str, Any]:
     """Each term's name, its peak as text and its membership function, in thousandths of the picture's size."""
     if not variable.terms:
@@ -116,7 +124,7 @@ def _terms(variable: Variable, shared: dict[str, Any], is_input: bool) -> dict[s
     (low, high), fills = shared["extent"], is_input and variable.fills_gaps
     curves = [(curve - (low, 0)) / (high - low, 1) for curve in term_curves(variable, low, high)]
     terms = [
-        (term.name, peak, value_text(variable, peak), (curve * 1000).round().astype(int).tolist())
+        (_term_words(variable, term), peak, value_text(variable, peak), (curve * 1000).round().astype(int).tolist())
         for term, peak, curve in zip(variable.terms, map(label_position, variable.terms), curves, strict=True)
     ]
     return {"terms": terms, "fill": value_text(variable, variable.fill) if fills else None}

@@ -49,7 +49,11 @@ def signal_unit(loop: LoopRecord, name: str) -> str:
             "integral": f"{output} · s",
             "change": f"{output} per s",
         }
-    return units.get(name.removeprefix("the change in ").partition(" of ")[0], "")
+    return _reduced(units.get(name.removeprefix("the change in ").partition(" of ")[0], ""))
+
+
+def _reduced(unit: str) -> str:
+    return unit.replace("/s · s²", " · s").replace("/s · s", "").replace("/s per s", "/s²")
 
 
 def measure_about(loop: LoopRecord, column: str) -> tuple[str, str]:
@@ -65,6 +69,6 @@ def measure_about(loop: LoopRecord, column: str) -> tuple[str, str]:
     template, meaning = (_MEASURES | own).get(name, ("", ""))
     output = unit(loop.feedback[0]) if loop.tracked == 1 else "units of the outputs"
     command = unit(loop.commands[0]) if len(loop.commands) == 1 else "units of the commands"
-    return template.format(y=output, u=command), meaning + ", in the worst scenario" * column.startswith(
+    return _reduced(template.format(y=output, u=command)), meaning + ", in the worst scenario" * column.startswith(
         "worst_"
     )

@@ -12,6 +12,7 @@ from fuzzycore.decision.front import Front
 from fuzzycore.decision.preferences import signs
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.variable import Variable
+from fuzzycore.tasks.mining import kernels as k
 from fuzzycore.tasks.mining.catalogue import Attribute, Catalogue
 from fuzzycore.tasks.mining.confirmation import Confirmed, confirm
 from fuzzycore.tasks.mining.encoded_rows import EncodedRows, Measures, distinct, in_order, lengths
@@ -169,6 +170,7 @@ class Patterns(Task):
             **{name: getattr(measures, name) for name in ("support", "confidence", "lift", "unusualness")},
             "length": lengths(found.rules),
             "covers": measures.covers.astype(np.int64),
+            "holds": measures.sums[:, k.TRUE_POSITIVES].astype(np.int64),
             "held_out_confidence": found.held_out.confidence,
             "p_value": found.p_values,
         }

@@ -1,5 +1,7 @@
 // Charts. Each is WIDTH units wide, about a phone's screen or half a sheet, so its labels never shrink.
-const WIDTH = 330, LETTER = 6.8;
+const WIDTH = 330, ruler = document.createElement("canvas").getContext("2d");
+ruler.font = `12px ${getComputedStyle(document.body).fontFamily}`;
+const widthOf = text => ruler.measureText(text).width;
 
 // The least and the greatest of the values, a little apart if they are the same.
 function range(values, margin = 0) {
@@ -10,15 +12,14 @@ function range(values, margin = 0) {
   return [low - padding, high + padding];
 }
 
-const tickText = value => Math.abs(value) >= 1e5 && Math.abs(value) < 1e15 && Number(value.toPrecision(4)) === value
-  ? value.toLocaleString("en", {notation: "compact", maximumSignificantDigits: 4}) : short(value, 7);
-
 // Round values in a range, each with its label.
 function ticks([low, high], least = 0, count = 6) {
   const rough = (high - low) / count, power = 10 ** Math.floor(Math.log10(rough));
   const step = Math.max([1, 2, 5, 10].map(each => each * power).find(size => size >= rough), least), first = Math.ceil(low / step - 1e-9);
+  const size = Math.max(Math.abs(low), Math.abs(high)), isCompact = size >= 1e5 && size < 1e15 && step >= size / 1000;
+  const text = value => isCompact ? value.toLocaleString("en", {notation: "compact", maximumSignificantDigits: 4}) : short(value, 7);
   return Array.from({length: Math.floor(high / step + 1e-9) - first + 1}, (_, at) => Number(((first + at) * step).toPrecision(12)) + 0)
-    .map(value => [value, tickText(value)]);
+    .map(value => [value, text(value)]);
 }
 
 // For an axis of logarithms: round factors, at their logarithms.
@@ -29,14 +30,23 @@ function factorTicks([low, high]) {
 }
 
 const scale = ([low, high], from, to) => value => from + (value - low) / (high - low) * (to - from);
-const clipped = (text, letters) => text.length > letters ? `${text.slice(0, letters - 1)}…` : text;
+
+function clipped(text, width) {
+  const letters = [...text].slice(0, 60);
+  if (letters.length < 60 && widthOf(text) <= width) return text;
+  while (letters.length && widthOf(`${letters.join("")}…`) > width) letters.pop();
+  return `${letters.join("")}…`;
+}
+
+// The room that labels need to the left of a picture.
+const marginFor = (labels, most = 120) => 7 + Math.min(Math.max(4, ...labels.map(widthOf)), most);
 const picture = (height, label, ...parts) => el("svg", {viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": label}, parts);
 
 // Marks and labels under an axis, without those that would run into the one before.
 function labelsUnder(marks, x, bottom) {
   let taken = -Infinity;
   return marks.map(([value, whole]) => {
-    const text = clipped(whole, 20), half = text.length * LETTER / 2, middle = Math.min(Math.max(x(value), half), WIDTH - half);
+    const text = clipped(whole, 130), half = widthOf(text) / 2, middle = Math.min(Math.max(x(value), half), WIDTH - half);
     if (middle - half < taken + 6) return null;
     taken = middle + half;
     return [el("line", {class: "axis", x1: x(value), x2: x(value), y1: bottom, y2: bottom + 4}),
@@ -47,7 +57,7 @@ function labelsUnder(marks, x, bottom) {
 // Axes with a grid. Gives the figure, its picture, and the functions that place a value in it.
 // `across` is a scale for x, such as a square root, which spreads out small counts.
 function chart({xs, ys, xName, yName, height = 200, xMarks = ticks(xs), yMarks = ticks(ys), across = Number}) {
-  const left = 8 + LETTER * Math.max(1, ...yMarks.map(([, text]) => text.length)), bottom = height - 20, y = scale(ys, bottom, 8);
+  const left = marginFor(yMarks.map(([, text]) => text)), bottom = height - 20, y = scale(ys, bottom, 8);
   const along = scale(xs.map(across), left + 6, WIDTH - 10), x = value => along(across(value));
   const svg = picture(height, `${yName || "The effect"} against ${xName}`,
     yMarks.map(([value, text]) => [el("line", {class: "grid", x1: left, x2: WIDTH, y1: y(value), y2: y(value)}),

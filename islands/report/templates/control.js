@@ -17,7 +17,10 @@ function baselinesFor({rivals}) {
 
 function tradeOff() {
   const ours = data.rows.map((_, at) => ownRow(at)), all = [...ours, ...view.baselines.map(each => each.row)];
-  const {figure, svg, x, y} = chart({xs: range(all.map(row => row.effort), 0.02), ys: range(all.map(row => row[score]), 0.04), xName: measureName("effort"), yName: measureName(score)});
+  // Efforts often span several powers of ten.
+  const xs = range(all.map(row => row.effort)), isWide = xs[0] > 0 && xs[1] > 30 * xs[0];
+  const powers = isWide && ticks(xs.map(Math.log10), 1).map(([power]) => [10 ** power, short(10 ** power)]);
+  const {figure, svg, x, y} = chart({xs, ...isWide && {across: Math.log10, xMarks: powers}, ys: range(all.map(row => row[score]), 0.04), xName: measureName("effort"), yName: measureName(score)});
   svg.append(...view.baselines.map(({row, text}) => el("circle", {cx: x(row.effort), cy: y(row[score]), r: 2, fill: GREY}, el("title", {}, text))));
   svg.append(...ours.map((row, at) => el("circle", {cx: x(row.effort), cy: y(row[score]), r: 2.5, ...mark(at)}, hint(at))));
   return [el("h3", {}, "The trade-off"), figure, key([[BLUE, "fuzzy controllers; the filled one is shown"], [GREY, "baselines"]])];

@@ -1,4 +1,5 @@
 // How each variable of the chosen model, and each pair that shares a rule, moves the typical row's score.
+const MOST_CATEGORIES = 10;
 let shownScore = 0;
 const effectText = value => view.multiplies ? `× ${short(Math.exp(value), 3)}` : signed(value, 3);
 const effectMarks = ends => view.multiplies ? factorTicks(ends) : ticks(ends, 0, 5).map(([value, text]) => [value, (value > 0 ? "+" : "") + text]);
@@ -15,25 +16,26 @@ function curve({name, values, marks, typical}, [effect, low, high], ys) {
 }
 
 function categoryEffects({name, labels}, [effect, low, high], ends) {
-  const left = 6 + LETTER * Math.min(Math.max(...labels.map(text => text.length)), 17), x = scale(ends, left + 4, WIDTH - 10);
-  const order = [...labels.keys()].sort((a, b) => effect[b] - effect[a]), y = place => 12 + 19 * place, bottom = y(labels.length) - 6;
-  return el("figure", {}, picture(bottom + 20, `The effect of ${name}`,
+  const order = [...labels.keys()].sort((a, b) => Math.abs(effect[b]) - Math.abs(effect[a])).slice(0, MOST_CATEGORIES).sort((a, b) => effect[b] - effect[a]);
+  const left = marginFor(order.map(at => labels[at])), x = scale(ends, left + 4, WIDTH - 10), y = place => 12 + 17 * place, bottom = y(order.length) - 6;
+  return [el("figure", {}, picture(bottom + 20, `The effect of ${name}`,
     el("line", {...DASHED, x1: x(0), x2: x(0), y1: 2, y2: bottom}), el("line", {class: "axis", x1: left, x2: WIDTH, y1: bottom, y2: bottom}),
     order.map((at, place) => el("g", {}, el("title", {}, `${labels[at]}: ${effectText(effect[at])}`),
-      el("text", {x: left - 6, y: y(place), dy: ".35em", "text-anchor": "end"}, clipped(labels[at], 17)),
+      el("text", {x: left - 6, y: y(place), dy: ".35em", "text-anchor": "end"}, clipped(labels[at], left - 6)),
       low?.[at] != null && el("rect", {class: "band", x: x(low[at]), width: x(high[at]) - x(low[at]), y: y(place) - 5, height: 10}),
-      el("circle", {cx: x(effect[at]), cy: y(place), r: 3.5, fill: BLUE, class: "effect"}))), labelsUnder(effectMarks(ends), x, bottom)));
+      el("circle", {cx: x(effect[at]), cy: y(place), r: 3.5, fill: BLUE, class: "effect"}))), labelsUnder(effectMarks(ends), x, bottom))),
+  labels.length > order.length && small(`These are the ${order.length} categories with the largest effects.`)];
 }
 
 function pairMap({names, labels, effect}) {
   const [across, up] = labels, size = Math.max(...effect.flat().map(Math.abs)) || 1;
-  const left = 6 + LETTER * Math.min(Math.max(...up.map(text => text.length)), 12), width = (WIDTH - left) / across.length;
+  const left = marginFor(up, 100), width = (WIDTH - left) / across.length;
   const height = Math.max(15, 110 / up.length), bottom = height * up.length, x = at => left + width * (at + 0.5);
   const shade = value => `color-mix(in srgb, ${value > 0 ? RED : BLUE} ${Math.round(85 * Math.abs(value) / size)}%, #f4f6f9)`;
   const [least, most] = range([0, ...effect.flat()]);
   return el("div", {}, el("h3", {}, names.join(" and ")), el("figure", {}, el("div", {class: "y-name"}, names[1]),
     picture(bottom + 20, `The joint effect of ${names.join(" and ")}`,
-      up.map((text, row) => [el("text", {x: left - 6, y: bottom - height * (row + 0.5), dy: ".35em", "text-anchor": "end"}, clipped(text, 12)),
+      up.map((text, row) => [el("text", {x: left - 6, y: bottom - height * (row + 0.5), dy: ".35em", "text-anchor": "end"}, clipped(text, left - 6)),
         across.map((other, at) => el("rect", {x: left + width * at, y: bottom - height * (row + 1), width, height, style: `fill: ${shade(effect[at][row])}`,
           "shape-rendering": "crispEdges"}, el("title", {}, `${other}, ${text}: ${effectText(effect[at][row])}`)))]),
       labelsUnder([...across.entries()], x, bottom)), el("div", {class: "x-name"}, names[0])),

@@ -32,6 +32,8 @@ function short(value, digits = 4) {
   return String(Number(value.toPrecision(digits)));
 }
 
+// With its final zeros, so that the figures of a column line up.
+const aligned = value => Math.abs(value) >= 1e-4 && Math.abs(value) < 999 ? value.toPrecision(3) : short(value, 3);
 const signed = (value, digits) => (value > 0 ? "+" : "") + short(value, digits);
 const percent = share => `${(100 * share).toFixed(1)}%`;
 const counted = (count, noun) => `${short(count)} ${noun}${count === 1 ? "" : "s"}`;

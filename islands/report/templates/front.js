@@ -72,13 +72,13 @@ function parallel() {
       const known = column(at).filter(value => value !== null), [name, source] = data.columns[at];
       return [el("line", {class: "axis", x1: 6, x2: WIDTH - 6, y1: y(place), y2: y(place)}),
         label(0, place, "start", short(Math.min(...known), 3)), label(WIDTH, place, "end", short(Math.max(...known), 3)),
-        label(WIDTH / 2, place, "middle", clipped(source ? `${name} (${source.replace("expected on ", "").replace("on the ", "")})` : name, 32))];
+        label(WIDTH / 2, place, "middle", clipped(source ? `${name} (${source.replace("expected on ", "").replace("on the ", "")})` : name, 200))];
     }),
     points(data.rows[data.pick]).map(([cx, cy]) => el("circle", {cx, cy, r: 4, class: "ring"}))));
 }
 
 function frontTable() {
-  const head = data.columns.map(([name, source], at) => heading(name, source || view.measures?.[view.figures[at]][0], typeof data.rows[0][at] === "string" ? WORDS : {}));
+  const head = data.columns.map(([name, source], at) => heading(name.replaceAll("_", " "), source || view.measures?.[view.figures[at]][0], typeof data.rows[0][at] === "string" ? WORDS : {}));
   return wideTable({id: "front-table"}, [heading(data.noun), head], data.rows.map((row, at) => el("tr", choosing(at),
     cell(at === data.pick && el("span", {class: "badge"}, "pick"), at), row.map(value => typeof value === "string" ? words(value) : cell(short(value))))));
 }
@@ -100,7 +100,7 @@ if (byId("front")) {
   fill(byId("front-rows"), frontTable());
 }
 
-if (byId("progress") && data.epochs.length) {
+if (byId("progress") && data.epochs.length > 1) {
   const xs = range([0, ...data.epochs.map(epoch => epoch[0])]);
   const {figure, svg, x, y, line} = chart({xs, xMarks: ticks(xs, 1), height: 160,
     ys: range(data.epochs.map(epoch => epoch[1]), 0.08), xName: "evaluations", yName: "hypervolume"});

@@ -32,12 +32,12 @@ function rulesTable(model) {
     return own.length > 0 && el("tbody", {}, el("tr", {class: "group"}, el("th", {colspan: 4, scope: "rowgroup", class: "words"},
       el("h3", {}, hasColours && swatch(classColour(label)), `${view.target} is ${name}: ${counted(own.length, "rule")}`))), own.map(line));
   });
-  return model.rules.length > 0 && [el("thead", {}, el("tr", {}, heading(), heading("premise", "", WORDS), heading("conclusion", "", WORDS),
-    hasCoverage && heading(`${view.unit}s where it fires 0.5 or more`, `among ${view.source ?? `the training ${view.unit}s`}`, {class: "words", style: "width: 24%"}))),
+  return model.rules.length > 0 && [el("thead", {}, el("tr", {}, heading(), heading("premise", "", WORDS), heading("conclusion", "", {class: "words", style: "width: 36%"}),
+    hasCoverage && heading(`${view.unit}s where it fires 0.5 or more`, `among ${view.source ?? `the training ${view.unit}s`}`, {class: "words", style: "width: 22%"}))),
   kept.length ? groups : el("tbody", {}, el("tr", {}, el("td", {colspan: 4, class: "words"}, "No rule fits the filter.")))];
 }
 
-function termsChart({terms}, {name, extent, histogram}) {
+function termsChart({terms}, {name, extent, histogram, isNumber}) {
   const bottom = 98, x = scale(extent, 0, WIDTH), y = scale([0, 1000], bottom, 6);
   const tallest = histogram && Math.max(...densities(histogram).map(sum));
   return [el("figure", {}, picture(120, `The terms of ${name}`,
@@ -45,8 +45,8 @@ function termsChart({terms}, {name, extent, histogram}) {
     terms.map(([, , , curve], at) => el("polyline", {stroke: termColour(at, terms.length), "stroke-width": 2,
       points: curve.map(([along, degree]) => [along * WIDTH / 1000, y(degree)]).join(" ")})),
     el("line", {class: "axis", x1: 0, x2: WIDTH, y1: bottom, y2: bottom}),
-    labelsUnder(terms.map(([, peak, text]) => [peak, text]).sort((a, b) => a[0] - b[0]), x, bottom))),
-  key(terms.map(([word, , text], at) => [termColour(at, terms.length), `${word} at ${text}`]))];
+    labelsUnder(isNumber ? ticks(extent) : terms.map(([, peak, text]) => [peak, text]).sort((a, b) => a[0] - b[0]), x, bottom))),
+  key(terms.map(([text], at) => [termColour(at, terms.length), text]))];
 }
 
 function categoriesChart({categories}) {
@@ -60,7 +60,7 @@ function categoriesChart({categories}) {
 function variableCard(own) {
   const shared = view.variables[own.at], missing = shared.missing ? `Missing in ${counted(shared.missing, "row")}. ` : "";
   return el("div", {}, el("h3", {}, shared.label ?? shared.name), own.terms ? termsChart(own, shared) : !own.plain && categoriesChart(shared),
-    small(missing, own.fill && `A missing value counts as ${own.fill}.`));
+    small(missing, view.unit === "row" && own.fill && `A missing value counts as ${own.fill}.`));
 }
 
 function filterRules(change) {

@@ -1,15 +1,15 @@
 // What the chosen model predicts, how it compares with others on held-out rows, and which columns matter to it.
 const withInterval = estimate => !estimate || estimate[0] === null ? cell("–")
-  : cell(short(estimate[0], 3), estimate[1] != null && el("div", {class: "numbers"}, `${short(estimate[1], 3)} to ${short(estimate[2], 3)}`));
+  : cell(aligned(estimate[0]), estimate[1] != null && el("div", {class: "numbers"}, `${aligned(estimate[1])} to ${aligned(estimate[2])}`));
 
 function tiles(model, at) {
   const tile = (figure, text) => el("div", {class: "tile"}, el("b", {}, figure), text);
   const [rules, conditions] = model.size.split(", "), [measure, expected, training] = model.score ?? [];
   const held = view.comparison?.models[at], names = view.comparison?.measures ?? [];
-  return [tile(rules, `with ${conditions}`), tile(counted(model.used, "column"), "used by the rules"),
-    held ? names.slice(0, 2).map((name, place) => tile(short(held[place][0], 3), `${name} on held-out rows`))
-      : expected != null && tile(short(expected, 3), `${measure} expected on new rows`),
-    training != null && tile(short(training, 3), `${measure} on the training rows`)];
+  return [tile(rules.split(" ")[0], `${rules.split(" ")[1]}, with ${conditions}`), tile(model.used, `column${model.used === 1 ? "" : "s"} used`),
+    held ? names.slice(0, 2).map((name, place) => tile(aligned(held[place][0]), `${name} on held-out rows`))
+      : expected != null && tile(aligned(expected), `${measure} expected on new rows`),
+    training != null && tile(aligned(training), `${measure} on the training rows`)];
 }
 
 function comparisonTable(model, at) {
@@ -19,12 +19,12 @@ function comparisonTable(model, at) {
     wideTable({id: "held-out"}, [heading(rows ? `On ${short(rows)} held-out rows` : "On held-out rows", "with 95% intervals", WORDS),
       measures.map((name, place) => heading(name, view.comparison.directions[place]))],
     [line("This model", model.size, models[at], {class: "own"}), rivals.map(([name, about, estimates]) => line(name, about, estimates))]),
-    small(note)];
+    small(verdicts[at].includes("level") && "Level means that the other's figure lies within this model's interval. ", note)];
 }
 
 function testTable(model) {
   return [el("h3", {}, `On ${view.source}`), el("div", {class: "estimates", id: "tested"}, model.tested.map(([name, [value, low, high]]) =>
-    value !== null && el("div", {}, el("b", {}, short(value, 3)), ` ${name}`, low !== null && el("div", {class: "numbers"}, `${short(low, 3)} to ${short(high, 3)}`))))];
+    value !== null && el("div", {}, el("b", {}, aligned(value)), ` ${name}`, low !== null && el("div", {class: "numbers"}, `${aligned(low)} to ${aligned(high)}`))))];
 }
 
 function columnsTable({importances}) {

@@ -8,7 +8,6 @@ import numpy as np
 from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
 from fuzzycore.model.variable import Variable
-from fuzzycore.plots.front_axes import shown_columns
 from fuzzycore.tasks.control.record import LoopRecord
 from fuzzycore.tasks.control.summary import against_baselines
 from fuzzycore.tasks.control.units import measure_about, signal_unit
@@ -31,7 +30,7 @@ def describe(run: Run) -> dict[str, Any]:
         rivals, verdict = against_baselines(loop, row, f"controller {number}")
         own = {"rivals": list(rivals.items()), "verdict": verdict, "response": response}
         controllers.append(own | {"surfaces": _surfaces(model, loop)})
-    view, figures = describe_rules(run.front, None), shown_columns(run.front.header)
+    view, figures = describe_rules(run.front, None), run.front.header
     for variable in view["variables"]:
         if unit := signal_unit(loop, variable["name"]):
             variable["label"] = f"{variable['name']} ({unit})"
