@@ -23,7 +23,7 @@ from islands.service.job import Job
 from islands.service.tasks.mining import associations_in, records_of
 
 _TYPES = {"rule": pl.String, "conclusion": pl.String} | dict.fromkeys(
-    ("length", "covers", "dominated"), pl.Int64
+    ("length", "covers", "holds", "dominated"), pl.Int64
 )
 
 

@@ -1,1 +1,3 @@
-pytest_plugins = [f"{name}_fixtures" for name in ("command", "control", "mining", "model", "run", "table")]
+pytest_plugins = [
+    f"{name}_fixtures" for name in ("browser", "command", "control", "mining", "model", "run", "table")
+]

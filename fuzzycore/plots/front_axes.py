@@ -1,6 +1,6 @@
 """Which columns of a front go on which axis, and their labels. matplotlib and the report's page share this."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -8,7 +8,15 @@ from fuzzycore.decision.columns import STANDARD_ERROR, is_about_validation
 
 _SIZES = ("conditions", "rules")
 _SOURCES = {"expected": "expected on new rows", "training": "on the training rows"}
-_MEASURE_NAMES = {"rmse": "RMSE", "mae": "MAE", "auc": "AUC", "f1": "F1", "g_mean": "G-mean"}
+_MEASURE_NAMES = {
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "auc": "AUC",
+    "f1": "F1",
+    "brier": "Brier score",
+    "r2": "R²",
+    "g_mean": "G-mean",
+}
 
 
 class FrontAxes(NamedTuple):

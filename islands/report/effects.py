@@ -6,6 +6,7 @@ import numpy as np
 
 from fuzzycore.explain.effects import Effect, effect_curves, pair_maps
 from fuzzycore.model.model import Model
+from fuzzycore.model.rule import NO, YES
 from fuzzycore.model.text import cell_text, typical_text
 from fuzzycore.model.typical import has_typical_row, typical_value
 
@@ -33,6 +34,14 @@ def describe_effects(model: Model) -> dict[str, Any]:
 def _curve(effect: Effect) -> dict[str, Any]:
     (variable,), (values,) = effect.variables, effect.values
     parts = [effect.effect, *[effect.low, effect.high] * bool(np.isfinite(effect.low).any())]
+    if variable.span == (0, 1) and variable.terms and set(variable.terms) <= {NO, YES}:
+        ends = [*np.searchsorted(values, [0, 1]).clip(0, len(values) - 1), *np.flatnonzero(np.isnan(values))]
+        labels = [NO.name, YES.name, "missing"][: len(ends)]
+        return {
+            "name": variable.name,
+            "scores": _rounded(np.stack(parts, axis=1)[..., ends]),
+            "labels": labels,
+        }
     curve = {"name": variable.name, "scores": _rounded(np.stack(parts, axis=1))}
     if variable.is_category:
         return curve | {"labels": effect.labels[0]}
@@ -59,7 +68,10 @@ def _is_legible(effect: Effect) -> bool:
 def _map(effect: Effect) -> dict[str, Any]:
     """Categories go on the second, upright axis, which has room for all their names."""
     step = -1 if effect.variables[0].is_category else 1
-    names, cells = [each.name for each in effect.variables], effect.effect[0] if step == 1 else effect.effect[0].T
+    names, cells = (
+        [each.name for each in effect.variables],
+        effect.effect[0] if step == 1 else effect.effect[0].T,
+    )
     return {"names": names[::step], "labels": effect.labels[::step], "effect": _rounded(cells)}
 
 

@@ -124,7 +124,12 @@ def _terms(variable: Variable, shared: dict[str, Any], is_input: bool) -> dict[s
     (low, high), fills = shared["extent"], is_input and variable.fills_gaps
     curves = [(curve - (low, 0)) / (high - low, 1) for curve in term_curves(variable, low, high)]
     terms = [
-        (_term_words(variable, term), peak, value_text(variable, peak), (curve * 1000).round().astype(int).tolist())
+        (
+            _term_words(variable, term),
+            peak,
+            value_text(variable, peak),
+            (curve * 1000).round().astype(int).tolist(),
+        )
         for term, peak, curve in zip(variable.terms, map(label_position, variable.terms), curves, strict=True)
     ]
     return {"terms": terms, "fill": value_text(variable, variable.fill) if fills else None}

@@ -77,8 +77,7 @@ def performance(model: Model, dataset: Dataset) -> dict[str, Any]:
         elif model.classes:
             composition = np.bincount(inside, minlength=len(model.classes)).tolist()
         else:
-            # A count comes with its exposure, and an event with its time.
-            composition = _rounded(inside.mean() if inside.ndim == 1 else np.divide(*inside.sum(axis=0)))
+            composition = _rounded(_mean_outcome(model, inside))
         found["coverage"].append((len(inside), composition))
     found["uncovered"] = int(np.count_nonzero(~firing.any(axis=0)))
     if model.classes or model.baseline:
@@ -94,6 +93,13 @@ def performance(model: Model, dataset: Dataset) -> dict[str, Any]:
         "unanswered": int(np.count_nonzero(~answered)),
         "residuals": histogram(residuals[answered], -reach, reach, dataset.groups[answered]),
     }
+
+
+def _mean_outcome(model: Model, truth: np.ndarray) -> float:
+    """The mean, or the count for a unit of exposure, or the share of rows with an event."""
+    if truth.ndim == 1:
+        return truth.mean()
+    return truth[:, 0].mean() if model.baseline else truth[:, 0].sum() / truth[:, 1].sum()
 
 
 def errors(model: Model, dataset: Dataset, costs: Any) -> dict[str, Any]:

@@ -146,10 +146,10 @@ def test_predict_holds_a_value_from_one_batch_to_the_next(tmp_path):
 def test_the_report_leaves_rows_with_no_prediction_out_of_the_errors(tmp_path):
     system = System().input("x", (0, 1), {"a": "triangle 0 0 0.5"}).output("y", default=math.nan)
     system.rule("IF x is a THEN y is 7").model().save(tmp_path / "model.json")
-    (tmp_path / "rows.csv").write_text("x,y\n0.1,9\n0.9,1\n")
+    (tmp_path / "rows.csv").write_text("x,y\n" + "0.1,9\n" * 5 + "0.9,1\n")
     CliRunner().invoke(app, ["report", str(tmp_path / "model.json"), "--table", str(tmp_path / "rows.csv")])
     page = (tmp_path / "model.html").read_text()
-    assert '"unanswered":1' in page and '"measured":2.0' in page
+    assert '"unanswered":1' in page and '["RMSE",[2.0,' in page
 
 
 def test_a_system_plots():

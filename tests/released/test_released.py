@@ -81,7 +81,10 @@ def test_a_run_opens_whole_and_its_models_predict_as_they_did(stored):
     assert front.pick == written["pick"].arg_max()
     assert folder.job().task == job["job"]["task"]
     # Costs then stood for class weights, which a job now has to ask for.
-    assert folder.given_job().model_fields_set == {*job["given"], *["class_weight"] * ("costs" in job["given"])}
+    assert folder.given_job().model_fields_set == {
+        *job["given"],
+        *["class_weight"] * ("costs" in job["given"]),
+    }
     assert folder.metrics()["epochs"] == json.loads((stored / "metrics.json").read_bytes())["epochs"]
     assert command("show", stored)
     if (stored / "model.json").exists():

@@ -1,62 +1,31 @@
 """The report in Chromium."""
 
-import shutil
 from datetime import datetime
 
 import numpy as np
 import polars as pl
 import pytest
-from playwright.sync_api import sync_playwright
-from sample_models import LEARNED, WRITTEN, rows_for
+from model_fixtures import MODELS
+from sample_models import LEARNED, WRITTEN, rows_for, winner
 
 from fuzzycore.decision.front import Front
+from fuzzycore.explain.reasons import column_reasons
 from islands.service.runs.folder import RunFolder
 
 pytestmark = pytest.mark.services
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium")
-    assert program, "These tests need chromium on the PATH."
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=program, args=["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        )
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a file. The test fails if the page errs, raises a dialog or asks for anything else."""
-    page, troubles, opened = browser.new_page(), [], []
-    for event in ("pageerror", "console", "dialog"):
-        page.on(
-            event,
-            lambda trouble: troubles.append(trouble.message if hasattr(trouble, "message") else trouble.text),
-        )
-    page.on("request", lambda request: request.url in opened or troubles.append(request.url))
-
-    def go(path):
-        opened.append(path.as_uri())
-        page.goto(path.as_uri())
-        return page
-
-    yield go
-    page.close()
-    assert troubles == []
-
-
 def test_clicking_a_model_shows_it_with_names_as_text(model, make_run, report, visit):
     page = visit(report(make_run(model)))
-    assert page.locator("#rules tbody tr").count() == model.n_rules
+    assert page.locator("#rules .rule").count() == model.n_rules
     assert page.locator("#terms h3").all_text_contents() == [variable.name for variable in model.variables]
     assert page.locator("#confusion" if model.classes else "#errors svg").first.is_visible()
     assert page.locator("img").count() == 0
     if model.rules:
         assert str(model.rules[1].conditions[1]) in page.locator("#rules").text_content()
         page.click("circle[data-result='1']")
-        assert page.locator("#rules tbody tr").count() == 3
-    page.click("tr[data-result='0']")
+        assert page.locator("#rules .rule").count() == 3
+        page.click("tr[data-result='0']")
     assert "no rules" in page.text_content("#default")
     assert "nsga2" in page.text_content("#islands") and page.locator("#progress polyline").count() == 1
 
@@ -128,3 +97,93 @@ def test_the_page_runs_every_kind(make, report, visit, tmp_path):
     )
     np.testing.assert_allclose(scores, model.infer(rows).scores.T, atol=1e-9)
     assert all(f"{target} is " in page.text_content("#prediction") for target in model.targets)
+
+
+def scored(page):
+    return page.text_content("#answer"), [each.input_value() for each in page.locator("#fields [id]").all()]
+
+
+def test_going_back_shows_the_decision_for_the_entries_that_are_shown(
+    regressor, make_run, report, visit, tmp_path
+):
+    page = visit(report(make_run(regressor)))
+    first = scored(page)
+    page.select_option("#chosen", "1")
+    page.fill("#field-0", "6.5")
+    page.select_option("#field-1", label="Grün")
+    left = scored(page)
+    (tmp_path / "other.html").write_text("<p>Another page</p>")
+    visit(tmp_path / "other.html").go_back()
+    assert scored(page) == left != first and "6.5" in left[1]
+    assert page.input_value("#chosen") == "1" and page.locator("#rules tbody tr").count() == 3
+
+
+def test_a_field_that_is_no_number_stops_the_prediction_and_an_empty_one_gets_a_note(
+    regressor, make_run, report, visit
+):
+    page = visit(report(make_run(regressor)))
+    for text in ("4-8", "1,5", "1e999"):
+        page.fill("#field-0", "")
+        page.locator("#field-0").press_sequentially(text)
+        assert page.text_content("#prediction") == "No prediction"
+        assert f'"{text}" is not a number' in page.text_content("#answer [role=alert]")
+    page.fill("#field-0", "")
+    assert "is taken as a missing value, which counts as 1" in page.text_content("#answer")
+    page.locator("#field-3").press("Backspace")
+    assert "is not a whole date" in page.text_content("#answer")
+
+
+@pytest.mark.parametrize("kind", ["regressor", "classifier", "numbered classes", "winner"])
+def test_the_pages_reasons_and_decision_are_the_models(kind, report, visit, tmp_path):
+    model = MODELS.get(kind) or winner()
+    model = model.with_threshold(0.01) if len(model.classes) == 2 else model
+    model.save(tmp_path / "model.json")
+    page = visit(report(tmp_path / "model.json"))
+    cells = [4.0, "red", "high", datetime(2024, 2, 25, 5, 30)] if kind in MODELS else [6.0, 2.5]
+    for at, cell in enumerate(cells):
+        field = page.locator(f"#field-{at}")
+        field.select_option(label=cell) if isinstance(cell, str) else field.fill(
+            str(cell).replace(" ", "T")[:16]
+        )
+    row = {column: [cell] for column, cell in zip(model.columns, cells, strict=True)}
+    columns, expected = column_reasons(model, model.values(row))
+    found = page.evaluate("Object.fromEntries(reasons(view.models[0], entries))")
+    np.testing.assert_allclose([found[column] for column in columns], expected[0], atol=1e-12)
+    assert page.locator("#reasons tbody tr").count() >= 2
+    if model.classes:
+        assert page.text_content("#prediction") == f"{model.target} is {model.predict(row)[0]}"
+    if model.threshold:
+        assert model.predict(row)[0] != model.with_threshold(None).predict(row)[0]
+
+
+def test_the_front_takes_the_keyboard_and_a_model_has_a_link(regressor, make_run, report, visit):
+    page = visit(path := report(make_run(regressor)))
+    page.focus("circle[data-result='0']")
+    page.keyboard.press("Tab")
+    before = page.locator("#front").bounding_box()["y"]
+    page.keyboard.press("Enter")
+    assert page.locator("#rules tbody tr").count() == 3 and page.url.endswith("#model=1")
+    assert page.locator("#front").bounding_box()["y"] == pytest.approx(before, abs=2)
+    page.focus("tr[data-result='1']")
+    page.keyboard.press("ArrowUp")
+    page.keyboard.press("Space")
+    page.click("nav a[href='#rules-section']")
+    assert page.get_attribute("#link", "href") == "#model=0" and page.url.endswith("#model=0")
+    visit(path, "#model=1").reload()
+    assert page.locator("#rules tbody tr").count() == 3
+
+
+def test_many_classes_have_headings_and_a_filter(classifier, make_run, report, visit):
+    page = visit(report(make_run(classifier)))
+    assert page.locator("#rules h3").all_text_contents() == [
+        f"=y is {label}: {count} rules" for label, count in zip(classifier.classes, (4, 3, 3), strict=True)
+    ]
+    page.select_option("#class-filter", index=2)
+    assert page.locator("#rules .rule > td:first-child").all_text_contents() == ["2", "5", "8"]
+    page.fill("#filter", "weekday")
+    assert page.locator("#rules .rule").count() == 1
+    before = page.inner_html("#effects")
+    page.select_option("#effect-class", index=1)
+    assert page.inner_html("#effects") != before and classifier.classes[1] in page.text_content(
+        "#effects-lead"
+    )

@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -8,6 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fuzzycore import InputError
+from fuzzycore.data.columns.interpretation import Table
+from fuzzycore.tasks.supervised.creation import read_examples
+from fuzzycore.tasks.supervised.linear_baseline import held_out_answers
+from fuzzycore.tasks.supervised.options import SupervisedOptions
 from islands.report.summaries import LEAST_ROWS, histogram
 from islands.service.runs.folder import RunFolder
 
@@ -21,10 +26,9 @@ def test_the_page_sums_up_the_training_rows(model, make_run, report):
     view, pick = view_in(report(run)), RunFolder(str(run)).model()
     shown = view["models"][-1]
     assert (view["source"], view["note"]) == ("the 400 training rows", "")
-    assert shown["measured"] == pytest.approx(pick.score.training)
     assert [count for count, _ in shown["coverage"]] == [rule.covers for rule in pick.rules]
     if model.classes:
-        right = sum(count for actual, predicted, count in shown["confusion"] if actual == predicted)
+        right = sum(count for actual, predicted, count in shown["errors"]["confusion"] if actual == predicted)
         assert right / 400 == pytest.approx(pick.score.training)
     else:
         assert np.sum(shown["residuals"]["counts"]) == 400
@@ -76,3 +80,30 @@ def test_no_bar_stands_for_only_a_few_rows(values):
     counts = np.ravel(bars["counts"])
     assert not ((counts > 0) & (counts < LEAST_ROWS)).any()
     assert counts.tolist() == np.histogram(np.clip(values, -40, 40), bars["edges"])[0].tolist()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"loss": "huber"}, {"quantile": 0.8}, {"loss": "gamma"}, {"exposure": "years"}, {"event": "ended"}],
+    ids=str,
+)
+def test_the_linear_baseline_finds_a_linear_truth_and_learns_from_no_held_out_row(options):
+    rng = np.random.default_rng(0)
+    x, line, years = rng.normal(size=600), rng.choice(["a", "b"], 600), rng.uniform(1, 9, 600)
+    truth = x / 2 + (line == "a")
+    made = {"exposure": rng.poisson(years * np.exp(truth)), "event": rng.exponential(np.exp(-truth))}
+    y = next((made[name] for name in options if name in made), truth + rng.normal(9, 0.3, 600))
+    y = rng.gamma(9, np.exp(truth)) if options.get("loss") == "gamma" else y
+    frame = pl.DataFrame({"x": x, "line": line, "y": y, "years": years, "ended": years > 2})
+    settings = SupervisedOptions(
+        target="y", task="regression", folds=2, exclude=["years", "ended"], **options
+    )
+    examples = read_examples(Table(frame), settings, None)
+    answers = held_out_answers(examples)[0, 0]
+    columns = dict(zip((each.name for each in examples.variables), examples.values.T, strict=True))
+    scores = np.log(answers) if examples.target.outcome.loss in ("gamma", "poisson", "cox") else answers
+    design = np.c_[columns["x"], columns["line"] == 0, examples.fold == 0, examples.fold == 1]
+    assert np.linalg.lstsq(design, scores)[0][:2] == pytest.approx([0.5, 1], abs=0.15)
+    held = examples.fold == 0
+    changed = replace(examples, truth=np.where(held, examples.truth[::-1].T, examples.truth.T).T)
+    assert (held_out_answers(changed)[0, 0][held] == answers[held]).all()

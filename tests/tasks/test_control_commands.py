@@ -3,7 +3,6 @@
 import csv
 import ctypes
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -63,25 +62,6 @@ def test_the_c_export_reproduces_the_response(motor_run, command, tmp_path):
             )
             state = advance @ [*state, volts.value, load]
         assert speeds == pytest.approx(trajectory.signals[:, 0, at], abs=1e-5)
-
-
-@pytest.mark.services
-def test_the_page_draws_responses_and_surfaces(motor_run, command):
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        quiet = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet).new_page()
-        errors = []
-        page.on("pageerror", lambda error: errors.append(error.message))
-        page.goto(Path(command("report", motor_run).strip()).as_uri())
-        for number, model in enumerate(RunFolder(str(motor_run)).front()):
-            page.select_option("#chosen", str(number))
-            assert page.text_content("#controller") == str(model)
-        assert (
-            page.locator("#responses .response").count() >= 4 and page.locator("#surfaces rect").count() > 500
-        )
-        assert "PID, most accurate" in page.inner_text("#baselines") and not errors
 
 
 @pytest.mark.services

@@ -1,10 +1,7 @@
 """`islands mine` and `islands subgroups`, and their run folders."""
 
-import shutil
-
 import polars as pl
 import pytest
-from playwright.sync_api import sync_playwright
 from typer.testing import CliRunner
 
 from fuzzycore import InputError
@@ -109,22 +106,17 @@ def test_options_of_other_tasks_are_refused(options, cause):
 
 
 @pytest.mark.services
-def test_the_page_lists_filters_and_explains_the_findings(planted, tmp_path):
+def test_the_page_lists_filters_and_explains_the_findings(planted, visit, tmp_path):
     planted.select("speed", "line", "fault", pl.col("heat").alias("<i>heat")).write_csv(
         tmp_path / "parts.csv"
     )
     islands("subgroups", tmp_path / "parts.csv", "--target", "fault", "--out", tmp_path / "run")
     islands("report", tmp_path / "run")
-    rules, errors = pl.read_csv(tmp_path / "run/front.csv")["rule"], []
-    with sync_playwright() as playwright:
-        arguments = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=arguments).new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto((tmp_path / "run/report.html").as_uri())
-        assert [
-            text.strip() for text in page.locator("#rules td.words").all_text_contents()
-        ] == rules.to_list()
-        page.fill("#filter", "line is b or f")
-        page.click("#rules tbody tr")
-        assert "line is b or f" in page.text_content("#finding")
-        assert not page.locator("i").count() and not errors
+    rules, page = pl.read_csv(tmp_path / "run/front.csv")["rule"], visit(tmp_path / "run/report.html")
+    assert [
+        text.strip() for text in page.locator("#rules .rule td.words").all_text_contents()
+    ] == rules.to_list()
+    page.fill("#filter", "line is b or f")
+    page.click("#rules .rule:visible")
+    assert "line is b or f" in page.text_content("tr:has(+ #finding)")
+    assert not page.locator("i").count()

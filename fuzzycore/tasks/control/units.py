@@ -69,6 +69,6 @@ def measure_about(loop: LoopRecord, column: str) -> tuple[str, str]:
     template, meaning = (_MEASURES | own).get(name, ("", ""))
     output = unit(loop.feedback[0]) if loop.tracked == 1 else "units of the outputs"
     command = unit(loop.commands[0]) if len(loop.commands) == 1 else "units of the commands"
-    return _reduced(template.format(y=output, u=command)), meaning + ", in the worst scenario" * column.startswith(
-        "worst_"
-    )
+    return _reduced(
+        template.format(y=output, u=command)
+    ), meaning + ", in the worst scenario" * column.startswith("worst_")

@@ -50,7 +50,7 @@ class Associations(Patterns):
     objectives = ("support", "confidence", "lift", "length")
     columns = (
         *("rule", "conclusion", *objectives),
-        *("covers", "held_out_confidence", "p_value", "dominated"),
+        *("covers", "holds", "held_out_confidence", "p_value", "dominated"),
     )
     line_up = ("nsga2",)
     front_size = 200

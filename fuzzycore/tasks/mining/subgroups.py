@@ -53,7 +53,7 @@ class Subgroups(Patterns):
         means = () if target.is_category else ("mean",)
         self.columns = (
             *("rule", "conclusion", "unusualness", "support", "confidence", "lift", *means),
-            *("length", "covers", "held_out_confidence", "p_value"),
+            *("length", "covers", "holds", "held_out_confidence", "p_value"),
         )
         attributes = [Attribute(target, [(member,) for member in range(len(target.member_names))])]
         for variable in variables:

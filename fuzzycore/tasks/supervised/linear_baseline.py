@@ -34,11 +34,11 @@ def linear_estimates(examples: Examples, settings: SupervisedOptions) -> dict[st
     builder = FrontBuilder(learner, choose_measure(examples.target, settings, learner.loss), settings)
     loss, weight = builder.measures[learner.loss.measure.name]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        answers = _held_out_answers(examples)
+        answers = held_out_answers(examples)
     return builder.estimate(min(answers, key=lambda each: loss(each, builder.truth, weight))).figures
 
 
-def _held_out_answers(examples: Examples) -> np.ndarray:
+def held_out_answers(examples: Examples) -> np.ndarray:
     """As (penalties, scores, validated rows)."""
     target, folds = examples.target, examples.fold[examples.fold >= 0]
     fit, scores = _METHODS["classes" if target.classes else target.outcome.loss][1], len(target.classes) or 1

@@ -14,7 +14,8 @@ function coverage(model, rule, at) {
   const [count, composition] = model.coverage[at];
   const parts = hasColours && composition ? composition.map((part, label) => [part / model.rows, classColour(label)]) : [[count / model.rows, BLUE]];
   const detail = composition === null || (classifies && rule.class === null) ? ""
-    : classifies ? `; ${percent(composition[rule.class] / count)} are ${view.classes[rule.class]}` : `; ${view.meanOfRows} ${short(composition)}`;
+    : classifies ? `; ${percent(composition[rule.class] / count)} are ${view.classes[rule.class]}`
+      : view.hasEvents ? `; ${percent(composition)} had the event` : `; their mean is ${short(composition)}`;
   return [meter(parts), el("span", {class: "numbers"}, counted(count, "row") + detail)];
 }
 

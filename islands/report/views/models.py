@@ -52,7 +52,7 @@ def describe(run: Run) -> dict[str, Any]:
         "multiplies": first.link == "log",
         "quantile": first.outcome.quantile,
         "calibrated": _calibration_axes(first),
-        "meanOfRows": "their events for each unit of time are" if first.baseline else "their mean is",
+        "hasEvents": first.baseline is not None,
         "note": note,
         "weighted": bool(run.job and run.job.weights),
         "least": summaries.LEAST_ROWS,
@@ -79,7 +79,9 @@ def _purpose(model: Model) -> str:
     if model.classes:
         names = f": {', '.join(map(str, model.classes))}" * (len(model.classes) <= _MOST_CLASSES_NAMED)
         return f"The model predicts {model.target}, as one of {len(model.classes)} classes{names}."
-    return " ".join([f"The model predicts {', '.join(model.predicted)}.", *outcome_lines(model)[:1]])
+    what = ", ".join(model.predicted)
+    what = f"the risk of {model.outcome.event} over {model.target}" if model.baseline else what
+    return " ".join([f"The model predicts {what}.", *outcome_lines(model)[:1]])
 
 
 def _calibration_axes(model: Model) -> tuple[str, str]:
