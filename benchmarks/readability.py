@@ -2,7 +2,8 @@
 
     python benchmarks/readability.py FOLDER... [--seeds 3] [--jobs 2]
 
-Each FOLDER/classification and FOLDER/regression holds NAME.csv, with the target last, and NAME.folds. Seed k leaves
+In a FOLDER, the folders classification, imbalanced and regression hold NAME.csv, with the target last, and
+NAME.folds. The imbalanced ones are fitted with balanced class weights. Seed k leaves
 out fold k. The cost compares each search's front with the same front before its rules were restated.
 """
 
@@ -69,7 +70,7 @@ def main():
     paths = [
         path
         for folder in arguments.folders
-        for task in ("classification", "regression")
+        for task in ("classification", "imbalanced", "regression")
         for path in sorted(folder.glob(f"{task}/*.csv"))
     ]
     with ProcessPoolExecutor(arguments.jobs, get_context("spawn")) as pool:

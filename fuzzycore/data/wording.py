@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from itertools import combinations
 from math import ceil, inf, log
 
-from fuzzycore.data.column_values import ColumnValues, Corners, is_one_sided, opposite
+import numpy as np
+
+from fuzzycore.data.column_values import ColumnValues, Corners, degrees_at, is_one_sided, opposite
 from fuzzycore.model.number_text import value_text
 from fuzzycore.model.rule import NO, YES
 from fuzzycore.model.term import Term
@@ -82,12 +84,13 @@ def _literal_name(corners: Corners, column: ColumnValues) -> str:
     less, more = ("less", "more") if variable.reading == "number" else ("below", "above")
     name = f"{last} or {less}" if start == -inf else f"{first} or {more}"
     if not is_sharp(corners, column):
-        # Many rows may have a degree of just one half, and then neither side is the rarer.
-        return (
-            f"around {name}"
-            if min(column.share(corners), column.share(opposite(corners))) > 0.5 + 1e-9
-            else ""
+        # Many rows may have a degree of just one half. Then neither side is the rarer, and their value is the name.
+        if min(column.share(corners), column.share(opposite(corners))) <= 0.5 + 1e-9:
+            return ""
+        middle = value_text(
+            variable, float(column.distinct[np.abs(degrees_at(corners, column.distinct) - 0.5).argmin()])
         )
+        return f"about {middle} or {less if start == -inf else more}"
     if variable.reading == "number" and variable.span == (0, 1) and column.power == 0:
         return (NO if start == -inf else YES).name
     is_zero = variable.reading == "number" and start == -inf and fading == 0 == (variable.span or (1,))[0]

@@ -64,7 +64,7 @@ def _variable_lines(variable: "Variable", peaks: bool) -> list[str]:
         if peaks
         else []
     )
-    if variable.span and not peaks:
+    if variable.span and not peaks and not variable.notation:
         low, high = (value_text(variable, end) for end in variable.span)
         said.append(f"from {low} to {high}")
     said += ["a value outside its range counts as the nearer end"] * variable.clipped
@@ -145,10 +145,15 @@ def model_text(model: "Model") -> str:
     numbers = [variable for variable in model.variables if variable.terms or variable.name in read]
     if model.evidence:
         lines += ["", *ranking_lines(model)]
-        # Where rules add up, they spell out all terms that they use.
         numbers *= not model.adds_up
+    # Learned rules that add up spell out all the terms that they use, and those are no partition.
+    partitions = [
+        each
+        for each in numbers
+        if each.is_partition and not (each.clipped or (model.adds_up and each.notation))
+    ]
     for title, peaks in (("Terms peak at", True), ("Inputs", False)):
-        if chosen := [each for each in numbers if (each.is_partition and not each.clipped) == peaks]:
+        if chosen := [each for each in numbers if (each in partitions) == peaks]:
             lines += ["", title, *(line for each in chosen for line in _variable_lines(each, peaks))]
     if notations := notation_lines(model):
         lines += ["", "Columns", *(f"    {line}" for line in notations)]

@@ -84,7 +84,7 @@ def test_quantities_are_named_only_where_they_matter(baskets):
     miner = FuzzyRuleMiner(baskets=True, random_state=0).fit(baskets)
     words = [rule.words for rule in miner.front_]
     assert "IF bread is bought AND jam is bought THEN butter is bought" in words
-    at = words.index("IF beer is around 6 or more THEN crisps is bought")
+    at = words.index("IF beer is about 5 or more THEN crisps is bought")
     counted = {
         c.variable.name for rule in miner.front_ for c in (*rule.conditions, rule.conclusion) if c.terms
     }

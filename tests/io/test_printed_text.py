@@ -84,9 +84,8 @@ def test_an_expert_edits_and_tune_refits_round_what_is_frozen(islands, tmp_path)
     assert {each for rule in tuned.rules for each in rule.conditions} <= {
         each for rule in edited.rules for each in rule.conditions
     }
-    assert (
-        tuned.default != edited.default and len((tmp_path / "run/front.csv").read_text().splitlines()) <= 16
-    )
+    assert tuned.default != edited.default
+    assert len((tmp_path / "run/front.csv").read_text().splitlines()) <= 9
 
 
 @pytest.mark.parametrize(

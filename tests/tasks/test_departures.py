@@ -206,3 +206,14 @@ def test_intervals_and_bands_hold_the_truth_nine_times_in_ten(kind):
     shares = {name: np.mean(each) for name, each in held.items() if each}
     assert min(shares.values()) >= 0.88 and shares["curves"] < 0.995, shares
     assert "maps" in shares or kind is FuzzyClassifier
+
+
+def test_each_category_has_one_rule_with_its_whole_amount():
+    rng = np.random.default_rng(0)
+    level = rng.choice(4, 1500, p=[0.4, 0.2, 0.2, 0.2])
+    table = pl.DataFrame({"school": np.array(["basic", "trade", "college", "doctor"])[level]})
+    model = FuzzyRegressor(**QUICK).fit(table, np.array([0, 2, 4, 6])[level] + rng.normal(size=1500)).model_
+    amounts = {rule.conditions[0].words: rule.weight for rule in model.rules}
+    assert amounts == pytest.approx(
+        {"school is trade": 2, "school is college": 4, "school is doctor": 6}, abs=0.3
+    )

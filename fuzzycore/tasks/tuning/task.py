@@ -33,6 +33,7 @@ log = logging.getLogger(__name__)
 
 _FEWEST_ROWS, _ROWS_TO_SEARCH = 10, 4000
 _MOST_PARAMETERS = _MOST_RULES = 1000
+_SHORT_FRONT = 6  # the models that are offered for a learned one, besides itself and the pick
 _PRICE_OF_DISTANCE = 0.05  # the share of its error that a model with a GM3M of 0 must save to be picked
 
 
@@ -132,10 +133,18 @@ class Tune(Task):
             signs(self.objectives) * [[results[at][1][name] for name in self.objectives] for at in allowed]
         )
         chosen = [results[at] for at, is_best in zip(allowed, best, strict=True) if is_best or not at]
-        models, rows = zip(
-            *sorted(chosen, key=lambda each: (each[1]["rules"], -each[1]["gm3m"])), strict=True
-        )
-        return Front(models, rows, by_validation([_with_distance_penalty(row) for row in rows]))
+        chosen.sort(key=lambda each: (each[1]["rules"], -each[1]["gm3m"]))
+        given = self.tuner.original
+        # A learned model has probably seen the held-out rows, which would favour it over any refit.
+        is_learned = given.adds_up and any(variable.notation for variable in given.variables)
+        eligible = [at for at, each in enumerate(chosen) if not (is_learned and each is results[0])] or [0]
+        pick = eligible[by_validation([_with_distance_penalty(chosen[at][1]) for at in eligible])]
+        kept = list(range(len(chosen)))
+        if is_learned:
+            spaced = np.linspace(0, len(chosen) - 1, _SHORT_FRONT).round().astype(int).tolist()
+            kept = [at for at in kept if at in (*spaced, pick) or chosen[at] is results[0]]
+        models, rows = zip(*(chosen[at] for at in kept), strict=True)
+        return Front(models, rows, kept.index(pick))
 
     def prepare(self) -> None:
         self.fitting.refined(np.zeros(len(self.tuner.lower)), np.ones(self.rules, bool), 1)

@@ -1,5 +1,6 @@
 """Antecedents on the training rows: with round limits, no idle condition, and stated for their rarer side."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
@@ -191,6 +192,32 @@ class Antecedents:
         return Test(
             test.variable, (), tuple(at for at in others if at < len(counts) - 1), len(counts) - 1 in others
         )
+
+    def disjoint(self, tests: Sequence[Test], floor: float) -> list[Test]:
+        """Tests on one variable's categories that can give the same scores, and of which no two hold together.
+
+        A category that two rules name has neither's amount. The tests stay if it would take two more to mend that.
+        """
+        counts = self.columns.counts(name := tests[0].variable)
+        missing, groups = len(counts) - 1, defaultdict[tuple, list[int]](list)
+        for at in np.flatnonzero(counts).tolist():
+            holds = (
+                (test.missing if at == missing else at in test.categories) != test.negated for test in tests
+            )
+            groups[tuple(holds)].append(at)
+        *named, _ = sorted(groups.values(), key=lambda group: counts[group].sum())
+        can_be_named = all(
+            len(group) <= CATEGORIES_PER_CONDITION
+            and missing - 1 not in group
+            and counts[group].min() >= LEAST_ROWS
+            and counts[group].sum() >= floor
+            for group in named
+        )
+        if max(map(sum, groups)) < 2 or len(named) > len(tests) + 1 or not can_be_named:
+            return list(tests)
+        return [
+            Test(name, (), tuple(at for at in group if at != missing), missing in group) for group in named
+        ]
 
     def _test(self, condition: Condition) -> Test:
         name = condition.variable.name

@@ -4,6 +4,7 @@ Limits become round, and each rule is stated for its rarer side. Rules that sing
 repeat another, or do next to nothing are taken out. The amounts are then fitted to the scores that the model had.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -70,6 +71,7 @@ class Restatement:
         ]
         rules = self._turned(antecedents, list(zip(given.outputs.tolist(), read, strict=True)))
         rules = [(output, antecedents.steepened(tests, self.floor)) for output, tests in rules]
+        rules = self._with_disjoint_categories(antecedents, rules)
         firing = np.reshape([antecedents.firing(tests) for _, tests in rules], (len(rules), self.count))
         outputs = np.array([output for output, _ in rules], int)
         before = self.outcomes.quadratic(scores)
@@ -102,6 +104,26 @@ class Restatement:
             done[output, tests] = None
         stated = ((output, tuple(map(antecedents.named_directly, tests))) for output, tests in done if tests)
         return list(dict.fromkeys(stated))
+
+    def _with_disjoint_categories(
+        self, antecedents: Antecedents, rules: list[tuple[int, Antecedent]]
+    ) -> list[tuple[int, Antecedent]]:
+        """Each category of a variable gets at most one rule of its own, as far as the limits on size allow."""
+        alone, space = defaultdict[tuple[int, str], list[Test]](list), self.learner.space
+        for output, (test, *others) in rules:
+            if not others and self.outcomes.columns.variables[test.variable].is_category:
+                alone[output, test.variable].append(test)
+        for (output, _), tests in alone.items():
+            if len(tests) == 1:
+                continue
+            mended = [rule for rule in rules if rule not in {(output, (test,)) for test in tests}]
+            mended += [(output, (test,)) for test in antecedents.disjoint(tests, self.floor)]
+            if (
+                len(mended) <= space.max_rules
+                and sum(len(each) for _, each in mended) <= space.max_conditions
+            ):
+                rules = mended
+        return rules
 
     def _prune(
         self, fit: "_Fit", overlap: Overlap, antecedents: list[Antecedent], scores: np.ndarray
