@@ -18,7 +18,7 @@ def blocks(page):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/learning.md", "docs/objectives.md", "docs/extending.md", "docs/outcomes.md"]
+    "page", ["README.md", "docs/learning.md", "docs/reading.md", "docs/objectives.md", "docs/extending.md", "docs/outcomes.md"]
 )
 def test_a_page(page, islands, tmp_path, monkeypatch):
     table("ill").fill_nan(None).write_csv(tmp_path / "patients.csv")
@@ -33,6 +33,7 @@ def test_a_page(page, islands, tmp_path, monkeypatch):
             sys.modules.pop("own", None)
             (tmp_path / "own.py").write_text(code)
             exec(code, names)
+            ran += 1
         for line in re.findall(r"^islands (.*)", code, re.MULTILINE):
             result = islands(*shlex.split(line, comments=True))
             assert result.code == 0 and result.out + result.err, (line, result.refusal)

@@ -58,7 +58,7 @@ def test_both_forms_of_baskets_give_the_same_rules(baskets, tmp_path):
     first = islands("mine", tmp_path / "lines.txt", "--baskets", "--out", tmp_path / "a")
     roles = "--basket", "receipt", "--item", "item", "--quantity", "n"
     assert first == islands("mine", tmp_path / "rows.csv", *roles, "--out", tmp_path / "b")
-    assert "IF beer is around 6 or more" in first
+    assert "IF beer is about 5 or more" in first
 
 
 @pytest.mark.parametrize(
