@@ -1,6 +1,6 @@
 """Counts, times to an event, amounts and prediction intervals, beside the usual tools. Into docs/outcomes.md.
 
-    python benchmarks/outcomes.py FOLDER --label field [--only counts survival amounts intervals] [--cache DIR]
+    python benchmarks/outcomes.py FOLDER --label field [--only counts survival amounts intervals robust] [--cache DIR]
 
 FOLDER/counts, FOLDER/survival and FOLDER/regression hold NAME.csv, with the target last, and NAME.folds. Columns
 named exposure and event have those roles. It needs scikit-survival and interpret-core. Every learner runs on one
@@ -164,6 +164,21 @@ def rival_intervals(path, fold):
     return interval_figures("boosting's", predicted, predicted[:, None] + [-half, half], outcomes(test))
 
 
+def our_robust_times(train, test, fold):
+    def seconds(**options):
+        return timed(FuzzyRegressor(random_state=fold, **options).fit, inputs(train), train[:, -1])[1]
+
+    squared = seconds()
+    return {
+        "Huber's time": seconds(loss="huber") / squared,
+        "the 0.9 quantile's time": seconds(quantile=0.9) / squared,
+    }
+
+
+def no_rivals(path, fold):
+    return {}
+
+
 def over(reference):
     """The learners' figures as shares of the least among some of them."""
 
@@ -190,6 +205,7 @@ PARTS = {
     "survival": ("survival", 5, our_survival, rival_survival, pd.DataFrame),
     "amounts": ("regression", 3, our_amounts, rival_amounts, over(["EBM"])),
     "intervals": ("regression", 5, our_intervals, rival_intervals, interval_summary),
+    "robust": ("regression", 1, our_robust_times, no_rivals, pd.DataFrame),
 }
 
 
@@ -203,7 +219,7 @@ def warm_up():
     logging.disable(logging.WARNING)
     warnings.simplefilter("ignore")
     table = pl.DataFrame({"x": np.arange(90) % 18, "event": np.arange(90) % 2, "y": 1 + np.arange(90) % 9})
-    for loss in ("squared", "poisson", "gamma"):
+    for loss in ("squared", "poisson", "gamma", "huber", "quantile"):
         FuzzyRegressor(loss=loss, epochs=1).fit(inputs(table), outcomes(table))
     FuzzySurvival(epochs=1).fit(inputs(table), events_and_times(table))
 

@@ -37,6 +37,7 @@ class IntervalFitter:
         # Where most counts are 0, the errors say next to nothing about the rows that expect a few. Poisson's law does.
         self.is_sparse = (
             examples.target.outcome.loss == "poisson"
+            and not (self.outcomes % 1).any()
             and np.average(self.outcomes == 0, weights=self.rows.weight) > 0.5
         )
         self.weight, self.some_weight = _as_rows(self.rows.weight), _as_rows(self.rows.weight[_SOME])

@@ -1,4 +1,4 @@
-"""What the search needs to know about a loss. Nothing outside this package knows any loss by its name."""
+"""What the search needs to know about a loss. The search itself knows no loss by its name."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable

@@ -20,7 +20,7 @@ _IGNORED = {"seed", "workers", "address", *FILE_OPTIONS}
 # These say what the problem is, and what its objectives are measured on. The others say how to search.
 PROBLEM_OPTIONS = {
     *("task", "target", "target_kind", "read", "weights", "groups", "ordered_by"),
-    *("test_fold", "test_folds", "test_fold_column"),
+    *("exposure", "event", "quantile", "test_fold", "test_folds", "test_fold_column"),
     *("consequents", "baskets", "basket", "item", "quantity", "plant", "scenarios", "problem", "arguments"),
 }
 _BUDGET = ("epochs", "evaluations")
