@@ -43,7 +43,7 @@ def test_every_command_takes_the_run_or_says_why_not(name, islands, tmp_path):
     def refusal(*words):
         result = islands(*words)
         assert result.code == bool(result.refusal) and "\n" not in (result.refusal or ""), (words, result)
-        assert result.refusal or result.out or name == "nothing found", words
+        assert result.refusal or result.out or "onnx" in words or name == "nothing found", words
         return result.refusal
 
     assert not refusal("run", "job.toml", "--out", "run")
@@ -57,10 +57,13 @@ def test_every_command_takes_the_run_or_says_why_not(name, islands, tmp_path):
     for words in (("predict", "run", table), ("explain", "run", table, "--row", 1), ("check", "run")):
         assert not refusal(*words) if has_models else "holds no models" in refusal(*words)
     for format in FORMATS:
-        if reason := refusal("export", "run", "--format", format):
-            assert (
-                format in EXCHANGED and "cannot hold" in reason if has_models else "holds no models" in reason
-            )
+        out = ("--out", "model.onnx") * (format == "onnx")
+        if reason := refusal("export", "run", "--format", format, *out):
+            is_narrow = format in (*EXCHANGED, "scorecard")
+            assert is_narrow and "cannot hold" in reason if has_models else "holds no models" in reason
+    if job["task"] != "control":
+        reason = refusal("evaluate", "run", table)
+        assert not reason if has_models else "holds no models" in reason
 
 
 def test_a_runs_pick_can_be_tuned(islands, tmp_path):

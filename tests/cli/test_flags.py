@@ -1,8 +1,11 @@
 """Every flag that fills in no job changes what its command does. A new one needs a case."""
 
+from collections import defaultdict
+from dataclasses import replace
 from unittest.mock import MagicMock
 
 import pytest
+from sample_models import vote
 from small_jobs import write_files
 
 from fuzzycore import InputError
@@ -24,7 +27,7 @@ URL = "--address http://127.0.0.1:1"
 # For each command, a plain use and a value for each of its flags.
 SHOWN = {
     "show run": {"--model": "0"},
-    "predict run days.csv": {"--reasons": "2", "--model": "0"},
+    "predict run days.csv": {"--reasons": "2", "--model": "0", "--keep": "visit", "--interval": "0.8"},
     "explain run days.csv --row 1": {"--model": "0", "--row": "2", "--format": "json"},
     "export run --format sql": {
         "--model": "0",
@@ -33,7 +36,11 @@ SHOWN = {
         "--table": "visits",
         "--keep": "visit",
         "--name": "stay --format c",
+        "--dialect": "mysql",
+        "--interval": "0.8",
     },
+    "evaluate run days.csv": {"--model": "0", "--format": "json", "--by": "ward", "--target": "age"}
+    | {"--weights": "weight", "--reference": "half-days.csv"},
     "report run": {"--out": "page.html", "--table": "half-days.csv"},
     "check run": {
         "--model": "0",
@@ -50,6 +57,14 @@ SHOWN = {
 }
 # The tests of studies use these.
 FOR_A_STUDY = {"compare study": {"--measure": "rules", "--out": "sizes"}}
+OF_TWO_CLASSES = {
+    "predict two.json rows.csv": {"--threshold": "0.01"},
+    "evaluate two.json rows.csv": {"--threshold": "0.01", "--cost": "keep=5"},
+    "export two.json --format scorecard": {"--threshold": "0.01", "--base-score": "1", "--base-odds": "2"}
+    | {"--points-to-double": "3"},
+}
+# The tests of survival use these.
+OF_SURVIVAL = {"predict run": {"--times": "9"}, "export run": {"--times": "9"}}
 OF_A_CONTROLLER = {"evaluate run": {"--model": "0", "--format": "json"}}
 PASSED_ON = {
     "run job.toml --out run": RUNNING | BUDGET | {"--out": "other", "--seed": "9", "--address": "head:1"},
@@ -81,11 +96,22 @@ def uses(line, flag, value):
 
 
 def test_every_flag_has_a_case():
-    cases = SHOWN | PASSED_ON | FOR_A_STUDY | OF_A_CONTROLLER
-    searching = {"fit", "tune", "mine", "subgroups", "control"}
-    assert {line.split()[0] for line in cases} == COMMANDS.keys() - searching
-    for line, values in cases.items():
-        assert flags_of(line) - READING.keys() - set(URL.split() * (URL in line)) == values.keys()
+    cases = defaultdict(set)
+    for group in (SHOWN, PASSED_ON, FOR_A_STUDY, OF_TWO_CLASSES, OF_SURVIVAL, OF_A_CONTROLLER):
+        for line, values in group.items():
+            cases[line.split()[0]] |= {*values, *["--address"] * (URL in line)}
+    assert cases.keys() == COMMANDS.keys() - {"fit", "tune", "mine", "subgroups", "control"}
+    for name, flags in cases.items():
+        assert flags_of(name) - READING.keys() == flags
+
+
+def test_flags_change_what_is_said_of_two_classes(islands, tmp_path):
+    replace(vote(), classes=("keep", "scrap"), default=(0.0, 0.1)).save(tmp_path / "two.json")
+    (tmp_path / "rows.csv").write_text("x,z,fate\n1,1,keep\n9,3,keep\n")
+    for line, values in OF_TWO_CLASSES.items():
+        for flag, value in values.items():
+            without, given = (islands(*words).out for words in uses(line, flag, value))
+            assert without and given and without != given, (line, flag)
 
 
 def test_flags_change_what_is_said_of_a_controller(command, motor_run):

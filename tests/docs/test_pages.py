@@ -18,7 +18,15 @@ def blocks(page):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/learning.md", "docs/reading.md", "docs/objectives.md", "docs/extending.md", "docs/outcomes.md"]
+    "page",
+    [
+        "README.md",
+        "docs/learning.md",
+        "docs/reading.md",
+        "docs/objectives.md",
+        "docs/extending.md",
+        "docs/outcomes.md",
+    ],
 )
 def test_a_page(page, islands, tmp_path, monkeypatch):
     table("ill").fill_nan(None).write_csv(tmp_path / "patients.csv")

@@ -79,7 +79,7 @@ def extremes(task):
         "class_weight": (None, {"yes": 20}),
         "positive": (None, "no"),
         "threshold": (None, 0.1),
-        "costs": (None, {"yes": {"no": 20}}),
+        "costs": (None, {"yes": 20}),
         "scoring": ("accuracy", "auc"),
         "monotone": ({}, {"age": "decreasing"}),
         "require": ([], ["noise"]),
