@@ -76,6 +76,13 @@ def on_long_tables(frame: pl.DataFrame) -> Lines:
         rows.sink_csv("rows.csv")
         for words in ("predict run rows.parquet", "predict run rows.csv", "report run --table rows.parquet"):
             yield f"`islands {words}`, {millions * ROWS:,} rows", islands(words), "flat memory"
+        for words in (
+            "evaluate run rows.parquet",
+            "evaluate run rows.csv",
+            "evaluate run rows.csv --by column_0",
+        ):
+            target = "under 5 s" if millions == 1 else "flat memory"
+            yield f"`islands {words}`, {millions * ROWS:,} rows", islands(words), target
 
 
 def on_a_long_front(folder: RunFolder, front: Front) -> Lines:

@@ -47,6 +47,7 @@ _VALUES = {
     **dict.fromkeys(("gaps", "read.gaps"), "[COLUMN=]CODE,CODE..."),
     "monotone": "COLUMN=increasing|decreasing",
     "terms": "COLUMN=WORD,WORD...",
+    "positive": "CLASS",
     "start_from": "MODEL",
     "test_fold_file": "FILE",
     "time": "TIME",
@@ -72,7 +73,7 @@ class Flag(NamedTuple):
         forms, default = list(value_forms(self.field.annotation)), plain_default(self.field)
         shown = f" [default: {default}]" if default else ""
         help = f"{self.meaning or self.field.description}{shown}"
-        if bool in forms:
+        if forms == [bool]:
             name = self.names[0] + (f"/--no-{self.names[0][2:]}" if default is None else "")
             kind: Any = Annotated[bool | None, typer.Option(name, help=help)]
         else:

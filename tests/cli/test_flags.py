@@ -63,7 +63,7 @@ OF_TWO_CLASSES = {
     "export two.json --format scorecard": {"--threshold": "0.01", "--base-score": "1", "--base-odds": "2"}
     | {"--points-to-double": "3"},
 }
-# The tests of survival use these.
+# The examples of docs/outcomes.md use these.
 OF_SURVIVAL = {"predict run": {"--times": "9"}, "export run": {"--times": "9"}}
 OF_A_CONTROLLER = {"evaluate run": {"--model": "0", "--format": "json"}}
 PASSED_ON = {

@@ -22,6 +22,7 @@ def blocks(page):
     [
         "README.md",
         "docs/learning.md",
+        "docs/evaluation.md",
         "docs/reading.md",
         "docs/objectives.md",
         "docs/extending.md",
