@@ -22,7 +22,7 @@ def _kernel(
     outputs: int,
     setting: float,
 ) -> float32:
-    """Targets are rates over their mean, and the `setting` is the mean count."""
+    """Targets are rates over their mean, and the `setting` is the mean count in the kernel's unit."""
     loss = ZERO
     for row in range(BLOCK):
         count, rows = targets[row], float32(setting) * weight[row]
@@ -53,7 +53,7 @@ class Poisson(DispersedLoss):
     link = "log"
     measure = mean_measure("poisson_deviance", _deviances)
     kernel = _kernel
-    # Real counts often vary more than Poisson's law says, and hardly ever less.
+    # Real counts often vary more than Poisson's law says.
     dispersion = (1.0, 1e30)
     ridge = 0.5
     error_power = 0.5
@@ -63,10 +63,13 @@ class Poisson(DispersedLoss):
         if not counts.any():
             raise InputError("Every count is 0, so there is no rate to learn.")
         self.mean_count = float(np.average(counts, weights=weight))
-        # Rates and amounts are no whole numbers. The least of them stands for one count, so that their unit is free.
-        self.setting = min(self.mean_count / min(1.0, float(counts[counts > 0].min())), _LARGEST_MEAN)
         self.mean_exposure = float(np.average(exposures, weights=weight))
         self.centre = float(np.log(self.mean_count / self.mean_exposure))
+        # The kernel counts in a unit in which the dispersion is at least 1. Usually that is one count. It is less for
+        # rates and amounts, which are no whole numbers, and for counts that vary less than Poisson's law says.
+        pearson = np.average(self.exposures(truth) * (self.targets(truth)[0] - 1) ** 2, weights=weight)
+        unit = min(min(1.0, counts[counts > 0].min()) / self.mean_count, pearson)
+        self.setting = 1 / max(float(unit), 1 / _LARGEST_MEAN)
 
     def exposures(self, truth: np.ndarray) -> np.ndarray:
         return self._parts(truth)[1] / self.mean_exposure
