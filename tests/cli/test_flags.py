@@ -46,12 +46,11 @@ SHOWN = {
         "--model": "0",
         "--prior": "prior.rules",
         "--table": "half-days.csv",
-        "--min-similarity": "0.45",
-        "--max-similarity": "0.01",
         "--level": "0.95",
         "--format": "json",
-        "--strict": "--level 0.95",
+        "--strict": "--prior prior.rules",
     },
+    "check partition.rules": {"--min-similarity": "0.45", "--max-similarity": "0.01"},
     "pick run": {"--model": "0", "--limit": "conditions=1", "--reference": "conditions=0"}
     | {"--priority": "conditions=100", "--knee": ""},
 }
@@ -123,6 +122,9 @@ def test_flags_change_what_is_said_of_a_controller(command, motor_run):
 
 def test_flags_change_what_is_shown(islands, tmp_path):
     write_files(tmp_path)
+    (tmp_path / "partition.rules").write_text(
+        "input x from 0 to 1: low, high\noutput y\nIF x is low THEN y is 1\n"
+    )
     (tmp_path / "prior.rules").write_text("IF age is high THEN days is low\n")
     quick = ("--epochs", 1, "--islands", 1, "--max-rules", 8, "--workers", 1)
     islands("fit", "days.csv", "--target", "days", "--out", "run", *quick)

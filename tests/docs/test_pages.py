@@ -24,6 +24,7 @@ def blocks(page):
         "docs/learning.md",
         "docs/evaluation.md",
         "docs/reading.md",
+        "docs/walkthroughs.md",
         "docs/objectives.md",
         "docs/extending.md",
         "docs/outcomes.md",
