@@ -196,7 +196,7 @@ class Evaluator:
         of_scores, scores = drift.score_columns(model, found.scores)
         columns = list(zip([*model.variables, *of_scores], [*values.T, *scores], strict=True))
         if self.makes_bins and not self.bins:
-            self.bins = [drift.make_bins(*column) for column in columns]
+            self.bins = _bins_for(model, drift.distributions(model, values, found.scores))
             self.whole = _Tally(self.model, self.costs, self.bins, _MOST_DISTINCT)
         places = [drift.places_in(bins, *column) for bins, column in zip(self.bins, columns, strict=False)]
         self.whole.add(rows := _Rows(found.scores, weight, truths, places))

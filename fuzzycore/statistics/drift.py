@@ -7,7 +7,7 @@ from math import floor, log10, sqrt
 import numpy as np
 
 from fuzzycore.model.model import Model
-from fuzzycore.model.summary import LEAST_ROWS, Bins
+from fuzzycore.model.summary import LEAST_ROWS, Bins, Summary
 from fuzzycore.model.variable import Variable
 
 SMALL_SHIFT, LARGE_SHIFT = 0.1, 0.25  # the usual marks for the population stability index
@@ -44,6 +44,12 @@ def make_bins(variable: Variable, values: np.ndarray, weight: np.ndarray | None 
         edges = _edges(np.sort(some[np.isfinite(some)]))
         empty = Bins(variable.name, (0,) * (len(edges) + 1), edges)
     return with_counts(empty, counts_in(empty, variable, values, weight))
+
+
+def distributions(model: Model, values: np.ndarray, scores: np.ndarray) -> Summary:
+    """A summary of rows with these values of the model's variables, and these scores."""
+    variables = tuple(map(make_bins, model.variables, values.T))
+    return Summary(len(values), variables, tuple(map(make_bins, *score_columns(model, scores))))
 
 
 def with_counts(bins: Bins, counts: np.ndarray) -> Bins:

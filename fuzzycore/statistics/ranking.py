@@ -100,6 +100,8 @@ class Ranking:
         weights, squares = self._by_class()
         if not (totals := weights.sum(axis=1)).all():
             return Estimate(nan)
+        if len(self.predictions) == 1:
+            return Estimate(0.5, 0.5, 0.5)
         value = float(roc_auc_score(*self._as_rows(), sample_weight=weights.ravel()))
         below = (weights.cumsum(axis=1) - weights / 2) / totals[:, None]
         # Each row's share of the other class that it is ranked rightly against.

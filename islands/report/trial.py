@@ -98,7 +98,7 @@ def fields(models: Sequence[Model], dataset: Dataset | None) -> list[dict[str, A
         field: dict[str, Any]
         if variable.is_calendar:
             day = np.datetime64(int(readings["date"].fill) if "date" in readings else "2000-01-01", "D")
-            minutes = round((readings["hour"].fill if "hour" in readings else 12) * 60) % 1440
+            minutes = round((readings["hour"].fill if "hour" in readings else 0) * 60) % 1440
             start, is_time = str(day + np.timedelta64(minutes, "m")), readings.keys() == {"hour"}
             field = {"type": "time" if is_time else "datetime-local", "start": start[11 * is_time :]}
         elif variable.categories:

@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 
 import fuzzycore
+from islands import FuzzyClassifier
 from islands.service.runs.folder import RunFolder
 
 ROOT = Path(__file__).parents[2]
@@ -175,3 +176,32 @@ def test_predict_passes_keys_on_as_they_are_typed(folder, islands):
     assert lines[0] == "loan,p(bad),p(good),id,day" and lines[8].endswith(",00007,2024-01-08")
     refused = islands("predict", folder / "run", folder / "new.csv", "--keep", "key")
     assert "no column 'key'" in refused.refusal and not refused.out
+
+
+def test_a_tuned_model_keeps_the_threshold_and_is_scored_by_it(folder, evaluate, islands, tmp_path):
+    loans(300, 3).write_csv(table := tmp_path / "later.csv")
+    islands("tune", folder / "run", table, "--out", "tuned", "--epochs", 1, "--islands", 1, "--workers", 1)
+    model, found = (
+        fuzzycore.load(tmp_path / "tuned/model.json"),
+        evaluate(table, source=tmp_path / "tuned/model.json"),
+    )
+    assert model.threshold == 0.1 and model.score.training == pytest.approx(
+        found["measures"]["accuracy"]["value"]
+    )
+    assert found["is_training_table"] and found["score_drift"] == 0
+
+
+def test_a_limit_on_a_classs_error_holds_at_the_threshold():
+    table = loans(600, 0)
+    fit = FuzzyClassifier(threshold=0.03, limits={"error:bad": 0.3}, epochs=1, islands=1, random_state=0)
+    found = fit.fit(table.drop("loan"), table["loan"]).front_[-1].evaluate(table)["measures"]
+    assert found["recall"]["value"] >= 0.7 and found["specificity"]["value"] > 0.4
+    assert found["observed_over_expected"]["value"] == pytest.approx(1, abs=0.15)
+
+
+def test_a_class_that_is_never_predicted_brings_advice_to_set_the_threshold(caplog):
+    table = loans(300, 0)
+    FuzzyClassifier(max_rules=1, epochs=1, islands=1, folds=1, random_state=0).fit(
+        table.select("home"), table["loan"]
+    )
+    assert "--threshold" in caplog.text and "weights" not in caplog.text

@@ -74,7 +74,7 @@ def test_many_objectives_get_parallel_axes(regressor, make_run, report, visit):
     assert page.locator("#rules tbody tr").count() == 3
 
 
-@pytest.mark.parametrize("count", [0, 3])
+@pytest.mark.parametrize("count", [0, 1, 3])
 def test_results_that_are_not_models_show_their_rows(count, regressor, make_run, report, visit, tmp_path):
     source, folder = RunFolder(str(make_run(regressor))), RunFolder(str(tmp_path / "mined"))
     rows = tuple({"rule": f"<i>rule {at}</i>", "support": at / 4, "lift": 3 - at} for at in range(count))
@@ -83,7 +83,7 @@ def test_results_that_are_not_models_show_their_rows(count, regressor, make_run,
     folder.write_results(Front(rows, rows, 0, ("rule", "support", "lift")), metrics)
     page = visit(report(tmp_path / "mined"))
     assert page.locator("circle.mark").count() == count
-    assert ("<i>rule 2</i>" if count else "found no result") in page.text_content("main")
+    assert ("<i>rule 0</i>" if count else "found no result") in page.text_content("main")
 
 
 @pytest.mark.parametrize("make", [*LEARNED[2:], *WRITTEN])

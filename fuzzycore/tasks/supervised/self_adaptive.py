@@ -75,7 +75,9 @@ class SelfAdaptive(Supervised):
         self.prices = self._prices()
         of_classes = {name for name in self.names if name.startswith(CLASS_ERROR)}
         shaped = set(self.names) - _NOT_OF_PEAKS - of_classes
-        weighs_classes = bool(of_classes or _OF_CLASSES.intersection(self.names))
+        # A threshold is there to keep the probabilities true, so then only an objective may bend them.
+        traded = self.names if self.threshold is None else self.objectives
+        weighs_classes = bool((of_classes | _OF_CLASSES).intersection(traded))
         counts_columns = bool(_OF_COLUMNS.intersection(self.names))
         self.in_use = np.array(
             ["gm3m" in shaped, bool(shaped), counts_columns, *[True] * (weighs_classes * len(target.classes))]

@@ -20,6 +20,7 @@ from fuzzycore.decision.pick import by_validation
 from fuzzycore.decision.preferences import excess, signs
 from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.model import Model, Score
+from fuzzycore.statistics.drift import distributions
 from fuzzycore.tasks.real_coded import vary_reals
 from fuzzycore.tasks.supervised.examples import Reader
 from fuzzycore.tasks.supervised.target import Target, check_magnitude
@@ -27,7 +28,7 @@ from fuzzycore.tasks.task import Members, Parents, Stage, Task, breached
 from fuzzycore.tasks.tuning.fitting import Fitting, Loss, Sample, make_tuner
 from fuzzycore.tasks.tuning.options import TuningOptions
 from fuzzycore.tasks.tuning.proposals import with_proposals
-from fuzzycore.training.measures import MEASURES
+from fuzzycore.training.measures import MEASURES, as_measured
 
 log = logging.getLogger(__name__)
 
@@ -172,8 +173,9 @@ class Tune(Task):
         for rows in (self.held_out, self.training, self.rows):
             found, loss = model.infer_values(rows.values, positions, firing=True), Loss(model, rows)
             losses.append(loss.of(loss.row_values(found.scores)))
+            decided = MEASURES[name].scores_for(model, as_measured(model, found.scores))
             scores.append(
-                MEASURES[name](found.scores, rows.truth[0], rows.weight) if model.classes else losses[-1]
+                MEASURES[name](decided, rows.truth[0], rows.weight) if model.classes else losses[-1]
             )
         rules = tuple(
             replace(rule, covers=count)
@@ -186,7 +188,8 @@ class Tune(Task):
             "uncovered": uncovered(found.firing, self.rows.weight),
             "held_out_rows": len(self.held_out.weight),
         }
-        return replace(model, rules=rules, score=Score(name, scores[0], scores[2])), row
+        summary = distributions(model, self.rows.values[:, positions], found.scores)
+        return replace(model, rules=rules, score=Score(name, scores[0], scores[2]), summary=summary), row
 
 
 def _with_distance_penalty(row: dict[str, Any]) -> dict[str, Any]:
