@@ -194,7 +194,7 @@ def test_a_tuned_model_keeps_the_threshold_and_is_scored_by_it(folder, evaluate,
 def test_a_limit_on_a_classs_error_holds_at_the_threshold():
     table = loans(600, 0)
     fit = FuzzyClassifier(threshold=0.03, limits={"error:bad": 0.3}, epochs=1, islands=1, random_state=0)
-    found = fit.fit(table.drop("loan"), table["loan"]).front_[-1].evaluate(table)["measures"]
+    found = fit.fit(table.drop("loan"), table["loan"]).model_.evaluate(table)["measures"]
     assert found["recall"]["value"] >= 0.7 and found["specificity"]["value"] > 0.4
     assert found["observed_over_expected"]["value"] == pytest.approx(1, abs=0.15)
 
@@ -205,3 +205,14 @@ def test_a_class_that_is_never_predicted_brings_advice_to_set_the_threshold(capl
         table.select("home"), table["loan"]
     )
     assert "--threshold" in caplog.text and "weights" not in caplog.text
+
+
+def test_a_published_method_is_scored_at_the_threshold_of_the_positive_class():
+    table = loans(300, 0).select("debt", "loan")
+    model = (
+        FuzzyClassifier(method="chi", threshold=0.02, folds=1, random_state=0)
+        .fit(table[:, :1], table["loan"])
+        .model_
+    )
+    assert model.score.training == pytest.approx(np.mean(model.predict(table) == table["loan"].to_numpy()))
+    assert "bad" in model.predict(table)

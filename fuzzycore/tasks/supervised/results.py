@@ -23,7 +23,7 @@ from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.privacy import rare_categories, without_categories
 from fuzzycore.tasks.supervised.summaries import class_errors, number_errors, with_summaries
-from fuzzycore.tasks.supervised.thresholds import held_out_thresholds, usual_threshold
+from fuzzycore.tasks.supervised.thresholds import deciding_at, held_out_thresholds, usual_threshold
 from fuzzycore.training.measures import MEASURES, Measure, shifted
 
 log = logging.getLogger(__name__)
@@ -121,7 +121,10 @@ class FrontBuilder:
 
     def _front(self, models: list[Model], estimates: list[Estimate], values: list[Figures]) -> Front:
         name, results, rows = self.measure.name, [], []
-        models = [model.with_threshold(each.threshold) for model, each in zip(models, estimates, strict=True)]
+        target = self.learner.examples.target
+        models = [
+            deciding_at(model, target, each.threshold) for model, each in zip(models, estimates, strict=True)
+        ]
         tallies = tally_models(self.learner, self.settings, models, self.measure)
         for model, estimate, value, (tally, covers) in zip(models, estimates, values, tallies, strict=True):
             expected, training = estimate.figures[f"expected_{name}"], float(self.measure.value(tally))

@@ -30,6 +30,7 @@ from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.results import FrontBuilder
 from fuzzycore.tasks.supervised.target import check_magnitude
 from fuzzycore.tasks.supervised.task import Supervised
+from fuzzycore.tasks.supervised.thresholds import deciding_at
 from fuzzycore.tasks.task import Members, Parents, Stage, breached
 from fuzzycore.training.blocks import blocked
 from fuzzycore.training.measures import MEASURES
@@ -240,7 +241,8 @@ class SelfAdaptive(Supervised):
         return genomes
 
     def _model(self, genome: np.ndarray) -> Model:
-        return self.learner.form.model(genome[: self.length], _ERROR).with_threshold(self.threshold)
+        model = self.learner.form.model(genome[: self.length], _ERROR)
+        return deciding_at(model, self.learner.examples.target, self.threshold)
 
     def _values(self, model: Model, stage: Stage | None) -> dict[str, float]:
         subject = Subject(model, self.learner.seen(stage), self.learner, self.settings, self.prior)

@@ -1,9 +1,12 @@
 """The threshold between two classes: the user's own, or the one that the costs choose on held-out rows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fuzzycore.errors import InputError
 from fuzzycore.model.inference import softmax
+from fuzzycore.model.model import Model
 from fuzzycore.statistics.costs import break_even, cheapest_thresholds, cost_matrix, rounded_threshold
 from fuzzycore.tasks.supervised.examples import Examples
 from fuzzycore.tasks.supervised.options import SupervisedOptions
@@ -36,3 +39,8 @@ def held_out_thresholds(
     return cheapest_thresholds(
         softmax(held)[at], is_positive, examples.weight[rows], examples.block[rows], usual
     )
+
+
+def deciding_at(model: Model, target: Target, threshold: float | None) -> Model:
+    """A model fresh from its genome does not yet know the class that the threshold is about."""
+    return model if threshold is None else replace(model, positive=target.positive, threshold=threshold)
