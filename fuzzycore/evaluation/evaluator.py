@@ -1,6 +1,6 @@
 """One pass over a table's batches, which gathers all that an evaluation says."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, is_dataclass, replace
 from math import isfinite
 from typing import Any
@@ -69,12 +69,15 @@ class _Rows:
     truths: dict[int, tuple[np.ndarray, np.ndarray]]  # by output: which rows count, and the truth of those
     places: list[np.ndarray]  # each row's bin, for each distribution that is compared
 
-    def take(self, rows: np.ndarray) -> "_Rows":
-        truths = {
-            at: (counts[rows], truth[(counts.cumsum() - 1)[rows[counts[rows]]]])
-            for at, (counts, truth) in self.truths.items()
-        }
-        return _Rows(self.scores[:, rows], self.weight[rows], truths, [each[rows] for each in self.places])
+    def split(self, groups: Iterable[np.ndarray]) -> Iterator["_Rows"]:
+        """The part for each group's positions."""
+        among_counted = {at: counts.cumsum() - 1 for at, (counts, _) in self.truths.items()}
+        for rows in groups:
+            truths = {
+                at: (counts[rows], truth[among_counted[at][rows[counts[rows]]]])
+                for at, (counts, truth) in self.truths.items()
+            }
+            yield _Rows(self.scores[:, rows], self.weight[rows], truths, [each[rows] for each in self.places])
 
 
 def tally_for(model: Model, costs: np.ndarray, most: int) -> ClassTally | NumberTally | SurvivalTally:
@@ -202,10 +205,11 @@ class Evaluator:
         self.whole.add(rows := _Rows(found.scores, weight, truths, places))
         if request.by is not None:
             self.grouping = self.grouping or Grouping(request.by, frame, request.reading)
-            for label, own in self.grouping.split(frame).items():
+            groups = self.grouping.split(frame)
+            for label, own in zip(groups, rows.split(groups.values()), strict=True):
                 if label not in self.groups:
                     self.groups[label] = _Tally(self.model, self.costs, self.bins, _MOST_DISTINCT_IN_A_GROUP)
-                self.groups[label].add(rows.take(own))
+                self.groups[label].add(own)
         return found.scores
 
     def summary(self) -> Summary:

@@ -98,10 +98,11 @@ def places_in(bins: Bins, variable: Variable, values: np.ndarray) -> np.ndarray:
         )
         places = lookup[np.where(missing, 0, values).astype(int)]
     else:
-        places = np.zeros(len(values), np.int8)
+        places = np.zeros(len(values), np.min_scalar_type(len(bins.counts)))
         for edge in bins.edges:
             places += values > edge
-    return np.where(missing, len(bins.counts), places)
+    places[missing] = len(bins.counts)
+    return places
 
 
 def counts_in(
