@@ -249,7 +249,8 @@ class Explanation:
         answer, is_signed = record["prediction"], model.signed and model.positive is not None
         if model.classes:
             share = record["probabilities"][str(answer)]
-            yield f"Row {record['row']}: {model.target} is {answer} (probability {share:.3f})"
+            cut_off = f"; {model.positive} from {model.threshold} on" * (model.threshold is not None)
+            yield f"Row {record['row']}: {model.target} is {answer} (probability {share:.3f}{cut_off})"
             if is_signed:
                 yield f"  the score starts at {short_text(record['default'][str(model.positive)], sign=True)}"
             else:

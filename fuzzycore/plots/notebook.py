@@ -5,7 +5,7 @@ from html import escape
 
 from fuzzycore.decision.front import Front
 from fuzzycore.model.model import Model
-from fuzzycore.model.text import default_text, score_text, size_text
+from fuzzycore.model.text import default_text, score_text, size_text, threshold_text
 from fuzzycore.plots.front_axes import column_words
 from fuzzycore.quoting import printable
 
@@ -19,7 +19,8 @@ def model_html(model: Model) -> str:
     ]
     table = _table(("rule", "IF", "THEN", "rows covered"), rules) if rules else ""
     whole = f"<details><summary>The whole model</summary><pre>{escape(str(printable(model)))}</pre></details>"
-    return _block(f"{title}<p>{_text(default_text(model))}</p>{table}{whole}")
+    threshold = f"<p>{_text(threshold_text(model))}</p>" * (model.threshold is not None)
+    return _block(f"{title}<p>{_text(default_text(model))}</p>{table}{threshold}{whole}")
 
 
 def front_html(front: Front) -> str:

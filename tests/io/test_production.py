@@ -34,8 +34,8 @@ def test_a_threshold_moves_decisions_and_no_probability(positive, rows, tmp_path
     assert ((model.predict(rows) == positive) == (chances[:, model.classes.index(positive)] >= 0.2)).all()
     assert (model.predict(rows) != plain.predict(rows)).any()
     assert (model.explain(rows).predictions == model.predict(rows)).all()
-    assert model.score is None
-    for text in (str(model), model.export("markdown")):
+    assert model.score is None and f"{positive} from 0.2 on" in str(model.explain(rows[:1]))
+    for text in (str(model), model.export("markdown"), model._repr_html_()):
         assert f"is {positive} from a probability of 0.2 on" in text and "highest score" not in text
 
 
