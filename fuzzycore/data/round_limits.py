@@ -1,5 +1,6 @@
 """Move the limits of a term to numbers that a person would have chosen."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import pairwise, product
 from math import ceil, floor, inf, isfinite, log10
@@ -12,6 +13,8 @@ from fuzzycore.data.column_values import ColumnValues, Corners, degrees_at
 _REACH = 0.15
 # Between corners that are this many of the column's steps apart, the nearest step is good enough.
 _MANY_STEPS = 12
+# In a column with no more values than this, a corner may also move to one of them.
+_FEW_VALUES = 12
 
 
 def round_corners(corners: Corners, column: ColumnValues, tolerance: float) -> Corners:
@@ -67,9 +70,10 @@ def _round_numbers(value: float, reach: float, least_power: int | None) -> Itera
 def _on_grid(corners: Corners, column: ColumnValues) -> Corners:
     """Of the column's steps next to each corner, those whose degrees are best correlated with the given ones."""
     steps = list(map(column.in_steps, corners))
-    if min(_reaches(sorted(set(filter(isfinite, steps))))) > _REACH * _MANY_STEPS:
+    seen = list(map(column.in_steps, column.distinct.tolist())) if len(column.distinct) <= _FEW_VALUES else []
+    if not seen and min(_reaches(sorted(set(filter(isfinite, steps))))) > _REACH * _MANY_STEPS:
         return tuple(map(column.of_steps, steps))
-    choices = [sorted({floor(each), ceil(each)}) if isfinite(each) else [each] for each in steps]
+    choices = [_next_to(each, seen) if isfinite(each) else [each] for each in steps]
     valid = [
         tuple(map(column.of_steps, (start, full, fading, end)))
         for start, full, fading, end in product(*choices)
@@ -81,3 +85,9 @@ def _on_grid(corners: Corners, column: ColumnValues) -> Corners:
     degrees -= (degrees @ column.shares)[:, None]
     match = degrees[1:] @ (degrees[0] * column.shares) / np.sqrt(degrees[1:] ** 2 @ column.shares + 1e-12)
     return valid[int(match.round(9).argmax())]
+
+
+def _next_to(steps: float, seen: list[float]) -> list[float]:
+    """The values on either side, and then the nearest steps. Of equally good corners, the first are taken."""
+    after = bisect_left(seen, steps)
+    return list(dict.fromkeys([*seen[max(after - 1, 0) : after + 1], floor(steps), ceil(steps)]))

@@ -157,6 +157,22 @@ class Model:
             shares[columns[each.variable]] = shares.get(columns[each.variable], 0.0) + each.importance
         return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
+    def annotated(self, **changes: Any) -> "Model":
+        """A copy with changes that leave all scores as they are, so that it can share this model's `plan`.
+
+        Parameters
+        ----------
+        **changes : dict
+            New values of fields, such as `score` or `evidence`.
+
+        Returns
+        -------
+        Model
+        """
+        copy = replace(self, **changes)
+        vars(copy).update({name: value for name, value in vars(self).items() if name == "plan"})
+        return copy
+
     def without_evidence(self) -> "Model":
         """The same rules, without anything that was measured on rows and that a change would make untrue."""
         rules = tuple(replace(rule, covers=0, interval=None, adjusts=None) for rule in self.rules)

@@ -79,6 +79,8 @@ def test_terms_are_named_by_their_share_and_get_round_limits():
     assert names(flag, (-INF, -INF, 0, 1), (0, 1, INF, INF)) == ["no", "yes"]
     assert names(count, (-INF, -INF, 0, 1), (2, 3, INF, INF)) == ["exactly 0", "3 or more"]
     assert names(percent, *((-INF, -INF, at, at + 4) for at in (28, 33, 38)))[-1] == "in the lowest 41%"
+    cylinders = ColumnValues(Variable("x", "x"), np.resize([4.0, 6, 8], 99), np.ones(99))
+    assert round_corners((4.05, 4.95, 4.95, 7.55), cylinders, 0.05) == (4, 6, 6, 8)
     incomes = ColumnValues(Variable("x", "x"), np.linspace(0, 1e5, 777), np.ones(777))
     assert round_corners((19_873.2, 50_312.7, INF, INF), incomes, 0.05) == (20_000, 50_000, INF, INF)
     assert round_corners((0.9, 2.1, INF, INF), ColumnValues(Variable("x", "x"), count, count * 0 + 1), 0) == (

@@ -1,7 +1,5 @@
 """What a final model carries besides its rules: its outcome, and a survival baseline or prediction intervals."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from fuzzycore.model.model import Model
@@ -20,6 +18,6 @@ def completed(learner: Learner, models: list[Model], held: list[np.ndarray], pic
         return [with_baseline(model, examples, times) for model in models]
     fitter = IntervalFitter(learner, models, held[pick])
     return [
-        replace(model, outcome=examples.target.outcome, intervals=fitter.intervals(answers))
+        model.annotated(outcome=examples.target.outcome, intervals=fitter.intervals(answers))
         for model, answers in zip(models, held, strict=True)
     ]

@@ -131,7 +131,7 @@ class FrontBuilder:
             rules = tuple(
                 replace(rule, covers=count) for rule, count in zip(model.rules, covers.tolist(), strict=True)
             )
-            results.append(replace(model, rules=rules, score=Score(name, expected, training)))
+            results.append(model.annotated(rules=rules, score=Score(name, expected, training)))
             sizes: Figures = {"rules": model.n_rules, "conditions": model.n_conditions}
             rows.append(
                 sizes

@@ -109,7 +109,7 @@ class Antecedents:
 
         On all rows but those few, the firing strength grows by one factor, which the rule's amount makes up for.
         """
-        if self._rows(tests) >= floor or self.firing(tests).sum() < floor / 2:
+        if self.rows_held(tests) >= floor or self.firing(tests).sum() < floor / 2:
             return tests
         sloping = [
             at
@@ -122,16 +122,23 @@ class Antecedents:
                 tuple(self._steeper(test, share) if at in chosen else test for at, test in enumerate(tests))
                 for share in _SHORTER_SLOPES
             )
-            found += islice((each for each in steeper if self._rows(each) >= floor), 1)
+            found += islice((each for each in steeper if self.rows_held(each) >= floor), 1)
         return max(
             found,
             key=lambda each: np.corrcoef(self.firing(each), self.firing(tests))[0, 1].round(9),
             default=tests,
         )
 
-    def _rows(self, tests: Antecedent) -> float:
-        """The rows that an antecedent holds for: counted whole or by degree, whichever is less."""
-        return min(((firing := self.firing(tests)) >= 0.5).sum(), firing.sum())
+    def rows_held(self, tests: Antecedent) -> float:
+        """The rows that an antecedent holds for, counted whole or by degree, whichever is less.
+
+        With fractional limits, rounding may put a row at just one half on either side, so it does not count.
+        """
+        firing, are_whole = (
+            self.firing(tests),
+            all(abs(at) == inf or at % 1 == 0 for test in tests for at in test.corners),
+        )
+        return min((firing >= 0.5 + 1e-9 * (not are_whole)).sum(), firing.sum())
 
     def _steeper(self, test: Test, share: float) -> Test:
         start, full, fading, end = test.corners

@@ -8,6 +8,7 @@ from math import ceil, floor, log10
 
 import numpy as np
 
+from fuzzycore.audit.overlap import Overlap
 from fuzzycore.explain.reasons import variable_reasons
 from fuzzycore.model.amounts import amounts_of
 from fuzzycore.model.evidence import Evidence
@@ -16,6 +17,7 @@ from fuzzycore.model.rule import Rule
 from fuzzycore.model.typical import has_typical_row
 from fuzzycore.tasks.supervised.departures.bands import Bands
 from fuzzycore.tasks.supervised.departures.outcomes import Outcomes
+from fuzzycore.tasks.supervised.departures.restatement import LIKENESS
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 
 # Importances are measured on this many rows, or on fewer where each variable costs two passes of the whole model.
@@ -39,7 +41,7 @@ class EvidenceBuilder:
     def _with_evidence(self, model: Model, bands: Bands | None) -> Model:
         positive = self.outcomes.examples.target.positive
         if not (model.variables and has_typical_row(model)):
-            return replace(model, positive=positive)
+            return model.annotated(positive=positive)
         evidence = []
         for variable, importance in zip(model.variables, self._importances(model), strict=True):
             chosen = round(self.chosen[variable.name], 2) if self.chosen else None
@@ -47,8 +49,7 @@ class EvidenceBuilder:
                 Evidence(variable.name, importance, chosen, *(bands.of(variable.name) if bands else ()))
             )
         evidence.sort(key=lambda each: -each.importance)
-        return replace(
-            model,
+        return model.annotated(
             rules=self._rules(model) if bands else model.rules,
             evidence=tuple(evidence),
             positive=positive,
@@ -73,11 +74,15 @@ class EvidenceBuilder:
         )
         firing, amounts = design.functions[count:], outcomes.coefficients(model)[count:]
         plain = -(firing * self._plain_slopes[given.outputs]).sum(axis=1)
+        is_adjustment = plain * amounts < 0
+        # Of two rules that measure a difference, one corrects the other even where neither opposes the target.
+        for first, second in np.argwhere(Overlap(firing, given.outputs).cancelling(amounts, LIKENESS)):
+            is_adjustment[second] |= not is_adjustment[first]
         return tuple(
             replace(
                 rule,
                 interval=_rounded_outwards(min(*ends[:, at], rule.weight), max(*ends[:, at], rule.weight)),
-                adjusts=self._adjusted(model, at, firing, amounts) if plain[at] * amounts[at] < 0 else None,
+                adjusts=self._adjusted(model, at, firing, amounts) if is_adjustment[at] else None,
             )
             for at, rule in enumerate(model.rules)
         )

@@ -20,7 +20,7 @@ from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.training.quadratic import Design
 
 # Stricter than the audit's, so that a model passes on other rows too.
-_LIKENESS, _MARGIN = Likeness(cancelling=0.88, repeating=0.97), 1.25
+LIKENESS, _MARGIN = Likeness(cancelling=0.88, repeating=0.97), 1.25
 # Round limits change degrees by at most this share of their spread, and by less in a model with a small error.
 _ROUNDING, _ROUNDING_BY_ERROR = 0.06, 0.12
 # A rule that the others can stand in for, within this many nats, is taken out.
@@ -76,7 +76,9 @@ class Restatement:
         outputs = np.array([output for output, _ in rules], int)
         before = self.outcomes.quadratic(scores)
         fit = _Fit(firing, outputs, scores, before.curvatures)
-        self._prune(fit, Overlap(firing, outputs), [tests for _, tests in rules], scores)
+        overlap = Overlap(firing, outputs)
+        overlap.fewest = np.minimum(overlap.fewest, [antecedents.rows_held(tests) for _, tests in rules])
+        self._prune(fit, overlap, [tests for _, tests in rules], scores)
         # The weightiest rule is the one that moves the rows furthest from where they start.
         weights = np.abs(fit.amounts) * (firing @ self.outcomes.columns.weight)
         order = [at for at in np.argsort(-weights.round(9), kind="stable").tolist() if fit.kept[at]]
@@ -143,9 +145,9 @@ class Restatement:
             amounts, costs = fit.amounts, fit.costs
             floors = self._floors(fit.outputs, amounts)
             is_difference = are_apart & (np.minimum(costs, costs[:, None]) > worth)
-            pairs = overlap.cancelling(amounts, _LIKENESS) & ~is_difference
-            is_close = overlap.are_opposed(amounts) | (np.abs(overlap.correlation) >= _LIKENESS.cancelling)
-            pairs |= overlap.repeating(amounts, _LIKENESS) | (overlap.singling_out(floors) & is_close)
+            pairs = overlap.cancelling(amounts, LIKENESS) & ~is_difference
+            is_close = overlap.are_opposed(amounts) | (np.abs(overlap.correlation) >= LIKENESS.cancelling)
+            pairs |= overlap.repeating(amounts, LIKENESS) | (overlap.singling_out(floors) & is_close)
             pairs &= fit.kept & fit.kept[:, None]
             faulty = (
                 (overlap.fewest < floors) | (np.abs(amounts) * overlap.reach < least) | (costs < _REPLACEABLE)
