@@ -32,6 +32,7 @@ def cue(tmp_path_factory):
             yield path
 
 
+@pytest.mark.services
 class TestOnTwoCpus:
     def test_six_islands_and_a_killed_actor_give_the_front_of_one_process(self, job, cue, tmp_path):
         options = {"algorithms": ["mishaps:dies_on_cue", "moead", "spea2", "mpaes", "immune"], "islands": 6}
@@ -62,6 +63,7 @@ def alive(process):
         return False
 
 
+@pytest.mark.services
 def test_local_ray_stays_on_loopback_and_ctrl_c_leaves_a_front_and_no_process(parts, tmp_path):
     out, home = tmp_path / "run", tmp_path / "home"
     home.mkdir()
