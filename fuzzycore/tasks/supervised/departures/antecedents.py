@@ -93,14 +93,15 @@ class Antecedents:
             if each.terms and each.name in own_terms
         }
 
-    def read(self, conditions: Sequence[Condition], floor: float) -> Antecedent:
-        """The conditions with round limits, less any part that rules out fewer rows than the floor."""
+    def read(self, conditions: Sequence[Condition], floor: float, required: Collection[str]) -> Antecedent:
+        """The conditions with round limits, less any that rules out fewer rows than the floor and is not `required`."""
         # The variables' order follows from their content, so their names cannot affect the result.
         ordered = sorted(conditions, key=lambda each: self.columns.places[each.variable.name])
         tests = [self._opened(self._test(each), floor) for each in ordered]
         for test in list(tests) if len(tests) > 1 else ():
             others = [each for each in tests if each != test]
-            if others and _rows_between(self.firing(others), self.firing(tests)) < floor:
+            is_needed = not others or self.columns.variables[test.variable].column in required
+            if not is_needed and _rows_between(self.firing(others), self.firing(tests)) < floor:
                 tests.remove(test)
         return tuple(tests)
 
@@ -134,10 +135,8 @@ class Antecedents:
 
         With fractional limits, rounding may put a row at just one half on either side, so it does not count.
         """
-        firing, are_whole = (
-            self.firing(tests),
-            all(abs(at) == inf or at % 1 == 0 for test in tests for at in test.corners),
-        )
+        firing = self.firing(tests)
+        are_whole = all(abs(at) == inf or at % 1 == 0 for test in tests for at in test.corners)
         return min((firing >= 0.5 + 1e-9 * (not are_whole)).sum(), firing.sum())
 
     def _steeper(self, test: Test, share: float) -> Test:

@@ -16,6 +16,7 @@ from fuzzycore.model.model import Model
 from fuzzycore.model.rule import Label, Rule
 from fuzzycore.tasks.supervised.departures.antecedents import Antecedent, Antecedents, Test
 from fuzzycore.tasks.supervised.departures.outcomes import Outcomes
+from fuzzycore.tasks.supervised.departures.refit import Refit
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.training.quadratic import Design
 
@@ -27,8 +28,6 @@ _ROUNDING, _ROUNDING_BY_ERROR = 0.06, 0.12
 _REPLACEABLE = 0.1
 # Two opposed rules on different columns measure their difference. They stay if the loss would rise by this share.
 _WORTH_OF_A_DIFFERENCE = 0.02
-# In the fit to the old scores, a row that the model is sure of still counts this share of the mean row.
-_LEAST_CURVATURE = 0.05
 # Training losses within this share of each other count as the same.
 _SAME_LOSS = 0.01
 
@@ -67,7 +66,8 @@ class Restatement:
         given, scores = amounts_of(model), self.outcomes.scores(model)
         floors = self._floors(given.outputs, given.amounts)
         read = [
-            antecedents.read(rule.conditions, floor) for rule, floor in zip(model.rules, floors, strict=True)
+            antecedents.read(rule.conditions, floor, self.settings.require)
+            for rule, floor in zip(model.rules, floors, strict=True)
         ]
         rules = self._turned(antecedents, list(zip(given.outputs.tolist(), read, strict=True)))
         rules = [(output, antecedents.steepened(tests, self.floor)) for output, tests in rules]
@@ -75,7 +75,7 @@ class Restatement:
         firing = np.reshape([antecedents.firing(tests) for _, tests in rules], (len(rules), self.count))
         outputs = np.array([output for output, _ in rules], int)
         before = self.outcomes.quadratic(scores)
-        fit = _Fit(firing, outputs, scores, before.curvatures)
+        fit = Refit(firing, outputs, scores, before.curvatures)
         overlap = Overlap(firing, outputs)
         overlap.fewest = np.minimum(overlap.fewest, [antecedents.rows_held(tests) for _, tests in rules])
         self._prune(fit, overlap, [tests for _, tests in rules], scores)
@@ -83,6 +83,8 @@ class Restatement:
         weights = np.abs(fit.amounts) * (firing @ self.outcomes.columns.weight)
         order = [at for at in np.argsort(-weights.round(9), kind="stable").tolist() if fit.kept[at]]
         conditions = antecedents.worded([rules[at][1] for at in order])
+        # The cache refers to its owner, so only the garbage collector would free its rows.
+        antecedents.degrees.cache_clear()
         after = self.outcomes.quadratic(
             fit.starts[:, None] + Design(firing, outputs).scores(fit.amounts, len(scores))
         )
@@ -127,9 +129,7 @@ class Restatement:
                 rules = mended
         return rules
 
-    def _prune(
-        self, fit: "_Fit", overlap: Overlap, antecedents: list[Antecedent], scores: np.ndarray
-    ) -> None:
+    def _prune(self, fit: Refit, overlap: Overlap, antecedents: list[Antecedent], scores: np.ndarray) -> None:
         """Take faulty rules out one by one, starting with the one that the others replace best."""
         variables = self.outcomes.columns.variables
         columns = [{variables[test.variable].column for test in tests} for tests in antecedents]
@@ -170,7 +170,7 @@ class Restatement:
         return floor_of(self.count, self.class_rows[classes])
 
     def _model(
-        self, model: Model, error: float, fit: "_Fit", order: list[int], conditions: list[tuple]
+        self, model: Model, error: float, fit: Refit, order: list[int], conditions: list[tuple]
     ) -> Model:
         loss, form, classes = self.learner.loss, self.learner.form, model.classes
         labels: tuple[Label | None, ...] = classes or (None,)
@@ -197,40 +197,3 @@ class Restatement:
             positive=self.target.positive,
             signed=bool(classes),
         )
-
-
-class _Fit:
-    """The amounts of the `kept` rules that give the old scores best, by least squares weighted with the curvatures.
-
-    `costs` has the nats by which the fit would worsen without each rule, once the others have made up for it.
-    """
-
-    def __init__(
-        self, firing: np.ndarray, outputs: np.ndarray, scores: np.ndarray, curvatures: np.ndarray
-    ) -> None:
-        self.outputs, self.kept = outputs, np.ones(len(outputs), bool)
-        self.amounts, self.costs = np.zeros((2, len(outputs)))
-        self.starts, self._sums = np.zeros(len(scores)), []
-        if len(scores) > 1:
-            curvatures = curvatures * (1 - curvatures / curvatures.sum(axis=0))
-        for output, (score, curvature) in enumerate(zip(scores, curvatures, strict=True)):
-            weight = curvature + _LEAST_CURVATURE * curvature.mean()
-            own = np.vstack([firing[outputs == output], score])
-            means = own @ weight / weight.sum()
-            own -= means[:, None]
-            own *= np.sqrt(weight)
-            self._sums.append((means, own @ own.T))
-            self._solve(output)
-
-    def drop(self, rule: int) -> None:
-        self.kept[rule], self.amounts[rule] = False, 0.0
-        self._solve(self.outputs[rule])
-
-    def _solve(self, output: int) -> None:
-        (means, products), rules = self._sums[output], np.flatnonzero(self.outputs == output)
-        places, rules = np.flatnonzero(self.kept[rules]), rules[self.kept[rules]]
-        square = products[np.ix_(places, places)]
-        inverse = np.linalg.inv(square + np.diag(1e-9 * square.diagonal() + 1e-6))
-        self.amounts[rules] = amounts = inverse @ products[places, -1]
-        self.costs[rules] = amounts**2 / inverse.diagonal() / 2
-        self.starts[output] = means[-1] - amounts @ means[places]
