@@ -106,7 +106,7 @@ def environments(folder, seeds, workers):
             evaluations = RunFolder(run).metrics()["epochs"][-1]["evaluations"]
             rows.append([name, seed, model.n_rules, f"{mean:.1f}", aim, f"{linear:.1f}", f"{evaluations:,}"])
             print(*rows[-1], flush=True)
-    header = ["environment", "seed", "rules", "return", "aim", "linear baseline", "evaluations"]
+    header = ["environment", "seed", "rules", "return", "solved from", "linear baseline", "evaluations"]
     publish("control environments", markdown(header, rows))
 
 
