@@ -1,8 +1,10 @@
 import shutil
 
+import pytest
 from running_support import examples, islands, results
 
 
+@pytest.mark.services
 def test_the_examples_run_and_agree(parts, tmp_path, monkeypatch):
     shutil.copy(parts, tmp_path / "table.csv")
     monkeypatch.chdir(tmp_path)

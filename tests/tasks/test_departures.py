@@ -33,6 +33,7 @@ def test_no_model_of_a_front_has_a_fault():
             assert audit(model, X).findings == ()
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_the_count_of_faults_finds_planted_ones():
     text = """
  1. IF income is low (1 up to 90000, 0 from 100000.5) THEN loss -0.1 [covers 3 rows]
