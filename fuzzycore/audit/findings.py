@@ -12,9 +12,8 @@ from fuzzycore.audit.redundancy import Redundant, redundant_among, redundant_rul
 from fuzzycore.audit.similarity import BOUNDS, neighbours
 from fuzzycore.errors import InputError
 from fuzzycore.model.model import Model
-from fuzzycore.model.text import cell_text, size_text
+from fuzzycore.model.text import short_cell_text, size_text
 from fuzzycore.model.uncompiled import numpy_first
-from fuzzycore.model.variable import Variable
 from fuzzycore.quoting import printable
 
 PROPERTIES = ("complete", "distinguishable", "consistent", "compact")
@@ -161,14 +160,10 @@ def audit(
     )
 
 
-def _value(variable: Variable, value: float) -> str:
-    return cell_text(variable, float(f"{value:.4g}") if variable.reading == "number" else round(value, 2))
-
-
 def _partition_gaps(model: Model, level: float) -> Iterator[Finding]:
     variables = {each.name: each for each in model.inputs + model.variables}
     for name, *ends in term_gaps(model, level):
-        start, end = (_value(variables[name], each) for each in ends)
+        start, end = (short_cell_text(variables[name], each) for each in ends)
         where = f"at {start}" if start == end else f"from {start} to {end}"
         yield Finding(
             "complete", f"There is a gap in {name} {where}: no term holds above {level:g}.", variable=name
@@ -188,7 +183,7 @@ def _coverage(model: Model, X: Any, level: float) -> Iterator[tuple[Finding, boo
             text += ". The default, which is part of every answer, covers that."
         else:
             values = [
-                f"{each.name} is {_value(each, value)}"
+                f"{each.name} is {short_cell_text(each, value)}"
                 for each, value in zip(model.variables, row, strict=True)
             ]
             text += f", as where {', '.join(values)}." if values else "."

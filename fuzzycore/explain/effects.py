@@ -9,9 +9,8 @@ import numpy as np
 
 from fuzzycore.model.evidence import Evidence
 from fuzzycore.model.model import Model
-from fuzzycore.model.number_text import short_text
 from fuzzycore.model.plan import Inference
-from fuzzycore.model.text import cell_text
+from fuzzycore.model.text import short_cell_text
 from fuzzycore.model.typical import typical_row, typical_value
 from fuzzycore.model.uncompiled import numpy_first
 from fuzzycore.model.variable import Variable
@@ -51,12 +50,7 @@ class Effect:
     def labels(self) -> tuple[list[str], ...]:
         """For each variable, its `values` as a table would show them."""
         return tuple(
-            [
-                cell_text(
-                    variable, float(short_text(value, 4)) if variable.reading == "number" else round(value, 2)
-                )
-                for value in values.tolist()
-            ]
+            [short_cell_text(variable, value) for value in values.tolist()]
             for variable, values in zip(self.variables, self.values, strict=True)
         )
 
@@ -130,7 +124,7 @@ def _changes(model: Model, variables: Sequence[Variable], grids: Sequence[np.nda
     if model.classes:
         scores = scores - scores.mean(axis=0)
     if model.positive is not None:
-        scores = 2 * scores[[model.classes.index(model.positive)]]
+        scores = 2 * scores[[model.positive_at]]
     return (scores[:, :-1] - scores[:, -1:]).reshape(len(scores), *map(len, grids))
 
 

@@ -12,7 +12,6 @@ from math import prod
 
 import numpy as np
 
-from fuzzycore.model.logic import PRODUCT
 from fuzzycore.model.model import Model
 from fuzzycore.model.rule import Rule
 from fuzzycore.model.typical import typical_row
@@ -24,11 +23,7 @@ def variable_reasons(model: Model, values: np.ndarray) -> np.ndarray:
     """What each of the model's variables adds to each score, as (variables, scores, rows), for `Model.values`."""
     typical, count = typical_row(model), len(model.variables)
     reasons, positions = np.zeros((count, len(model.default), len(values))), np.arange(count)
-    if (
-        not model.adds_up
-        or model.is_type2
-        or any(rule.premise or rule.logic != PRODUCT for rule in model.rules)
-    ):
+    if not model.adds_up or model.is_type2 or not all(rule.is_product for rule in model.rules):
 
         def scores(own: frozenset[int]) -> np.ndarray:
             return model.infer_values(

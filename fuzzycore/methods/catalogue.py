@@ -56,10 +56,7 @@ METHODS = REGRESSORS | CLASSIFIERS
 _RANGES = {"labels": (2, 25), "rules": (2, 200), "radius": (0.01, 2), "power": (0.1, 20), "ridge": (0, 1)}
 _FOR_ALL = {
     *("method", "method_options", "target", "task", "seed", "weights", "class_weight", "exclude"),
-    *(
-        "positive",
-        "threshold",
-    ),
+    *("positive", "threshold"),
     *("folds", "groups", "ordered_by", "lags", "keep_extremes", "table", "read", "workers", "address"),
 }
 _FOR_SEARCHES = {"epochs", "time", "islands", "topology", "population", "generations", "lag"}

@@ -64,12 +64,16 @@ def check_model(model: "Model") -> None:
         _check_outputs(model)
 
 
+def check_classes_for_threshold(target: str, classes: int) -> None:
+    if classes != 2:
+        has = f"has {classes}" if classes else "is a number"
+        raise InputError(f"A threshold decides between two classes, but {target!r} {has}.")
+
+
 def _check_threshold(model: "Model") -> None:
     if model.threshold is None:
         return
-    if len(model.classes) != 2:
-        has = f"has {len(model.classes)}" if model.classes else "is a number"
-        raise InputError(f"A threshold decides between two classes, but {model.target!r} {has}.")
+    check_classes_for_threshold(model.target, len(model.classes))
     if not (isinstance(model.threshold, float) and 0 < model.threshold < 1):
         raise InputError(
             f"A threshold is a probability between 0 and 1, such as 0.2, not {model.threshold!r}."
@@ -90,7 +94,7 @@ def _check_signs(model: "Model") -> None:
     if model.signed and not (model.classes and model.adds_up):
         raise InputError("Only a classifier whose rules add up can be signed.")
     if model.signed and model.positive is not None:
-        other = 1 - model.classes.index(model.positive)
+        other = 1 - model.positive_at
         if model.default[other] or any(rule.label != model.positive for rule in model.rules):
             raise InputError(
                 f"The default and all rules must be about the positive class, {model.positive!r}."

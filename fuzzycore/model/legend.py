@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from textwrap import fill
 from typing import TYPE_CHECKING
 
-from fuzzycore.model.logic import PRODUCT, Logic
+from fuzzycore.model.logic import Logic
 from fuzzycore.model.number_text import number_text
 from fuzzycore.model.output import Output
 from fuzzycore.model.rule import NO, YES
@@ -64,7 +64,7 @@ MEANINGS = {
 def legend(model: "Model") -> str:
     used = dict.fromkeys(_words(model))
     meanings = [f"    {word}: {MEANINGS[word]}" for word in used if word in MEANINGS]
-    is_plain = all(rule.logic == PRODUCT and not rule.premise for rule in model.rules)
+    is_plain = all(rule.is_product for rule in model.rules)
     has_flags = any(term in (NO, YES) for each in model.variables if each.notation for term in each.terms)
     if model.link == "log":
         return _MULTIPLYING + _YES_AND_NO * has_flags

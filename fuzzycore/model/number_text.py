@@ -18,14 +18,19 @@ def number_text(value: float, sign: bool = False) -> str:
     return write(value + 0.0, trim="-", sign=sign)
 
 
+def significant(value: float, digits: int) -> float:
+    """The number rounded to this many significant digits."""
+    return float(f"{value:.{digits}g}")
+
+
 def short_text(value: float, digits: int = 6, sign: bool = False) -> str:
     """The number rounded to this many significant digits, and written out: 33240, and not 3.324e+04."""
-    return number_text(float(f"{value:.{digits}g}"), sign)
+    return number_text(significant(value, digits), sign)
 
 
 def factor_text(score: float) -> str:
     """The factor exp(score) of a model with a log link, rounded to drop the noise that taking its log left."""
-    return number_text(float(f"{exp(score):.13g}"))
+    return short_text(exp(score), 13)
 
 
 def value_text(variable: Variable, value: float) -> str:

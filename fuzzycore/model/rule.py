@@ -241,6 +241,11 @@ class Rule:
         return self.clause.text([write(condition) for condition in self.conditions])
 
     @property
+    def is_product(self) -> bool:
+        """Whether the firing strength is just the product of the conditions' degrees."""
+        return self.logic == PRODUCT and not self.premise
+
+    @property
     def interval_text(self) -> str:
         """The `interval` as amounts, or as factors under a log link. It is empty if there is none."""
         return " to ".join(

@@ -4,7 +4,14 @@ from math import isnan
 from typing import TYPE_CHECKING
 
 from fuzzycore.model.legend import legend
-from fuzzycore.model.number_text import degrees_text, factor_text, number_text, short_text, value_text
+from fuzzycore.model.number_text import (
+    degrees_text,
+    factor_text,
+    number_text,
+    short_text,
+    significant,
+    value_text,
+)
 from fuzzycore.model.outcome_text import outcome_lines
 from fuzzycore.model.rule import NO, YES
 from fuzzycore.model.typical import typical_scores, typical_value
@@ -30,7 +37,7 @@ def default_text(model: "Model") -> str:
         start = (factor_text if model.link == "log" else number_text)(model.default[0])
         return f"{model.outcome.subject(model.target)} starts at {start}"
     if model.signed and model.positive is not None:
-        start = number_text(model.default[model.classes.index(model.positive)], sign=True)
+        start = number_text(model.default[model.positive_at], sign=True)
         return f"The score is the log odds that {model.target} is {model.positive}. It starts at {start}"
     starts = (
         f"{label} ({number_text(start)})" for label, start in zip(model.classes, model.default, strict=True)
@@ -95,6 +102,11 @@ def cell_text(variable: "Variable", value: float) -> str:
     return value_text(variable, value)
 
 
+def short_cell_text(variable: "Variable", value: float) -> str:
+    """The same for a computed value, with few digits."""
+    return cell_text(variable, significant(value, 4) if variable.reading == "number" else round(value, 2))
+
+
 def typical_text(model: "Model") -> str:
     """What the model says of the typical row."""
     scores = typical_scores(model)
@@ -102,7 +114,7 @@ def typical_text(model: "Model") -> str:
         answer = short_text(float(model.responses(scores[0])), 4)
         return f"For the typical row, {model.predicted[0]} is {answer}."
     chances = model.probabilities(scores[:, None])[:, 0]
-    at = int(chances.argmax()) if model.positive is None else model.classes.index(model.positive)
+    at = int(chances.argmax()) if model.positive is None else model.positive_at
     chance = short_text(chances[at], 2)
     return f"For the typical row, {model.target} is {model.classes[at]} with a probability of {chance}."
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from fuzzycore.data.columns.spellings import category_key
 from fuzzycore.errors import InputError, unknown
+from fuzzycore.model.number_text import significant
 from fuzzycore.model.rule import Label
 
 # How many standard errors cheaper another threshold must be, to be preferred to the break-even one.
@@ -67,7 +68,7 @@ def break_even(costs: np.ndarray, positive: int) -> float:
 
 def rounded_threshold(chance: float, digits: int = 3) -> float:
     """The probability with few digits in its distance from 0 or 1, whichever is nearer."""
-    nearer = float(f"{max(min(chance, 1 - chance), 1e-12):.{digits}g}")
+    nearer = significant(max(min(chance, 1 - chance), 1e-12), digits)
     return nearer if chance <= 0.5 else round(1 - nearer, 15)
 
 

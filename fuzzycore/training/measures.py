@@ -62,10 +62,8 @@ def as_measured(model: Model, scores: np.ndarray) -> np.ndarray:
     return np.log(model.probabilities(scores) + 1e-30) if model.single_winner else model.responses(scores)
 
 
-def shifted(scores: np.ndarray, positive: int, threshold: np.ndarray | float | None) -> np.ndarray:
+def shifted(scores: np.ndarray, positive: int, threshold: np.ndarray | float) -> np.ndarray:
     """Two classes' scores, of which the higher is the decision at a threshold. Each row may have its own."""
-    if threshold is None:
-        return scores
     scores = scores.copy()
     # The positive class wins a tie.
     scores[positive] -= np.log(threshold / (1 - threshold)) - 1e-12

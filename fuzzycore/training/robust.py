@@ -24,5 +24,9 @@ def robust_scale(deviations: np.ndarray, weight: np.ndarray, share: float) -> fl
 def target_scale(truth: np.ndarray, weight: np.ndarray) -> float:
     """A target's spread, which up to a fifth of its values cannot move. It is above 0 even for a constant."""
     median = float(weighted_quantile(truth, 0.5, weight))
-    spread = robust_scale(truth - median, weight, 0.8)
-    return spread if spread > 1e-12 * abs(median) else 1e-3 * abs(median) or 1.0
+    return positive_scale(robust_scale(truth - median, weight, 0.8), median)
+
+
+def positive_scale(spread: float, centre: float) -> float:
+    """The spread or, for a constant target, a small share of its size."""
+    return spread if spread > 1e-12 * abs(centre) else 1e-3 * abs(centre) or 1.0

@@ -14,6 +14,11 @@ def breslow(risks: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> tuple[n
     return times, np.cumsum(np.bincount(at, weight * truth[:, 0]) / _at_risk(at, weight * risks))
 
 
+def hazards_at(wanted: np.ndarray, times: np.ndarray, hazards: np.ndarray) -> np.ndarray:
+    """Breslow's step function at any times. It is 0 before the first step."""
+    return np.append(0, hazards)[np.searchsorted(times, wanted, "right")]
+
+
 def partial_likelihood(risks: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
     """The log of Cox's partial likelihood, with Breslow's treatment of ties, up to a constant."""
     at = np.unique(truth[:, 1], return_inverse=True)[1]

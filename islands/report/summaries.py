@@ -9,6 +9,7 @@ import numpy as np
 from fuzzycore.errors import InputError
 from fuzzycore.evaluation.evaluator import tally_for
 from fuzzycore.model.model import Model
+from fuzzycore.model.number_text import significant
 from fuzzycore.model.summary import LEAST_ROWS
 from fuzzycore.model.variable import Variable
 from fuzzycore.plots.front_axes import measure_words
@@ -122,4 +123,4 @@ def errors(model: Model, dataset: Dataset, costs: Any) -> dict[str, Any]:
 
 
 def _rounded(value: float) -> float:
-    return float(f"{value:.7g}")
+    return significant(value, 7)

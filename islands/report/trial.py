@@ -9,7 +9,6 @@ import numpy as np
 from fuzzycore.errors import InputError
 from fuzzycore.io.exports.formula import formula
 from fuzzycore.io.exports.steps import Input
-from fuzzycore.model.logic import PRODUCT
 from fuzzycore.model.model import Model
 from fuzzycore.model.number_text import number_text
 from fuzzycore.model.typical import has_typical_row, typical_value
@@ -27,7 +26,7 @@ def describe_trial(model: Model) -> dict[str, Any]:
     if baseline := model.baseline:
         times = list(zip(baseline.times, baseline.hazards, strict=True))[:0:-1]
         times = times[:: -(-len(times) // _MOST_TIMES)][::-1]
-    is_plain = not model.is_type2 and all(rule.logic == PRODUCT and not rule.premise for rule in model.rules)
+    is_plain = not model.is_type2 and all(rule.is_product for rule in model.rules)
     return {
         "formula": _formula(model),
         "columns": columns,

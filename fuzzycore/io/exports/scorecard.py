@@ -8,7 +8,6 @@ import numpy as np
 
 from fuzzycore.errors import Inexpressible, InputError
 from fuzzycore.io.exports.markdown import escaped, table
-from fuzzycore.model.logic import PRODUCT
 from fuzzycore.model.model import Model
 from fuzzycore.model.number_text import value_text
 from fuzzycore.model.rule import Rule
@@ -22,7 +21,7 @@ def write(model: Model, base_score: float = 600, base_odds: float = 50, points_t
     """`base_score` stands for odds of `base_odds` to 1 against the positive class."""
     if len(model.classes) != 2 or model.kind != "vote" or model.is_type2:
         raise Inexpressible("points add up to log odds, so it needs two classes and rules that vote.")
-    if any(rule.premise or rule.logic != PRODUCT for rule in model.rules):
+    if not all(rule.is_product for rule in model.rules):
         raise Inexpressible(
             "it multiplies the degrees of conditions, and this model joins them in another way."
         )

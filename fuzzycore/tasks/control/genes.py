@@ -3,12 +3,13 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from fuzzycore.model.number_text import significant
 from fuzzycore.tasks.control.loop import LoopSettings
 
 
 def with_filter(loop: LoopSettings, gene: float) -> LoopSettings:
     """The settings with a time constant of 0 to 99 samples for the derivative's filter."""
-    return loop._replace(filter=float(f"{loop.sample_time * (100**gene - 1):.3g}"))
+    return loop._replace(filter=significant(loop.sample_time * (100**gene - 1), 3))
 
 
 def from_signed_log(genes: np.ndarray, steepness: float) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fuzzycore.model.number_text import significant
 from fuzzycore.tasks.control.loop import Scenarios
 from fuzzycore.tasks.control.problem import ControlProblem
 from fuzzycore.tasks.control.search import Controller
@@ -50,7 +51,7 @@ def run_trial(
 
 
 def rounded_line(line: np.ndarray) -> list[float]:
-    return [float(f"{value:.4g}") for value in line.tolist()]
+    return [significant(value, 4) for value in line.tolist()]
 
 
 def shown_commands(problem: ControlProblem) -> list[str]:

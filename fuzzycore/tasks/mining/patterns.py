@@ -11,6 +11,7 @@ import numpy as np
 from fuzzycore.decision.front import Front
 from fuzzycore.decision.preferences import signs
 from fuzzycore.errors import InputError, unknown
+from fuzzycore.model.number_text import significant
 from fuzzycore.model.variable import Variable
 from fuzzycore.tasks.mining import kernels as k
 from fuzzycore.tasks.mining.catalogue import Attribute, Catalogue
@@ -185,7 +186,7 @@ class Patterns(Task):
             findings.append(Finding(conditions, self.wording.condition(conclusion)))
             row: dict[str, Any] = {"rule": str(findings[-1]), "conclusion": findings[-1].conclusion.words}
             for name, column in figures.items():
-                row[name] = float(f"{column[at]:.6g}") if column.dtype == float else int(column[at])
+                row[name] = significant(column[at], 6) if column.dtype == float else int(column[at])
             rows.append({name: row[name] for name in self.columns})
         return Front(tuple(findings), tuple(rows), 0, self.columns)
 

@@ -8,11 +8,12 @@ import numpy as np
 
 from fuzzycore.hyperparameters import BASELINE_STEPS
 from fuzzycore.model.model import Model
+from fuzzycore.model.number_text import significant
 from fuzzycore.model.outcome import Baseline
 from fuzzycore.model.rounding import round_to
 from fuzzycore.tasks.supervised.examples import Examples
 from fuzzycore.tasks.supervised.privacy import LEAST_ROWS
-from fuzzycore.training.survival import breslow
+from fuzzycore.training.survival import breslow, hazards_at
 
 
 def round_times(truth: np.ndarray) -> np.ndarray:
@@ -47,9 +48,8 @@ def _round_by(direction: Callable[[float], int], time: float, step: float) -> fl
 def with_baseline(model: Model, examples: Examples, times: np.ndarray) -> Model:
     """The default moves into the baseline, so that a row on which no rule fires has the risk 1."""
     risks = examples.infer(model).scores[0] / exp(model.default[0])
-    own_times, hazards = breslow(risks, examples.truth, examples.weight)
-    at_times = np.append(0, hazards)[np.searchsorted(own_times, times, "right")]
-    baseline = Baseline(tuple(times.tolist()), tuple(float(f"{hazard:.3g}") for hazard in at_times))
+    at_times = hazards_at(times, *breslow(risks, examples.truth, examples.weight))
+    baseline = Baseline(tuple(times.tolist()), tuple(significant(hazard, 3) for hazard in at_times))
     outcome = examples.target.outcome
     rules = tuple(replace(rule, target=outcome.subject(model.target)) for rule in model.rules)
     return replace(model, default=(0.0,), rules=rules, outcome=outcome, baseline=baseline)

@@ -128,14 +128,17 @@ class Examples:
         return Reader(self.target, settings.weights, class_weights(self.target, shares, settings))
 
 
+def positions_among(variables: Sequence[Variable], model: Model) -> np.ndarray:
+    """Where each of the model's variables stands among these."""
+    position = {variable.name: at for at, variable in enumerate(variables)}
+    return np.array([position[each.name] for each in model.variables], np.int64)
+
+
 def infer_on(
     model: Model, variables: Sequence[Variable], values: np.ndarray, firing: bool = False
 ) -> Inference:
     """A model's inference from the values of these variables, as (rows, variables)."""
-    position = {variable.name: at for at, variable in enumerate(variables)}
-    found = model.infer_values(
-        values, np.array([position[each.name] for each in model.variables], np.int64), firing
-    )
+    found = model.infer_values(values, positions_among(variables, model), firing)
     return found._replace(scores=as_measured(model, found.scores))
 
 

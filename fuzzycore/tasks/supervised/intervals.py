@@ -12,6 +12,7 @@ import numpy as np
 from fuzzycore.hyperparameters import LOWER_TAIL_SHARES, ROWS_FOR_ERROR_SIZES, ROWS_FOR_FIVE_KNOTS, SHORTLIST
 from fuzzycore.model.intervals import Intervals
 from fuzzycore.model.model import Model
+from fuzzycore.model.number_text import significant
 from fuzzycore.model.rounding import round_to
 from fuzzycore.model.rule import Rule
 from fuzzycore.tasks.supervised.error_sizes import Candidate, candidates, fit_sizes, pieces, select_conditions
@@ -144,4 +145,4 @@ def _as_rows(weight: np.ndarray) -> np.ndarray:
 
 
 def _rounded(values: np.ndarray) -> tuple[float, ...]:
-    return tuple(float(f"{value:.3g}") for value in values)
+    return tuple(significant(value, 3) for value in values)

@@ -13,6 +13,7 @@ from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.results import FrontBuilder
 from fuzzycore.tasks.supervised.scoring import choose_measure
+from fuzzycore.training.losses.poisson import counts_and_exposures
 from fuzzycore.training.survival import breslow
 
 # From the rows to learn from, their columns and a ridge penalty, to a function that answers for other rows.
@@ -121,7 +122,7 @@ def _log_linear(
 
 
 def _poisson(rows: Examples, columns: np.ndarray, penalty: float) -> Callable[[np.ndarray], np.ndarray]:
-    counts, exposures = rows.truth.T if rows.truth.ndim == 2 else (rows.truth, 1.0)
+    counts, exposures = counts_and_exposures(rows.truth)
     return _log_linear(PoissonRegressor, columns, counts / exposures, _weights(rows) * exposures, penalty)
 
 

@@ -15,7 +15,7 @@ from fuzzycore.errors import InputError, unknown
 from fuzzycore.model.model import Model
 from fuzzycore.model.plan import Inference
 from fuzzycore.naming import resolve
-from fuzzycore.tasks.supervised.examples import Examples
+from fuzzycore.tasks.supervised.examples import Examples, positions_among
 from fuzzycore.tasks.supervised.learner import Learner
 from fuzzycore.tasks.supervised.options import SupervisedOptions
 from fuzzycore.tasks.supervised.scoring import measure_named
@@ -41,10 +41,8 @@ class Subject:
 
     @cached_property
     def added(self) -> AdditiveRules:
-        places = {each.name: at for at, each in enumerate(self.examples.variables)}
-        return AdditiveRules(
-            self.model, self.examples.values[:, [places[each.name] for each in self.model.variables]]
-        )
+        places = positions_among(self.examples.variables, self.model)
+        return AdditiveRules(self.model, self.examples.values[:, places])
 
     def measured(self, measure: Measure) -> float:
         return measure(

@@ -84,8 +84,8 @@ class FrontBuilder:
         if threshold is not None:
             threshold, of_rows = (
                 (threshold, threshold)
-                if is_threshold_settled
-                else held_out_thresholds(examples, self.settings, held)
+                if is_threshold_settled or self.settings.threshold
+                else held_out_thresholds(examples, threshold, held)
             )
             decided = shifted(held, examples.target.positive_at, of_rows)
         found = {

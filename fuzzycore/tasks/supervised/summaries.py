@@ -7,10 +7,11 @@ import numpy as np
 
 from fuzzycore.model.inference import softmax
 from fuzzycore.model.model import Model
+from fuzzycore.model.number_text import significant
 from fuzzycore.model.summary import CalibrationBin, Summary
 from fuzzycore.statistics.drift import make_bins, score_columns
 from fuzzycore.statistics.ranking import Ranking, calibration_rows
-from fuzzycore.tasks.supervised.examples import Examples
+from fuzzycore.tasks.supervised.examples import Examples, positions_among
 from fuzzycore.training.measures import confusion
 
 # A model's calibration comes from the first so many held-out rows, which are in a shuffled order.
@@ -52,7 +53,7 @@ def with_summaries(examples: Examples, models: Sequence[Model], errors: Sequence
     }
     rows = len(examples.truth) if examples.boost is None else None
     for model, summary in zip(models, errors, strict=True):
-        places = np.array([positions[each.name] for each in model.variables], np.int64)
+        places = positions_among(examples.variables, model)
         columns = zip(*score_columns(model, model.infer_values(examples.values, places).scores), strict=True)
         scores = tuple(make_bins(*column, examples.boost) for column in columns)
         variables = tuple(bins[each.name] for each in model.variables)
@@ -66,4 +67,4 @@ def _calibration(ranking: Ranking, is_share: bool) -> tuple[CalibrationBin, ...]
 
 
 def _rounded(value: float) -> float:
-    return float(f"{value:.7g}")
+    return significant(value, 7)

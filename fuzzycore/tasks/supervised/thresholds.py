@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzycore.errors import InputError
+from fuzzycore.model.checks import check_classes_for_threshold
 from fuzzycore.model.inference import softmax
 from fuzzycore.model.model import Model
 from fuzzycore.statistics.costs import break_even, cheapest_thresholds, cost_matrix, rounded_threshold
@@ -15,9 +15,8 @@ from fuzzycore.tasks.supervised.target import Target, costs_are_weights
 
 def usual_threshold(target: Target, settings: SupervisedOptions) -> float | None:
     """The user's threshold, or the one at which the costs break even."""
-    if settings.threshold is not None and len(target.classes) != 2:
-        has = f"has {len(target.classes)}" if target.classes else "is a number"
-        raise InputError(f"A threshold decides between two classes, but {target.name!r} {has}.")
+    if settings.threshold is not None:
+        check_classes_for_threshold(target.name, len(target.classes))
     if (
         settings.threshold
         or not settings.costs
@@ -28,12 +27,8 @@ def usual_threshold(target: Target, settings: SupervisedOptions) -> float | None
     return rounded_threshold(break_even(cost_matrix(target.classes, settings.costs), target.positive_at))
 
 
-def held_out_thresholds(
-    examples: Examples, settings: SupervisedOptions, held: np.ndarray
-) -> tuple[float | None, np.ndarray | float | None]:
+def held_out_thresholds(examples: Examples, usual: float, held: np.ndarray) -> tuple[float, np.ndarray]:
     """A model's threshold, and those to judge its held-out scores by, which no row helped to choose for itself."""
-    if (usual := usual_threshold(examples.target, settings)) is None or settings.threshold:
-        return usual, usual
     rows, at = examples.fold >= 0, examples.target.positive_at
     is_positive = examples.truth[rows] == at
     return cheapest_thresholds(

@@ -139,7 +139,7 @@ class TableTuner(TermTuner):
             else:
                 yield _conclusion_shift(at, unit)
         if model.signed and model.positive is not None:
-            yield _conclusion_shift(self.parameters.defaults[model.classes.index(model.positive)], unit)
+            yield _conclusion_shift(self.parameters.defaults[model.positive_at], unit)
         elif not model.single_winner:
             yield from (_conclusion_shift(at, unit) for at in self.parameters.defaults)
 

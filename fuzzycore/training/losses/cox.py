@@ -11,7 +11,7 @@ from fuzzycore.errors import InputError
 from fuzzycore.model.outcome import Outcome
 from fuzzycore.training.losses.poisson import Poisson, deviances
 from fuzzycore.training.measures import Measure, mean_measure
-from fuzzycore.training.survival import CONCORDANCE, breslow, partial_likelihood
+from fuzzycore.training.survival import CONCORDANCE, breslow, hazards_at, partial_likelihood
 
 # Under large hazard ratios, rules and baseline approach each other only slowly. The best of these powers of the
 # risks takes the rest of the way at once.
@@ -53,7 +53,7 @@ class Cox(Poisson):
 
     def _parts(self, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         events, first = truth[:, 0], self.hazards[self.hazards > 0][0]
-        hazards = np.append(0, self.hazards)[np.searchsorted(self.times, truth[:, 1], "right")]
+        hazards = hazards_at(truth[:, 1], self.times, self.hazards)
         # A row that left before the first event tells nothing. Outside a large table's sample, an event may lie there.
         return events, np.maximum(hazards, first * (events + 1e-9 * (1 - events)))
 

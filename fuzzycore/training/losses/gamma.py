@@ -5,7 +5,7 @@ from numpy import float32
 
 from fuzzycore.training.blocks import BLOCK
 from fuzzycore.training.elementary import ONE, ZERO, exp, log
-from fuzzycore.training.losses.loss import Block, DispersedLoss
+from fuzzycore.training.losses.loss import Block, LogLinkLoss
 from fuzzycore.training.measures import mean_measure
 
 
@@ -35,8 +35,7 @@ def _deviances(answers: np.ndarray, truth: np.ndarray) -> np.ndarray:
     return 2 * (ratios - 1 - np.log(ratios))
 
 
-class Gamma(DispersedLoss):
-    link = "log"
+class Gamma(LogLinkLoss):
     measure = mean_measure("gamma_deviance", _deviances)
     kernel = _kernel
     # The kernel's exp and log resolve no smaller relative variance.
@@ -51,14 +50,8 @@ class Gamma(DispersedLoss):
     def targets(self, truth: np.ndarray) -> np.ndarray:
         return truth[None] / self.mean
 
-    def expected(self, scores: np.ndarray) -> np.ndarray:
-        return np.exp(scores)
-
     def level(self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
         return np.log(np.average(truth / self.answers(scores)[0], weights=weight))
-
-    def answers(self, scores: np.ndarray) -> np.ndarray:
-        return np.exp(self.centre + scores)
 
     def misses(self, answers: np.ndarray, truth: np.ndarray) -> np.ndarray:
         return np.abs(truth / answers[0] - 1)

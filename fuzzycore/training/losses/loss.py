@@ -106,3 +106,15 @@ class DispersedLoss(Loss):
 
     def cost(self, error: np.ndarray) -> np.ndarray:
         return np.log(error) + 0.5
+
+
+class LogLinkLoss(DispersedLoss):
+    """A loss whose score is the log of the mean, so that each rule multiplies the prediction."""
+
+    link = "log"
+
+    def expected(self, scores: np.ndarray) -> np.ndarray:
+        return np.exp(scores)
+
+    def answers(self, scores: np.ndarray) -> np.ndarray:
+        return np.exp(self.centre + scores)

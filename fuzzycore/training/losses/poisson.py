@@ -6,7 +6,7 @@ from numpy import float32
 from fuzzycore.errors import InputError
 from fuzzycore.training.blocks import BLOCK
 from fuzzycore.training.elementary import ZERO, exp, log
-from fuzzycore.training.losses.loss import Block, DispersedLoss
+from fuzzycore.training.losses.loss import Block, LogLinkLoss
 from fuzzycore.training.measures import mean_measure
 
 # Beyond this mean, float32 cannot resolve Poisson's own variance.
@@ -47,10 +47,9 @@ def _deviances(answers: np.ndarray, truth: np.ndarray) -> np.ndarray:
     return deviances(answers[0] * exposures, counts)
 
 
-class Poisson(DispersedLoss):
+class Poisson(LogLinkLoss):
     """With exposures it is the loss of the rates, each times its exposure. That equals an offset of log(exposure)."""
 
-    link = "log"
     measure = mean_measure("poisson_deviance", _deviances)
     kernel = _kernel
     # Real counts often vary more than Poisson's law says.
@@ -77,15 +76,9 @@ class Poisson(DispersedLoss):
     def targets(self, truth: np.ndarray) -> np.ndarray:
         return self._parts(truth)[0][None] / self.mean_count / self.exposures(truth)
 
-    def expected(self, scores: np.ndarray) -> np.ndarray:
-        return np.exp(scores)
-
     def level(self, scores: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> float:
         counts, exposures = self._parts(truth)
         return np.log(max(weight @ counts / (weight @ (exposures * self.answers(scores)[0])), 1e-9))
-
-    def answers(self, scores: np.ndarray) -> np.ndarray:
-        return np.exp(self.centre + scores)
 
     def misses(self, answers: np.ndarray, truth: np.ndarray) -> np.ndarray:
         counts, exposures = self._parts(truth)

@@ -7,6 +7,7 @@ from fuzzycore.training.blocks import BLOCK
 from fuzzycore.training.elementary import ZERO
 from fuzzycore.training.losses.loss import Block, DispersedLoss
 from fuzzycore.training.measures import RMSE
+from fuzzycore.training.robust import positive_scale
 
 
 def _kernel(
@@ -38,7 +39,7 @@ class Squared(DispersedLoss):
     def __init__(self, truth: np.ndarray, weight: np.ndarray) -> None:
         self.centre = float(np.average(truth, weights=weight))
         spread = RMSE(np.full((1, len(truth)), self.centre), truth, weight)
-        self.scale = spread if spread > 1e-12 * abs(self.centre) else 1e-3 * abs(self.centre) or 1.0
+        self.scale = positive_scale(spread, self.centre)
 
     def targets(self, truth: np.ndarray) -> np.ndarray:
         return (truth[None] - self.centre) / self.scale
